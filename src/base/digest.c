@@ -1,0 +1,59 @@
+#include "base/digest.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+void digest_start(struct digest *digest)
+{
+	sha256_init(&digest->state);
+}
+
+void digest_add(struct digest *digest, const void *data, size_t size)
+{
+	sha256_update(&digest->state, size, data);
+}
+
+void digest_add_text(struct digest *digest, const char *text)
+{
+	digest_add(digest, text ? text : "", (text ? strlen(text) : 0) + 1);
+}
+
+int digest_add_fd(struct digest *digest, int fd)
+{
+	char buffer[65536];
+	ssize_t got;
+
+	while ((got = read(fd, buffer, sizeof(buffer))) > 0)
+		digest_add(digest, buffer, (size_t)got);
+	return (int)got;
+}
+
+void digest_write(struct digest *digest, char *text)
+{
+	uint8_t bytes[SHA256_DIGEST_SIZE];
+
+	sha256_digest(&digest->state, sizeof(bytes), bytes);
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+}
+
+char *digest_finish(struct digest *digest)
+{
+	char *text = allocate(DIGEST_TEXT_SIZE);
+
+	digest_write(digest, text);
+	return text;
+}
+
+char *digest_of_file(int dir, const char *path)
+{
+	AUTO_CLOSE int fd = openat(dir, path, O_RDONLY | O_CLOEXEC);
+	struct digest digest;
+
+	digest_start(&digest);
+	return fd < 0 || digest_add_fd(&digest, fd) < 0 ? NULL : digest_finish(&digest);
+}

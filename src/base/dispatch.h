@@ -1,0 +1,80 @@
+/* What the dispatcher shares with the programs that prepare and start it.
+ *
+ * Every box's root holds TOOLS_FOLDER, with a copy of the dispatcher and the table that was
+ * written for it. A box is assembled anew for each build of the dispatcher, so these layouts
+ * need no version. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/program.h"
+
+#define TOOLS_FOLDER "/.crossbox"
+#define TOOLS_DISPATCHER TOOLS_FOLDER "/dispatch"
+#define TOOLS_SHIM TOOLS_FOLDER "/shim.so"
+#define TOOLS_TABLE TOOLS_FOLDER "/table"
+#define TOOLS_LAYERS TOOLS_FOLDER "/layers" /* private layers, by name */
+#define TOOLS_RUN TOOLS_FOLDER "/run"	    /* the run folder, where there are namespaces */
+
+/* In wrap mode the program NAME is a link to the dispatcher, and this is the real one. */
+#define WRAPPED_NAME ".%s.wrapped"
+
+/* The run folder holds the settings of one run. Without namespaces this variable names it. */
+#define RUN_VARIABLE "CROSSBOX_RUN"
+#define RUN_SETTINGS "settings"
+#define RUN_STATS "stats" /* lines of: wall microseconds, own processor microseconds, how, name */
+
+struct run_settings {
+	bool emulate, stats;
+	char cpu[128];
+	char debug[256], debug_folder[PATH_MAX], strace[256];
+	char untwinned[4096]; /* patterns for text_matches; verify narrows down a twin with it */
+};
+
+/* The tracer leaves the arguments of an exec alone. It swaps the path for the dispatcher's,
+ * and writes the rest at this address in the new process. */
+#define TRACE_REQUEST_ADDRESS 0x6ff00000
+struct trace_request {
+	char path[PATH_MAX];
+	char run_folder[PATH_MAX];
+};
+
+/* Strings in the table are offsets from its start, and 0 is none. Paths begin at the root. */
+typedef uint32_t table_text;
+
+/* The loader and libraries that a program runs with, in place of the root's. */
+struct table_runtime {
+	table_text loader, libraries; /* libraries: folders, with ':' between them */
+};
+
+struct table_entry {
+	uint64_t size, head_hash, content_hash;
+	int64_t mtime;
+	table_text path;
+	struct table_runtime runtime;
+	table_text twin;
+	struct table_runtime twin_runtime;
+	table_text note; /* the version that both have, or why there is no twin */
+};
+
+struct table {
+	table_text arch;      /* the target's name */
+	table_text sysroot;   /* where the target's files begin, if not at the root */
+	table_text emulators; /* the folder that holds qemu */
+	table_text wine;
+	table_text lto_plugin; /* the twin of gcc's linker plugin */
+	uint32_t count;
+	struct table_entry entries[];
+};
+
+/* Not cryptographic: it tells one build of a tool from another, inside one sandbox. */
+uint64_t quick_hash(const void *data, size_t size);
+/* Of a whole file; 0 if it cannot be read. */
+uint64_t quick_hash_file(int fd, size_t size);
+
+/* Where `path` leads for a box whose root lies at `root` on a host that it shares: system
+ * folders are the box's wherever it has the file. Writes PATH_MAX bytes if so. */
+bool relocate_program(const char *root, const char *path, char *relocated);

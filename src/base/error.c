@@ -1,0 +1,81 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/status.h"
+
+static void append(struct error *err, const char *pattern, va_list arguments)
+{
+	size_t used = strlen(err->text);
+
+	vsnprintf(err->text + used, sizeof(err->text) - used, pattern, arguments);
+}
+
+static PRINTF_LIKE(2) void append_text(struct error *err, const char *pattern, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	append(err, pattern, arguments);
+	va_end(arguments);
+}
+
+void error_set(struct error *err, int code, const char *pattern, ...)
+{
+	/* Built aside, since an argument may be the text of the failure being replaced. */
+	struct error made = {.code = code};
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	append(&made, pattern, arguments);
+	va_end(arguments);
+	if (code)
+		append_text(&made, ": %s", strerror(code));
+	if (code == ENOSPC || code == EDQUOT)
+		append_text(&made, "\nfree some space (`crossbox gc` trims the store), "
+				   "or set CROSSBOX_STORE to a folder on another disk");
+	*err = made;
+}
+
+void error_add_line(struct error *err, const char *pattern, ...)
+{
+	va_list arguments;
+
+	append_text(err, "\n");
+	va_start(arguments, pattern);
+	append(err, pattern, arguments);
+	va_end(arguments);
+}
+
+int error_report(const struct error *err)
+{
+	char shown[3 * sizeof(err->text)];
+	size_t used = 0;
+
+	for (const char *at = err->text; *at; at++) {
+		/* Names come from files and archives, and must not steer the terminal. */
+		int is_control = (unsigned char)*at < ' ' && *at != '\n' && *at != '\t';
+
+		shown[used++] = (char)(is_control ? '?' : *at);
+		if (*at == '\n') {
+			shown[used++] = ' ';
+			shown[used++] = ' ';
+		}
+	}
+	fprintf(stderr, "crossbox: %.*s\n", (int)used, shown);
+	return err->status ? err->status : STATUS_FAILED;
+}
+
+void notice(const char *pattern, ...)
+{
+	struct error line = {0};
+	va_list arguments;
+
+	va_start(arguments, pattern);
+	append(&line, pattern, arguments);
+	va_end(arguments);
+	error_report(&line);
+}

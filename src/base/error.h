@@ -1,0 +1,27 @@
+/* Messages. A failure is described once, where the context is known, and printed once, by
+ * main. The first line says what failed and why; later lines give the remedy. */
+#pragma once
+
+struct error {
+	char text[4096];
+	int code;   /* the errno behind it, or 0 */
+	int status; /* the exit status, or 0 for STATUS_FAILED */
+};
+
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+
+void error_set(struct error *err, int code, const char *pattern, ...) PRINTF_LIKE(3);
+void error_add_line(struct error *err, const char *pattern, ...) PRINTF_LIKE(2);
+
+/* Each has the value -1, so `return fail(...)` reads as it should. */
+#define fail(err, ...) (error_set(err, 0, __VA_ARGS__), -1)
+/* Appends ": " and errno's text, and the remedy for a full disk. Needs <errno.h>. */
+#define fail_errno(err, ...) (error_set(err, errno, __VA_ARGS__), -1)
+/* Adds a line of remedy to a failure. */
+#define advise(err, ...) (error_add_line(err, __VA_ARGS__), -1)
+
+/* Prints the failure and returns the exit status for it. */
+int error_report(const struct error *err);
+
+/* One line on standard error that begins "crossbox: ". */
+void notice(const char *pattern, ...) PRINTF_LIKE(1);

@@ -1,0 +1,31 @@
+/* Whole files and descriptors. Unless they take a `struct error`, functions here fail like
+ * system calls: -1 or NULL, with errno. Every descriptor made here is close-on-exec. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+void fd_close(const int *fd);
+/* Closes the descriptor when its variable goes out of scope; errno survives. */
+#define AUTO_CLOSE __attribute__((cleanup(fd_close)))
+/* Hands over an AUTO_CLOSE descriptor. */
+int fd_take(int *fd);
+/* "/proc/self/fd/N", for calls that take no descriptor. */
+const char *fd_path(int fd);
+
+/* All the rest of the file, with a NUL after it. EFBIG past `most` bytes. `size` may be NULL. */
+char *fd_read(int fd, size_t most, size_t *size);
+char *file_read(int dir, const char *path, size_t most, size_t *size);
+
+int fd_write(int fd, const void *data, size_t size);
+/* Copies the rest of `from`. */
+int fd_copy(int from, int to);
+/* Creates or truncates. Does not follow a link in the last component. */
+int file_write(int dir, const char *path, const char *text, mode_t mode);
+/* Readers see the old file or the whole new one, also after a crash. */
+int file_replace(const char *path, const void *data, size_t size, mode_t mode);
+
+/* Like mkdir -p. */
+int folder_make(const char *path);
+/* A new private folder under TMPDIR whose name begins with `prefix`. */
+char *folder_make_temporary(const char *prefix);

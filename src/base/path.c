@@ -1,0 +1,92 @@
+#include "base/path.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+char *path_join(const char *head, const char *tail)
+{
+	tail += strspn(tail, "/");
+	return format("%s%s%s", head, has_suffix(head, "/") || (*head && !*tail) ? "" : "/", tail);
+}
+
+const char *path_base(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_folder(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? text_copy(path, slash == path ? 1 : (size_t)(slash - path)) : format(".");
+}
+
+char *path_clean(const char *path)
+{
+	struct list parts = text_split(path, "/"), kept = {0};
+
+	LIST_EACH (const char, part, &parts) {
+		if (equal(part, "..") && kept.count)
+			kept.items[--kept.count] = NULL;
+		else if (!equal(part, ".") && !equal(part, ".."))
+			list_add(&kept, part);
+	}
+	return format("/%s", text_join(&kept, "/"));
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+	const char *rest = after_prefix(path, folder);
+
+	if (!rest || (*rest && *rest != '/' && !has_suffix(folder, "/")))
+		return NULL;
+	return rest + strspn(rest, "/");
+}
+
+char *path_absolute(const char *path)
+{
+	char resolved[PATH_MAX];
+
+	if (realpath(path, resolved))
+		return format("%s", resolved);
+
+	const char *folder = path_folder(path);
+
+	if (equal(folder, path))
+		return path_clean(path);
+	return path_clean(path_join(path_absolute(folder), path_base(path)));
+}
+
+bool path_exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+const char *path_search(const char *name, const char *folders)
+{
+	int code = ENOENT;
+
+	if (strchr(name, '/'))
+		return name;
+	for (const char *at = folders; at && *name;) {
+		size_t length = strcspn(at, ":");
+		const char *file = path_join(length ? text_copy(at, length) : ".", name);
+		struct stat status;
+
+		if (stat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+			if (access(file, X_OK) == 0)
+				return file;
+			code = EACCES;
+		}
+		at = at[length] ? at + length + 1 : NULL;
+	}
+	errno = code;
+	return NULL;
+}

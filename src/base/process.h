@@ -1,0 +1,28 @@
+/* Other programs, run to their end. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+struct process {
+	struct list argv; /* argv[0] is looked up on PATH */
+	struct list env;  /* NAME=VALUE, on top of ours */
+	const char *folder;
+	/* Where set, these receive the text of the stream; otherwise it is ours.
+	 * Give both the same address to have the streams together. */
+	char **output, **errors;
+};
+
+/* Returns its exit status (128+N after signal N), or -1 if it could not start; err->code is
+ * then ENOENT for a program that is not installed. Its standard input is /dev/null, and it
+ * is killed if we die. */
+int process_run(const struct process *process, struct error *err);
+
+/* Waits for a child, and returns its exit status in the same form. */
+int process_wait(pid_t pid);
+int exit_status_of(int wait_status);
+
+/* Seconds on the monotonic clock. */
+double clock_seconds(void);

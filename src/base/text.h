@@ -1,0 +1,52 @@
+/* Strings. Results are allocated as base/memory.h describes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+static inline bool equal(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) == 0;
+}
+
+/* What follows `prefix` in `text`, or NULL if it does not begin so. */
+static inline const char *after_prefix(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+static inline bool has_suffix(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+
+	return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+char *format(const char *pattern, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *text_copy(const char *text, size_t length) __attribute__((returns_nonnull));
+char *text_replace(const char *text, const char *old, const char *new);
+char *text_join(const struct list *strings, const char *separator);
+/* The non-empty pieces between any of `separators`. */
+struct list text_split(const char *text, const char *separators);
+bool text_in(const struct list *strings, const char *text);
+void text_sort(struct list *strings);
+/* Whether `text` matches one of the shell patterns in `patterns`, which '|' separates. */
+bool text_matches(const char *text, const char *patterns);
+/* One word for a POSIX shell. */
+const char *text_quote(const char *text);
+
+/* "did you mean 'x'?" for the name closest to `typed`, else a line that lists them all. */
+const char *text_suggest(const char *typed, const struct list *names);
+
+/* A decimal number up to `most`, and nothing else. */
+bool parse_number(const char *text, uint64_t most, uint64_t *value);
+/* A number of bytes, with an optional K, M, G or T (powers of 1024). */
+bool parse_size(const char *text, uint64_t *bytes);
+/* "12.3 MiB" */
+const char *format_size(uint64_t bytes);

@@ -1,0 +1,31 @@
+/* Whole folder trees. No function here follows a link. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+
+struct tree_entry {
+	int dir;	  /* the folder that holds it */
+	const char *name; /* in `dir` */
+	const char *path; /* from the top of the walk, without a leading slash */
+	struct stat status;
+	bool leaving; /* a folder is visited twice: before its contents, and after */
+};
+
+enum { TREE_SKIP = 1 };
+
+/* Returns 0 to go on, TREE_SKIP to pass over a folder's contents, -1 to fail the walk. */
+typedef int tree_visitor(const struct tree_entry *entry, void *context, struct error *err);
+
+/* Visits all below `path`, in strcmp order within each folder. */
+int tree_walk(int dir, const char *path, tree_visitor *visit, void *context, struct error *err);
+
+/* Like rm -rf, read-only folders included. */
+int tree_remove(int dir, const char *path, struct error *err);
+
+/* Copies folders, files, links and FIFOs with their modes and times into `to`, which exists. */
+int tree_copy(const char *from, const char *to, struct error *err);
+/* One step of that: makes the entry as `path` below the folder `to`. */
+int tree_copy_entry(const struct tree_entry *entry, int to, const char *path, struct error *err);
