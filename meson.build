@@ -1,0 +1,57 @@
+project('crossbox', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+common_args = ['-D_GNU_SOURCE', '-Wconversion', '-DVERSION="@0@"'.format(meson.project_version())]
+add_project_arguments(common_args, language: 'c')
+includes = include_directories('src', '.')
+libexec = 'libexec/crossbox'
+data = 'share/crossbox'
+
+subdir('src/base')
+subdir('src/box')
+subdir('src/twins')
+subdir('src/store')
+subdir('src/store/layout')
+subdir('src/check/audit')
+subdir('src/cli')
+subdir('rootfs')
+
+build_id = custom_target('build_id.h',
+  input: [twins_sources],
+  output: 'build_id.h',
+  command: [find_program('scripts/build-id'), '@INPUT@'],
+  capture: true,
+)
+
+# The runner is static: it starts faster, and it runs inside any root.
+static_deps = []
+foreach name : ['inih', 'nettle', 'jansson', 'libseccomp', 'libcap']
+  static_deps += dependency(name, static: true)
+endforeach
+helper_deps = []
+foreach name : ['inih', 'nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'zlib']
+  helper_deps += dependency(name)
+endforeach
+
+core = static_library('core', base_sources, box_sources, build_id, include_directories: includes)
+
+executable('crossbox', cli_shared, cli_runner,
+  include_directories: includes,
+  link_with: core,
+  dependencies: static_deps,
+  link_args: '-static',
+  install: true,
+)
+
+executable('crossbox-fetch',
+  cli_shared, store_verbs, store_sources, layout_sources, twins_sources, audit_sources,
+  include_directories: includes,
+  link_with: core,
+  dependencies: helper_deps,
+  install: true,
+  install_dir: libexec,
+)

@@ -1,0 +1,85 @@
+/* A box as its file describes it, with all that it inherits. Loading one reads box files and
+ * nothing else; whatever loads has passed every check that needs no download. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/arch.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+#define DEFAULT_BOX "cuda13.0"
+#define BOX_FILE_NAME "crossbox.ini"
+
+enum {
+	BOX_FORMAT = 1,
+	BOX_MOST_BYTES = 1 << 20,
+	BOX_MOST_LAYERS = 500,
+	BOX_MOST_DEPTH = 16,
+};
+
+struct setting {
+	const char *key, *value;
+	const char *file; /* where it was written; NULL for the command line */
+	int line;
+	/* Set if a found box file wrote it: the folder that its paths must stay in. */
+	const char *confined_to;
+};
+
+struct layer {
+	const char *name;
+	struct list settings; /* of struct setting */
+	const char *file;     /* where the section begins */
+	int line;
+
+	const char *source;
+	const struct arch *arch;
+	/* Absolute and clean. For a layer of twins: where the programs they stand in for lie. */
+	const char *mount;
+	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
+	bool is_private;
+};
+
+struct box {
+	const char *name; /* a shipped box's name, or else its file's path */
+	const char *file, *lock;
+	bool is_shipped;
+	struct list settings; /* of struct setting: the [box] section */
+	struct list layers;   /* of struct layer, lowest first */
+	struct list env;      /* of struct setting */
+
+	const struct arch *arch; /* the target's */
+	const char *sysroot;	 /* where the target's files begin; "" at the root */
+};
+
+/* How a command line chooses a box. */
+struct box_choice {
+	const char *name;   /* --box */
+	const char *root;   /* --root */
+	struct list layers; /* --layer: folder, mount point, folder, ... */
+	bool offline;	    /* --offline */
+};
+
+/* With `root`, the box is that folder as one layer on top of the emulators. */
+int box_load(const struct box_choice *choice, struct box *box, struct error *err);
+/* The names of the shipped boxes, sorted. */
+struct list box_shipped_names(void);
+
+/* NULL if it is not set. */
+const struct setting *setting_find(const struct list *settings, const char *key);
+const char *box_text(const struct box *box, const char *key);
+const char *layer_text(const struct layer *layer, const char *key);
+bool layer_flag(const struct layer *layer, const char *key, bool otherwise);
+/* The words of a list, which spaces or commas separate and quotes join. */
+struct list layer_words(const struct layer *layer, const char *key);
+/* A host path, absolute and with links resolved; NULL if it is not set. */
+const char *layer_path(const struct layer *layer, const char *key);
+const struct layer *box_layer(const struct box *box, const char *name);
+/* Where the layer's tree lies in the box's root. */
+const char *layer_place(const struct layer *layer);
+/* "FILE:LINE" of the key, or of the section if the key is NULL or not set: begins a message. */
+const char *layer_where(const struct layer *layer, const char *key);
+const char *setting_where(const struct setting *setting);
+/* The setting's value as a host path. */
+const char *setting_path(const struct setting *setting);
+struct list setting_words(const struct setting *setting);

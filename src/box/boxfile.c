@@ -1,0 +1,147 @@
+#include "box/boxfile.h"
+
+#include <ctype.h>
+#include <ini.h>
+
+#include "base/text.h"
+#include "box/keys.h"
+#include "box/lines.h"
+
+enum { MOST_NAME = 40, MOST_KEY = 150, MOST_VARIABLES = 5000 };
+
+struct parser {
+	const char *file, *confined_to;
+	struct box *box;
+	enum section section;
+	struct list *settings;
+};
+
+static char *lower(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return text;
+}
+
+static int begin_layer(struct parser *parser, const char *name, int number, struct error *err)
+{
+	static const char allowed[] = "abcdefghijklmnopqrstuvwxyz0123456789._+-";
+	const struct layer *twin = box_layer(parser->box, name);
+	struct layer *layer = NEW(struct layer);
+
+	if (!isalnum((unsigned char)*name) || name[strspn(name, allowed)] ||
+	    strlen(name) > MOST_NAME)
+		return fail(err,
+			    "%s:%d: '%s' is not a layer's name\n"
+			    "use up to %d letters, digits and . _ + -",
+			    parser->file, number, name, MOST_NAME);
+	if (twin)
+		return fail(err,
+			    "%s:%d: layer '%s' is already defined on line %d\n"
+			    "rename one, or join them",
+			    parser->file, number, name, twin->line);
+	if (parser->box->layers.count == BOX_MOST_LAYERS)
+		return fail(err, "%s:%d: more than %d layers\njoin some of them", parser->file,
+			    number, BOX_MOST_LAYERS);
+	*layer = (struct layer){.name = name, .file = parser->file, .line = number};
+	list_add(&parser->box->layers, layer);
+	parser->section = SECTION_LAYER;
+	parser->settings = &layer->settings;
+	return 0;
+}
+
+/* inih reports no section that is empty and cuts long names, so headers are read here. */
+static int read_header(struct parser *parser, const struct line *line, struct error *err)
+{
+	if (!has_suffix(line->text, "]"))
+		return fail(err,
+			    "%s:%d: this section's header does not end with ']'\n"
+			    "write [box], [layer NAME] or [env] on a line of its own",
+			    parser->file, line->number);
+
+	char *inside = lower(text_copy(line->text + 1, strlen(line->text) - 2));
+	struct list words = text_split(inside, " \t\"'"), kinds = text_split("box layer env", " ");
+	const char *kind = words.count ? words.items[0] : "";
+
+	if (equal(kind, "layer") && words.count == 2)
+		return begin_layer(parser, words.items[1], line->number, err);
+	if (words.count != 1 || !text_matches(kind, "box|env"))
+		return fail(err, "%s:%d: unknown section %s\n%s", parser->file, line->number,
+			    line->text,
+			    text_in(&kinds, kind) ? "write [box], [layer NAME] or [env]"
+						  : text_suggest(kind, &kinds));
+	parser->section = equal(kind, "box") ? SECTION_BOX : SECTION_ENV;
+	parser->settings = equal(kind, "box") ? &parser->box->settings : &parser->box->env;
+	return 0;
+}
+
+static int take_key(void *user, const char *section, const char *name, const char *value)
+{
+	(void)section;
+	(void)value;
+	*(char **)user = format("%s", name);
+	return 1;
+}
+
+static int read_setting(struct parser *parser, const struct line *line, struct error *err)
+{
+	size_t length = strcspn(line->text, "=:");
+	struct setting *setting = NEW(struct setting);
+	char *key = NULL;
+
+	/* inih cuts a long line without a word, so it is shown the line only up to the value. */
+	if (!line->text[length] || length > MOST_KEY ||
+	    ini_parse_string(text_copy(line->text, length + 1), take_key, &key) != 0 || !key)
+		return fail(err,
+			    "%s:%d: this line is neither a section nor 'key = value'\n"
+			    "indent a line that continues a value; begin a comment with #",
+			    parser->file, line->number);
+
+	const char *value = line->text + length + 1;
+
+	*setting = (struct setting){.key = parser->section == SECTION_ENV ? key : lower(key),
+				    .value = value + strspn(value, " \t"),
+				    .file = parser->file,
+				    .line = line->number,
+				    .confined_to = parser->confined_to};
+	if (!parser->settings)
+		return fail(err, "%s: '%s' comes before any section\nput [box] on the line above",
+			    setting_where(setting), key);
+
+	const struct setting *earlier = setting_find(parser->settings, setting->key);
+
+	if (earlier)
+		return fail(err, "%s: '%s' is already set on line %d\nkeep one of the two",
+			    setting_where(setting), key, earlier->line);
+	if (parser->settings->count == MOST_VARIABLES)
+		return fail(err, "%s: more than %d variables\nremove some", setting_where(setting),
+			    MOST_VARIABLES);
+	/* Checked first: a later format may have keys that this release does not know. */
+	if (parser->section == SECTION_BOX && equal(key, "format") &&
+	    !text_matches(setting->value, format("%d|[\"']%d[\"']", BOX_FORMAT, BOX_FORMAT)))
+		return fail(err,
+			    "%s: this crossbox reads box files of format %d, not '%s'\n"
+			    "upgrade crossbox, or correct the line",
+			    setting_where(setting), BOX_FORMAT, setting->value);
+	list_add(parser->settings, setting);
+	return key_check(parser->section, setting, err);
+}
+
+int boxfile_parse(const char *file, const char *data, size_t size, const char *confined_to,
+		  struct box *box, struct error *err)
+{
+	struct parser parser = {.file = file, .confined_to = confined_to, .box = box};
+	struct list lines = {0};
+
+	if (lines_read(file, data, size, &lines, err) < 0)
+		return -1;
+	LIST_EACH (const struct line, line, &lines)
+		if ((line->text[0] == '[' ? read_header : read_setting)(&parser, line, err) < 0)
+			return -1;
+	if (!box_text(box, "format"))
+		return fail(err,
+			    "%s:1: the box file does not say its format\n"
+			    "begin it with the lines '[box]' and 'format = %d'",
+			    file, BOX_FORMAT);
+	return 0;
+}

@@ -1,0 +1,304 @@
+#include "box/keys.h"
+
+#include <ctype.h>
+
+#include "base/digest.h"
+#include "base/dispatch.h"
+#include "base/path.h"
+#include "base/text.h"
+
+enum value_kind { TEXT, NAMES, WORDS, FLAG, CHOICE, ARCH, HOST_PATH, BOX_PATH, URL, SHA256 };
+
+struct key {
+	const char *name;
+	enum value_kind kind;
+	enum key_stage stage;
+	const char *sources;   /* those that take it */
+	const char *needed_by; /* those that cannot do without it */
+	const char *choices;
+	bool named_only; /* not for a box file that was merely found */
+};
+
+static const struct key box_keys[] = {
+	{.name = "format", .kind = TEXT},      {.name = "from", .kind = TEXT},
+	{.name = "description", .kind = TEXT}, {.name = "arch", .kind = ARCH},
+	{.name = "under", .kind = BOX_PATH},   {.name = "wine", .kind = BOX_PATH},
+};
+
+static const struct key layer_keys[] = {
+	{"source", CHOICE, KEY_RESOLVE, "*", "*",
+	 .choices = "apt|wheel|redist|apk|oci|tar|dir|build"},
+	{"arch", ARCH, KEY_RESOLVE, .sources = "*"},
+	{"packages", NAMES, KEY_RESOLVE, "apt|wheel|redist|apk|build",
+	 .needed_by = "apt|wheel|redist|apk|build"},
+	{"suite", NAMES, KEY_RESOLVE, .sources = "apt|build"},
+	{"components", NAMES, KEY_RESOLVE, .sources = "apt|build"},
+	{"depends", FLAG, KEY_RESOLVE, .sources = "apt|wheel|apk"},
+	{"mirror", URL, KEY_RESOLVE, .sources = "apt|wheel|redist|apk|build"},
+	{"keyring", HOST_PATH, KEY_RESOLVE, .sources = "apt|apk|build"},
+	{"python", NAMES, KEY_RESOLVE, .sources = "wheel"},
+	{"release", NAMES, KEY_RESOLVE, "redist", .needed_by = "redist"},
+	{"image", TEXT, KEY_RESOLVE, .sources = "oci", .named_only = true},
+	{"tag", NAMES, KEY_RESOLVE, .sources = "oci"},
+	{"path", HOST_PATH, KEY_RESOLVE, "tar|dir|oci", .needed_by = "dir"},
+	{"url", URL, KEY_RESOLVE, .sources = "tar"},
+	{"sha256", SHA256, KEY_RESOLVE, .sources = "tar"},
+	{"builder", TEXT, KEY_UNPACK, "build", "build", .named_only = true},
+	{"run", TEXT, KEY_UNPACK, "build", "build", .named_only = true},
+	{"subdir", TEXT, KEY_UNPACK, .sources = "*"},
+	{"include", WORDS, KEY_UNPACK, .sources = "*"},
+	{"exclude", WORDS, KEY_UNPACK, .sources = "*"},
+	{"layout", CHOICE, KEY_UNPACK, "*", .choices = "cuda|old-glibc"},
+	{"version", TEXT, KEY_UNPACK, .sources = "tar|dir|oci"},
+	{"mount", BOX_PATH, KEY_ASSEMBLE, .sources = "*"},
+	{"links", WORDS, KEY_ASSEMBLE, .sources = "*"},
+	{"licence", TEXT, KEY_ASSEMBLE, .sources = "*"},
+	{"role", CHOICE, KEY_ASSEMBLE, "*", .choices = "emulator|runtime"},
+	{"runtime", NAMES, KEY_ASSEMBLE, .sources = "*"},
+	{"twins", WORDS, KEY_ASSEMBLE, .sources = "*"},
+};
+
+static const struct key *find_key(const struct key *keys, size_t count, const char *name,
+				  struct list *names)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (equal(keys[i].name, name))
+			return &keys[i];
+		if (names)
+			list_add(names, keys[i].name);
+	}
+	return NULL;
+}
+
+static void lower_value(struct setting *setting)
+{
+	char *value = format("%s", setting->value);
+
+	for (char *at = value; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	setting->value = value;
+}
+
+static int check_choice(struct setting *setting, struct list choices, struct error *err)
+{
+	lower_value(setting);
+	if (text_in(&choices, setting->value))
+		return 0;
+	return fail(err, "%s: unknown %s '%s'\n%s", setting_where(setting), setting->key,
+		    setting->value, text_suggest(setting->value, &choices));
+}
+
+static int check_arch(struct setting *setting, struct error *err)
+{
+	struct list names = {0};
+
+	lower_value(setting);
+	if (arch_named(setting->value)) {
+		setting->value = arch_named(setting->value)->name;
+		return 0;
+	}
+	for (size_t i = 0; arch_at(i); i++)
+		list_add(&names, arch_at(i)->name);
+	return fail(err, "%s: there is no emulator for the architecture '%s'\n%s",
+		    setting_where(setting), setting->value, text_suggest(setting->value, &names));
+}
+
+/* Names are handed to apt and pip, which must not take one for an option, a path or a URL. */
+static int check_names(struct setting *setting, struct error *err)
+{
+	struct list words = setting_words(setting);
+
+	LIST_EACH (const char, word, &words) {
+		const char *at = word;
+
+		while (isalnum((unsigned char)*at) ||
+		       (at > word && *at && strchr(".+-_=~:<>!*", *at)))
+			at++;
+		if (*at || at == word)
+			return fail(err,
+				    "%s: '%s' is not a name\n"
+				    "write names of letters, digits and . + - _, "
+				    "with a version after = if you need one",
+				    setting_where(setting), word);
+	}
+	if (!words.count)
+		return fail(err, "%s: '%s' has no value\ngive one, or remove the line",
+			    setting_where(setting), setting->key);
+	setting->value = text_join(&words, " ");
+	return 0;
+}
+
+static int check_host_path(const struct setting *setting, struct error *err)
+{
+	if (!setting->confined_to || path_below(setting_path(setting), setting->confined_to))
+		return 0;
+	return fail(err,
+		    "%s: '%s' leads out of %s\n"
+		    "a box file that was found reaches only its own folder; "
+		    "if you trust this one, name it with --box",
+		    setting_where(setting), setting->value, setting->confined_to);
+}
+
+static int check_box_path(struct setting *setting, struct error *err)
+{
+	const char *clean = path_clean(setting->value);
+
+	if (setting->value[0] != '/' || path_below(clean, TOOLS_FOLDER))
+		return fail(err,
+			    "%s: '%s' is not a place in the box\n"
+			    "write an absolute path outside " TOOLS_FOLDER ", such as /opt/sdk",
+			    setting_where(setting), setting->value);
+	setting->value = clean;
+	return 0;
+}
+
+static int check_url(const struct setting *setting, struct error *err)
+{
+	const char *schemes =
+		setting->confined_to ? "http://?*|https://?*" : "http://?*|https://?*|file:///*";
+
+	if (text_matches(setting->value, schemes) && !strpbrk(setting->value, " \t\n"))
+		return 0;
+	return fail(err,
+		    "%s: '%s' is not a URL that this box file may use\n"
+		    "write http:// or https://, with %%20 for a space; "
+		    "file:// needs the box file named with --box",
+		    setting_where(setting), setting->value);
+}
+
+static int check_sha256(struct setting *setting, struct error *err)
+{
+	lower_value(setting);
+	if (strlen(setting->value) == 64 && strspn(setting->value, "0123456789abcdef") == 64)
+		return 0;
+	return fail(err, "%s: '%s' is not a SHA-256\nwrite the 64 hex digits that sha256sum prints",
+		    setting_where(setting), setting->value);
+}
+
+static int check_value(const struct key *key, struct setting *setting, struct error *err)
+{
+	switch (key->kind) {
+	case NAMES:
+		return check_names(setting, err);
+	case FLAG:
+		return check_choice(setting, text_split(KEY_TRUE "|" KEY_FALSE, "|"), err);
+	case CHOICE:
+		return check_choice(setting, text_split(key->choices, "|"), err);
+	case ARCH:
+		return check_arch(setting, err);
+	case HOST_PATH:
+		return check_host_path(setting, err);
+	case BOX_PATH:
+		return check_box_path(setting, err);
+	case URL:
+		return check_url(setting, err);
+	case SHA256:
+		return check_sha256(setting, err);
+	default:
+		return 0;
+	}
+}
+
+static int check_variable(const struct setting *setting, struct error *err)
+{
+	const char *at = setting->key;
+
+	while (isalpha((unsigned char)*at) || *at == '_' ||
+	       (at > setting->key && isdigit((unsigned char)*at)))
+		at++;
+	if (!*at && at > setting->key)
+		return 0;
+	return fail(err, "%s: '%s' is not a variable's name\nuse letters, digits and _",
+		    setting_where(setting), setting->key);
+}
+
+/* Quotes around a whole value are not part of it. Lists keep theirs for setting_words. */
+static void unquote(struct setting *setting)
+{
+	const char *value = setting->value;
+
+	if ((*value == '"' || *value == '\'') && value[1] &&
+	    strchr(value + 1, *value) == value + strlen(value) - 1)
+		setting->value = text_copy(value + 1, strlen(value) - 2);
+}
+
+int key_check(enum section section, struct setting *setting, struct error *err)
+{
+	struct list names = {0};
+
+	if (section == SECTION_ENV) {
+		unquote(setting);
+		return check_variable(setting, err);
+	}
+
+	const struct key *key =
+		section == SECTION_BOX
+			? find_key(box_keys, COUNT_OF(box_keys), setting->key, &names)
+			: find_key(layer_keys, COUNT_OF(layer_keys), setting->key, &names);
+
+	if (!key)
+		return fail(err, "%s: unknown key '%s'\n%s", setting_where(setting), setting->key,
+			    text_suggest(setting->key, &names));
+	if (key->kind != WORDS)
+		unquote(setting);
+	if (!*setting->value)
+		return fail(err, "%s: '%s' has no value\ngive one, or remove the line",
+			    setting_where(setting), setting->key);
+	if (key->named_only && setting->confined_to)
+		return fail(err,
+			    "%s: a box file that was found may not use '%s'\n"
+			    "if you trust this one, name it with --box",
+			    setting_where(setting), setting->key);
+	return check_value(key, setting, err);
+}
+
+/* Sources that take their files from exactly one of two keys. */
+static const struct {
+	const char *source, *one, *other;
+} alternatives[] = {{"tar", "path", "url"}, {"oci", "path", "image"}};
+
+int key_check_layer(const struct layer *layer, struct error *err)
+{
+	const char *source = layer->source ? layer->source : "";
+
+	TABLE_EACH (key, layer_keys) {
+		bool is_set = layer_text(layer, key->name) != NULL;
+
+		if (is_set && !text_matches(source, key->sources))
+			return fail(err,
+				    "%s: the source '%s' has no use for '%s'\n"
+				    "remove the line; it is for %s",
+				    layer_where(layer, key->name), source, key->name,
+				    text_replace(key->sources, "|", ", "));
+		if (!is_set && key->needed_by && text_matches(source, key->needed_by))
+			return fail(err, "%s: layer '%s' lacks '%s'\nadd a line '%s = ...' to it",
+				    layer_where(layer, NULL), layer->name, key->name, key->name);
+	}
+	TABLE_EACH (row, alternatives)
+		if (equal(source, row->source) &&
+		    !layer_text(layer, row->one) == !layer_text(layer, row->other))
+			return fail(err,
+				    "%s: layer '%s' needs either '%s' or '%s'\ngive exactly one",
+				    layer_where(layer, NULL), layer->name, row->one, row->other);
+	return 0;
+}
+
+const char *layer_digest(const struct layer *layer, enum key_stage stage)
+{
+	struct list lines = {0};
+	struct digest digest;
+
+	LIST_EACH (const struct setting, setting, &layer->settings) {
+		const struct key *key =
+			find_key(layer_keys, COUNT_OF(layer_keys), setting->key, NULL);
+
+		if (key && key->stage <= stage && key->kind != ARCH)
+			list_add(&lines, format("%s=%s", setting->key, setting->value));
+	}
+	text_sort(&lines);
+	digest_start(&digest);
+	digest_add_text(&digest, layer->arch->name);
+	LIST_EACH (const char, line, &lines)
+		digest_add_text(&digest, line);
+	return digest_finish(&digest);
+}

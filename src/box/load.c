@@ -1,0 +1,278 @@
+/* Finding a box file, and folding in the boxes that it inherits from. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "box/boxfile.h"
+#include "box/keys.h"
+#include "box/places.h"
+#include "box/root.h"
+
+struct list box_shipped_names(void)
+{
+	struct list names = {0};
+	DIR *folder = opendir(installed_data("boxes"));
+
+	for (struct dirent *entry; folder && (entry = readdir(folder));)
+		if (has_suffix(entry->d_name, ".ini"))
+			list_add(&names, text_copy(entry->d_name, strlen(entry->d_name) - 4));
+	if (folder)
+		closedir(folder);
+	text_sort(&names);
+	return names;
+}
+
+static const char *find_upward(void)
+{
+	for (const char *folder = path_absolute(".");; folder = path_folder(folder)) {
+		if (path_exists(path_join(folder, BOX_FILE_NAME)))
+			return path_join(folder, BOX_FILE_NAME);
+		if (equal(folder, "/"))
+			return NULL;
+	}
+}
+
+static void name_by_file(struct box *box, const char *file)
+{
+	box->name = box->file = path_join(path_absolute(path_folder(file)), path_base(file));
+	box->lock = format("%.*s.lock", (int)strlen(box->file) - (has_suffix(file, ".ini") ? 4 : 0),
+			   box->file);
+}
+
+/* `name` is a shipped box, or else a file. */
+static int locate(const struct setting *name, struct box *box, struct error *err)
+{
+	const char *shipped = equal(name->value, "default") ? DEFAULT_BOX : name->value;
+	const char *file = installed_data(format("boxes/%s.ini", shipped));
+	const char *where = name->file ? format("%s: ", setting_where(name)) : "";
+
+	if (!strchr(shipped, '/') && path_exists(file)) {
+		*box = (struct box){.name = shipped, .file = file, .is_shipped = true};
+		box->lock = store_path(format(STORE_LOCKS "/%s.lock", shipped));
+		return 0;
+	}
+	file = name->file ? setting_path(name) : name->value;
+	if (name->confined_to && !path_below(file, name->confined_to))
+		return fail(
+			err,
+			"%s'%s' leads out of %s\nif you trust this box file, name it with --box",
+			where, name->value, name->confined_to);
+	if (!path_exists(file) && !strchr(name->value, '/') && !has_suffix(file, ".ini")) {
+		struct list names = box_shipped_names();
+
+		return fail(err, "%sunknown box '%s'\n%s", where, name->value,
+			    text_suggest(name->value, &names));
+	}
+	name_by_file(box, file);
+	return 0;
+}
+
+static int read_file(struct box *box, const char *confined_to, struct error *err)
+{
+	AUTO_CLOSE int fd = open(box->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	size_t size;
+	const char *data = fd < 0 ? NULL : fd_read(fd, BOX_MOST_BYTES, &size);
+
+	if (!data && errno == EFBIG)
+		return fail(err, "%s is larger than %s\nis it the box file that you meant?",
+			    box->file, format_size(BOX_MOST_BYTES));
+	if (!data) {
+		error_set(err, errno, "cannot read the box file %s", box->file);
+		return advise(err, "give --box a box file, or a name from `crossbox list`");
+	}
+	return boxfile_parse(box->file, data, size, confined_to, box, err);
+}
+
+static void override(struct list *settings, const struct list *newer)
+{
+	size_t inherited = settings->count;
+
+	LIST_EACH (struct setting, setting, newer) {
+		size_t i = 0;
+
+		while (i < inherited &&
+		       !equal(((struct setting *)settings->items[i])->key, setting->key))
+			i++;
+		if (i < inherited)
+			settings->items[i] = setting;
+		else
+			list_add(settings, setting);
+	}
+}
+
+static int settle_layer(const struct box *box, struct layer *layer, struct error *err)
+{
+	const char *arch = layer_text(layer, "arch"), *mount = layer_text(layer, "mount");
+	const char *layout = layer_text(layer, "layout");
+	bool is_host = layer_text(layer, "twins") || equal(layer_text(layer, "role"), "emulator");
+
+	layer->source = layer_text(layer, "source");
+	layer->is_private = layer_text(layer, "twins") || layer_text(layer, "role");
+	layer->arch = arch ? arch_named(arch) : is_host ? arch_host() : box->arch;
+	if (mount)
+		layer->mount = mount;
+	else
+		layer->mount = path_clean(
+			path_join(box->sysroot, equal(layout, "cuda") ? "/usr/local/cuda" : "/"));
+	return key_check_layer(layer, err);
+}
+
+/* A section with the name of an inherited layer replaces that layer if it names a source,
+ * and otherwise changes single keys of it. */
+static int add_layer(struct box *box, struct layer *layer, struct error *err)
+{
+	struct layer *inherited = (struct layer *)box_layer(box, layer->name);
+
+	if (!inherited) {
+		list_add(&box->layers, layer);
+		return settle_layer(box, layer, err);
+	}
+	if (layer_text(layer, "source")) {
+		*inherited = *layer;
+		return settle_layer(box, inherited, err);
+	}
+
+	struct layer before = *inherited;
+
+	override(&inherited->settings, &layer->settings);
+	if (settle_layer(box, inherited, err) < 0)
+		return -1;
+	if (!layer_text(layer, "mount"))
+		inherited->mount = before.mount;
+	if (!layer_text(layer, "arch"))
+		inherited->arch = before.arch;
+	return 0;
+}
+
+static int inherit(struct box *box, const struct box *parent, struct error *err)
+{
+	struct list own_layers = box->layers, own_env = box->env;
+	const char *arch = box_text(box, "arch"), *under = box_text(box, "under");
+	const struct setting *wine = setting_find(&parent->settings, "wine");
+
+	box->arch = arch ? arch_named(arch) : parent->arch;
+	box->sysroot = format("%s%s", under && under[1] ? under : "", parent->sysroot);
+	box->layers = parent->layers;
+	box->env = parent->env;
+	if (wine && !box_text(box, "wine"))
+		list_add(&box->settings, wine);
+	override(&box->env, &own_env);
+	LIST_EACH (struct layer, layer, &box->layers)
+		if (under)
+			layer->mount = path_clean(path_join(under, layer->mount));
+	LIST_EACH (struct layer, layer, &own_layers)
+		if (add_layer(box, layer, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int load(struct box *box, const char *confined_to, int depth, struct error *err)
+{
+	struct box parent = {.arch = arch_named("aarch64"), .sysroot = ""};
+
+	if (read_file(box, box->is_shipped ? NULL : confined_to, err) < 0)
+		return -1;
+
+	const struct setting *from = setting_find(&box->settings, "from");
+
+	if (from && depth == BOX_MOST_DEPTH)
+		return fail(err,
+			    "%s: 'from' goes in a circle, or more than %d boxes deep\n"
+			    "let one of them begin from a shipped box",
+			    setting_where(from), BOX_MOST_DEPTH);
+	if (from &&
+	    (locate(from, &parent, err) < 0 || load(&parent, confined_to, depth + 1, err) < 0))
+		return -1;
+	return inherit(box, &parent, err);
+}
+
+static int add_folder(struct box *box, const char *folder, const char *mount, struct error *err)
+{
+	const char *const pairs[][2] = {{"source", "dir"}, {"path", folder}, {"mount", mount}};
+	struct layer *layer = NEW(struct layer);
+
+	layer->name = format("_%zu", box->layers.count);
+	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+		struct setting *setting = NEW(struct setting);
+
+		*setting = (struct setting){.key = pairs[i][0], .value = pairs[i][1]};
+		if (key_check(SECTION_LAYER, setting, err) < 0)
+			return -1;
+		list_add(&layer->settings, setting);
+	}
+	return add_layer(box, layer, err);
+}
+
+static int check_whole(const struct box *box, struct error *err)
+{
+	if (!box->layers.count)
+		return fail(
+			err,
+			"%s:1: the box has no layers\nadd 'from = default' to [box], or a [layer NAME]",
+			box->file);
+	if (box->layers.count > BOX_MOST_LAYERS)
+		return fail(err, "%s has more than %d layers\njoin some of them", box->name,
+			    BOX_MOST_LAYERS);
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		const char *runtime = layer_text(layer, "runtime");
+
+		if (runtime && !box_layer(box, runtime))
+			return fail(
+				err,
+				"%s: there is no layer '%s'\n"
+				"name the layer that holds these programs' loader and libraries",
+				layer_where(layer, "runtime"), runtime);
+	}
+	return 0;
+}
+
+static int load_chosen(const struct box_choice *choice, struct box *box, struct error *err)
+{
+	const char *variable = getenv("CROSSBOX_BOX");
+	struct setting name = {.value = choice->root ? "emulator" : choice->name};
+
+	if (!name.value && variable && *variable)
+		name.value = variable;
+
+	const char *found = name.value ? NULL : find_upward();
+
+	*box = (struct box){0};
+	if (found && !path_below(path_absolute(found), path_folder(found)))
+		return fail(err,
+			    "%s is a link that leads out of its folder\n"
+			    "if you trust it, name it with --box",
+			    found);
+	if (found) {
+		name_by_file(box, found);
+		return load(box, path_folder(found), 0, err);
+	}
+	if (!name.value)
+		name.value = DEFAULT_BOX;
+	return locate(&name, box, err) < 0 ? -1 : load(box, NULL, 0, err);
+}
+
+int box_load(const struct box_choice *choice, struct box *box, struct error *err)
+{
+	struct root_facts facts;
+
+	if (choice->root && choice->name)
+		return fail(err, "--root and --box both choose the root\ngive one of them");
+	if (load_chosen(choice, box, err) < 0)
+		return -1;
+	if (choice->root) {
+		if (root_examine(choice->root, &facts, err) < 0)
+			return -1;
+		box->arch = facts.arch;
+		if (add_folder(box, path_absolute(choice->root), "/", err) < 0)
+			return -1;
+	}
+	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
+		if (add_folder(box, path_absolute(choice->layers.items[i]),
+			       choice->layers.items[i + 1], err) < 0)
+			return -1;
+	return check_whole(box, err);
+}

@@ -1,0 +1,34 @@
+/* Where things are: crossbox's own files, and the store. */
+#pragma once
+
+#include "box/box.h"
+
+/* Found from the running program, so an installation can be moved, and a build tree works. */
+const char *installed_program(const char *name);
+const char *installed_data(const char *name);
+/* The runner, whichever of crossbox's programs asks. */
+const char *installed_runner(void);
+
+#define HELPER_PROGRAM "crossbox-fetch"
+#define DISPATCHER_PROGRAM "crossbox-dispatch"
+#define SHIM_LIBRARY "crossbox-shim.so"
+
+/* The store's format is the name of its top folder. */
+#define STORE_FORMAT "v1"
+#define STORE_LOCKS "locks" /* NAME.lock for each shipped box that has been resolved */
+#define STORE_VIEWS "views" /* a folder for each box_key; it appears whole, by rename */
+
+/* A view is a box's layers merged into one tree, by hard links. A run holds a shared flock on
+ * the view's folder. */
+#define VIEW_ROOT "root"
+#define VIEW_WRAPPED "wrap" /* the same tree, with the dispatcher in place of each program */
+
+/* The folder that CROSSBOX_STORE names, or its default; absolute. */
+const char *store_folder(void);
+const char *store_path(const char *below);
+
+/* The name of the box's view: a hash of its layers' settings, its lock, the state of its local
+ * files and this build of crossbox. *key is NULL if there is no lock yet. */
+int box_key(const struct box *box, const char **key, struct error *err);
+/* A hash of names, sizes and times at or below the layer's `path`: it changes when they do. */
+int layer_fingerprint(const struct layer *layer, const char **fingerprint, struct error *err);

@@ -1,0 +1,63 @@
+#include "box/root.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "base/tree.h"
+
+static bool is_elf_program(const struct program *program)
+{
+	return program->kind == PROGRAM_NATIVE || program->kind == PROGRAM_FOREIGN;
+}
+
+static int take_first_program(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct program *program = context;
+
+	(void)err;
+	if (is_elf_program(program) || text_matches(entry->path, "proc|sys|dev"))
+		return TREE_SKIP;
+	if (S_ISREG(entry->status.st_mode) && (entry->status.st_mode & S_IXUSR))
+		program_read_at(entry->dir, entry->name, program);
+	return 0;
+}
+
+int root_examine(const char *folder, struct root_facts *facts, struct error *err)
+{
+	static const char *const usual[] = {"/bin/sh", "/usr/bin/env", "/bin/busybox"};
+	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct program program = {0};
+
+	if (root < 0) {
+		error_set(err, errno, "cannot open the root %s", folder);
+		return advise(err, "give --root a folder that holds an unpacked system");
+	}
+	TABLE_EACH (path, usual) {
+		AUTO_CLOSE int fd = inroot_open(root, *path, O_RDONLY | O_NONBLOCK, 0);
+
+		if (fd >= 0 && program_read(fd, &program) == 0 && is_elf_program(&program))
+			break;
+	}
+	if (!is_elf_program(&program) &&
+	    tree_walk(AT_FDCWD, folder, take_first_program, &program, err) < 0)
+		return -1;
+	if (!is_elf_program(&program))
+		return fail(
+			err,
+			"%s holds no program\ngive --root a folder that holds an unpacked system",
+			folder);
+	if (program.kind == PROGRAM_FOREIGN && !program.arch)
+		return fail(err,
+			    "%s is a root for %s, and crossbox has no emulator for that\n"
+			    "`crossbox doctor` lists the architectures that it has",
+			    folder, arch_describe(program.machine, program.class));
+	facts->arch = program.kind == PROGRAM_NATIVE ? arch_host() : program.arch;
+	facts->libc = strstr(program.interpreter, "musl") ? "musl"
+		      : program.interpreter[0]		  ? "glibc"
+							  : "none";
+	return 0;
+}

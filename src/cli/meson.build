@@ -1,0 +1,2 @@
+cli_shared = files('main.c', 'options.c')
+cli_runner = []

@@ -1,0 +1,1 @@
+layout_sources = files('layout.c')

@@ -1,0 +1,2 @@
+store_sources = []
+store_verbs = []

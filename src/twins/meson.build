@@ -1,0 +1,1 @@
+twins_sources = files('install.c')

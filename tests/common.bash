@@ -1,0 +1,42 @@
+# Shared by every suite. scripts/test sets CROSSBOX_STORE to a store that holds the shipped boxes.
+bats_require_minimum_version 1.5.0
+
+PROJECT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+BUILD=${CROSSBOX_BUILD:-$PROJECT/build}
+PATH=$BUILD:$PATH
+unset CROSSBOX_BOX MAKEFLAGS
+
+# Each test begins in an empty working folder of its own.
+enter_work_folder() {
+	mkdir "$BATS_TEST_TMPDIR/work"
+	cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] && return
+	printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2
+	return 1
+}
+
+# lacks TEXT PART
+lacks() {
+	[[ $1 != *"$2"* ]] && return
+	printf 'did not expect: %s\nin: %s\n' "$2" "$1" >&2
+	return 1
+}
+
+# same ACTUAL EXPECTED
+same() {
+	[[ $1 == "$2" ]] && return
+	printf 'expected: %s\nactual:   %s\n' "$2" "$1" >&2
+	return 1
+}
+
+# refused PART COMMAND...: crossbox itself fails, with one message that has a cause and a remedy.
+refused() {
+	local part=$1 message status=0
+	shift
+	message=$("$@" 2>&1 >/dev/null) || status=$?
+	contains "$message" "$part" && same "$status" 125 && contains "$message" $'\n  '
+}
