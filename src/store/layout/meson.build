@@ -1,1 +1,3 @@
-layout_sources = files('layout.c')
+layout_sources = files(
+  'cuda.c', 'driver_api.c', 'edit.c', 'layout.c', 'old_glibc.c', 'stub.c',
+)
