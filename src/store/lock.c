@@ -1,0 +1,170 @@
+#include "store/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "store/json.h"
+#include "store/url.h"
+
+bool is_sha256(const char *text)
+{
+	return text && strlen(text) == 64 && strspn(text, "0123456789abcdef") == 64;
+}
+
+static bool is_plain_name(const char *name)
+{
+	for (const char *at = name; *at; at++)
+		if ((unsigned char)*at < ' ' || *at == '/')
+			return false;
+	return *name && !equal(name, ".") && !equal(name, "..") && strlen(name) < 256;
+}
+
+const char *pinned_file_fault(const struct pinned_file *file)
+{
+	const char *const names[] = {file->name, file->package, file->version};
+
+	if (!file->name)
+		return "a file has no name";
+	TABLE_EACH (name, names)
+		if (*name && !is_plain_name(*name))
+			return format("'%s' is not a plain name", *name);
+	if (!is_sha256(file->sha256))
+		return format("%s has no SHA-256", file->name);
+	if (file->url && !url_is_safe(file->url))
+		return format("'%s' is not a plain http or https URL", url_public(file->url));
+	return NULL;
+}
+
+static const char *parse_file(const json_t *object, struct pinned_file *file)
+{
+	const json_t *size = json_object_get(object, "size");
+
+	*file = (struct pinned_file){
+		.name = json_text(object, "name"),
+		.sha256 = json_text(object, "sha256"),
+		.url = json_text(object, "url"),
+		.package = json_text(object, "package"),
+		.version = json_text(object, "version"),
+		.size = (uint64_t)json_integer_value(size),
+	};
+	if (!json_is_integer(size) || json_integer_value(size) < 0)
+		return "a file has no size";
+	return pinned_file_fault(file);
+}
+
+static const char *parse_pin(const json_t *object, struct pin *pin)
+{
+	const json_t *files = json_object_get(object, "files");
+	const char *fault = NULL;
+
+	*pin = (struct pin){
+		.name = json_text(object, "name"),
+		.digest = json_text(object, "digest"),
+		.basis = json_text(object, "basis"),
+		.mirror = json_text(object, "mirror"),
+	};
+	if (!pin->name || !pin->digest || !json_is_array(files))
+		return "a layer lacks its name, digest or files";
+	if (pin->mirror && (!url_is_safe(pin->mirror) || !strstr(pin->mirror, "://")))
+		return format("'%s' is not a plain http or https URL", url_public(pin->mirror));
+	for (size_t i = 0; !fault && i < json_array_size(files); i++) {
+		list_add(&pin->files, NEW(struct pinned_file));
+		fault = parse_file(json_array_get(files, i), pin->files.items[i]);
+	}
+	return fault;
+}
+
+static const char *parse_pins(const json_t *layers, struct lock *lock)
+{
+	const char *fault = json_is_array(layers) ? NULL : "it has no list of layers";
+
+	for (size_t i = 0; !fault && i < json_array_size(layers); i++) {
+		list_add(&lock->pins, NEW(struct pin));
+		fault = parse_pin(json_array_get(layers, i), lock->pins.items[i]);
+	}
+	return fault;
+}
+
+static int damaged(const char *where, const char *fault, struct error *err)
+{
+	return fail(err, "%s: this lock cannot be used: %s\nrestore it, or delete it to pin anew",
+		    where, fault);
+}
+
+int lock_parse(const char *file, const char *data, size_t size, struct lock *lock,
+	       struct error *err)
+{
+	json_error_t problem;
+	json_auto_t *top = json_loadb(data, size, JSON_REJECT_DUPLICATES, &problem);
+	json_int_t number = json_integer_value(json_object_get(top, "format"));
+
+	*lock = (struct lock){.is_newer = number > LOCK_FORMAT};
+	if (!top)
+		return damaged(format("%s:%d", file, problem.line), problem.text, err);
+	if (lock->is_newer)
+		return fail(err,
+			    "%s has format %lld, and this crossbox reads only format %d\n"
+			    "install a newer crossbox, or delete the lock to pin anew",
+			    file, number, LOCK_FORMAT);
+
+	const char *fault = number == LOCK_FORMAT ? parse_pins(json_object_get(top, "layers"), lock)
+						  : "it names no format";
+
+	if (!fault)
+		return 0;
+	lock->pins = (struct list){0};
+	return damaged(file, fault, err);
+}
+
+int lock_read(const char *file, struct lock *lock, struct error *err)
+{
+	AUTO_CLOSE int fd = open(file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	size_t size = 0;
+	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
+
+	*lock = (struct lock){0};
+	if (data)
+		return lock_parse(file, data, size, lock, err);
+	return errno == ENOENT || errno == ENOTDIR ? 0 : damaged(file, strerror(errno), err);
+}
+
+static json_t *format_pin(const struct pin *pin)
+{
+	json_t *files = json_array();
+
+	LIST_EACH (const struct pinned_file, file, &pin->files)
+		json_array_append_new(
+			files, json_pack("{ss ss* ss* ss* ss sI}", "name", file->name, "package",
+					 file->package, "version", file->version, "url", file->url,
+					 "sha256", file->sha256, "size", (json_int_t)file->size));
+	return json_pack("{ss ss ss* ss* so}", "name", pin->name, "digest", pin->digest, "basis",
+			 pin->basis, "mirror", pin->mirror, "files", files);
+}
+
+const char *lock_format(const struct lock *lock)
+{
+	json_t *layers = json_array();
+
+	LIST_EACH (const struct pin, pin, &lock->pins)
+		json_array_append_new(layers, format_pin(pin));
+
+	json_auto_t *top = json_pack("{si so}", "format", LOCK_FORMAT, "layers", layers);
+
+	return format("%s\n", json_format(top, JSON_INDENT(2)));
+}
+
+int lock_write(const char *file, const struct lock *lock, struct error *err)
+{
+	const char *text = lock_format(lock);
+
+	if (file_replace(file, text, strlen(text), 0644) == 0)
+		return 0;
+	error_set(err, errno, "cannot write the lock %s", file);
+	if (err->code == ENOSPC || err->code == EDQUOT)
+		return -1;
+	return advise(err, "run `crossbox lock` where its folder is writable, and keep the lock");
+}

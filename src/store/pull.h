@@ -1,0 +1,10 @@
+/* Bringing a box into the store: its lock, its layers and its view. */
+#pragma once
+
+#include "box/box.h"
+#include "store/store.h"
+
+/* Sets *key to the name of the view. A box that is there needs no write to the store. */
+int pull_box(struct store *store, const struct box *box, const char **key, struct error *err);
+/* Pins each layer to what its source offers now. */
+int lock_box(struct store *store, const struct box *box, struct error *err);

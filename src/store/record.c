@@ -1,0 +1,61 @@
+/* A record is three lines: the view, the layers, and the box. */
+#include "store/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/view.h"
+
+static const char *name_of(const char *box)
+{
+	struct list facts = {0};
+
+	list_add(&facts, box);
+	return store_name_for(&facts);
+}
+
+static const char *format_record(const struct record *record)
+{
+	return format("%s\n%s\n%s", record->view, text_join(&record->layers, " "), record->box);
+}
+
+bool record_read(const char *name, struct record *record)
+{
+	char *rest = file_read(AT_FDCWD, path_join(store_path(STORE_BOXES), name), 1 << 20, NULL);
+	const char *view = strsep(&rest, "\n"), *layers = strsep(&rest, "\n");
+
+	if (!rest || !equal(name, name_of(rest)))
+		return false;
+	*record = (struct record){.box = rest, .view = view, .layers = text_split(layers, " ")};
+	return true;
+}
+
+int record_write(const struct box *box, const char *key, struct error *err)
+{
+	const char *name = name_of(box->name), *path = path_join(store_path(STORE_BOXES), name);
+	struct record old = {.box = "", .view = ""};
+	struct record new = {.box = box->name, .view = key, .layers = view_layers(key, true)};
+
+	record_read(name, &old);
+	if (new.layers.count < box->layers.count)
+		new.view = old.view;
+
+	const char *text = format_record(&new);
+
+	if (equal(text, format_record(&old)) || file_replace(path, text, strlen(text), 0644) == 0)
+		return 0;
+	return fail_errno(err, "cannot write %s", path);
+}
+
+bool record_is_live(const struct record *record)
+{
+	struct list shipped = box_shipped_names();
+
+	if (record->box[0] != '/')
+		return text_in(&shipped, record->box);
+	/* Another user's folder may be closed to us. */
+	return path_exists(record->box) || errno == EACCES;
+}

@@ -1,0 +1,101 @@
+#include "store/seal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+
+#define SEAL_FILE NOTE_PREFIX "seal"
+
+struct measure {
+	struct digest contents, times;
+	struct seal *seal;
+};
+
+static int add_file(struct measure *measure, const struct tree_entry *entry)
+{
+	AUTO_CLOSE int fd = openat(entry->dir, entry->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	const struct stat *status = &entry->status;
+
+	measure->seal->bytes += (uint64_t)status->st_size;
+	if (status->st_mtime > measure->seal->newest)
+		measure->seal->newest = status->st_mtime;
+	digest_add(&measure->times, &status->st_mtim, sizeof(status->st_mtim));
+	digest_add(&measure->contents, &status->st_size, sizeof(status->st_size));
+	return fd < 0 ? -1 : digest_add_fd(&measure->contents, fd);
+}
+
+static int add_entry(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct measure *measure = context;
+	mode_t kind = entry->status.st_mode & (S_IFMT | S_IXUSR);
+	char target[PATH_MAX] = "";
+
+	if (entry->leaving || after_prefix(entry->path, NOTE_PREFIX))
+		return 0;
+	digest_add_text(&measure->contents, entry->path);
+	digest_add(&measure->contents, &kind, sizeof(kind));
+	if ((S_ISLNK(kind) &&
+	     readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0) ||
+	    (S_ISREG(kind) && add_file(measure, entry) < 0))
+		return fail_errno(err, "cannot read %s in the store", entry->path);
+	digest_add_text(&measure->contents, target);
+	return 0;
+}
+
+int seal_measure(const char *folder, struct seal *seal, struct error *err)
+{
+	struct measure measure = {.seal = seal};
+
+	*seal = (struct seal){0};
+	digest_start(&measure.contents);
+	digest_start(&measure.times);
+	if (tree_walk(AT_FDCWD, folder, add_entry, &measure, err) < 0)
+		return -1;
+	seal->digest = digest_finish(&measure.contents);
+	seal->times = digest_finish(&measure.times);
+	return 0;
+}
+
+int seal_write(const char *folder, struct seal *seal, struct error *err)
+{
+	if (seal_measure(folder, seal, err) < 0)
+		return -1;
+
+	const char *text = format("%s %ju %jd\n", seal->digest, (uintmax_t)seal->bytes,
+				  (intmax_t)seal->newest);
+
+	if (file_write(AT_FDCWD, path_join(folder, SEAL_FILE), text, 0644) < 0)
+		return fail_errno(err, "cannot write in %s", folder);
+	return 0;
+}
+
+bool seal_read(const char *folder, struct seal *seal)
+{
+	const char *text = file_read(AT_FDCWD, path_join(folder, SEAL_FILE), 256, NULL);
+	struct list words = text_split(text ? text : "", " \n");
+	uint64_t newest;
+
+	*seal = (struct seal){0};
+	if (words.count != 3 || !parse_number(words.items[1], UINT64_MAX, &seal->bytes) ||
+	    !parse_number(words.items[2], INT64_MAX, &newest))
+		return false;
+	seal->digest = words.items[0];
+	seal->newest = (int64_t)newest;
+	return true;
+}
+
+bool seal_holds(const char *folder)
+{
+	struct seal kept, now;
+	struct error ignored;
+
+	return seal_read(folder, &kept) && seal_measure(folder, &now, &ignored) == 0 &&
+	       equal(kept.digest, now.digest);
+}

@@ -1,0 +1,176 @@
+#include "store/store.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+
+enum { NAME_DIGITS = 32 };
+
+#define IN_USE "in-use" /* a file whose flock says that the folder around it is */
+
+static const char *const folders[] = {
+	STORE_BOXES,	STORE_DOWNLOADS, STORE_GUARDS,	STORE_LAYERS, STORE_LOCKS, STORE_LOGS,
+	STORE_RESOLVED, STORE_SNAPSHOTS, STORE_STAGING, STORE_TWINS,  STORE_VIEWS,
+};
+
+static int unwritable(struct error *err)
+{
+	error_set(err, errno, "cannot write to the store %s", store_folder());
+	if (err->code == ENOSPC || err->code == EDQUOT)
+		return -1;
+	return advise(err, "have its owner run this command, "
+			   "or set CROSSBOX_STORE to a folder of your own");
+}
+
+/* NFS grants an exclusive flock only on a file that is open for writing. */
+static int take(const char *path, int how, const char *what)
+{
+	AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
+
+	if (fd < 0 || flock(fd, how | LOCK_NB) == 0)
+		return fd_take(&fd);
+	if (errno != EWOULDBLOCK || (how & LOCK_NB))
+		return -1;
+	if (what)
+		notice("waiting for another crossbox that is busy with %s", what);
+	return flock(fd, how) < 0 ? -1 : fd_take(&fd);
+}
+
+static void sweep_staging(void)
+{
+	struct list names = store_names(STORE_STAGING);
+	struct error ignored;
+
+	LIST_EACH (const char, name, &names) {
+		const char *folder = path_join(store_path(STORE_STAGING), name);
+		int fd = take(path_join(folder, IN_USE), LOCK_EX | LOCK_NB, NULL);
+
+		if (fd < 0 && errno == EWOULDBLOCK)
+			continue;
+		fd_close(&fd);
+		tree_remove(AT_FDCWD, folder, &ignored);
+	}
+}
+
+static int make_staging(struct store *store)
+{
+	/* Nobody may sweep between our making the folder and our locking it. */
+	AUTO_CLOSE int guard = take(store_path(STORE_STAGING "." IN_USE), LOCK_EX, NULL);
+	char *staging = format("%s/XXXXXX", store_path(STORE_STAGING));
+
+	if (guard < 0)
+		return -1;
+	sweep_staging();
+	if (!mkdtemp(staging) || take(path_join(staging, IN_USE), LOCK_EX, NULL) < 0)
+		return -1;
+	store->staging = staging;
+	return 0;
+}
+
+int store_begin(struct store *store, struct error *err)
+{
+	if (store->staging)
+		return 0;
+	/* Other users may share the store, and a layer is the same whoever pulled it. */
+	umask(022);
+	TABLE_EACH (folder, folders)
+		if (folder_make(store_path(*folder)) < 0)
+			return unwritable(err);
+	if (take(store_path(IN_USE), store->alone ? LOCK_EX : LOCK_SH, "the store") < 0 ||
+	    make_staging(store) < 0)
+		return unwritable(err);
+	return 0;
+}
+
+void store_end(struct store *store)
+{
+	struct error ignored;
+
+	if (store->staging)
+		tree_remove(AT_FDCWD, store->staging, &ignored);
+}
+
+int store_scratch(struct store *store, const char **folder, struct error *err)
+{
+	if (store_begin(store, err) < 0)
+		return -1;
+	*folder = format("%s/%u", store->staging, store->scratches++);
+	return mkdir(*folder, 0755) < 0 ? unwritable(err) : 0;
+}
+
+int store_guard(struct store *store, const char *name, const char *what, struct error *err)
+{
+	if (store_begin(store, err) < 0)
+		return -1;
+
+	int fd = take(path_join(store_path(STORE_GUARDS), name), LOCK_EX, what);
+
+	return fd < 0 ? unwritable(err) : fd;
+}
+
+int store_publish(const char *folder, const char *place, struct error *err)
+{
+	AUTO_CLOSE int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0 || syncfs(fd) < 0 || rename(folder, place) < 0)
+		return fail_errno(err, "cannot finish %s", place);
+	return 0;
+}
+
+int store_discard(struct store *store, const char *path, struct error *err)
+{
+	if (store_begin(store, err) < 0)
+		return -1;
+
+	/* No folder is made for it: this has to work on a full disk. */
+	const char *aside = format("%s/%u", store->staging, store->scratches++);
+
+	if (rename(path, aside) < 0)
+		return errno == ENOENT ? 0 : fail_errno(err, "cannot remove %s", path);
+	return tree_remove(AT_FDCWD, aside, err);
+}
+
+struct list store_names(const char *folder)
+{
+	struct list names = {0};
+	DIR *listing = opendir(store_path(folder));
+
+	if (!listing)
+		return names;
+	for (struct dirent *entry; (entry = readdir(listing));)
+		if (entry->d_name[0] != '.')
+			list_add(&names, format("%s", entry->d_name));
+	closedir(listing);
+	text_sort(&names);
+	return names;
+}
+
+const char *store_name_for(const struct list *strings)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	for (size_t i = 0; i < strings->count; i++)
+		digest_add_text(&digest, strings->items[i]);
+	return text_copy(digest_finish(&digest), NAME_DIGITS);
+}
+
+int store_tunable(const char *variable, uint64_t *value, struct error *err)
+{
+	const char *text = getenv(variable);
+
+	if (!text || !*text || parse_size(text, value))
+		return 0;
+	return fail(err, "%s is '%s', which is not a number\nset it to one, or unset it", variable,
+		    text);
+}

@@ -1,0 +1,55 @@
+/* One process's hold on the store. Whatever it makes begins in a staging folder of its own and
+ * takes its place by rename, so a kill at any point leaves nothing half-made in use. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "box/places.h"
+
+#define STORE_BOXES "boxes"	    /* what each box needed when it was last pulled */
+#define STORE_DOWNLOADS "downloads" /* files, by SHA-256 */
+#define STORE_GUARDS "guards"	    /* empty files, for flock */
+#define STORE_LAYERS "layers"
+#define STORE_LOGS "logs"	    /* of layers that were built */
+#define STORE_RESOLVED "resolved"   /* each layer's files, as last resolved */
+#define STORE_SNAPSHOTS "snapshots" /* the layer that each state of a local folder gave */
+#define STORE_STAGING "staging"
+#define STORE_TWINS "twins"
+
+/* The time of a file that no archive dates: 2000-01-01. */
+enum { STORE_EPOCH = 946684800 };
+
+struct store {
+	bool offline;
+	bool check; /* trust nothing that is there already */
+	bool alone; /* wait for other processes to finish, and keep new ones waiting */
+
+	const char *staging; /* NULL until store_begin */
+	unsigned scratches;
+	void *connections;	 /* libcurl's */
+	const char *apt_proxies; /* the host's settings, once they have been asked for */
+};
+
+/* Comes before the first write; may be called again. gc waits from here until we exit. */
+int store_begin(struct store *store, struct error *err);
+void store_end(struct store *store);
+
+/* Makes *folder, new and empty, in the staging folder. */
+int store_scratch(struct store *store, const char **folder, struct error *err);
+/* Returns a descriptor that keeps other processes off `name` until it is closed.
+ * If it has to wait, it says so about `what`, unless that is NULL. */
+int store_guard(struct store *store, const char *name, const char *what, struct error *err);
+/* Renames a finished folder into place, once its contents are on the disk. */
+int store_publish(const char *folder, const char *place, struct error *err);
+/* Removes a file or folder, so that it is never seen half-removed. */
+int store_discard(struct store *store, const char *path, struct error *err);
+/* The names in one of the store's folders, sorted. */
+struct list store_names(const char *folder);
+
+/* A name for a sequence of strings. */
+const char *store_name_for(const struct list *strings);
+/* The number or size in the environment variable, if it is set. */
+int store_tunable(const char *variable, uint64_t *value, struct error *err);

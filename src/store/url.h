@@ -1,0 +1,18 @@
+/* URLs, as text. */
+#pragma once
+
+#include <stdbool.h>
+
+bool url_is_local(const char *url);
+/* Whether it is http or https, or else relative, and cannot climb out of a mirror. */
+bool url_is_safe(const char *url);
+/* Without user and password: fit for a lock or a message. */
+const char *url_public(const char *url);
+/* With the user and password of `donor`, if both are on one server. */
+const char *url_borrow(const char *url, const char *donor);
+/* Without slashes at its end. NULL for NULL or "". */
+const char *url_trim(const char *url);
+/* With each %XX as its byte. */
+const char *url_decode(const char *text);
+/* The last component, decoded. */
+const char *url_file_name(const char *url);
