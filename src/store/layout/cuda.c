@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "store/layout/debian.h"
 #include "store/layout/driver_api.h"
 #include "store/layout/edit.h"
 #include "store/layout/layouts.h"
@@ -146,6 +147,8 @@ static int write_descriptions(int root, struct error *err)
 
 int layout_cuda(int root, const struct arch *arch, struct error *err)
 {
+	if (debian_cuda_gather(root, arch, err) < 0)
+		return -1;
 	/* Twice: the first gathers the folders, and the stub may be all that there is in lib. */
 	if (link_folders(root, arch, err) < 0 || write_driver_stub(root, arch, err) < 0 ||
 	    link_folders(root, arch, err) < 0)

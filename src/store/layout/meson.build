@@ -1,3 +1,3 @@
 layout_sources = files(
-  'cuda.c', 'driver_api.c', 'edit.c', 'layout.c', 'old_glibc.c', 'stub.c',
+  'cuda.c', 'debian.c', 'driver_api.c', 'edit.c', 'layout.c', 'old_glibc.c', 'stub.c',
 )
