@@ -1,1 +1,4 @@
-audit_sources = []
+audit_sources = files(
+  'audit.c', 'binary.c', 'closure.c', 'dynamic.c', 'gpu.c', 'input.c', 'linking.c', 'print.c',
+  'report.c', 'shape.c', 'tags.c', 'target.c', 'wheel.c', '../../cli/audit.c',
+)

@@ -1,0 +1,79 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "base/path.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "box/places.h"
+#include "check/audit/audit.h"
+#include "cli/options.h"
+#include "cli/verbs.h"
+#include "store/pull.h"
+#include "store/view.h"
+
+static const struct option_row audit_options[] = {
+	{"--json", NULL, OPTION_FLAG, 0, "print the findings as JSON"},
+	{0},
+};
+
+/* The box's LD_LIBRARY_PATH, as the target's own root would have it. */
+static struct list library_path(const struct box *box)
+{
+	const struct setting *setting = setting_find(&box->env, "LD_LIBRARY_PATH");
+	struct list folders = text_split(setting ? setting->value : "", ":"), inside = {0};
+
+	LIST_EACH (const char, folder, &folders) {
+		const char *rest = *box->sysroot ? path_below(folder, box->sysroot) : NULL;
+
+		list_add(&inside, rest ? path_clean(rest) : folder);
+	}
+	return inside;
+}
+
+static int open_target(const struct box *box, bool offline, struct target *target,
+		       struct error *err)
+{
+	struct store store = {.offline = offline};
+	struct list folders = library_path(box);
+	const char *key;
+	int result = pull_box(&store, box, &key, err);
+
+	store_end(&store);
+	if (result < 0)
+		return -1;
+
+	/* The lock keeps gc off the view until we exit. */
+	int view = open(view_path(key), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (view < 0 || flock(view, LOCK_SH) < 0)
+		return fail_errno(err, "cannot open %s", view_path(key));
+	return target_open(target, format("%s/" VIEW_ROOT "%s", view_path(key), box->sysroot),
+			   box->arch, &folders, err);
+}
+
+int verb_audit(const struct verb *verb, char **argv, struct error *err)
+{
+	struct box_choice choice = {0};
+	bool as_json = false;
+	const struct option_group groups[] = {
+		{box_options, &choice}, {audit_options, &as_json}, {0}};
+	struct list paths = {0}, reports = {0};
+	struct target target;
+	struct box box;
+
+	/* The files come before the pull, so that a mistyped name costs no download. */
+	if (options_parse(verb, argv, groups, &paths, err) < 0 ||
+	    box_load(&choice, &box, err) < 0 || audit_read(&paths, &reports, err) < 0 ||
+	    open_target(&box, choice.offline, &target, err) < 0)
+		return -1;
+	audit_judge(&reports, &target);
+	if (as_json)
+		audit_print_json(&reports, box.name, &target);
+	else
+		audit_print(&reports);
+	LIST_EACH (const struct report, report, &reports)
+		if (!report_loads(report))
+			return STATUS_CHECK_FAILED;
+	return 0;
+}
