@@ -14,10 +14,14 @@
 
 #define TOOLS_FOLDER "/.crossbox"
 #define TOOLS_DISPATCHER TOOLS_FOLDER "/dispatch"
-#define TOOLS_SHIM TOOLS_FOLDER "/shim.so"
+#define TOOLS_CMAKE TOOLS_FOLDER "/relocated.cmake"
 #define TOOLS_TABLE TOOLS_FOLDER "/table"
 #define TOOLS_LAYERS TOOLS_FOLDER "/layers" /* private layers, by name */
 #define TOOLS_RUN TOOLS_FOLDER "/run"	    /* the run folder, where there are namespaces */
+
+/* Preloaded into twins. A link to it lies among the libraries of each runtime of twins. */
+#define SHIM_LIBRARY "crossbox-shim.so"
+#define TOOLS_SHIM TOOLS_FOLDER "/" SHIM_LIBRARY
 
 /* In wrap mode the program NAME is a link to the dispatcher, and this is the real one. */
 #define WRAPPED_NAME ".%s.wrapped"
@@ -27,16 +31,21 @@
 #define RUN_SETTINGS "settings"
 #define RUN_STATS "stats" /* lines of: wall microseconds, own processor microseconds, how, name */
 
+/* In the debug folder: the stopped program, and the socket where qemu waits for gdb. */
+#define DEBUG_PROGRAM "program"
+#define DEBUG_SOCKET "socket"
+
 struct run_settings {
 	bool emulate, stats;
-	char cpu[128];
-	char debug[256], debug_folder[PATH_MAX], strace[256];
+	char cpu[128], cpu_arch[16];
+	char debug[256], debug_folder[PATH_MAX];
+	char strace[256], strace_folder[PATH_MAX];
 	char untwinned[4096]; /* patterns for text_matches; verify narrows down a twin with it */
 };
 
 /* The tracer leaves the arguments of an exec alone. It swaps the path for the dispatcher's,
  * and writes the rest at this address in the new process. */
-#define TRACE_REQUEST_ADDRESS 0x6ff00000
+#define TRACE_REQUEST_ADDRESS 0x70100000
 struct trace_request {
 	char path[PATH_MAX];
 	char run_folder[PATH_MAX];
@@ -53,15 +62,14 @@ struct table_runtime {
 struct table_entry {
 	uint64_t size, head_hash, content_hash;
 	int64_t mtime;
-	table_text path;
+	table_text path, version;
 	struct table_runtime runtime;
 	table_text twin;
 	struct table_runtime twin_runtime;
-	table_text note; /* the version that both have, or why there is no twin */
+	table_text note; /* why it has this twin, or none */
 };
 
 struct table {
-	table_text arch;      /* the target's name */
 	table_text sysroot;   /* where the target's files begin, if not at the root */
 	table_text emulators; /* the folder that holds qemu */
 	table_text wine;

@@ -65,7 +65,8 @@ int error_report(const struct error *err)
 			shown[used++] = ' ';
 		}
 	}
-	fprintf(stderr, "crossbox: %.*s\n", (int)used, shown);
+	if (used)
+		fprintf(stderr, "crossbox: %.*s\n", (int)used, shown);
 	return err->status ? err->status : STATUS_FAILED;
 }
 

@@ -20,7 +20,8 @@ void error_add_line(struct error *err, const char *pattern, ...) PRINTF_LIKE(2);
 /* Adds a line of remedy to a failure. */
 #define advise(err, ...) (error_add_line(err, __VA_ARGS__), -1)
 
-/* Prints the failure and returns the exit status for it. */
+/* Prints the failure, unless it has no text because another process has printed it, and returns the
+ * exit status for it. */
 int error_report(const struct error *err);
 
 /* One line on standard error that begins "crossbox: ". */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,6 +21,21 @@ int exit_status_of(int wait_status)
 {
 	return WIFSIGNALED(wait_status) ? STATUS_SIGNAL + WTERMSIG(wait_status)
 					: WEXITSTATUS(wait_status);
+}
+
+void process_end_as(int wait_status)
+{
+	if (WIFSIGNALED(wait_status)) {
+		sigset_t fatal;
+
+		setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+		signal(WTERMSIG(wait_status), SIG_DFL);
+		sigemptyset(&fatal);
+		sigaddset(&fatal, WTERMSIG(wait_status));
+		sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+		kill(getpid(), WTERMSIG(wait_status));
+	}
+	_exit(exit_status_of(wait_status));
 }
 
 int process_wait(pid_t pid)

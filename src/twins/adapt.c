@@ -1,0 +1,157 @@
+#include "twins/adapt.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/text.h"
+
+/* An entry of gcc's cpp_include_defaults. */
+struct include_default {
+	uint64_t folder, component;
+	char cplusplus, cxx_aware, add_sysroot, multilib;
+	char padding[4];
+};
+
+static bool copy_symbol(struct adaptation *work, const char *name)
+{
+	const Elf64_Sym *from = image_symbol(&work->foreign, name);
+	const Elf64_Sym *to = image_symbol(&work->twin, name);
+	void *source = from ? image_at(&work->foreign, from->st_value, from->st_size) : NULL;
+	void *target = to ? image_at(&work->twin, to->st_value, to->st_size) : NULL;
+
+	if (!source || !target || from->st_size > to->st_size)
+		return false;
+	memcpy(target, source, from->st_size);
+	return true;
+}
+
+static bool copy_text(struct adaptation *work, uint64_t *address)
+{
+	const char *text = image_text(&work->foreign, *address);
+
+	return !*address || (text && (*address = image_add_text(&work->twin, text)));
+}
+
+/* The twin's table is the shorter one. It can do without the compiler's private folders that
+ * the target does not have. */
+static bool is_needed(const struct adaptation *work, const struct include_default *entry)
+{
+	const char *folder = image_text(&work->foreign, entry->folder);
+
+	if (entry->add_sysroot || !folder)
+		return true;
+
+	AUTO_CLOSE int fd = inroot_open(
+		work->root,
+		entry->multilib == 2 ? format("%s/%s", folder, work->arch->triplet) : folder,
+		O_PATH, 0);
+
+	return fd >= 0;
+}
+
+static struct include_default *include_defaults(const struct image *image, size_t *count)
+{
+	const Elf64_Sym *symbol = image_symbol(image, "cpp_include_defaults");
+
+	if (!symbol || ((const Elf64_Ehdr *)image->data)->e_type != ET_EXEC)
+		return NULL;
+	*count = symbol->st_size / sizeof(struct include_default);
+	return image_at(image, symbol->st_value, symbol->st_size);
+}
+
+/* Passing the folders as options would not do: it loses stdc-predef.h, and changes the flags
+ * of line markers and the meaning of -nostdinc. */
+static bool adapt_include_folders(struct adaptation *work)
+{
+	size_t count = 0, room = 0, used = 0;
+	const struct include_default *from = include_defaults(&work->foreign, &count);
+	struct include_default *to = include_defaults(&work->twin, &room);
+
+	if (!from || !to)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		if (count - i > room - used && !is_needed(work, &from[i]))
+			continue;
+		if (used == room)
+			return false;
+		to[used] = from[i];
+		if (!copy_text(work, &to[used].folder) || !copy_text(work, &to[used].component))
+			return false;
+		used++;
+	}
+	return copy_symbol(work, "cpp_GCC_INCLUDE_DIR") && copy_symbol(work, "cpp_EXEC_PREFIX") &&
+	       copy_symbol(work, "cpp_GCC_INCLUDE_DIR_len");
+}
+
+/* The spec *cross_compile decides whether the driver reads LIBRARY_PATH and looks in the
+ * system's folders. A row of the table of specs is: name, value, pointer to the value. */
+static bool clear_cross_compile(struct image *twin)
+{
+	uint64_t name = image_find(twin, "cross_compile", sizeof("cross_compile"), 0);
+	uint64_t row = name ? image_find(twin, &name, sizeof(name), 0) : 0;
+	const uint64_t *fields = image_at(twin, row, 3 * sizeof(uint64_t));
+	uint64_t *value = fields ? image_at(twin, fields[2], sizeof(uint64_t)) : NULL;
+
+	return value && equal(image_text(twin, *value), "1") &&
+	       (*value = image_add_text(twin, "0"));
+}
+
+static bool adapt_driver(struct adaptation *work)
+{
+	static const char cross[] = "/gcc-cross/", native[] = "/gcc/";
+	uint64_t address = 0;
+
+	while ((address = image_find(&work->twin, cross, strlen(cross), address))) {
+		char *text = image_text(&work->twin, address);
+
+		/* The string's old end stays as it is: shorter strings may share it. */
+		memmove(mempcpy(text, native, strlen(native)), text + strlen(cross),
+			strlen(text) - strlen(cross) + 1);
+	}
+	return clear_cross_compile(&work->twin);
+}
+
+static bool replace_text(struct image *twin, const char *old, const char *new)
+{
+	uint64_t address = 0, added = image_add_text(twin, new);
+	size_t references = 0;
+
+	while (added && (address = image_find(twin, old, strlen(old) + 1, address)))
+		references += image_retarget(twin, address, added);
+	return references > 0;
+}
+
+/* MACHTYPE, BASH_VERSINFO and HOSTTYPE */
+static bool adapt_bash(struct adaptation *work)
+{
+	return replace_text(&work->twin, arch_host()->config, work->arch->config) &&
+	       replace_text(&work->twin, arch_host()->machine,
+			    text_split(work->arch->config, "-").items[0]);
+}
+
+/* MAKE_HOST, and where a prerequisite -lNAME is looked for */
+static bool adapt_make(struct adaptation *work)
+{
+	replace_text(&work->twin, format("/usr/lib/%s", arch_host()->triplet),
+		     format("/usr/lib/%s", work->arch->triplet));
+	return replace_text(&work->twin, arch_host()->config, work->arch->config);
+}
+
+static const struct {
+	const char *names;
+	adapter *adapt;
+} adapters[] = {
+	{"cc1|cc1plus", adapt_include_folders},
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", adapt_driver},
+	{"bash", adapt_bash},
+	{"make", adapt_make},
+};
+
+adapter *adapter_for(const char *name)
+{
+	TABLE_EACH (row, adapters)
+		if (text_matches(name, row->names))
+			return row->adapt;
+	return NULL;
+}

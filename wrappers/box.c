@@ -1,0 +1,83 @@
+/* The dispatcher's knowledge of the box that it is in. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "job.h"
+
+static const void *map_file(const char *path, size_t least)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || (size_t)status.st_size < least)
+		return NULL;
+
+	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	return data == MAP_FAILED ? NULL : data;
+}
+
+static void find_settings(struct job *job, const char *run_folder)
+{
+	/* Without namespaces, a program that clears the environment loses the run folder. What
+	 * it starts is then emulated: slower, but never less faithful than was asked for. */
+	static const struct run_settings lost = {.emulate = true}, usual = {0};
+
+	if (!run_folder)
+		run_folder = getenv(RUN_VARIABLE);
+	job->run_folder = run_folder ? run_folder : TOOLS_RUN;
+	if (run_folder || !*job->root)
+		job->settings = map_file(format("%s/" RUN_SETTINGS, job->run_folder),
+					 sizeof(*job->settings));
+	if (!job->settings)
+		job->settings = *job->root ? &lost : &usual;
+}
+
+int job_open_box(struct job *job, const char *root, const char *run_folder, struct error *err)
+{
+	job->root = root;
+	job->table = map_file(format("%s" TOOLS_TABLE, root), sizeof(*job->table));
+	if (!job->table) {
+		error_set(err, errno, "cannot run %s: no %s" TOOLS_TABLE, job->path, root);
+		return advise(err, "after a chroot, bind " TOOLS_FOLDER " into the new root");
+	}
+	job->sysroot = job->table->sysroot ? job_path(job, job->table->sysroot) : root;
+	find_settings(job, run_folder);
+	return 0;
+}
+
+const char *job_text(const struct job *job, table_text text)
+{
+	return text ? (const char *)job->table + text : NULL;
+}
+
+const char *job_path(const struct job *job, table_text path)
+{
+	return path && *job->root ? format("%s%s", job->root, job_text(job, path))
+				  : job_text(job, path);
+}
+
+const struct table_entry *job_find_entry(const struct job *job, int fd,
+					 const struct program *program)
+{
+	uint64_t head_hash = quick_hash(program->head, program->head_size);
+	struct stat status;
+
+	if (fstat(fd, &status) < 0)
+		return NULL;
+	for (uint32_t i = 0; i < job->table->count; i++) {
+		const struct table_entry *entry = &job->table->entries[i];
+
+		/* The head holds the build id. A file with another time is read whole. */
+		if (entry->size == (uint64_t)status.st_size && entry->head_hash == head_hash &&
+		    (entry->mtime == status.st_mtime ||
+		     entry->content_hash == quick_hash_file(fd, entry->size)))
+			return entry;
+	}
+	return NULL;
+}

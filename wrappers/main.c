@@ -1,0 +1,101 @@
+/* The dispatcher's entry. It is reached in five ways, which differ only in where the path
+ * and the arguments of the exec are found. It starts programs only by the paths in its table,
+ * never through PATH, so it cannot find itself there. */
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+
+#include "base/path.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "job.h"
+#include "load.h"
+
+enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
+
+/* The linker puts this section at TRACE_REQUEST_ADDRESS. */
+__attribute__((section(".request"), used)) struct trace_request trace_request;
+
+static void set_exec(struct job *job, const char *path, char **argv)
+{
+	job->path = job->file = path;
+	list_add_all(&job->argv, (const char *const *)argv);
+}
+
+static const char *root_of(const char *dispatcher)
+{
+	return text_copy(dispatcher, strlen(dispatcher) - strlen(TOOLS_DISPATCHER));
+}
+
+static int from_wrapper(struct job *job, const char *called, char **argv, struct error *err)
+{
+	const char *self = path_absolute(path_exists("/proc/self/exe") ? "/proc/self/exe" : called);
+	const char *folder = path_folder(self);
+
+	/* If a script named the wrapper as its interpreter, it is the script that was called. */
+	set_exec(job, equal(path_absolute(called), self) ? called : self, argv);
+	job->file = path_join(folder, format(WRAPPED_NAME, path_base(self)));
+	if (!path_exists(job->file))
+		return fail(err,
+			    "%s is a wrapper that was copied away from its program\n"
+			    "with --exec=wrap, link to the box's programs instead of copying them",
+			    called);
+	while (!equal(folder, "/") && !path_exists(path_join(folder, TOOLS_TABLE)))
+		folder = path_folder(folder);
+	return job_open_box(job, equal(folder, "/") ? "" : folder, NULL, err);
+}
+
+/* The kernel took us for the loader of an x86_64 program: see add_loader_notice. */
+static int as_loader(const char *called, struct error *err)
+{
+	error_set(
+		err, 0,
+		"cannot run %s: its loader /lib64/ld-linux-x86-64.so.2 is not in this box\n"
+		"it is a program for x86_64 with glibc; build it in this box, or link it statically",
+		called);
+	err->status = STATUS_NOT_FOUND;
+	return -1;
+}
+
+static int open_job(struct job *job, int argc, char **argv, bool *explain, struct error *err)
+{
+	const char *called = (const char *)getauxval(AT_EXECFN);
+	extern char _start[];
+
+	if (getauxval(AT_ENTRY) != (uintptr_t)_start)
+		return as_loader(called, err);
+	if (getauxval(AT_FLAGS) & PRESERVED_ARGV0) {
+		set_exec(job, argv[1], argv + 2);
+		return job_open_box(job, "", TOOLS_RUN, err);
+	}
+	if (trace_request.path[0]) {
+		set_exec(job, trace_request.path, argv);
+		return job_open_box(job, root_of(called), trace_request.run_folder, err);
+	}
+	if (!has_suffix(called, TOOLS_DISPATCHER))
+		return from_wrapper(job, called, argv, err);
+	*explain = argc == 3 && equal(argv[1], "--which");
+	if (!*explain && (argc < 4 || !equal(argv[1], "--run")))
+		return fail(err, "the dispatcher is not for direct use\nrun `crossbox --help`");
+	set_exec(job, argv[2], argv + (*explain ? 2 : 3));
+	return job_open_box(job, root_of(called), NULL, err);
+}
+
+int main(int argc, char **argv, char **envp)
+{
+	static struct job job;
+	static struct error err;
+	bool explain = false;
+	int status = -1;
+
+	load_remember_start(envp);
+	if (open_job(&job, argc, argv, &explain, &err) == 0) {
+		prctl(PR_SET_NAME, path_base(job.path));
+		if (explain)
+			status = job_explain(&job, &err);
+		else if (job_decide(&job, &err) == 0)
+			status = job_start(&job, &err);
+	}
+	if (status < 0 && !err.status)
+		err.status = STATUS_CANNOT_RUN;
+	return status < 0 ? error_report(&err) : status;
+}

@@ -1,0 +1,28 @@
+# Meson knows one C compiler for a machine, and the dispatcher needs musl's beside glibc's.
+wrapper_args = ['-std=gnu11', '-O2', '-Wall', '-Wextra'] + common_args
+wrapper_args += '-I' + meson.project_source_root() / 'src'
+if get_option('werror')
+  wrapper_args += '-Werror'
+endif
+musl_gcc = find_program('musl-gcc')
+musl_compile = generator(musl_gcc,
+  output: '@PLAINNAME@.o',
+  depfile: '@PLAINNAME@.d',
+  arguments: wrapper_args + ['-fno-pie', '-ffunction-sections', '-MD', '-MF', '@DEPFILE@',
+                             '-c', '@INPUT@', '-o', '@OUTPUT@'],
+)
+dispatcher_sources = files(
+  'box.c', 'decide.c', 'explain.c', 'load.c', 'main.c', 'rule_binutils.c', 'rule_gcc.c',
+  'rule_nvcc.c', 'rule_system.c', 'rules.c', 'start.c', 'watch.c',
+)
+
+# Twins are loaded into the dispatcher's process, so it lies above where they do.
+# The request's address is TRACE_REQUEST_ADDRESS.
+dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,noseparate-code',
+                   '-Wl,-Ttext-segment=0x70000000,--section-start=.request=0x70100000',
+                   '@INPUT@', '-o', '@OUTPUT@']
+shim_source = files('shim.c')
+shim_link = meson.get_compiler('c').cmd_array() + wrapper_args
+shim_link += ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE', '-fno-stack-protector',
+              '-fno-delete-null-pointer-checks', '-Wno-nonnull-compare', '-Wl,-z,noseparate-code,-z,norelro',
+              '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']

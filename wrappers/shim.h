@@ -1,0 +1,17 @@
+/* What the dispatcher tells the shim that it preloads into a twin. The dispatcher's memory
+ * stays mapped under the twin, so the message is a pointer in the auxiliary vector. */
+#pragma once
+
+#define AT_SHIM_MESSAGE 0x63627800
+
+/* The target's LD_* variables begin with this byte while the twin's loader reads them. */
+#define HIDDEN_L '\1'
+
+struct shim_message {
+	const char *machine;	/* for uname */
+	const char *program;	/* the foreign file, for /proc/self/exe */
+	const char *lto_plugin; /* the twin of gcc's linker plugin, or NULL */
+	/* If set: the command to start afresh when the twin comes upon a precompiled header,
+	 * which only the compiler that wrote it can read. */
+	char *const *emulated;
+};

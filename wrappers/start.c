@@ -1,0 +1,228 @@
+/* Carrying out the decision. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "load.h"
+#include "rules.h"
+
+static const char *argv0(const struct job *job)
+{
+	return job->argv.count ? job->argv.items[0] : "";
+}
+
+static void add_arguments(struct list *command, const struct job *job)
+{
+	if (job->argv.count)
+		list_add_all(command, (const char *const *)job->argv.items + 1);
+}
+
+static const char *libraries_of(const struct job *job, const struct table_runtime *runtime)
+{
+	return format(
+		"%s%s", job->root,
+		text_replace(job_text(job, runtime->libraries), ":", format(":%s", job->root)));
+}
+
+/* A loader looks a name without a slash up as a library, and takes a leading dash for an option. */
+static const char *as_operand(const char *file)
+{
+	return *file == '/' || *file == '.' ? file : format("./%s", file);
+}
+
+static int become(const struct job *job, const char *file, const struct list *command,
+		  struct error *err)
+{
+	execv(file, list_argv(command));
+	error_set(err, errno, "cannot run %s", equal(file, job->file) ? job->path : file);
+	return -1;
+}
+
+static bool is_in_box(const struct job *job)
+{
+	return *job->root && path_below(path_absolute(job->file), job->root);
+}
+
+const char *job_loader(const struct job *job)
+{
+	const char *loader = job->program.interpreter;
+
+	if (job->entry && job->entry->runtime.loader)
+		return job_path(job, job->entry->runtime.loader);
+	if (!*loader)
+		return NULL;
+	if (job->how == HOW_NATIVE)
+		return is_in_box(job) ? format("%s%s", job->root, loader) : loader;
+	/* qemu looks in the sysroot first. */
+	return !path_exists(loader) || path_exists(format("%s%s", job->sysroot, loader))
+		       ? format("%s%s", job->sysroot, loader)
+		       : loader;
+}
+
+static int check_loader(const struct job *job, struct error *err)
+{
+	const char *loader = job_loader(job);
+
+	if (!loader || path_exists(loader))
+		return 0;
+	error_set(err, 0,
+		  "cannot run %s: its loader %s is not in this box\n"
+		  "it is a program for %s with %s; add a layer with that C library, "
+		  "or build it in this box",
+		  job->path, job->program.interpreter,
+		  arch_describe(job->program.machine, job->program.class),
+		  strstr(loader, "ld-musl") ? "musl" : "glibc");
+	err->status = STATUS_NOT_FOUND;
+	return -1;
+}
+
+/* Only the first program of that name stops: the one that gets to make the copy for gdb. */
+static bool claim_debugger(const struct job *job)
+{
+	const char *folder = job->settings->debug_folder;
+	AUTO_CLOSE int copy = open(path_join(folder, DEBUG_PROGRAM),
+				   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0700);
+	AUTO_CLOSE int file = open(job->file, O_RDONLY | O_CLOEXEC);
+
+	if (copy < 0 || file < 0 || fd_copy(file, copy) < 0)
+		return false;
+	notice("%s is stopped, and waits for gdb", job->path);
+	return true;
+}
+
+static struct list emulator_command(const struct job *job, bool debugged)
+{
+	const struct run_settings *settings = job->settings;
+	const struct arch *arch = job->program.arch;
+	const char *cpu =
+		*settings->cpu && equal(settings->cpu_arch, arch->name) ? settings->cpu : arch->cpu;
+	struct list command = {0};
+
+	list_add(&command, path_join(job_path(job, job->table->emulators), arch->qemu));
+	if (cpu)
+		LIST_ADD(&command, "-cpu", cpu);
+	if (*job->sysroot)
+		LIST_ADD(&command, "-L", job->sysroot);
+	if (debugged && job_is_named(job, settings->debug) && claim_debugger(job))
+		LIST_ADD(&command, "-g", path_join(settings->debug_folder, DEBUG_SOCKET));
+	if (debugged && job_is_named(job, settings->strace))
+		LIST_ADD(&command, "-strace", "-D",
+			 format("%s/%s.%d.strace", settings->strace_folder, settings->strace,
+				getpid()));
+	if (job->entry && job->entry->runtime.loader)
+		LIST_ADD(&command, job_loader(job), "--library-path",
+			 libraries_of(job, &job->entry->runtime), "--argv0", argv0(job),
+			 as_operand(job->file));
+	else
+		LIST_ADD(&command, "-0", argv0(job), "--", job->file);
+	return command;
+}
+
+struct list job_emulator_command(const struct job *job)
+{
+	return emulator_command(job, false);
+}
+
+static int start_emulated(const struct job *job, struct error *err)
+{
+	const struct arch *arch = job->program.arch;
+
+	if (!job->table->emulators ||
+	    !path_exists(path_join(job_path(job, job->table->emulators), arch->qemu)))
+		return fail(err,
+			    "cannot run %s: this box has no emulator for %s\n"
+			    "begin its box file with 'from = emulator'",
+			    job->path, arch->name);
+
+	struct list command = emulator_command(job, true);
+
+	add_arguments(&command, job);
+	return become(job, command.items[0], &command, err);
+}
+
+static void hide_loader_variables(void)
+{
+	for (char **variable = environ; *variable; variable++)
+		if (after_prefix(*variable, "LD_"))
+			**variable = HIDDEN_L;
+}
+
+static int start_twin(struct job *job, const struct rule *rule, struct error *err)
+{
+	const struct table_runtime *runtime = &job->entry->twin_runtime;
+	struct shim_message *message = NEW(struct shim_message);
+	struct list command = {0};
+
+	message->machine = job->program.arch->machine;
+	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
+	message->lto_plugin = job_path(job, job->table->lto_plugin);
+	if (rule && rule->reads_precompiled_headers) {
+		struct list emulated = job_emulator_command(job);
+
+		add_arguments(&emulated, job);
+		message->emulated = list_argv(&emulated);
+	}
+	if (rule && rule->adjust_twin)
+		rule->adjust_twin(job);
+	if (!runtime->loader)
+		return become(job, job_path(job, job->entry->twin), &job->argv, err);
+	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
+		 libraries_of(job, runtime), "--preload", SHIM_LIBRARY, "--argv0", argv0(job),
+		 job_path(job, job->entry->twin));
+	add_arguments(&command, job);
+	hide_loader_variables();
+	return load_and_enter(&command, message, err);
+}
+
+/* Without namespaces, the box's own x86_64 programs need the box's loader, not the host's. */
+static int start_native(const struct job *job, struct error *err)
+{
+	const char *loader = job_loader(job);
+	struct list command = {0};
+
+	if (!loader || !is_in_box(job))
+		return become(job, job->file, &job->argv, err);
+	LIST_ADD(&command, loader, "--library-path",
+		 text_replace("@/usr/lib/x86_64-linux-gnu:@/lib/x86_64-linux-gnu:@/usr/lib:@/lib",
+			      "@", job->root),
+		 "--argv0", argv0(job), as_operand(job->file));
+	add_arguments(&command, job);
+	return load_and_enter(&command, NULL, err);
+}
+
+static int start_wine(const struct job *job, struct error *err)
+{
+	struct list command = {0};
+
+	LIST_ADD(&command, job_path(job, job->table->wine), as_operand(job->file));
+	add_arguments(&command, job);
+	return become(job, command.items[0], &command, err);
+}
+
+int job_start(struct job *job, struct error *err)
+{
+	const struct rule *rule = job->how == HOW_WINE ? NULL : rule_for(job->name);
+
+	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
+		return -1;
+	if (rule && rule->prepare && (job->how != HOW_NATIVE || is_in_box(job)) &&
+	    rule->prepare(job, err) < 0)
+		return -1;
+	if ((job->scratch || (job->settings->stats && job->how != HOW_NATIVE)) &&
+	    job_watch(job, err) < 0)
+		return -1;
+	switch (job->how) {
+	case HOW_TWIN:
+		return start_twin(job, rule, err);
+	case HOW_QEMU:
+		return start_emulated(job, err);
+	case HOW_WINE:
+		return start_wine(job, err);
+	default:
+		return start_native(job, err);
+	}
+}

@@ -1,0 +1,91 @@
+/* Staying behind as a program's parent, for the work that follows its end. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "job.h"
+
+/* Of the process alone; getrusage would add what its children used. */
+static unsigned long long own_microseconds(pid_t pid)
+{
+	const char *text = file_read(AT_FDCWD, format("/proc/%d/schedstat", pid), 256, NULL);
+	struct list fields = text_split(text ? text : "", " ");
+	uint64_t nanoseconds, user, system;
+
+	if (fields.count && parse_number(fields.items[0], UINT64_MAX, &nanoseconds))
+		return nanoseconds / 1000;
+	text = file_read(AT_FDCWD, format("/proc/%d/stat", pid), 4096, NULL);
+	fields = text_split(text && strrchr(text, ')') ? strrchr(text, ')') : "", " ");
+	if (fields.count > 13 && parse_number(fields.items[12], UINT32_MAX, &user) &&
+	    parse_number(fields.items[13], UINT32_MAX, &system))
+		return (user + system) * 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);
+	return 0;
+}
+
+static void record(const struct job *job, pid_t pid, double began)
+{
+	const char *line =
+		format("%.0f %llu %s %s\n", (clock_seconds() - began) * 1e6, own_microseconds(pid),
+		       how_name(job->how), text_replace(job->name, "\n", "?"));
+	AUTO_CLOSE int fd =
+		open(path_join(job->run_folder, RUN_STATS), O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (fd >= 0)
+		fd_write(fd, line, strlen(line));
+}
+
+static void relay_until_end(pid_t child, const sigset_t *relayed)
+{
+	for (;;) {
+		siginfo_t info = {0};
+		int signal = sigwaitinfo(relayed, &info);
+
+		/* What the terminal sends has reached the child too. */
+		if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL)
+			kill(child, signal);
+		info.si_pid = 0;
+		if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+		    info.si_pid)
+			return;
+	}
+}
+
+int job_watch(const struct job *job, struct error *err)
+{
+	static const int signals[] = {SIGHUP,  SIGINT,	SIGQUIT, SIGTERM,
+				      SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
+	double began = clock_seconds();
+	sigset_t relayed, before;
+	int status = 0;
+
+	sigemptyset(&relayed);
+	TABLE_EACH (number, signals)
+		sigaddset(&relayed, *number);
+	sigprocmask(SIG_BLOCK, &relayed, &before);
+
+	void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
+	pid_t child = fork();
+
+	if (child < 0)
+		return fail_errno(err, "cannot start %s", job->path);
+	if (child == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		signal(SIGCHLD, on_child);
+		return sigprocmask(SIG_SETMASK, &before, NULL);
+	}
+	relay_until_end(child, &relayed);
+	if (job->settings->stats)
+		record(job, child, began);
+	waitpid(child, &status, 0);
+	if (job->scratch && tree_remove(AT_FDCWD, job->scratch, err) < 0)
+		error_report(err);
+	process_end_as(status);
+}
