@@ -18,10 +18,32 @@ subdir('src/store')
 subdir('src/store/layout')
 subdir('src/check/audit')
 subdir('src/cli')
+subdir('src/sandbox')
+subdir('src/trace')
+subdir('src/check')
+subdir('src/compat')
+subdir('wrappers')
 subdir('rootfs')
 
+dispatcher = custom_target('crossbox-dispatch',
+  input: musl_compile.process(dispatcher_sources, base_portable),
+  output: 'crossbox-dispatch',
+  command: dispatcher_link,
+  install: true,
+  install_dir: libexec,
+)
+
+shim = custom_target('crossbox-shim.so',
+  input: shim_source,
+  output: 'crossbox-shim.so',
+  depfile: 'crossbox-shim.d',
+  command: shim_link,
+  install: true,
+  install_dir: libexec,
+)
+
 build_id = custom_target('build_id.h',
-  input: [twins_sources],
+  input: [dispatcher, shim, twins_sources, store_sources],
   output: 'build_id.h',
   command: [find_program('scripts/build-id'), '@INPUT@'],
   capture: true,
@@ -39,9 +61,13 @@ endforeach
 
 core = static_library('core', base_sources, box_sources, build_id, include_directories: includes)
 
+running = static_library('running', sandbox_sources, trace_sources, check_sources,
+  include_directories: includes,
+)
+
 executable('crossbox', cli_shared, cli_runner,
   include_directories: includes,
-  link_with: core,
+  link_with: [running, core],
   dependencies: static_deps,
   link_args: '-static',
   install: true,

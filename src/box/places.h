@@ -11,7 +11,6 @@ const char *installed_runner(void);
 
 #define HELPER_PROGRAM "crossbox-fetch"
 #define DISPATCHER_PROGRAM "crossbox-dispatch"
-#define SHIM_LIBRARY "crossbox-shim.so"
 
 /* The store's format is the name of its top folder. */
 #define STORE_FORMAT "v1"

@@ -1,0 +1,156 @@
+/* The last steps before the command's exec. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "sandbox/attempt.h"
+
+static int take_streams(const struct plan *plan, int terminal, struct error *err)
+{
+	if (terminal >= 0 && (setsid() < 0 || ioctl(terminal, TIOCSCTTY, 0) < 0))
+		return fail_errno(err, "cannot take the box's terminal");
+	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+		int from = terminal >= 0 ? terminal : plan->streams[fd];
+
+		if (from >= 0 && dup2(from, fd) < 0)
+			return fail_errno(err, "cannot redirect descriptor %d", fd);
+	}
+	return 0;
+}
+
+/* Descriptors are inherited, as build systems expect; but one of a folder is a way to the
+ * whole host, and one of the caller's terminal would undo having our own. */
+static int close_leaks(bool has_terminal, struct error *err)
+{
+	DIR *open_fds = opendir("/proc/self/fd");
+	struct stat status;
+
+	if (!open_fds)
+		return fail_errno(err, "cannot list the open descriptors in /proc");
+	for (struct dirent *entry; (entry = readdir(open_fds));) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (entry->d_name[0] != '.' && fstat(fd, &status) == 0 &&
+		    (S_ISDIR(status.st_mode) || (has_terminal && fd > STDERR_FILENO && isatty(fd))))
+			fcntl(fd, F_SETFD, FD_CLOEXEC);
+	}
+	closedir(open_fds);
+	return 0;
+}
+
+static int enter_folder(const struct plan *plan, struct error *err)
+{
+	if (plan->is_bare)
+		folder_make(plan->folder);
+	if (chdir(plan->folder) == 0)
+		return 0;
+	error_set(err, errno, "cannot enter %s", plan->folder);
+	return advise(err, "give --chdir a folder of the box, or one that --bind shows there");
+}
+
+static void set_default(struct list *env, const char *name, const char *value)
+{
+	if (!env_get(env, name))
+		list_add(env, format("%s=%s", name, value));
+}
+
+static struct list environment(const struct attempt *attempt)
+{
+	const struct plan *plan = attempt->plan;
+	struct list env = plan_environment(plan, attempt->root);
+
+	if (plan->is_bare)
+		return env;
+	env_set(&env, format("PWD=%s", plan->folder));
+	if (attempt->modes.namespaces) {
+		set_default(&env, "HOME", plan_home(plan));
+		return env;
+	}
+	env_set(&env, format(RUN_VARIABLE "=%s", attempt->run_folder));
+	if (!plan->is_unconfined) {
+		set_default(&env, "HOME", path_join(attempt->run_folder, "home"));
+		set_default(&env, "TMPDIR", path_join(attempt->run_folder, "tmp"));
+	}
+	return env;
+}
+
+static int cannot_run(const char *name, struct error *err)
+{
+	int code = errno;
+
+	if (code == ENOENT && !strchr(name, '/'))
+		error_set(err, 0,
+			  "%s: command not found in the box\n"
+			  "add its package in a box file; a program in this folder is ./%s",
+			  name, name);
+	else
+		error_set(err, code, "cannot run %s", name);
+	if (code == ENOENT && strchr(name, '/'))
+		error_add_line(
+			err, "a box sees its own files, the working folder and what --bind shows");
+	if (code == EACCES)
+		error_add_line(err, "it has to be a file with permission to execute");
+	err->status = code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	return -1;
+}
+
+static int become(const struct attempt *attempt, const struct list *argv, struct error *err)
+{
+	const char *dispatcher = format("%s" TOOLS_DISPATCHER, attempt->root);
+	struct list env = environment(attempt), dispatched = {0};
+	const char *name = argv->items[0];
+	const char *path = attempt->plan->is_bare ? name : path_search(name, env_get(&env, "PATH"));
+	char relocated[PATH_MAX];
+
+	if (!path)
+		return cannot_run(name, err);
+	if (equal(path, TOOLS_DISPATCHER))
+		path = dispatcher;
+	else if (relocate_program(attempt->root, path, relocated))
+		path = relocated;
+	/* Without a tracer, the kernel would give a script the host's interpreter. */
+	errno = ENOEXEC;
+	if (!*attempt->root || attempt->modes.exec == EXEC_TRACE || path == dispatcher)
+		execve(path, list_argv(argv), list_argv(&env));
+
+	int code = errno;
+
+	/* The dispatcher runs what the kernel would not, or else can say why. */
+	if (access(path, X_OK) < 0)
+		return cannot_run(name, err);
+	LIST_ADD(&dispatched, dispatcher, "--run", path);
+	list_append(&dispatched, argv);
+	if (code == ENOEXEC || code == ENOENT)
+		execve(dispatcher, list_argv(&dispatched), list_argv(&env));
+	errno = code;
+	return cannot_run(name, err);
+}
+
+void command_main(const struct attempt *attempt, const struct list *argv, int terminal)
+{
+	const struct plan *plan = attempt->plan;
+	struct error err = {0};
+
+	if (take_streams(plan, terminal, &err) < 0 ||
+	    (attempt->modes.namespaces && close_leaks(terminal >= 0, &err) < 0) ||
+	    enter_folder(plan, &err) < 0 || restraint_join(attempt->restraint, &err) < 0 ||
+	    landlock_confine(attempt, &err) < 0 || filter_install(attempt, &err) < 0) {
+		message_send(attempt->channel, MESSAGE_FAILED, FEATURE_NONE, -1, &err);
+		_exit(STATUS_FAILED);
+	}
+	message_send(attempt->channel, MESSAGE_STARTED, 0, -1, NULL);
+	sigprocmask(SIG_SETMASK, &attempt->caller_mask, NULL);
+	become(attempt, argv, &err);
+
+	int status = error_report(&err);
+
+	_exit(plan->is_bare ? 1 : status);
+}

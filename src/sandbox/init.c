@@ -1,0 +1,229 @@
+/* The first process inside: it prepares, starts the command, and outlives all it starts. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "box/places.h"
+#include "sandbox/attempt.h"
+#include "sandbox/descendants.h"
+#include "sandbox/terminal.h"
+#include "trace/tracer.h"
+
+struct init {
+	struct attempt *attempt;
+	struct tracer tracer;
+	int children; /* a signalfd */
+	int stats;
+	pid_t command;
+	int wait_status;
+	bool is_ready, was_told_to_end;
+};
+
+static int stay_on_host(struct attempt *attempt, struct error *err)
+{
+	const struct plan *plan = attempt->plan;
+	const char *tree = attempt->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
+
+	attempt->root = plan->in_image ? "" : path_join(plan->view, tree);
+	attempt->run_folder = folder_make_temporary("crossbox-");
+	if (attempt->run_folder && mkdir(path_join(attempt->run_folder, "tmp"), 0700) == 0 &&
+	    mkdir(path_join(attempt->run_folder, "home"), 0700) == 0)
+		return 0;
+	error_set(err, errno, "cannot make a temporary folder");
+	return advise(err, "set TMPDIR to a folder that can be written");
+}
+
+static int write_settings(struct init *init, struct error *err)
+{
+	const struct run_settings *settings = &init->attempt->plan->settings;
+	const char *folder = init->attempt->run_folder;
+	const int flags = O_CREAT | O_EXCL | O_CLOEXEC;
+	AUTO_CLOSE int fd = open(path_join(folder, RUN_SETTINGS), O_WRONLY | flags, 0444);
+
+	if (fd < 0 || fd_write(fd, settings, sizeof(*settings)) < 0 ||
+	    (settings->stats &&
+	     (init->stats = open(path_join(folder, RUN_STATS), O_RDONLY | flags, 0666)) < 0))
+		return fail_errno(err, "cannot write to %s", folder);
+	return 0;
+}
+
+static int prepare(struct init *init, struct error *err)
+{
+	struct attempt *attempt = init->attempt;
+	sigset_t all, child;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	init->children = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (init->children < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
+		return fail_errno(err, "cannot watch for children");
+	/* Out of the caller's session, kill(0) and the terminal's ioctls do not reach it. */
+	if (!attempt->plan->is_bare)
+		setsid();
+	if (!attempt->modes.namespaces
+		    ? stay_on_host(attempt, err) < 0
+		    : namespaces_prepare(attempt, err) < 0 || root_enter(attempt, err) < 0)
+		return -1;
+	if (attempt->run_folder && write_settings(init, err) < 0)
+		return -1;
+	tracer_init(&init->tracer, attempt->root, attempt->run_folder);
+	/* We hold descriptors of the host, and /proc must not offer them to the command. */
+	prctl(PR_SET_DUMPABLE, 0);
+	return privileges_drop(attempt, err);
+}
+
+static int wait_for_runner(struct init *init)
+{
+	struct message message;
+
+	if (init->is_ready)
+		return 0;
+	init->is_ready = true;
+	message_send(init->attempt->channel, MESSAGE_READY, 0, -1, NULL);
+	return message_receive(init->attempt->channel, &message) ? 0 : -1;
+}
+
+/* The child is held at `gate` until it is traced and the runner has had its say. */
+static int start(struct init *init, const struct list *argv, bool with_terminal, struct error *err)
+{
+	struct attempt *attempt = init->attempt;
+	AUTO_CLOSE int master = -1, slave = -1;
+	int gate[2];
+	char byte = 0;
+
+	if (with_terminal && terminal_open(&master, &slave, err) < 0)
+		return -1;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0 ||
+	    (init->command = fork()) < 0)
+		return fail_errno(err, "cannot start a process");
+
+	AUTO_CLOSE int own_end = gate[init->command == 0];
+
+	close(gate[init->command != 0]);
+	if (init->command == 0) {
+		prctl(PR_SET_DUMPABLE, 1);
+		if (write(own_end, &byte, 1) != 1 || read(own_end, &byte, 1) != 1)
+			_exit(STATUS_FAILED);
+		command_main(attempt, argv, slave);
+	}
+	if (!with_terminal && !attempt->plan->is_bare)
+		setpgid(init->command, init->command);
+	if (attempt->modes.exec == EXEC_TRACE &&
+	    (read(own_end, &byte, 1) != 1 || tracer_attach(init->command, err) < 0))
+		return refuse(attempt, FEATURE_PTRACE);
+	if (wait_for_runner(init) < 0)
+		return fail(err, "the runner has gone");
+	if (with_terminal)
+		message_send(attempt->channel, MESSAGE_TERMINAL, 0, master, NULL);
+	/* Closing with the child's byte unread would reset the connection. */
+	if (attempt->modes.exec != EXEC_TRACE && read(own_end, &byte, 1) != 1)
+		return fail(err, "the command's process was killed");
+	return fd_write(own_end, &byte, 1);
+}
+
+/* True once the command has ended. */
+static bool reap(struct init *init)
+{
+	struct signalfd_siginfo drained;
+	bool is_traced = init->attempt->modes.exec == EXEC_TRACE;
+	int status;
+
+	while (read(init->children, &drained, sizeof(drained)) < 0 && errno == EINTR)
+		continue;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0;) {
+		if (!WIFSTOPPED(status)) {
+			tracer_forget(&init->tracer, pid);
+			init->wait_status = status;
+			if (pid == init->command)
+				return true;
+		} else if ((!is_traced || tracer_resume(&init->tracer, pid, status)) &&
+			   pid == init->command) {
+			message_send(init->attempt->channel, MESSAGE_STOPPED, 0, -1, NULL);
+		}
+	}
+	return false;
+}
+
+static void pass_signal(struct init *init, int signal)
+{
+	int number = abs(signal);
+
+	if (signal > 0 || kill(-init->command, number) < 0)
+		kill(init->command, number);
+	if (number == SIGHUP || signal == SIGTERM)
+		init->was_told_to_end = true;
+}
+
+static void wait_for_command(struct init *init)
+{
+	struct pollfd watches[] = {{init->children, POLLIN, 0},
+				   {init->attempt->channel, POLLIN, 0}};
+	struct message message;
+
+	for (;;) {
+		if (poll(watches, COUNT_OF(watches), -1) < 0)
+			continue;
+		if (watches[0].revents && reap(init))
+			return;
+		if (!watches[1].revents)
+			continue;
+		if (!message_receive(init->attempt->channel, &message)) {
+			init->wait_status = SIGKILL;
+			init->was_told_to_end = true;
+			return;
+		}
+		pass_signal(init, message.value);
+	}
+}
+
+static int run_command(struct init *init, struct error *err)
+{
+	const struct plan *plan = init->attempt->plan;
+
+	if (start(init, &plan->argv, plan->has_terminal, err) < 0)
+		return -1;
+	wait_for_command(init);
+
+	int failure = init->wait_status;
+
+	if (!failure || !plan->shell.count || init->was_told_to_end)
+		return 0;
+	notice("the command failed with status %d; this shell is in the state that it left",
+	       exit_status_of(failure));
+	if (start(init, &plan->shell, isatty(STDIN_FILENO), err) < 0)
+		return -1;
+	wait_for_command(init);
+	init->wait_status = failure;
+	return 0;
+}
+
+void init_main(struct attempt *attempt)
+{
+	struct init init = {.attempt = attempt, .stats = -1};
+	struct error err = {0}, ignored;
+	int result = prepare(&init, &err) < 0 ? -1 : run_command(&init, &err);
+
+	descendants_end(attempt->modes.own_proc);
+	if (!attempt->modes.namespaces && attempt->run_folder)
+		tree_remove(AT_FDCWD, attempt->run_folder, &ignored);
+	if (result < 0)
+		message_send(attempt->channel, MESSAGE_FAILED, (int)attempt->refused, -1, &err);
+	else
+		message_send(attempt->channel, MESSAGE_ENDED, init.wait_status, init.stats, NULL);
+	_exit(0);
+}

@@ -1,0 +1,91 @@
+/* Landlock: without namespaces it confines writes and signals, and where the network is the
+ * host's it keeps the host's abstract sockets out of reach. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "sandbox/attempt.h"
+
+/* From the kernel's interface; the headers that we build with may be older than it. */
+enum { CREATE_RULESET = 444, ADD_RULE = 445, RESTRICT_SELF = 446 };
+enum { ASK_VERSION = 1, PATH_BENEATH = 1 };
+enum { WRITE_FILE = 1 << 1, REMOVE_AND_MAKE = 0x1ff0, REFER = 1 << 13, TRUNCATE = 1 << 14 };
+enum { SCOPE_ABSTRACT_SOCKETS = 1, SCOPE_SIGNALS = 2 };
+
+struct ruleset {
+	uint64_t files, network, scopes;
+};
+
+struct __attribute__((packed)) path_rule {
+	uint64_t allowed;
+	int32_t fd;
+};
+
+int landlock_version(void)
+{
+	long version = syscall(CREATE_RULESET, NULL, 0, ASK_VERSION);
+
+	return version < 0 ? 0 : (int)version;
+}
+
+static int allow(int ruleset, uint64_t writes, const char *path)
+{
+	AUTO_CLOSE int fd = open(path, O_PATH | O_CLOEXEC);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return errno == ENOENT ? 0 : -1;
+
+	struct path_rule rule = {
+		S_ISDIR(status.st_mode) ? writes : writes & (WRITE_FILE | TRUNCATE), fd};
+
+	/* EBADFD: a pipe or a socket, which Landlock does not restrict. */
+	return syscall(ADD_RULE, ruleset, PATH_BENEATH, &rule, 0) < 0 && errno != EBADFD ? -1 : 0;
+}
+
+static int allow_writes(const struct attempt *attempt, int ruleset, uint64_t writes)
+{
+	static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/full", "/dev/tty",
+					      "/dev/ptmx", "/dev/pts",	"/dev/shm"};
+
+	TABLE_EACH (device, devices)
+		if (allow(ruleset, writes, *device) < 0)
+			return -1;
+	/* For those who open /dev/stdout anew. */
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY &&
+		    allow(ruleset, writes, fd_path(fd)) < 0)
+			return -1;
+	LIST_EACH (const struct mount, mount, &attempt->plan->mounts)
+		if (mount->kind == MOUNT_WRITABLE && allow(ruleset, writes, mount->host) < 0)
+			return -1;
+	return allow(ruleset, writes, attempt->run_folder);
+}
+
+int landlock_confine(const struct attempt *attempt, struct error *err)
+{
+	const struct plan *plan = attempt->plan;
+	const struct modes *modes = &attempt->modes;
+
+	if (plan->is_unconfined || plan->is_bare || (modes->own_proc && !plan->shares_network))
+		return 0;
+
+	int version = landlock_version();
+	struct ruleset wanted = {.scopes =
+					 version >= 6 ? SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS : 0};
+
+	if (version && !modes->namespaces)
+		wanted.files = WRITE_FILE | REMOVE_AND_MAKE | (version >= 2 ? REFER : 0) |
+			       (version >= 3 ? TRUNCATE : 0);
+	if (!wanted.files && !wanted.scopes)
+		return 0;
+
+	AUTO_CLOSE int ruleset = (int)syscall(CREATE_RULESET, &wanted, sizeof(wanted), 0);
+
+	if (ruleset < 0 || (wanted.files && allow_writes(attempt, ruleset, wanted.files) < 0) ||
+	    syscall(RESTRICT_SELF, ruleset, 0) < 0)
+		return fail_errno(err, "cannot confine the command with Landlock");
+	return 0;
+}

@@ -1,0 +1,143 @@
+#include "sandbox/restraint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static const struct controller {
+	const char *name, *limit_v1, *limit_v2;
+	__rlimit_resource_t resource;
+	const char *without_cgroup;
+} controllers[] = {
+	{"memory", "memory.limit_in_bytes", "memory.max", RLIMIT_DATA,
+	 "it binds each process on its own"},
+	{"pids", "pids.max", "pids.max", RLIMIT_NPROC,
+	 "it may count the user's other processes, and does not bind root"},
+};
+
+static int write_control(const char *folder, const char *name, const char *text)
+{
+	AUTO_CLOSE int fd = open(path_join(folder, name), O_WRONLY | O_CLOEXEC);
+
+	return fd < 0 ? -1 : fd_write(fd, text, strlen(text));
+}
+
+static const char *hierarchy_of(const char *controller)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	const char *found = NULL;
+
+	for (struct mntent *entry; table && !found && (entry = getmntent(table));)
+		if (controller ? equal(entry->mnt_type, "cgroup") && hasmntopt(entry, controller)
+			       : equal(entry->mnt_type, "cgroup2"))
+			found = format("%s", entry->mnt_dir);
+	if (table)
+		endmntent(table);
+	return found;
+}
+
+/* The lines read "ID:CONTROLLERS:PATH". `controller` is NULL for version 2, which names none. */
+static const char *own_cgroup(const char *controller)
+{
+	const char *text = file_read(AT_FDCWD, "/proc/self/cgroup", 1 << 16, NULL);
+	const char *top = hierarchy_of(controller);
+	struct list lines = text_split(text && top ? text : "", "\n");
+
+	LIST_EACH (const char, line, &lines) {
+		const char *names = strchr(line, ':'),
+			   *path = names ? strchr(names + 1, ':') : NULL;
+		struct list listed =
+			text_split(path ? text_copy(names, (size_t)(path - names)) : "", ":,");
+
+		if (path && (controller ? text_in(&listed, controller) : !listed.count))
+			return path_join(top, path + 1);
+	}
+	return NULL;
+}
+
+/* Version 2 gives controllers only to the children of a cgroup without processes. Ours has
+ * none once we have stepped aside into a child, if it was delegated to us alone. */
+static const char *delegated_cgroup(const char *controller)
+{
+	const char *own = own_cgroup(NULL), *runner = format("crossbox-%d-runner", getpid());
+
+	if (!own)
+		return NULL;
+	if (equal(path_base(own), runner))
+		own = path_folder(own);
+	else if (equal(file_read(AT_FDCWD, path_join(own, "cgroup.procs"), 64, NULL),
+		       format("%d\n", getpid())) &&
+		 mkdir(path_join(own, runner), 0755) == 0)
+		write_control(path_join(own, runner), "cgroup.procs", "0");
+	return write_control(own, "cgroup.subtree_control", format("+%s", controller)) == 0 ? own
+											    : NULL;
+}
+
+static const char *make_cgroup(const struct controller *controller, uint64_t limit)
+{
+	const char *old_style = own_cgroup(controller->name);
+	const char *parent = old_style ? old_style : delegated_cgroup(controller->name);
+	const char *cgroup = parent ? format("%s/crossbox-%d", parent, getpid()) : NULL;
+
+	if (!cgroup || (mkdir(cgroup, 0755) < 0 && errno != EEXIST))
+		return NULL;
+	if (write_control(cgroup, old_style ? controller->limit_v1 : controller->limit_v2,
+			  format("%llu", (unsigned long long)limit)) == 0)
+		return cgroup;
+	rmdir(cgroup);
+	return NULL;
+}
+
+int restraint_begin(const struct plan *plan, struct restraint *restraint, struct error *err)
+{
+	const uint64_t limits[] = {plan->limits.memory, (uint64_t)plan->limits.pids};
+
+	*restraint = (struct restraint){0};
+	for (size_t i = 0; i < COUNT_OF(controllers); i++) {
+		const char *cgroup = limits[i] ? make_cgroup(&controllers[i], limits[i]) : NULL;
+
+		restraint->each[i].limit = limits[i];
+		restraint->each[i].cgroup = cgroup;
+		if (cgroup && (restraint->each[i].members = open(path_join(cgroup, "cgroup.procs"),
+								 O_WRONLY | O_CLOEXEC)) < 0)
+			return fail_errno(err, "cannot open the cgroup %s", cgroup);
+		if (cgroup && !plan->is_quiet)
+			notice("--%s is held by a cgroup", controllers[i].name);
+		else if (limits[i] && !plan->is_quiet)
+			notice("--%s is held by a resource limit, for want of a delegated cgroup: %s",
+			       controllers[i].name, controllers[i].without_cgroup);
+	}
+	return 0;
+}
+
+int restraint_join(const struct restraint *restraint, struct error *err)
+{
+	for (size_t i = 0; i < COUNT_OF(controllers); i++) {
+		uint64_t limit = restraint->each[i].limit;
+
+		if (restraint->each[i].cgroup
+			    ? fd_write(restraint->each[i].members, "0", 1) < 0
+			    : limit && setrlimit(controllers[i].resource,
+						 &(struct rlimit){limit, limit}) < 0)
+			return fail_errno(err, "cannot apply --%s", controllers[i].name);
+	}
+	return 0;
+}
+
+void restraint_end(const struct restraint *restraint)
+{
+	for (size_t i = 0; i < COUNT_OF(controllers); i++) {
+		if (restraint->each[i].cgroup) {
+			close(restraint->each[i].members);
+			rmdir(restraint->each[i].cgroup);
+		}
+	}
+}

@@ -1,0 +1,70 @@
+#include "sandbox/stats.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum { MOST_PROGRAMS = 10000 };
+
+static struct usage *usage_of(struct list *usages, const char *how, const char *name)
+{
+	if (usages->count >= MOST_PROGRAMS)
+		name = "(others)";
+	LIST_EACH (struct usage, usage, usages)
+		if (equal(usage->name, name) && equal(usage->how, how))
+			return usage;
+
+	struct usage *usage = NEW(struct usage);
+
+	usage->name = format("%s", name);
+	usage->how = format("%s", how);
+	list_add(usages, usage);
+	return usage;
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+	const struct usage *one = *(struct usage *const *)a, *other = *(struct usage *const *)b;
+
+	return (one->processor < other->processor) - (one->processor > other->processor);
+}
+
+/* Line by line: memory follows the number of programs, not the length of the build. */
+struct list stats_read(int fd)
+{
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	struct list usages = {0};
+	char line[NAME_MAX + 64];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		char *rest = line;
+		uint64_t wall = strtoull(rest, &rest, 10), processor = strtoull(rest, &rest, 10);
+		const char *how = strtok_r(rest, " ", &rest), *name = strtok_r(NULL, "\n", &rest);
+
+		if (!name || !text_matches(how, "twin|qemu|wine"))
+			continue;
+
+		struct usage *usage = usage_of(&usages, how, name);
+
+		usage->runs++;
+		usage->wall += wall;
+		usage->processor += processor;
+	}
+	if (file)
+		fclose(file);
+	if (usages.count)
+		qsort(usages.items, usages.count, sizeof(void *), costliest_first);
+	return usages;
+}
+
+void stats_print(const struct list *usages)
+{
+	fprintf(stderr, "%-32s %-5s %6s %11s %11s\n", "program", "how", "runs", "own CPU",
+		"elapsed");
+	LIST_EACH (const struct usage, usage, usages)
+		fprintf(stderr, "%-32s %-5s %6llu %9.3f s %9.3f s\n", usage->name, usage->how,
+			(unsigned long long)usage->runs, (double)usage->processor / 1e6,
+			(double)usage->wall / 1e6);
+}

@@ -1,0 +1,193 @@
+/* The runner while the command runs. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "sandbox/attempt.h"
+#include "sandbox/terminal.h"
+
+enum { GRACE_SECONDS = 3, SYSCALL_PIDFD_OPEN = 434 };
+enum { WATCH_CHANNEL, WATCH_SIGNALS, WATCH_CALLER, WATCH_TERMINAL, WATCHES = WATCH_TERMINAL + 2 };
+
+static const struct {
+	int number;
+	bool for_group; /* as a terminal sends it */
+} signals[] = {
+	{SIGHUP, true},	  {SIGINT, true},   {SIGQUIT, true},  {SIGTSTP, true},
+	{SIGTTIN, true},  {SIGTTOU, true},  {SIGCONT, true},  {SIGWINCH, true},
+	{SIGTERM, false}, {SIGUSR1, false}, {SIGUSR2, false}, {SIGALRM, false},
+};
+
+struct supervisor {
+	const struct attempt *attempt;
+	struct outcome *outcome;
+	struct terminal terminal;
+	pid_t caller;	 /* 0 if the run is to outlive it */
+	double deadline; /* 0 for none */
+	bool started, timed_out;
+};
+
+void forwarded_signals(sigset_t *set)
+{
+	sigemptyset(set);
+	TABLE_EACH (row, signals)
+		sigaddset(set, row->number);
+	/* So that a status descriptor without a reader does not end the run. */
+	sigaddset(set, SIGPIPE);
+}
+
+static void report(const struct attempt *attempt, const char *line)
+{
+	if (attempt->plan->status_fd >= 0)
+		fd_write(attempt->plan->status_fd, line, strlen(line));
+}
+
+static void report_start(const struct attempt *attempt, pid_t pid)
+{
+	report(attempt,
+	       format("{\"event\":\"start\",\"exec\":\"%s\",\"isolation\":\"%s\",\"pid\":%d}\n",
+		      exec_mode_name(attempt->modes.exec),
+		      attempt->modes.namespaces ? "namespace" : "none", pid));
+}
+
+static void finish(struct supervisor *self, int wait_status)
+{
+	struct outcome *outcome = self->outcome;
+
+	outcome->wait_status = wait_status;
+	outcome->status = self->timed_out ? STATUS_TIMEOUT : exit_status_of(wait_status);
+	report(self->attempt,
+	       format("{\"event\":\"exit\",\"status\":%d,\"signal\":%s,\"timed_out\":%s}\n",
+		      outcome->status,
+		      WIFSIGNALED(wait_status) ? format("%d", WTERMSIG(wait_status)) : "null",
+		      self->timed_out ? "true" : "false"));
+}
+
+static void forward(struct supervisor *self, int fd)
+{
+	struct signalfd_siginfo info;
+
+	if (read(fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (terminal_takes_signal(&self->terminal, (int)info.ssi_signo))
+		return;
+	/* In the caller's session, the terminal has reached the command itself. */
+	if (self->attempt->plan->is_bare && info.ssi_code == SI_KERNEL)
+		return;
+	TABLE_EACH (row, signals)
+		if (row->number == (int)info.ssi_signo)
+			message_send(self->attempt->channel, MESSAGE_SIGNAL,
+				     row->for_group ? -row->number : row->number, -1, NULL);
+}
+
+static void check_clock_and_caller(struct supervisor *self, struct pollfd *caller)
+{
+	int channel = self->attempt->channel;
+	bool is_late = self->deadline > 0 && clock_seconds() >= self->deadline;
+
+	if ((is_late && self->timed_out) || (self->caller && getppid() != self->caller)) {
+		shutdown(channel, SHUT_WR);
+		self->deadline = 0;
+		self->caller = 0;
+		caller->fd = -1;
+	} else if (is_late) {
+		notice("the command has run for %lld s, which is its --timeout",
+		       (long long)self->attempt->plan->limits.seconds);
+		message_send(channel, MESSAGE_SIGNAL, -SIGTERM, -1, NULL);
+		self->timed_out = true;
+		self->deadline = clock_seconds() + GRACE_SECONDS;
+	}
+}
+
+/* Returns 1 at the end of the run. */
+static int hear(struct supervisor *self, struct error *err)
+{
+	struct message message;
+
+	if (!message_receive(self->attempt->channel, &message)) {
+		finish(self, SIGKILL); /* init was killed, and the kernel took the rest */
+		return 1;
+	}
+	switch (message.kind) {
+	case MESSAGE_FAILED:
+		*err = message.err;
+		return -1;
+	case MESSAGE_STARTED:
+		if (!self->started)
+			report_start(self->attempt, message.pid);
+		else
+			self->deadline = 0; /* the shell after a failure has no time limit */
+		self->started = true;
+		return 0;
+	case MESSAGE_TERMINAL:
+		terminal_attach(&self->terminal, message.fd);
+		return 0;
+	case MESSAGE_STOPPED:
+		terminal_restore(&self->terminal);
+		kill(getpid(), SIGSTOP);
+		return 0;
+	default:
+		self->outcome->stats = message.fd;
+		finish(self, message.value);
+		return 1;
+	}
+}
+
+/* Under nohup a run is meant to outlive its caller. */
+static pid_t caller_to_follow(void)
+{
+	struct sigaction on_hangup;
+
+	sigaction(SIGHUP, NULL, &on_hangup);
+	return on_hangup.sa_handler == SIG_IGN ? 0 : getppid();
+}
+
+int supervise(const struct attempt *attempt, struct outcome *outcome, struct error *err)
+{
+	struct supervisor self = {.attempt = attempt,
+				  .outcome = outcome,
+				  .terminal = {.master = -1},
+				  .caller = caller_to_follow()};
+	sigset_t forwarded;
+	int result = 0;
+
+	forwarded_signals(&forwarded);
+
+	AUTO_CLOSE int signal_fd = signalfd(-1, &forwarded, SFD_CLOEXEC);
+	AUTO_CLOSE int caller_fd =
+		self.caller ? (int)syscall(SYSCALL_PIDFD_OPEN, self.caller, 0) : -1;
+	struct pollfd watches[WATCHES] = {
+		{attempt->channel, POLLIN, 0}, {signal_fd, POLLIN, 0}, {caller_fd, POLLIN, 0}};
+
+	if (signal_fd < 0)
+		return fail_errno(err, "cannot watch for signals");
+	if (attempt->plan->limits.seconds)
+		self.deadline = clock_seconds() + (double)attempt->plan->limits.seconds;
+	message_send(attempt->channel, MESSAGE_GO, 0, -1, NULL);
+	while (result == 0) {
+		bool must_tick = self.deadline > 0 || (self.caller && caller_fd < 0);
+
+		terminal_watch(&self.terminal, &watches[WATCH_TERMINAL]);
+		if (poll(watches, WATCHES, must_tick ? 100 : -1) < 0)
+			continue;
+		terminal_relay(&self.terminal, &watches[WATCH_TERMINAL]);
+		if (watches[WATCH_SIGNALS].revents)
+			forward(&self, signal_fd);
+		check_clock_and_caller(&self, &watches[WATCH_CALLER]);
+		if (watches[WATCH_CHANNEL].revents)
+			result = hear(&self, err);
+	}
+	terminal_detach(&self.terminal);
+	/* A signal that came too late for the command must not replace its status. */
+	while (sigtimedwait(&forwarded, NULL, &(struct timespec){0}) > 0)
+		continue;
+	return result < 0 ? -1 : 0;
+}
