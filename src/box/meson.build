@@ -1,3 +1,4 @@
 box_sources = files(
-  'boxfile.c', 'key.c', 'keys.c', 'lines.c', 'load.c', 'places.c', 'plan.c', 'request.c', 'view.c', 'root.c', 'setting.c',
+  'boxfile.c', 'compatible.c', 'key.c', 'keys.c', 'lines.c', 'load.c', 'places.c', 'plan.c',
+  'request.c', 'root.c', 'setting.c', 'view.c',
 )
