@@ -59,7 +59,7 @@ nvcc -c kernel.cu -gencode arch=compute_80,code=[sm_80,compute_80] \
 	-gencode arch=compute_90a,code=sm_90a -gencode arch=compute_100f,code=sm_100f
 nvcc -dc kernel.cu -gencode arch=compute_90,code=lto_90 -o lto.o
 nvcc -cubin kernel.cu -arch=sm_90
-nvcc kernel.o plain.c -cudart shared -o gpu
+nvcc -arch=sm_80 kernel.o plain.c -cudart shared -o gpu
 SCRIPT
 }
 
