@@ -81,3 +81,5 @@ executable('crossbox-fetch',
   install: true,
   install_dir: libexec,
 )
+
+subdir('tests')

@@ -40,3 +40,19 @@ refused() {
 	message=$("$@" 2>&1 >/dev/null) || status=$?
 	contains "$message" "$part" && same "$status" 125 && contains "$message" $'\n  '
 }
+
+# restricted PROFILE COMMAND...: see support/restrict.c.
+restricted() {
+	"$BUILD/tests/restrict" "$@"
+}
+
+# eventually COMMAND...: waits for something that another process is about to do.
+eventually() {
+	local tries
+	for ((tries = 0; tries < 600; tries++)); do
+		"$@" && return
+		sleep 0.1
+	done
+	printf 'never came true: %s\n' "$*" >&2
+	return 1
+}

@@ -16,7 +16,7 @@ struct rule {
 };
 
 extern const struct rule rule_gcc_driver, rule_clang, rule_gcc_proper, rule_collect2, rule_linker,
-	rule_binutils, rule_nvcc, rule_cmake, rule_pkg_config, rule_sort;
+	rule_binutils, rule_nvcc, rule_cuda_front_end, rule_cmake, rule_pkg_config, rule_sort;
 
 /* NULL if there is none. */
 const struct rule *rule_for(const char *name);

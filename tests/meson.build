@@ -1,0 +1,1 @@
+executable('restrict', 'support/restrict.c', dependencies: dependency('libseccomp'))

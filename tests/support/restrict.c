@@ -1,0 +1,106 @@
+/* restrict PROFILE COMMAND...: runs a command on a machine that really refuses things.
+ *
+ *   no-binfmt, no-overlay  mounting that file system fails, as it does on an old kernel
+ *   docker                 what Docker's default seccomp profile refuses of crossbox
+ *   docker-no-ptrace       that, and ptrace
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static void check(int result, const char *what)
+{
+	if (result < 0) {
+		fprintf(stderr, "restrict: %s failed\n", what);
+		exit(99);
+	}
+}
+
+static void refuse(scmp_filter_ctx filter, const char *call, unsigned code)
+{
+	check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(code), seccomp_syscall_resolve_name(call), 0),
+	      call);
+}
+
+static void refuse_as_docker(scmp_filter_ctx filter)
+{
+	static const char *const calls[] = {"unshare", "setns",	  "mount",	"umount2",
+					    "fsopen",  "fsmount", "move_mount", "open_tree",
+					    "bpf",     "keyctl",  "pivot_root", "sethostname"};
+	static const unsigned flags[] = {CLONE_NEWNS,  CLONE_NEWUTS, CLONE_NEWIPC,   CLONE_NEWUSER,
+					 CLONE_NEWPID, CLONE_NEWNET, CLONE_NEWCGROUP};
+
+	for (size_t i = 0; i < sizeof(calls) / sizeof(*calls); i++)
+		refuse(filter, calls[i], EPERM);
+	for (size_t i = 0; i < sizeof(flags) / sizeof(*flags); i++)
+		check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(clone), 1,
+				       SCMP_A0(SCMP_CMP_MASKED_EQ, flags[i], flags[i])),
+		      "clone");
+	refuse(filter, "clone3", ENOSYS);
+}
+
+static int names_type(const struct seccomp_notif *request, const char *type)
+{
+	char text[64];
+
+	snprintf(text, sizeof(text), "/proc/%u/mem", request->pid);
+
+	int fd = open(text, O_RDONLY);
+	ssize_t got = pread(fd, text, strlen(type) + 1, (off_t)request->data.args[2]);
+
+	close(fd);
+	return got > 0 && memcmp(text, type, strlen(type) + 1) == 0;
+}
+
+/* A filter cannot read the type's name, so a process beside the command answers for mount. */
+static void answer_mounts(int listener, const char *type)
+{
+	struct seccomp_notif *request;
+	struct seccomp_notif_resp *response;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	check(seccomp_notify_alloc(&request, &response), "allocating");
+	for (;;) {
+		memset(request, 0, sizeof(*request));
+		if (seccomp_notify_receive(listener, request) < 0)
+			continue;
+		*response = (struct seccomp_notif_resp){.id = request->id};
+		if (names_type(request, type))
+			response->error = -EPERM;
+		else
+			response->flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+		seccomp_notify_respond(listener, response);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	check(argc < 3 ? -1 : 0, "reading the arguments");
+
+	const char *type = strcmp(argv[1], "no-binfmt") == 0	? "binfmt_misc"
+			   : strcmp(argv[1], "no-overlay") == 0 ? "overlay"
+								: NULL;
+
+	if (type) {
+		check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(mount), 0), "mount");
+	} else {
+		check(strncmp(argv[1], "docker", 6) == 0 ? 0 : -1, "naming a profile");
+		refuse_as_docker(filter);
+	}
+	if (strcmp(argv[1], "docker-no-ptrace") == 0)
+		refuse(filter, "ptrace", EPERM);
+	check(seccomp_load(filter), "loading the filter");
+	if (type && fork() == 0)
+		answer_mounts(seccomp_notify_fd(filter), type);
+	execvp(argv[2], argv + 2);
+	check(-1, argv[2]);
+}
