@@ -122,7 +122,7 @@ static int inspect(struct task *task, struct error *err)
 	if (!task->store->check || seal_holds(task_path(task, "")))
 		return 1;
 	notice("layer '%s' is damaged, and will be replaced", task->layer->name);
-	return store_discard(task->store, task_path(task, ""), err);
+	return store_discard(task_path(task, ""), err);
 }
 
 static int make_pinned(struct task *task, struct error *err)

@@ -63,11 +63,13 @@ static la_ssize_t read_outer(struct archive *inner, void *outer, const void **bl
 
 static int open_archive(struct reader *reader, struct error *err)
 {
-	const char *inner = reader->file->inner;
+	const struct archive_file *file = reader->file;
+	const char *inner = file->inner;
 	struct archive *first = inner ? reader->outer : reader->archive;
 	int found;
 
-	if (archive_read_open_filename(first, reader->file->path, BLOCK_SIZE) != ARCHIVE_OK)
+	if ((file->data ? archive_read_open_memory(first, file->data, file->size)
+			: archive_read_open_filename(first, file->path, BLOCK_SIZE)) != ARCHIVE_OK)
 		return unreadable(reader, archive_error_string(first), err);
 	if (!inner)
 		return 0;

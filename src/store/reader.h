@@ -10,6 +10,8 @@ struct archive_file {
 	const char *path;
 	const char *name;  /* for messages */
 	const char *inner; /* if set, patterns for a member that is the archive to read */
+	const void *data;  /* the archive itself, in place of `path` */
+	size_t size;
 };
 
 struct reader {

@@ -9,7 +9,8 @@
 
 /* box/keys.c has the same names, with the keys that each takes. */
 static const struct source *const sources[] = {
-	&source_apt, &source_wheel, &source_tar, &source_dir, &source_build,
+	&source_apt, &source_wheel, &source_redist, &source_apk,
+	&source_oci, &source_tar,   &source_dir,    &source_build,
 };
 
 void tasks_make(struct store *store, const struct box *box, struct list *tasks)
@@ -37,6 +38,16 @@ const char *task_mirror(const struct task *task)
 	const char *variable = task->source->mirror_variable;
 
 	return url_trim(mirror ? mirror->value : variable ? getenv(variable) : NULL);
+}
+
+int task_need_mirror(const struct task *task, const char **mirror, struct error *err)
+{
+	*mirror = task_mirror(task);
+	if (*mirror)
+		return 0;
+	return fail(err, "%s: layer '%s' has no mirror\nadd a line 'mirror = URL' to it, or set %s",
+		    layer_where(task->layer, NULL), task->layer->name,
+		    task->source->mirror_variable);
 }
 
 /* apt writes file:/ where others write file:/// */

@@ -51,6 +51,8 @@ void tasks_make(struct store *store, const struct box *box, struct list *tasks);
 const struct setting *task_setting(const struct task *task, const char *key);
 /* From the `mirror` key or the source's variable, without a slash at its end; or NULL. */
 const char *task_mirror(const struct task *task);
+/* The same, for a source that has no mirror of its own to fall back on. */
+int task_need_mirror(const struct task *task, const char **mirror, struct error *err);
 /* Adds a copy of `file` to the pin, with its URL as a lock may hold it. `mirror` may be NULL. */
 int task_pin(struct task *task, const char *mirror, struct pinned_file file, struct error *err);
 /* By name, for a source whose client lists them in no fixed order. */

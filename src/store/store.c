@@ -86,10 +86,14 @@ int store_begin(struct store *store, struct error *err)
 	TABLE_EACH (folder, folders)
 		if (folder_make(store_path(*folder)) < 0)
 			return unwritable(err);
-	if (take(store_path(IN_USE), store->alone ? LOCK_EX : LOCK_SH, "the store") < 0 ||
-	    make_staging(store) < 0)
+	if (take(store_path(IN_USE), LOCK_SH, "the store") < 0 || make_staging(store) < 0)
 		return unwritable(err);
 	return 0;
+}
+
+int store_take_over(struct error *err)
+{
+	return take(store_path(IN_USE), LOCK_EX, "the store") < 0 ? unwritable(err) : 0;
 }
 
 void store_end(struct store *store)
@@ -127,14 +131,12 @@ int store_publish(const char *folder, const char *place, struct error *err)
 	return 0;
 }
 
-int store_discard(struct store *store, const char *path, struct error *err)
+int store_discard(const char *path, struct error *err)
 {
-	if (store_begin(store, err) < 0)
+	const char *aside = format("%s.gone", path);
+
+	if (tree_remove(AT_FDCWD, aside, err) < 0)
 		return -1;
-
-	/* No folder is made for it: this has to work on a full disk. */
-	const char *aside = format("%s/%u", store->staging, store->scratches++);
-
 	if (rename(path, aside) < 0)
 		return errno == ENOENT ? 0 : fail_errno(err, "cannot remove %s", path);
 	return tree_remove(AT_FDCWD, aside, err);

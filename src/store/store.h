@@ -25,7 +25,6 @@ enum { STORE_EPOCH = 946684800 };
 struct store {
 	bool offline;
 	bool check; /* trust nothing that is there already */
-	bool alone; /* wait for other processes to finish, and keep new ones waiting */
 
 	const char *staging; /* NULL until store_begin */
 	unsigned scratches;
@@ -36,6 +35,9 @@ struct store {
 /* Comes before the first write; may be called again. gc waits from here until we exit. */
 int store_begin(struct store *store, struct error *err);
 void store_end(struct store *store);
+/* In place of store_begin: waits until no other process has begun, and keeps new ones waiting.
+ * It needs no room on the disk. */
+int store_take_over(struct error *err);
 
 /* Makes *folder, new and empty, in the staging folder. */
 int store_scratch(struct store *store, const char **folder, struct error *err);
@@ -44,8 +46,8 @@ int store_scratch(struct store *store, const char **folder, struct error *err);
 int store_guard(struct store *store, const char *name, const char *what, struct error *err);
 /* Renames a finished folder into place, once its contents are on the disk. */
 int store_publish(const char *folder, const char *place, struct error *err);
-/* Removes a file or folder, so that it is never seen half-removed. */
-int store_discard(struct store *store, const char *path, struct error *err);
+/* Removes a file or folder, so that it is never seen half-removed under its name. */
+int store_discard(const char *path, struct error *err);
 /* The names in one of the store's folders, sorted. */
 struct list store_names(const char *folder);
 

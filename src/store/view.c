@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -11,7 +12,6 @@
 #include "base/tree.h"
 #include "store/graft.h"
 #include "store/origins.h"
-#include "store/seal.h"
 #include "twins/twins.h"
 
 #define VIEW_LAYERS "layers" /* a line for each: its id, a space and its name */
@@ -31,6 +31,27 @@ struct list view_layers(const char *name, bool own_only)
 		if (!own_only || !strstr(line, " _"))
 			list_add(&ids, text_copy(line, strcspn(line, " ")));
 	return ids;
+}
+
+struct seal view_measure(const char *name)
+{
+	struct list ids = view_layers(name, false);
+	struct seal sum = {0}, seal;
+
+	LIST_EACH (const char, id, &ids) {
+		seal_read(path_join(store_path(STORE_LAYERS), id), &seal);
+		sum.bytes += seal.bytes;
+		if (seal.newest > sum.newest)
+			sum.newest = seal.newest;
+	}
+	return sum;
+}
+
+int view_hold(const char *name, int how)
+{
+	AUTO_CLOSE int fd = open(view_path(name), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 || flock(fd, how) < 0 ? -1 : fd_take(&fd);
 }
 
 static const char *anchor_of(const struct task *task)

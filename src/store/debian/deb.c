@@ -103,7 +103,8 @@ static const char *merge_into_usr(struct unpacker *unpacker, const char *path)
 
 int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct error *err)
 {
-	struct archive_file archive = {download_path(file->sha256), file->name, "control.tar*"};
+	struct archive_file archive = {
+		.path = download_path(file->sha256), .name = file->name, .inner = "control.tar*"};
 	struct package *package = NEW(struct package);
 
 	package->stem = format("%s/" CONTROL_FOLDER "/%s", unpacker->folder, file->sha256);

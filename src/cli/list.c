@@ -1,0 +1,108 @@
+#include <stdio.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/verbs.h"
+#include "store/json.h"
+#include "store/record.h"
+#include "store/view.h"
+
+struct row {
+	const char *name, *description;
+	bool is_pulled, is_default;
+	uint64_t size;
+};
+
+static const struct option_row list_options[] = {
+	{"--json", NULL, OPTION_FLAG, 0, "print JSON"},
+	{0},
+};
+
+/* The box that a run would use here. */
+static const char *default_name(void)
+{
+	struct error ignored;
+	struct box box;
+
+	return box_load(&(struct box_choice){0}, &box, &ignored) == 0 ? box.name : DEFAULT_BOX;
+}
+
+static struct list box_names(const char *chosen)
+{
+	struct list names = box_shipped_names(), records = store_names(STORE_BOXES), files = {0};
+	struct record record;
+
+	LIST_EACH (const char, name, &records)
+		if (record_read(name, &record) && record.box[0] == '/' && record_is_live(&record))
+			list_add(&files, record.box);
+	if (!text_in(&names, chosen) && !text_in(&files, chosen))
+		list_add(&files, chosen);
+	text_sort(&files);
+	list_append(&names, &files);
+	return names;
+}
+
+static struct row *examine(const char *name, const char *chosen)
+{
+	struct row *row = NEW(struct row);
+	struct error ignored;
+	struct box box;
+	const char *key;
+
+	*row = (struct row){.name = name, .description = "", .is_default = equal(name, chosen)};
+	if (box_load(&(struct box_choice){.name = name}, &box, &ignored) < 0) {
+		row->description = "(its box file does not load)";
+		return row;
+	}
+	if (box_text(&box, "description"))
+		row->description = box_text(&box, "description");
+	row->is_pulled = box_key(&box, &key, &ignored) == 0 && key && path_exists(view_path(key));
+	row->size = row->is_pulled ? view_measure(key).bytes : 0;
+	return row;
+}
+
+static void print_json(const struct list *rows)
+{
+	json_auto_t *boxes = json_array();
+
+	LIST_EACH (const struct row, row, rows)
+		json_array_append_new(
+			boxes, json_pack("{so so sb sI sb}", "name", json_of_bytes(row->name),
+					 "description", json_of_bytes(row->description), "pulled",
+					 row->is_pulled, "size", (json_int_t)row->size, "default",
+					 row->is_default));
+	puts(json_format(boxes, JSON_INDENT(2)));
+}
+
+static void print_table(const struct list *rows)
+{
+	int width = (int)strlen("BOX");
+
+	LIST_EACH (const struct row, row, rows)
+		if ((int)strlen(row->name) > width)
+			width = (int)strlen(row->name);
+	printf("  %-*s  %10s  %s\n", width, "BOX", "SIZE", "DESCRIPTION");
+	LIST_EACH (const struct row, row, rows)
+		printf("%c %-*s  %10s  %s\n", row->is_default ? '*' : ' ', width, row->name,
+		       row->is_pulled ? format_size(row->size) : "not pulled", row->description);
+	printf("\n* is the default here. Boxes share layers in %s\n", store_folder());
+}
+
+int verb_list(const struct verb *verb, char **argv, struct error *err)
+{
+	bool as_json = false;
+	const struct option_group groups[] = {{list_options, &as_json}, {0}};
+	struct list operands = {0}, rows = {0};
+
+	if (options_parse(verb, argv, groups, &operands, err) < 0)
+		return -1;
+
+	const char *chosen = default_name();
+	struct list names = box_names(chosen);
+
+	LIST_EACH (const char, name, &names)
+		list_add(&rows, examine(name, chosen));
+	(as_json ? print_json : print_table)(&rows);
+	return 0;
+}

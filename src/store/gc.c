@@ -1,0 +1,142 @@
+#include "store/gc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "store/record.h"
+#include "store/view.h"
+
+/* A name from store_name_for, and not the draft of one. */
+#define NAME_PATTERN "????????????????????????????????"
+
+struct needs {
+	struct list views, layers;
+};
+
+static int remove_from(const char *folder, const char *name, struct error *err)
+{
+	return tree_remove(AT_FDCWD, path_join(store_path(folder), name), err);
+}
+
+/* Removes all but the names that match `kept`. */
+static int empty(const char *folder, const char *kept, struct error *err)
+{
+	struct list names = store_names(folder);
+
+	LIST_EACH (const char, name, &names)
+		if (!text_matches(name, kept) && remove_from(folder, name, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int sweep_records(bool all, struct needs *needs, struct error *err)
+{
+	struct list names = store_names(STORE_BOXES);
+	struct record record;
+
+	LIST_EACH (const char, name, &names) {
+		if (!all && record_read(name, &record) && record_is_live(&record)) {
+			list_add(&needs->views, record.view);
+			list_append(&needs->layers, &record.layers);
+		} else if (remove_from(STORE_BOXES, name, err) < 0) {
+			return -1;
+		}
+	}
+	return 0;
+}
+
+static int sweep_view(const char *name, struct needs *needs, struct error *err)
+{
+	if (!text_in(&needs->views, name)) {
+		AUTO_CLOSE int hold = view_hold(name, LOCK_EX | LOCK_NB);
+
+		if (hold >= 0 || errno == ENOTDIR || errno == ENOENT)
+			return store_discard(view_path(name), err);
+	}
+
+	struct list layers = view_layers(name, false);
+
+	list_append(&needs->layers, &layers);
+	return 0;
+}
+
+static int sweep_layers(struct needs *needs, struct error *err)
+{
+	struct list views = store_names(STORE_VIEWS), layers = store_names(STORE_LAYERS);
+	struct list snapshots = store_names(STORE_SNAPSHOTS);
+
+	LIST_EACH (const char, name, &views)
+		if (sweep_view(name, needs, err) < 0)
+			return -1;
+	LIST_EACH (const char, id, &layers)
+		if (!text_in(&needs->layers, id) &&
+		    store_discard(path_join(store_path(STORE_LAYERS), id), err) < 0)
+			return -1;
+	LIST_EACH (const char, name, &snapshots) {
+		const char *id = file_read(AT_FDCWD, path_join(store_path(STORE_SNAPSHOTS), name),
+					   256, NULL);
+
+		if (!text_in(&needs->layers, id) && remove_from(STORE_SNAPSHOTS, name, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int drop_unshared(const struct tree_entry *entry, void *context, struct error *err)
+{
+	(void)context;
+	if (entry->leaving)
+		unlinkat(entry->dir, entry->name, AT_REMOVEDIR);
+	if (S_ISDIR(entry->status.st_mode) || entry->status.st_nlink > 1)
+		return 0;
+	return tree_remove(entry->dir, entry->name, err);
+}
+
+static int sweep(bool all, struct error *err)
+{
+	static const char *const passing[] = {STORE_DOWNLOADS, STORE_STAGING, STORE_GUARDS,
+					      STORE_LOGS};
+	struct needs needs = {0};
+
+	TABLE_EACH (folder, passing)
+		if (empty(*folder, "", err) < 0)
+			return -1;
+	if (sweep_records(all, &needs, err) < 0 || sweep_layers(&needs, err) < 0 ||
+	    empty(STORE_LOCKS, all ? "" : "*.lock", err) < 0 ||
+	    empty(STORE_RESOLVED, all ? "" : NAME_PATTERN, err) < 0)
+		return -1;
+	if (!path_exists(store_path(STORE_TWINS)))
+		return 0;
+	return tree_walk(AT_FDCWD, store_path(STORE_TWINS), drop_unshared, NULL, err);
+}
+
+/* Each name of a file bears its share. */
+static int add_blocks(const struct tree_entry *entry, void *context, struct error *err)
+{
+	const struct stat *status = &entry->status;
+	uint64_t names = S_ISDIR(status->st_mode) || !status->st_nlink ? 1 : status->st_nlink;
+
+	(void)err;
+	if (!entry->leaving)
+		*(uint64_t *)context += (uint64_t)status->st_blocks * 512 / names;
+	return 0;
+}
+
+int gc_run(bool all, struct gc_sizes *sizes, struct error *err)
+{
+	const char *store = store_path("");
+
+	*sizes = (struct gc_sizes){0};
+	if (!path_exists(store))
+		return 0;
+	if (store_take_over(err) < 0 ||
+	    tree_walk(AT_FDCWD, store, add_blocks, &sizes->before, err) < 0 || sweep(all, err) < 0)
+		return -1;
+	return tree_walk(AT_FDCWD, store, add_blocks, &sizes->after, err);
+}
