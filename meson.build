@@ -7,6 +7,7 @@ project('crossbox', 'c',
 
 common_args = ['-D_GNU_SOURCE', '-Wconversion', '-DVERSION="@0@"'.format(meson.project_version())]
 add_project_arguments(common_args, language: 'c')
+fs = import('fs')
 includes = include_directories('src', '.')
 libexec = 'libexec/crossbox'
 data = 'share/crossbox'
@@ -22,6 +23,13 @@ subdir('src/sandbox')
 subdir('src/trace')
 subdir('src/check')
 subdir('src/compat')
+wrap_sources = []
+if fs.exists('src/check/wrap/meson.build')
+  subdir('src/check/wrap')
+endif
+if fs.exists('src/cli/wrap.c')
+  cli_runner += files('src/cli/wrap.c')
+endif
 subdir('wrappers')
 subdir('rootfs')
 
@@ -61,7 +69,8 @@ endforeach
 
 core = static_library('core', base_sources, box_sources, build_id, include_directories: includes)
 
-running = static_library('running', sandbox_sources, trace_sources, check_sources,
+running = static_library('running', sandbox_sources, trace_sources, check_sources, wrap_sources,
+  compat_sources,
   include_directories: includes,
 )
 
@@ -73,6 +82,19 @@ executable('crossbox', cli_shared, cli_runner,
   install: true,
 )
 
+foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_probe.c'}
+  if fs.exists('src/compat' / main)
+    executable(name, 'src/compat' / main,
+      include_directories: includes,
+      link_with: [running, core],
+      dependencies: static_deps,
+      link_args: '-static',
+      install: true,
+      install_dir: libexec,
+    )
+  endif
+endforeach
+
 executable('crossbox-fetch',
   cli_shared, store_verbs, store_sources, layout_sources, twins_sources, audit_sources,
   include_directories: includes,
@@ -81,5 +103,7 @@ executable('crossbox-fetch',
   install: true,
   install_dir: libexec,
 )
+
+configure_file(input: 'data/crossbox.apparmor', output: '@PLAINNAME@', copy: true, install_dir: data)
 
 subdir('tests')

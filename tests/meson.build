@@ -1,1 +1,44 @@
-executable('restrict', 'support/restrict.c', dependencies: dependency('libseccomp'))
+seccomp = dependency('libseccomp')
+executable('restrict', 'support/restrict.c', dependencies: seccomp)
+
+if not get_option('tests') and not get_option('fuzzers')
+  subdir_done()
+endif
+
+sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+sanitized_args = sanitizers + ['-O1', '-fno-omit-frame-pointer']
+if get_option('fuzzers')
+  sanitized_args += '-fsanitize=fuzzer-no-link'
+endif
+sanitized_deps = helper_deps + [seccomp, dependency('libcap')]
+sanitized = declare_dependency(
+  link_with: static_library('sanitized',
+    base_sources, box_sources, build_id, twins_sources, store_sources, layout_sources,
+    audit_sources, sandbox_sources, trace_sources, check_sources, wrap_sources, compat_sources,
+    '../src/cli/options.c',
+    include_directories: includes,
+    c_args: sanitized_args,
+    dependencies: sanitized_deps,
+  ),
+  include_directories: includes,
+  compile_args: sanitized_args,
+  link_args: sanitizers,
+  dependencies: sanitized_deps,
+)
+
+# Each C file in these folders is a program. After adding one, run `ninja -C build reconfigure`.
+foreach option, folder : {'tests': 'unit', 'fuzzers': 'fuzz'}
+  if not get_option(option)
+    continue
+  endif
+  found = run_command('find', meson.current_source_dir() / folder, '-maxdepth', '1', '-name', '*.c',
+    check: true)
+  foreach source : found.stdout().strip().split('\n')
+    name = folder + '-' + fs.stem(source)
+    if option == 'tests'
+      test(name, executable(name, source, dependencies: [sanitized, dependency('cmocka')]))
+    else
+      executable(name, source, dependencies: sanitized, link_args: '-fsanitize=fuzzer')
+    endif
+  endforeach
+endforeach
