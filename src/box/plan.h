@@ -70,8 +70,9 @@ struct plan {
 	enum isolation isolation;
 	struct run_settings settings;
 	struct limits limits;
-	int status_fd; /* -1 for none */
-	bool is_quiet; /* the fallbacks have been announced by an earlier run */
+	bool unblocks_signals; /* our signal mask is our own, and not for the command to inherit */
+	int status_fd;	       /* -1 for none */
+	bool is_quiet;	       /* the fallbacks have been announced by an earlier run */
 };
 
 /* Our ids and streams, and nothing else. */

@@ -1,1 +1,1 @@
-check_sources = files('launch.c')
+check_sources = files('doctor.c', 'launch.c', 'verify/compare.c', 'verify/print.c', 'verify/verify.c')

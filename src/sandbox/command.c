@@ -147,7 +147,8 @@ void command_main(const struct attempt *attempt, const struct list *argv, int te
 		_exit(STATUS_FAILED);
 	}
 	message_send(attempt->channel, MESSAGE_STARTED, 0, -1, NULL);
-	sigprocmask(SIG_SETMASK, &attempt->caller_mask, NULL);
+	sigprocmask(SIG_SETMASK, plan->unblocks_signals ? &(sigset_t){0} : &attempt->caller_mask,
+		    NULL);
 	become(attempt, argv, &err);
 
 	int status = error_report(&err);

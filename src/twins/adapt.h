@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/arch.h"
-#include "twins/image.h"
+#include "base/image.h"
 
 struct adaptation {
 	struct image twin, foreign;

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "box/compatible.h"
 #include "box/places.h"
 #include "twins/adapt.h"
 #include "twins/pair.h"
@@ -114,7 +115,8 @@ int twins_install(const struct box *box, const struct list *layers, const char *
 
 	if (root < 0 || folder_make(cache) < 0)
 		return fail_errno(err, "cannot prepare %s for twins", folder);
-	if (install_tools(box, root, err) < 0 || pairs_find(box, layers, root, &pairs, err) < 0)
+	if (box_check_compatible(box, folder, err) < 0 || install_tools(box, root, err) < 0 ||
+	    pairs_find(box, layers, root, &pairs, err) < 0)
 		return -1;
 	LIST_EACH (struct pair, pair, &pairs)
 		if (adapt_twin(box, pair, folder, cache, err) < 0)

@@ -1,1 +1,1 @@
-twins_sources = files('adapt.c', 'image.c', 'install.c', 'pair.c', 'table.c', 'wrapped.c')
+twins_sources = files('adapt.c', 'install.c', 'pair.c', 'table.c', 'wrapped.c')

@@ -13,6 +13,8 @@ struct image {
 };
 
 bool image_open(struct image *image, const char *path);
+/* Over bytes that stay the caller's, for image_section alone. False if they are not such a file. */
+bool image_over(struct image *image, const void *data, size_t size);
 void image_close(struct image *image);
 
 void *image_at(const struct image *image, uint64_t address, size_t size);
@@ -21,6 +23,15 @@ char *image_text(const struct image *image, uint64_t address);
 const Elf64_Sym *image_symbol(const struct image *image, const char *name);
 /* The lowest address above `after` where these bytes lie. */
 uint64_t image_find(const struct image *image, const void *bytes, size_t size, uint64_t after);
+
+struct image_section {
+	const char *name;
+	const void *data;
+	size_t size; /* 0 for one that takes no room in the file */
+};
+
+/* The sections in turn; false after the last. */
+bool image_section(const struct image *image, size_t index, struct image_section *found);
 
 /* Appends a string to the program's read-only memory, and returns its address. */
 uint64_t image_add_text(struct image *image, const char *text);

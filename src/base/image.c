@@ -1,4 +1,4 @@
-#include "twins/image.h"
+#include "base/image.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -15,6 +15,12 @@ static void *at_offset(const struct image *image, uint64_t offset, uint64_t size
 	return offset <= image->size && size <= image->size - offset ? image->data + offset : NULL;
 }
 
+/* Tables are used where they lie, so one at an odd offset counts as missing. */
+static void *table_at(const struct image *image, uint64_t offset, uint64_t size)
+{
+	return offset % sizeof(uint64_t) ? NULL : at_offset(image, offset, size);
+}
+
 static const Elf64_Ehdr *header(const struct image *image)
 {
 	return (const Elf64_Ehdr *)image->data;
@@ -23,16 +29,16 @@ static const Elf64_Ehdr *header(const struct image *image)
 static Elf64_Phdr *segment(const struct image *image, size_t index)
 {
 	return index < header(image)->e_phnum
-		       ? at_offset(image, header(image)->e_phoff + index * sizeof(Elf64_Phdr),
-				   sizeof(Elf64_Phdr))
+		       ? table_at(image, header(image)->e_phoff + index * sizeof(Elf64_Phdr),
+				  sizeof(Elf64_Phdr))
 		       : NULL;
 }
 
 static const Elf64_Shdr *section(const struct image *image, size_t index)
 {
 	return index < header(image)->e_shnum
-		       ? at_offset(image, header(image)->e_shoff + index * sizeof(Elf64_Shdr),
-				   sizeof(Elf64_Shdr))
+		       ? table_at(image, header(image)->e_shoff + index * sizeof(Elf64_Shdr),
+				  sizeof(Elf64_Shdr))
 		       : NULL;
 }
 
@@ -49,6 +55,33 @@ bool image_open(struct image *image, const char *path)
 	image->data = calloc(1, image->room);
 	return image->data && read(fd, image->data, image->size) == status.st_size &&
 	       image->data[EI_CLASS] == ELFCLASS64;
+}
+
+bool image_over(struct image *image, const void *data, size_t size)
+{
+	*image = (struct image){.data = (unsigned char *)data, .size = size};
+	return size >= sizeof(Elf64_Ehdr) && memcmp(data, ELFMAG, SELFMAG) == 0 &&
+	       image->data[EI_CLASS] == ELFCLASS64;
+}
+
+bool image_section(const struct image *image, size_t index, struct image_section *found)
+{
+	const Elf64_Shdr *part = section(image, index);
+	const Elf64_Shdr *names = section(image, header(image)->e_shstrndx);
+
+	if (!part || !names)
+		return false;
+
+	const char *name = at_offset(image, names->sh_offset + part->sh_name, 1);
+
+	found->name = name && memchr(name, '\0', image->size - (size_t)(name - (char *)image->data))
+			      ? name
+			      : "?";
+	found->data = part->sh_type == SHT_NOBITS
+			      ? NULL
+			      : at_offset(image, part->sh_offset, part->sh_size);
+	found->size = found->data ? part->sh_size : 0;
+	return true;
 }
 
 void image_close(struct image *image)
@@ -79,7 +112,7 @@ const Elf64_Sym *image_symbol(const struct image *image, const char *name)
 	const Elf64_Shdr *table, *names;
 
 	for (size_t i = 0; (table = section(image, i)); i++) {
-		const Elf64_Sym *symbols = at_offset(image, table->sh_offset, table->sh_size);
+		const Elf64_Sym *symbols = table_at(image, table->sh_offset, table->sh_size);
 
 		if (table->sh_type != SHT_DYNSYM || !symbols ||
 		    !(names = section(image, table->sh_link)))
@@ -192,7 +225,8 @@ size_t image_retarget(struct image *image, uint64_t from, uint64_t to)
 
 		if (content && (part->sh_flags & SHF_EXECINSTR))
 			count += retarget_code(content, part, from, to);
-		else if (content && part->sh_type == SHT_RELA)
+		else if (part->sh_type == SHT_RELA &&
+			 table_at(image, part->sh_offset, part->sh_size))
 			count += retarget_data(content, part->sh_size / sizeof(Elf64_Rela), from,
 					       to);
 	}

@@ -1,0 +1,34 @@
+#include "base/json.h"
+
+#include "base/text.h"
+
+json_t *json_any_text(const char *text)
+{
+	json_t *value = text ? json_string(text) : json_null();
+
+	if (value)
+		return value;
+
+	char *plain = format("%s", text);
+
+	for (char *at = plain; *at; at++)
+		if (*at & 0x80)
+			*at = '?';
+	return json_string(plain);
+}
+
+json_t *json_any_texts(const struct list *texts)
+{
+	json_t *array = json_array();
+
+	LIST_EACH (const char, text, texts)
+		json_array_append_new(array, json_any_text(text));
+	return array;
+}
+
+void json_print(json_t *value)
+{
+	json_dumpf(value, stdout, JSON_INDENT(2));
+	putchar('\n');
+	json_decref(value);
+}
