@@ -48,6 +48,8 @@ int job_open_box(struct job *job, const char *root, const char *run_folder, stru
 	}
 	job->sysroot = job->table->sysroot ? job_path(job, job->table->sysroot) : root;
 	find_settings(job, run_folder);
+	if (*job->settings->sysroot)
+		job->sysroot = job->settings->sysroot;
 	return 0;
 }
 

@@ -40,6 +40,7 @@ struct run_settings {
 	char cpu[128], cpu_arch[16];
 	char debug[256], debug_folder[PATH_MAX];
 	char strace[256], strace_folder[PATH_MAX];
+	char sysroot[256];    /* for a root that is not the box's: in place of the table's */
 	char untwinned[4096]; /* patterns for text_matches; verify narrows down a twin with it */
 };
 
