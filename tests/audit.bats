@@ -16,6 +16,7 @@ write_sources() {
 	echo 'extern char _ZTINSt6thread6_StateE; void *state = &_ZTINSt6thread6_StateE;' >thread.c
 	echo 'int future(void); int main(void) { return future(); }' >future.c
 	echo 'GLIBCXX_3.4.99 { future; };' >future.map
+	echo 'GLIBC_2.0 { future; };' >gcc.map
 	echo 'int future(void) { return 0; }' >newer.c
 	echo '__global__ void kernel(int *p) { *p = 1; }' >kernel.cu
 }
@@ -54,7 +55,8 @@ $so m.c relay.c lib/libanswer.so.1 -Wl,-rpath,'$ORIGIN/../m.libs' -o bundling.so
 $so newer.c -Wl,-soname,libstdc++.so.6,--version-script=future.map -o newer/libstdc++.so.6
 gcc future.c newer/libstdc++.so.6 -o future
 $so -nostdlib answer.c -Wl,-soname,libc.musl-aarch64.so.1 -o musl.so
-$so -nostdlib relay.c musl.so -o for-musl.so
+$so -nostdlib newer.c -Wl,-soname,libgcc_s.so.1,--version-script=gcc.map -o newer/libgcc_s.so.1
+$so -nostdlib relay.c future.c musl.so newer/libgcc_s.so.1 -o for-musl.so
 nvcc -c kernel.cu -gencode arch=compute_80,code=[sm_80,compute_80] \
 	-gencode arch=compute_90a,code=sm_90a -gencode arch=compute_100f,code=sm_100f
 nvcc -dc kernel.cu -gencode arch=compute_90,code=lto_90 -o lto.o
@@ -180,7 +182,9 @@ rejected() {
 	mkdir -p root/lib root/bin
 	cp musl.so root/lib/ld-musl-aarch64.so.1
 	cp static root/bin/sh
-	crossbox audit --root root for-musl.so static
+	cp newer/libgcc_s.so.1 root/lib
+	wheel musllinux_1_2_aarch64 m/m.so=for-musl.so
+	crossbox audit --root root for-musl.so static ./*.whl
 	rejected "is linked against glibc" --root root plain
 	rejected "is linked against musl" for-musl.so
 }

@@ -27,6 +27,19 @@ setup() {
 	check_cmake_language 13.0
 }
 
+@test "Meson's CUDA support works" {
+	write_cuda_program
+	write_driver_program
+	cat >meson.build <<'MESON'
+project('p', 'c', 'cuda')
+executable('main', 'main.cu')
+executable('driver', 'driver.c', dependencies: dependency('cuda', modules: ['cuda']))
+MESON
+	crossbox run -- sh -ec 'meson setup out; ninja -C out'
+	same "$(crossbox run -- out/main)" "13.0 no driver"
+	crossbox audit out/main out/driver
+}
+
 @test "cudaLibrary_t is there" {
 	compile_new_api
 }

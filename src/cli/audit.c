@@ -1,16 +1,11 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-
+#include "check/audit/audit.h"
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "box/places.h"
-#include "check/audit/audit.h"
+#include "box/view.h"
 #include "cli/options.h"
 #include "cli/verbs.h"
-#include "store/pull.h"
-#include "store/view.h"
 
 static const struct option_row audit_options[] = {
 	{"--json", NULL, OPTION_FLAG, 0, "print the findings as JSON"},
@@ -31,25 +26,16 @@ static struct list library_path(const struct box *box)
 	return inside;
 }
 
-static int open_target(const struct box *box, bool offline, struct target *target,
-		       struct error *err)
+static int open_target(const struct box_choice *choice, const struct box *box,
+		       struct target *target, struct error *err)
 {
-	struct store store = {.offline = offline};
 	struct list folders = library_path(box);
-	const char *key;
-	int result = pull_box(&store, box, &key, err);
+	const char *view;
 
-	store_end(&store);
-	if (result < 0)
+	if (view_need(choice, box, &view, err) < 0)
 		return -1;
-
-	/* The lock keeps gc off the view until we exit. */
-	int view = open(view_path(key), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (view < 0 || flock(view, LOCK_SH) < 0)
-		return fail_errno(err, "cannot open %s", view_path(key));
-	return target_open(target, format("%s/" VIEW_ROOT "%s", view_path(key), box->sysroot),
-			   box->arch, &folders, err);
+	return target_open(target, format("%s/" VIEW_ROOT "%s", view, box->sysroot), box->arch,
+			   &folders, err);
 }
 
 int verb_audit(const struct verb *verb, char **argv, struct error *err)
@@ -65,7 +51,7 @@ int verb_audit(const struct verb *verb, char **argv, struct error *err)
 	/* The files come before the pull, so that a mistyped name costs no download. */
 	if (options_parse(verb, argv, groups, &paths, err) < 0 ||
 	    box_load(&choice, &box, err) < 0 || audit_read(&paths, &reports, err) < 0 ||
-	    open_target(&box, choice.offline, &target, err) < 0)
+	    open_target(&choice, &box, &target, err) < 0)
 		return -1;
 	audit_judge(&reports, &target);
 	if (as_json)

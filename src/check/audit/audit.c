@@ -29,8 +29,9 @@ static void summarise(const struct binary *binary, const struct arch *arch)
 	LIST_EACH (const char, name, &binary->needed)
 		if (!report_find_library(report, name, arch))
 			set_add(&report->libraries, name);
+	/* libgcc_s has a version named GLIBC_2.0, also where it is built for musl. */
 	LIST_EACH (const struct version, version, &binary->versions)
-		if (version->library)
+		if (version->library && !after_prefix(version->library, "libgcc_s"))
 			family_raise(report->newest, version->name);
 }
 

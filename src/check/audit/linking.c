@@ -33,7 +33,8 @@ static const char *why_missing(const struct binary *owner, const char *name,
 		return format("needs %s, and no run path leads to %s", name, inside->member);
 	if (strchr(name, '/'))
 		return format("needs %s by that path; give the library a SONAME", name);
-	return format("needs %s, which the target lacks; ship it, and name it here too", name);
+	return format("needs %s, which the target lacks; ship it, and audit the two together",
+		      name);
 }
 
 static bool defines_version(const struct binary *library, const char *name)
