@@ -107,7 +107,7 @@ static int fetch_checked(struct task *task, const struct pinned_file *file, cons
 		return fail_errno(err, "cannot read %s", part);
 	if (resumes)
 		return fetch_checked(task, file, url, err);
-	wrong_checksum(url_public(url), file->sha256, actual, err);
+	wrong_checksum(url_shown(url), file->sha256, actual, err);
 	if (layer_text(task->layer, "sha256"))
 		return advise(err, "if you trust the new file, change 'sha256' at %s",
 			      layer_where(task->layer, "sha256"));
@@ -172,6 +172,6 @@ int download_unpinned(struct task *task, const char *url, struct pinned_file *fi
 	if (transfer.is_too_long)
 		return fail(err,
 			    "%s is larger than %s\nif that is right, raise " MOST_BYTES_VARIABLE,
-			    url_public(url), format_size(transfer.most));
+			    url_shown(url), format_size(transfer.most));
 	return download_adopt(path, file, err);
 }

@@ -100,7 +100,7 @@ static bool may_pass(const struct attempt *attempt)
 static int explain(const struct attempt *attempt, struct error *err)
 {
 	struct transfer *transfer = attempt->transfer;
-	const char *url = url_public(transfer->url);
+	const char *url = url_shown(transfer->url);
 	long status = attempt->result == CURLE_HTTP_RETURNED_ERROR ? attempt->status : 0;
 
 	if (attempt->write_error) {

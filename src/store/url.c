@@ -16,7 +16,7 @@ bool url_is_safe(const char *url)
 	for (const char *at = url; *at; at++)
 		if ((unsigned char)*at <= ' ')
 			return false;
-	if (strstr(format("/%s/", url_decode(url)), "/../"))
+	if (strstr(url, "%00") || strstr(format("/%s/", url_decode(url)), "/../"))
 		return false;
 	return text_matches(url, "http://?*|https://?*") ||
 	       (*url && *url != '/' && url[strcspn(url, ":/")] != ':');
@@ -37,6 +37,11 @@ const char *url_public(const char *url)
 	if (!sign)
 		return url;
 	return format("%.*s://%s", (int)strcspn(url, ":"), url, url + (sign + 1 - server));
+}
+
+const char *url_shown(const char *url)
+{
+	return url_public(text_copy(url, strcspn(url, "?#")));
 }
 
 const char *url_borrow(const char *url, const char *donor)
@@ -75,5 +80,5 @@ const char *url_decode(const char *text)
 
 const char *url_file_name(const char *url)
 {
-	return path_base(url_decode(text_copy(url, strcspn(url, "?#"))));
+	return path_base(url_decode(url_shown(url)));
 }

@@ -8,6 +8,8 @@ bool url_is_local(const char *url);
 bool url_is_safe(const char *url);
 /* Without user and password: fit for a lock or a message. */
 const char *url_public(const char *url);
+/* Also without the query, which may hold a token. */
+const char *url_shown(const char *url);
 /* With the user and password of `donor`, if both are on one server. */
 const char *url_borrow(const char *url, const char *donor);
 /* Without slashes at its end. NULL for NULL or "". */

@@ -36,8 +36,7 @@ static int resolve_url(struct task *task, const char *url, struct error *err)
 {
 	struct pinned_file file = {
 		.name = *url_file_name(url) ? url_file_name(url) : task->layer->name,
-		/* A query may hold a token. The box file has the whole URL. */
-		.url = url_is_local(url) ? NULL : text_copy(url, strcspn(url, "?#")),
+		.url = url_is_local(url) ? NULL : url_shown(url),
 		.sha256 = layer_text(task->layer, "sha256"),
 	};
 

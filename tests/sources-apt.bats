@@ -1,0 +1,178 @@
+#!/usr/bin/env bats
+# The apt source: the real apt-get, and a signed archive on loopback.
+load common
+load support/store-helpers
+
+setup_file() {
+	make_archive_key
+}
+
+teardown_file() {
+	forget_archive_key
+}
+
+setup() {
+	enter_own_store
+	start_server
+	cp "$KEYRING" keyring.gpg
+	echo 'Dir::Etc::parts "/dev/null"; Dir::Etc::main "/dev/null";' >host.conf
+	export APT_CONFIG=$PWD/host.conf CROSSBOX_DEBIAN_MIRROR=$URL/debian
+	publish 1.0-1
+}
+
+teardown() {
+	stop_server
+}
+
+publish() {
+	rm -rf "$WWW/debian"
+	fixture apt "$WWW/debian" \
+		"tool;$1+b1;Source:suite ($1);Depends:libone;Recommends:extra;bin/tool@755=$1;usr/bin/alias->/bin/tool" \
+		'libone;2;Multi-Arch:same;lib/libone.so.1=one;usr/share/doc/libone/copyright=free' \
+		'extra;3;Depends:libone;usr/bin/extra@755=extra' \
+		'cross;4cross1;Source:gcc-12-cross (9);Built-Using:binutils (= 2), gcc-12 (= 12.4-5);usr/bin/cc1@755=x' \
+		'apt;1;usr/bin/apt-get@755=x;usr/share/base-passwd/passwd.master=daemon;usr/share/ca-certificates/m/a.crt=A' \
+		$'low;1;usr/bin/low=low;postinst:update-alternatives --install /usr/bin/awk awk /usr/bin/low 5' \
+		$'high;1;usr/bin/high=high;usr/man/high.1=page;postinst:v=high\nupdate-alternatives --quiet \\\n --install /usr/bin/awk awk "/usr/bin/$v" 10 \\\n --slave /usr/man/awk.1 awk.1 /usr/man/${v}.1 --slave /usr/x x /none'
+}
+
+apt_box() {
+	layer_box apt 'suite = stable' 'keyring = keyring.gpg' "$@"
+}
+
+pinned() {
+	jq -r ".layers[$1].files[].package" crossbox.lock | xargs
+}
+
+@test "packages come with what they depend on, merged into /usr, with their origins" {
+	apt_box 'packages = tool cross'
+	pull
+	same "$(pinned 0)" 'cross libone tool'
+	same "$(readlink "$ROOT/bin" "$ROOT/lib" | xargs)" 'usr/bin usr/lib'
+	same "$(cat "$ROOT/usr/bin/alias" "$ROOT/usr/lib/libone.so.1")" 1.0-1one
+	same "$(origins)" $'usr/bin/cc1 gcc-12 12.4-5\nusr/bin/tool suite 1.0-1\nusr/lib/libone.so.1 libone 2'
+}
+
+@test "depends = no takes only the named packages, and include sees merged paths" {
+	apt_box 'packages = tool extra' 'depends = no' 'include = usr/bin/tool'
+	pull
+	same "$(pinned 0)" 'extra tool'
+	[[ -f $ROOT/bin/tool ]]
+	absent "$ROOT/usr/bin/extra" "$ROOT/var/lib/dpkg"
+}
+
+@test "an upper layer inherits the archive, shares its lists, and holds only what is lacking" {
+	apt_box 'packages = tool' '[layer two]' 'source = apt' 'packages = extra' \
+		'[layer apart]' 'source = apt' 'packages = extra' 'mount = /opt'
+	pull
+	same "$(pinned 1), $(pinned 2)" 'extra, extra libone'
+	same "$(requests InRelease) $(requests libone_2)" '1 1'
+	sed -i 's/packages = tool/packages = low/' crossbox.ini
+	pull
+	same "$(pinned 1)" 'extra libone'
+}
+
+@test "the view has dpkg's database, alternatives, users and apt's settings" {
+	echo 'Acquire::Check-Date "false";' >>host.conf
+	apt_box 'packages = tool apt low high'
+	pull
+	query() { dpkg-query --admindir="$ROOT/var/lib/dpkg" "$@"; }
+	same "$(query -W -f '${Package}=${db:Status-Abbrev}' tool libone | xargs)" 'libone=ii tool=ii'
+	contains "$(query -L libone:arm64)" /lib/libone.so.1
+	same "$(cd "$ROOT" && cat usr/bin/awk usr/man/awk.1 etc/passwd etc/ssl/certs/*)" highpagedaemonA
+	absent "$ROOT/usr/x"
+	contains "$(update-alternatives --root "$ROOT" --query awk 2>&1)" 'Priority: 10'
+	contains "$(<"$ROOT/etc/hosts")" localhost
+	same "$(<"$ROOT/etc/apt/apt.conf.d/50crossbox")" $'APT::Sandbox::User "root";\nAcquire::Check-Date "false";'
+}
+
+@test "a locked pull needs no apt, and follows the mirror variable" {
+	apt_box 'packages = tool'
+	crossbox lock
+	lock=$(<crossbox.lock)
+	rm -r "$STORE"
+	mv "$WWW/debian" "$WWW/moved"
+	CROSSBOX_DEBIAN_MIRROR=$URL/moved/ PATH=/nonexistent "$BUILD/crossbox" pull
+	same "$(<crossbox.lock)" "$lock"
+	PATH=/nonexistent run -125 "$BUILD/crossbox" lock
+	contains "$output" 'needs apt-get, which is not installed'
+}
+
+@test "a file that has left the mirror is told how to go on" {
+	apt_box 'packages = tool'
+	crossbox lock
+	publish 1.0-2
+	refused 'has left the mirror; `crossbox lock' crossbox pull
+	crossbox lock
+	pull
+	same "$(<"$ROOT/bin/tool")" 1.0-2
+}
+
+@test "another box with the same layer needs no network" {
+	apt_box 'packages = tool'
+	pull
+	stop_server
+	mv crossbox.ini base.ini
+	rm crossbox.lock
+	box 'from = base.ini' 'under = /opt/target'
+	pull --offline
+	same "$(count layers) $(<"$ROOT/opt/target/usr/bin/alias")" '1 1.0-1'
+}
+
+@test "an archive that the keyring does not vouch for is refused" {
+	apt_box 'packages = tool'
+	sed -i 's/^Components: main/Components: main more/' "$WWW/debian/dists/stable/InRelease"
+	refused 'signature' crossbox pull
+	publish 1.0-1
+	: >keyring.gpg
+	refused 'keyring' crossbox pull
+	rm keyring.gpg
+	refused 'cannot read the keyring' crossbox pull
+	absent crossbox.lock
+}
+
+@test "a package that was swapped on the mirror is a wrong checksum" {
+	apt_box 'packages = libone'
+	echo swapped >"$WWW/debian/pool/libone_2_arm64.deb"
+	refused 'wrong checksum' crossbox pull
+	nothing_half_made
+}
+
+@test "an unknown package or suite is named with its line" {
+	apt_box 'packages = too'
+	refused 'crossbox.ini:7' crossbox pull
+	refused 'Unable to locate package too' crossbox pull
+	sed -i s/stable/sable/ crossbox.ini
+	refused 'sable' crossbox pull
+}
+
+@test "the host's mirror and proxy are used, and its hooks and pins are not" {
+	unset CROSSBOX_DEBIAN_MIRROR
+	mkdir -p host/lists/partial
+	echo "deb [signed-by=$KEYRING arch=arm64] $URL/debian stable main" >host/sources.list
+	printf 'Package: *\nPin: version *\nPin-Priority: -1\n' >host/preferences
+	cat >host.conf <<-END
+		Dir::Etc "$PWD/host"; Dir::State "$PWD/host"; Dir::Cache "$PWD/host";
+		Acquire::http::Proxy "$URL";
+	END
+	apt-get -qq -o APT::Sandbox::User=root update
+	echo "APT::Update::Pre-Invoke { \"touch $PWD/hooked\"; };" >>host.conf
+	apt_box 'packages = libone'
+	pull
+	same "$(requests "$URL/debian/pool/libone")" 1
+	absent hooked
+}
+
+@test "a mirror's password stays out of the lock" {
+	plan debian/pool/libone_2_arm64.deb 'password me:hush'
+	apt_box 'packages = libone' "mirror = ${URL/\/\//\/\/me:hush@}/debian"
+	pull
+	lacks "$(<crossbox.lock)" hush
+}
+
+@test "a local mirror leaves no path in the lock" {
+	apt_box 'packages = tool' "mirror = file://$WWW/debian"
+	pull --box crossbox.ini --offline
+	lacks "$(<crossbox.lock)" "$WWW"
+	[[ -f $ROOT/bin/tool ]]
+}

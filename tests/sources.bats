@@ -1,0 +1,245 @@
+#!/usr/bin/env bats
+# The sources wheel, redist, apk and oci, against fixtures in the published formats.
+load common
+load support/store-helpers
+
+setup_file() {
+	export KEYS=$BATS_FILE_TMPDIR
+	for name in ours theirs; do
+		openssl genrsa -out "$KEYS/$name" 2048
+		openssl rsa -in "$KEYS/$name" -pubout -out "$KEYS/$name.pub"
+	done 2>/dev/null
+}
+
+setup() {
+	enter_own_store
+	start_server
+	export PIP_CONFIG_FILE=/dev/null PIP_NO_CACHE_DIR=1
+}
+
+teardown() {
+	stop_server
+}
+
+pinned() {
+	jq -r '.layers[0].files[] | "\(.package)=\(.version)"' crossbox.lock | xargs
+}
+
+@test "wheel: pip chooses for the layer's architecture and Python" {
+	fixture wheels "$WWW/simple" \
+		"top;1.0;Requires-Dist:below;top/elf<$BUILD/crossbox;top/run@755=x;top-1.0.data/scripts/go@755=x" \
+		'top;2.0;tag:py3-none-manylinux_2_28_x86_64' \
+		'below;3;tag:cp39-cp39-manylinux2014_aarch64;below.py=39' \
+		'below;3;tag:cp311-cp311-manylinux2014_aarch64;below.py=311'
+	layer_box wheel 'packages = top' "mirror = $URL/simple" 'python = 3.9' 'mount = /site'
+	echo 'raise SystemExit("the project was imported")' >pip.py
+	TZ=Asia/Tokyo pull
+	same "$(pinned) $(<"$ROOT/site/below.py")" 'below=3 top=1.0 39'
+	[[ -x $ROOT/site/top/elf && -x $ROOT/site/top/run && -x $ROOT/site/bin/go ]]
+	same "$(stat -c '%a %Y' "$ROOT/site/below.py")" '644 1600000000'
+	contains "$(origins)" 'top/elf top 1.0'
+	rm -r "$STORE"
+	PATH=/nonexistent "$BUILD/crossbox" pull
+}
+
+@test "wheel: a toolkit loses its nvidia/ folders and keeps its licences" {
+	fixture wheels "$WWW/simple" \
+		'nv-cc;13;Requires-Dist:absent;nvidia/cu13/include/a.h=a;nv_cc-13.dist-info/licenses/License.txt=terms'
+	layer_box wheel 'packages = nv-cc==13' "mirror = $URL/simple" 'depends = no' 'layout = cuda'
+	pull
+	same "$(cd "$ROOT/usr/local/cuda" && cat include/a.h licenses/nv-cc/License.txt)" aterms
+}
+
+@test "wheel: a name without a wheel is refused" {
+	layer_box wheel 'packages = absent' "mirror = $URL/simple"
+	refused 'No matching distribution' crossbox pull
+}
+
+make_release() {
+	fixture redist "$WWW/redist" 12.6.1 \
+		'cuda_nvcc;12.6.68;bin/ptxas@755=sbsa;LICENSE=terms' \
+		'cuda_nvcc;12.6.68;platform:linux-aarch64;bin/ptxas@755=jetson' \
+		'cuda_nvcc;12.6.68;platform:linux-x86_64;bin/ptxas@755=x86' \
+		'cuda_cccl;12.6.37;platform:linux-all;include/cub.h=all' \
+		'cuda_compat;1;platform:linux-aarch64;x=x' \
+		'cudnn;9;variant:cuda11;lib/dnn=11' 'cudnn;9;variant:cuda12;lib/dnn=12'
+	export CROSSBOX_REDIST_MIRROR=$URL/redist
+}
+
+@test "redist: components come for the server platform, without their top folder" {
+	make_release
+	layer_box redist 'release = 12.6.1' 'packages = cuda_nvcc cuda_cccl cudnn:cuda12'
+	pull
+	same "$(cd "$ROOT" && cat bin/ptxas include/cub.h lib/dnn licenses/cuda_nvcc/LICENSE)" sbsaall12terms
+	same "$(origins)" 'bin/ptxas cuda_nvcc 12.6.68'
+	echo 'arch = x86_64' >>crossbox.ini
+	sed -i 's/ cudnn:cuda12//' crossbox.ini
+	pull
+	same "$(<"$ROOT/bin/ptxas")" x86
+}
+
+@test "redist: mistakes are named" {
+	layer_box redist 'release = 12.6.1' 'packages = cuda_nvc'
+	refused 'CROSSBOX_REDIST_MIRROR' crossbox pull
+	make_release
+	refused "did you mean 'cuda_nvcc'" crossbox pull
+	layer_box redist 'release = 12.6.1' 'packages = cuda_compat'
+	refused 'for linux-sbsa' crossbox pull
+	layer_box redist 'release = 12.6.1' 'packages = cudnn'
+	refused 'cudnn:cuda11 or cudnn:cuda12' crossbox pull
+	layer_box redist 'release = 9.9' 'packages = cudnn'
+	refused 'HTTP 404' crossbox pull
+	layer_box redist 'release = 12.6.1' 'packages = cuda_cccl'
+	sed -i 's|"cuda_cccl/|"../cuda_cccl/|' "$WWW/redist/redistrib_12.6.1.json"
+	refused 'cannot be pinned' crossbox pull
+}
+
+# make_alpine SCHEME [TEXT]
+make_alpine() {
+	REPOSITORY=$WWW/alpine/v3/main/aarch64
+	fixture apk "$REPOSITORY" "$KEYS/ours" "$1" \
+		'app;1.0-r0;D:so:libc.so.1 /bin/sh lib>=2 !rival;usr/bin/app@755=app' \
+		"musl;1.2-r3;p:so:libc.so.1=1;lib/libc.so.1=${2-libc};lib/abs->/lib/libc.so.1" \
+		'busybox;1-r0;p:/bin/sh;k:100;bin/busybox@755=bb;etc/busybox-paths.d/busybox=bin/ls' \
+		'dash;1-r0;p:/bin/sh;k:60;x=x' 'lib;2.0_rc1-r0;x=x' 'lib;2.10-r0;y=y' 'rival;1-r0;x=x' \
+		'broken;1-r0;D:absent;x=x'
+	mkdir -p keys
+	cp "$KEYS"/*.pub keys
+	layer_box apk "mirror = $URL/alpine" 'suite = v3' 'keyring = keys' 'mount = /alpine' 'packages = app'
+}
+
+@test "apk: the closure of a package comes from a signed index" {
+	for scheme in RSA RSA256; do
+		make_alpine "$scheme"
+		crossbox lock
+		pull
+		same "$(pinned)" 'app=1.0-r0 busybox=1-r0 lib=2.10-r0 musl=1.2-r3'
+	done
+	same "$(cd "$ROOT/alpine" && cat usr/bin/app lib/abs bin/ls)" applibcbb
+	absent "$ROOT/alpine/.PKGINFO" "$ROOT/alpine/unsigned"
+	contains "$(<crossbox.lock)" "$(sha256 "$REPOSITORY/app-1.0-r0.apk")"
+}
+
+@test "apk: an index that no key has signed is refused" {
+	make_alpine RSA
+	rm keys/ours.pub
+	refused 'has signed' crossbox pull
+	fixture tar "$REPOSITORY/APKINDEX.tar.gz" 'APKINDEX=P:app'
+	refused 'is unsigned' crossbox pull
+}
+
+@test "apk: a package that the index does not vouch for is refused" {
+	make_alpine RSA forged
+	cp "$REPOSITORY/musl-1.2-r3.apk" forged.apk
+	make_alpine RSA
+	python3 - "$REPOSITORY/musl-1.2-r3.apk" <<-'END'
+		import sys
+		true, forged = open(sys.argv[1], "rb").read(), open("forged.apk", "rb").read()
+		start = b"\x1f\x8b\x08\0\0\0\0\0"
+		open("spliced.apk", "wb").write(true[: true.rindex(start)] + forged[forged.rindex(start) :])
+	END
+	for file in forged.apk spliced.apk; do
+		cp "$file" "$REPOSITORY/musl-1.2-r3.apk"
+		refused 'wrong checksum for musl' crossbox pull
+	done
+}
+
+@test "apk: what the index lacks is named" {
+	make_alpine RSA
+	sed -i 's/= app/= app=2/' crossbox.ini
+	refused "no package 'app=2'" crossbox pull
+	sed -i 's/= app=2/= broken/' crossbox.ini
+	refused "broken needs 'absent'" crossbox pull
+	echo 'depends = no' >>crossbox.ini
+	pull
+}
+
+make_image() {
+	fixture tar 1.tar.gz 'gone=x' 'tree/gone/x=x' 'kept=kept' 'opaque/old=x' 'real/x=x' 'link->real' 'abs->/kept'
+	fixture tar 2.tar.gz '.wh.gone=' 'tree/.wh.gone=' 'opaque/new=new' 'opaque/.wh..wh..opq=' 'link/' 'link/y=y'
+	fixture tar other.tar.gz 'kept=amd64'
+	fixture oci image v1 amd64=other.tar.gz arm64=1.tar.gz,2.tar.gz
+}
+
+is_the_image() {
+	same "$(cd "$1" && cat abs opaque/* link/y)" keptnewy
+	absent "$1/gone" "$1/tree/gone" "$1/real/y"
+	same "$(find "$1" -name '.wh.*')" ''
+}
+
+@test "oci: a layout gives the right platform, with whiteouts applied" {
+	make_image
+	layer_box oci 'path = image' 'mount = /image'
+	pull
+	is_the_image "$ROOT/image"
+	echo 'arch = x86_64' >>crossbox.ini
+	pull
+	same "$(<"$ROOT/image/kept")" amd64
+	sed -i s/x86_64/riscv64/ crossbox.ini
+	refused 'linux/amd64, linux/arm64' crossbox pull
+}
+
+@test "oci: an archive that skopeo wrote" {
+	make_image
+	skopeo --override-arch=arm64 copy --quiet oci:image:v1 oci-archive:image.tar
+	layer_box oci 'path = image.tar'
+	pull
+	is_the_image "$ROOT"
+}
+
+@test "oci: a tag chooses among images" {
+	make_image
+	fixture oci image v2 arm64=other.tar.gz
+	layer_box oci 'path = image'
+	refused 'one of: v1, v2' crossbox pull
+	layer_box oci 'path = image' 'tag = latest'
+	refused "no tag 'latest'" crossbox pull
+	layer_box oci 'path = image' 'tag = v2'
+	pull
+	absent "$ROOT/opaque"
+}
+
+@test "oci: a damaged layout is refused" {
+	make_image
+	layer_box oci 'path = image'
+	blob=image/blobs/sha256/$(sha256 2.tar.gz)
+	cp 1.tar.gz "$blob"
+	refused 'wrong checksum' crossbox pull
+	ln -sf "$PWD/2.tar.gz" "$blob"
+	refused 'it lacks blobs/' crossbox pull
+	layer_box oci 'path = 1.tar.gz'
+	refused 'it lacks index.json' crossbox pull
+	nothing_half_made
+}
+
+@test "oci: a whiteout deletes nothing outside the layer" {
+	mkdir ../outside
+	touch ../outside/file
+	fixture tar 1.tar.gz "door->$BATS_TEST_TMPDIR/outside"
+	fixture tar 2.tar.gz 'door/.wh.file=' 'door/.wh..wh..opq='
+	fixture tar 3.tar.gz '.wh...='
+	fixture oci image links arm64=1.tar.gz,2.tar.gz
+	fixture oci image dots arm64=1.tar.gz,3.tar.gz
+	layer_box oci 'path = image' 'tag = links'
+	pull
+	[[ -f ../outside/file ]]
+	layer_box oci 'path = image' 'tag = dots'
+	refused 'names no file' crossbox pull
+}
+
+@test "oci: a registry's image stays pinned when its tag moves" {
+	make_image
+	fixture registry "$WWW" arm/base image
+	mkdir -p .config/containers
+	printf '[[registry]]\nlocation = "%s"\ninsecure = true\n' "${URL#*//}" >.config/containers/registries.conf
+	export HOME=$PWD
+	layer_box oci "image = ${URL#*//}/arm/base:v1"
+	crossbox lock crossbox.ini
+	rm -r "$STORE" image
+	fixture oci image v1 arm64=other.tar.gz
+	fixture registry "$WWW" arm/base image
+	pull crossbox.ini
+	is_the_image "$ROOT"
+	layer_box oci "image = ${URL#*//}/arm/absent"
+	refused 'skopeo cannot resolve' crossbox pull crossbox.ini
+}

@@ -1,0 +1,267 @@
+#!/usr/bin/env bats
+# Locks, views, list, gc and repair.
+load common
+load support/store-helpers
+
+setup() {
+	enter_own_store
+	fixture tar a.tar.gz 'bin/tool@755=one' 'share/data=data'
+	layer_box tar 'path = a.tar.gz'
+}
+
+@test "pull pins a box and assembles it, and is silent the second time" {
+	pull
+	same "$(<"$ROOT/bin/tool")" one
+	same "$(stat -c '%a %Y' "$ROOT/share/data")" '644 1600000000'
+	[[ $ROOT/bin/tool -ef $(echo "$STORE"/layers/*/tree/bin/tool) ]]
+	[[ -d $ROOT/proc && -d $ROOT/dev && -d $ROOT/tmp && -d $ROOT/home ]]
+	contains "$(<crossbox.lock)" "$(sha256 a.tar.gz)"
+	lacks "$(<crossbox.lock)" "$PWD"
+	same "$(crossbox pull 2>&1)" ''
+}
+
+@test "an unchanged lock is not rewritten, even with other line ends" {
+	pull
+	sed -i 's/$/\r/' crossbox.lock
+	before=$(stat -c %i crossbox.lock)
+	pull
+	crossbox lock
+	same "$(stat -c %i crossbox.lock)" "$before"
+}
+
+@test "a local archive that has changed is a wrong checksum until it is locked again" {
+	pull
+	fixture tar a.tar.gz 'bin/tool=two'
+	refused 'wrong checksum' crossbox pull
+	refused 'crossbox lock' crossbox pull
+	crossbox lock
+	pull
+	same "$(<"$ROOT/bin/tool")" two
+}
+
+@test "a local archive is checked against its sha256" {
+	layer_box tar 'path = a.tar.gz' "sha256 = $(sha256 crossbox.ini)"
+	refused 'crossbox.ini:6' crossbox pull
+	absent crossbox.lock
+	nothing_half_made
+}
+
+@test "a missing, mistaken or broken archive is named" {
+	layer_box tar 'path = none.tar'
+	refused 'none.tar: No such file' crossbox pull
+	mkdir folder
+	layer_box tar 'path = folder'
+	refused 'source = dir' crossbox pull
+	layer_box dir 'path = a.tar.gz'
+	refused 'source = tar' crossbox pull
+	head -c 3000 /dev/urandom >noise
+	fixture tar whole.tar.gz 'noise<noise'
+	head -c 2000 whole.tar.gz >cut.tar.gz
+	for file in noise cut.tar.gz; do
+		layer_box tar "path = $file"
+		refused 'cannot read the archive' crossbox pull
+	done
+	nothing_half_made
+}
+
+@test "unknown boxes and options, and broken box files, are refused" {
+	refused "did you mean 'cuda13.0'" crossbox pull cuda13.1x
+	refused "did you mean '--check'" crossbox pull --chek
+	refused 'one at a time' crossbox lock --box a b
+	layer_box tar 'pth = a.tar.gz'
+	refused 'crossbox.ini:5' crossbox pull
+	absent "$STORE"
+}
+
+@test "a broken lock is named with its line, and lock replaces it" {
+	printf '{\n"format": 1,\n<<<<<<< HEAD\n' >crossbox.lock
+	refused 'crossbox.lock:3' crossbox pull
+	crossbox lock
+	pull
+}
+
+@test "a lock of a newer format is left alone" {
+	echo '{"format": 2}' >crossbox.lock
+	refused 'install a newer crossbox' crossbox pull
+	refused 'has format 2' crossbox lock
+	same "$(<crossbox.lock)" '{"format": 2}'
+}
+
+@test "a lock may name no local file and no path" {
+	pull
+	cp crossbox.lock good
+	sed "s|\"size\"|\"url\": \"file://$PWD/a.tar.gz\", &|" good >crossbox.lock
+	refused 'not a plain http or https URL' crossbox pull
+	sed 's|"a.tar.gz"|"../a.tar.gz"|' good >crossbox.lock
+	refused 'not a plain name' crossbox pull
+	sed 's|"sha256": "...|"sha256": "../|' good >crossbox.lock
+	refused 'has no SHA-256' crossbox pull
+}
+
+@test "a folder layer follows its folder, and leaves the lock alone" {
+	mkdir sdk
+	echo one >sdk/file
+	layer_box dir 'path = sdk' 'mount = /opt/sdk'
+	pull
+	first=$ROOT lock=$(<crossbox.lock)
+	echo two >sdk/file
+	same "$(crossbox pull 2>&1)" ''
+	pull
+	same "$(cat "$first/opt/sdk/file" "$ROOT/opt/sdk/file" | xargs)" 'one two'
+	same "$(<crossbox.lock)" "$lock"
+	chmod u+w sdk/file
+	pull
+	same "$(count layers)" 2
+}
+
+@test "a folder that holds the store is no layer" {
+	layer_box dir 'path = .'
+	CROSSBOX_STORE=$PWD/store refused 'holds the store' crossbox pull
+}
+
+@test "--layer never changes the lock" {
+	pull
+	lock=$(<crossbox.lock)
+	mkdir extra
+	echo more >extra/file
+	crossbox pull --layer extra /opt/extra
+	same "$(cat "$STORE"/views/*/root/opt/extra/file)" more
+	same "$(<crossbox.lock)" "$lock"
+}
+
+@test "subdir, include and exclude choose files, in that order" {
+	fixture tar a.tar.gz 'top-1/bin/a=a' 'top-1/bin/b=b' 'top-1/lib/x/y.so=y' 'top-1/doc/d=d' 'other/bin/c=c'
+	layer_box tar 'path = a.tar.gz' 'subdir = top-*' 'include = bin lib/*' 'exclude = bin/b'
+	pull
+	[[ -f $ROOT/bin/a && -f $ROOT/lib/x/y.so ]]
+	absent "$ROOT/bin/b" "$ROOT/bin/c" "$ROOT/doc"
+	layer_box tar 'path = a.tar.gz' 'subdir = nowhere'
+	refused 'nothing in layer' crossbox pull
+}
+
+@test "an upper layer merges through a lower link, and replaces files without writing into them" {
+	fixture tar a.tar.gz 'usr/lib/old=old' 'usr/lib/both=lower' 'lib->usr/lib' 'was-file=x' 'was-folder/x=x'
+	fixture tar b.tar.gz 'lib/both=upper' 'lib/up->../opt/far' 'opt/far=far' 'was-file/y=y' 'was-folder=z'
+	layer_box tar 'path = a.tar.gz' '[layer two]' 'source = tar' 'path = b.tar.gz'
+	pull
+	[[ -L $ROOT/lib ]]
+	same "$(cd "$ROOT" && cat usr/lib/{old,both,up} was-file/y was-folder)" oldupperfaryz
+	same "$(cat "$STORE"/layers/*/tree/usr/lib/both)" lower
+}
+
+@test "absolute links become relative: to the root, the sysroot or a private layer" {
+	fixture tar a.tar.gz 'bin/link->/etc/file' 'etc/file=here'
+	layer_box tar 'path = a.tar.gz' 'mount = /opt/sdk' 'links = bin/more=/etc/file' \
+		'[layer hidden]' 'source = tar' 'path = a.tar.gz' 'role = runtime'
+	pull
+	same "$(readlink "$ROOT/opt/sdk/bin/link")" ../../../etc/file
+	same "$(cat "$ROOT/opt/sdk/bin/more" "$ROOT/.crossbox/layers/hidden/bin/link")" herehere
+	mv crossbox.ini inner.ini
+	box 'from = inner.ini' 'under = /target'
+	pull
+	same "$(realpath -m "$ROOT/target/opt/sdk/bin/link")" "$ROOT/target/etc/file"
+}
+
+@test "a malformed link is named" {
+	layer_box tar 'path = a.tar.gz' 'links = bin/sh'
+	refused 'PATH=TARGET' crossbox pull
+}
+
+@test "a licence is named once, with the place of its text" {
+	fixture tar a.tar.gz 'LICENSE=terms'
+	layer_box tar 'path = a.tar.gz' 'licence = Some Terms'
+	run crossbox pull
+	contains "$output" 'comes under Some Terms'
+	same "$(cat "${output##*is in }")" terms
+	echo 'mount = /elsewhere' >>crossbox.ini
+	same "$(crossbox pull 2>&1)" ''
+}
+
+@test "the store is readable by all, whatever the umask and the archive say" {
+	fixture tar a.tar.gz 'closed/@0' 'closed/secret@600=x' 'closed/run@700=x'
+	umask 077
+	pull
+	same "$(find "$CROSSBOX_STORE" \( ! -perm -444 -o -type d ! -perm -755 \))" ''
+}
+
+@test "pull --check repairs a layer and its view" {
+	pull
+	run crossbox pull --check
+	lacks "$output" damaged
+	echo spoilt >"$ROOT/bin/tool"
+	run -0 crossbox pull --check
+	contains "$output" "layer 'one' is damaged"
+	same "$(cat "$ROOT/bin/tool" "$STORE"/layers/*/tree/bin/tool)" oneone
+	rm "$ROOT/share/data"
+	run -0 crossbox pull --check
+	contains "$output" 'assembled files'
+	same "$(<"$ROOT/share/data")" data
+	crossbox gc
+	same "$(count views)" 1
+}
+
+@test "a read-only store serves what it has, and says what it lacks" {
+	pull
+	rm crossbox.lock
+	read_only "$CROSSBOX_STORE" crossbox pull
+	echo 'mount = /opt' >>crossbox.ini
+	refused 'cannot write to the store' read_only "$CROSSBOX_STORE" crossbox pull
+	refused 'cannot write to the store' read_only "$CROSSBOX_STORE" crossbox gc
+}
+
+@test "a read-only project without a lock is told how to get one" {
+	refused 'cannot write the lock' read_only "$PWD" crossbox pull --box "$PWD/crossbox.ini"
+}
+
+@test "list shows shipped and pulled boxes" {
+	box 'description = mine' '[layer one]' 'source = tar' 'path = a.tar.gz'
+	run -0 crossbox list
+	[[ $output =~ cuda13.0\ +not\ pulled ]]
+	pull
+	run -0 crossbox list --json
+	same "$(jq -c '.[-1] | [.name, .description, .pulled, .size > 0, .default]' <<<"$output")" \
+		"[\"$PWD/crossbox.ini\",\"mine\",true,true,true]"
+	cd ..
+	same "$(crossbox list --json | jq -r '.[] | select(.default or .pulled) | .name' | xargs)" \
+		"cuda13.0 $PWD/work/crossbox.ini"
+}
+
+@test "gc keeps what a box file last needed, for as long as it exists" {
+	crossbox gc
+	pull
+	echo 'exclude = share' >>crossbox.ini
+	pull
+	mkdir extra "$STORE/staging/left-over"
+	crossbox pull --layer extra /extra
+	crossbox gc
+	same "$(count views) $(count layers) $(count staging) $(count snapshots)" '1 1 0 0'
+	[[ -f $ROOT/bin/tool ]]
+	rm crossbox.ini
+	run -0 crossbox gc
+	contains "$output" freed
+	nothing_half_made
+}
+
+@test "gc --all spares a view that a run holds, and its layers" {
+	pull
+	flock --shared "${ROOT%/root}" crossbox gc --all
+	same "$(count views) $(count layers)" '1 1'
+	crossbox gc --all
+	nothing_half_made
+}
+
+@test "a full disk leaves the store intact, and gc works on one" {
+	head -c 20M /dev/zero >big
+	fixture tar big.tar.gz 'big<big'
+	sed 's/a.tar.gz/big.tar.gz/' crossbox.ini >big.ini
+	mkdir "$CROSSBOX_STORE"
+	export -f refused contains same count nothing_half_made
+	# shellcheck disable=SC2016
+	STORE=$STORE unshare -Urm bash -ec '
+		mount -t tmpfs -o size=12m none "$CROSSBOX_STORE"
+		refused "No space left" crossbox pull big.ini
+		nothing_half_made
+		crossbox pull
+		cp big "$CROSSBOX_STORE/filler" 2>/dev/null || crossbox gc --all
+		nothing_half_made'
+}
