@@ -77,6 +77,7 @@ pinned() {
 	apt_box 'packages = tool apt low high'
 	pull
 	query() { dpkg-query --admindir="$ROOT/var/lib/dpkg" "$@"; }
+	# shellcheck disable=SC2016
 	same "$(query -W -f '${Package}=${db:Status-Abbrev}' tool libone | xargs)" 'libone=ii tool=ii'
 	contains "$(query -L libone:arm64)" /lib/libone.so.1
 	same "$(cd "$ROOT" && cat usr/bin/awk usr/man/awk.1 etc/passwd etc/ssl/certs/*)" highpagedaemonA

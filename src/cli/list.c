@@ -58,7 +58,7 @@ static struct row *examine(const char *name, const char *chosen)
 	if (box_text(&box, "description"))
 		row->description = box_text(&box, "description");
 	row->is_pulled = box_key(&box, &key, &ignored) == 0 && key && path_exists(view_path(key));
-	row->size = row->is_pulled ? view_measure(key).bytes : 0;
+	row->size = row->is_pulled ? view_size(key) : 0;
 	return row;
 }
 

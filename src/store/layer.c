@@ -3,13 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/tree.h"
 #include "box/keys.h"
 #include "store/download.h"
 #include "store/layout/layout.h"
@@ -46,19 +43,6 @@ static int fetch_files(struct task *task, struct error *err)
 	return 0;
 }
 
-/* What was made here and now gets a time that is the same on every machine. */
-static int undate(const struct tree_entry *entry, void *since, struct error *err)
-{
-	const struct timespec *start = since, *time = &entry->status.st_mtim;
-	const struct timespec epoch[] = {{.tv_sec = STORE_EPOCH}, {.tv_sec = STORE_EPOCH}};
-
-	if (!S_ISREG(entry->status.st_mode) || time->tv_sec < start->tv_sec ||
-	    (time->tv_sec == start->tv_sec && time->tv_nsec < start->tv_nsec) ||
-	    utimensat(entry->dir, entry->name, epoch, AT_SYMLINK_NOFOLLOW) == 0)
-		return 0;
-	return fail_errno(err, "cannot set the time of %s", entry->path);
-}
-
 static int check_selection(const struct task *task, const struct unpacker *unpacker,
 			   struct error *err)
 {
@@ -75,12 +59,10 @@ static int check_selection(const struct task *task, const struct unpacker *unpac
 static int unpack(struct task *task, const char *folder, struct seal *seal, struct error *err)
 {
 	AUTO_UNPACKER unpacker;
-	struct stat begun;
+	struct timespec begun;
 
-	if (unpacker_open(&unpacker, folder, err) < 0)
+	if (unpacker_open(&unpacker, folder, err) < 0 || store_now(folder, &begun, err) < 0)
 		return -1;
-	if (fstat(unpacker.root, &begun) < 0)
-		return fail_errno(err, "cannot read %s", folder);
 	unpacker.selection = selection_of(task->layer);
 	unpacker.version = layer_text(task->layer, "version");
 	unpacker.progress = task->progress;
@@ -89,8 +71,7 @@ static int unpack(struct task *task, const char *folder, struct seal *seal, stru
 		return -1;
 	progress_clear(task->progress);
 	if (layout_apply(task->layer, path_join(folder, LAYER_TREE), err) < 0 ||
-	    origins_write(&unpacker, err) < 0 ||
-	    tree_walk(AT_FDCWD, folder, undate, &begun.st_mtim, err) < 0)
+	    origins_write(&unpacker, err) < 0 || store_undate(folder, &begun, err) < 0)
 		return -1;
 	return seal_write(folder, seal, err);
 }

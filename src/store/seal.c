@@ -24,8 +24,6 @@ static int add_file(struct measure *measure, const struct tree_entry *entry)
 	const struct stat *status = &entry->status;
 
 	measure->seal->bytes += (uint64_t)status->st_size;
-	if (status->st_mtime > measure->seal->newest)
-		measure->seal->newest = status->st_mtime;
 	digest_add(&measure->times, &status->st_mtim, sizeof(status->st_mtim));
 	digest_add(&measure->contents, &status->st_size, sizeof(status->st_size));
 	return fd < 0 ? -1 : digest_add_fd(&measure->contents, fd);
@@ -68,8 +66,7 @@ int seal_write(const char *folder, struct seal *seal, struct error *err)
 	if (seal_measure(folder, seal, err) < 0)
 		return -1;
 
-	const char *text = format("%s %ju %jd\n", seal->digest, (uintmax_t)seal->bytes,
-				  (intmax_t)seal->newest);
+	const char *text = format("%s %ju\n", seal->digest, (uintmax_t)seal->bytes);
 
 	if (file_write(AT_FDCWD, path_join(folder, SEAL_FILE), text, 0644) < 0)
 		return fail_errno(err, "cannot write in %s", folder);
@@ -80,14 +77,11 @@ bool seal_read(const char *folder, struct seal *seal)
 {
 	const char *text = file_read(AT_FDCWD, path_join(folder, SEAL_FILE), 256, NULL);
 	struct list words = text_split(text ? text : "", " \n");
-	uint64_t newest;
 
 	*seal = (struct seal){0};
-	if (words.count != 3 || !parse_number(words.items[1], UINT64_MAX, &seal->bytes) ||
-	    !parse_number(words.items[2], INT64_MAX, &newest))
+	if (words.count < 2 || !parse_number(words.items[1], UINT64_MAX, &seal->bytes))
 		return false;
 	seal->digest = words.items[0];
-	seal->newest = (int64_t)newest;
 	return true;
 }
 

@@ -13,7 +13,6 @@ struct seal {
 	const char *digest; /* of names, kinds, executable bits, links and contents */
 	const char *times;  /* a digest of the files' times, which a copy may lose */
 	uint64_t bytes;
-	int64_t newest; /* the latest time of a file */
 };
 
 int seal_measure(const char *folder, struct seal *seal, struct error *err);

@@ -122,6 +122,33 @@ int store_guard(struct store *store, const char *name, const char *what, struct 
 	return fd < 0 ? unwritable(err) : fd;
 }
 
+static int undate(const struct tree_entry *entry, void *since, struct error *err)
+{
+	const struct timespec *start = since, *time = &entry->status.st_mtim;
+	const struct timespec epoch[] = {{.tv_sec = STORE_EPOCH}, {.tv_sec = STORE_EPOCH}};
+
+	if (!S_ISREG(entry->status.st_mode) || time->tv_sec < start->tv_sec ||
+	    (time->tv_sec == start->tv_sec && time->tv_nsec < start->tv_nsec) ||
+	    utimensat(entry->dir, entry->name, epoch, AT_SYMLINK_NOFOLLOW) == 0)
+		return 0;
+	return fail_errno(err, "cannot set the time of %s", entry->path);
+}
+
+int store_undate(const char *folder, const struct timespec *since, struct error *err)
+{
+	return tree_walk(AT_FDCWD, folder, undate, (void *)since, err);
+}
+
+int store_now(const char *folder, struct timespec *now, struct error *err)
+{
+	struct stat status;
+
+	if (stat(folder, &status) < 0)
+		return fail_errno(err, "cannot read %s", folder);
+	*now = status.st_mtim;
+	return 0;
+}
+
 int store_publish(const char *folder, const char *place, struct error *err)
 {
 	AUTO_CLOSE int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -44,6 +45,10 @@ int store_scratch(struct store *store, const char **folder, struct error *err);
 /* Returns a descriptor that keeps other processes off `name` until it is closed.
  * If it has to wait, it says so about `what`, unless that is NULL. */
 int store_guard(struct store *store, const char *name, const char *what, struct error *err);
+/* The time on the store's disk, read off a folder that has just been made there. */
+int store_now(const char *folder, struct timespec *now, struct error *err);
+/* Dates the files that were written `since` then STORE_EPOCH, so that all stores agree. */
+int store_undate(const char *folder, const struct timespec *since, struct error *err);
 /* Renames a finished folder into place, once its contents are on the disk. */
 int store_publish(const char *folder, const char *place, struct error *err);
 /* Removes a file or folder, so that it is never seen half-removed under its name. */

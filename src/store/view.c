@@ -12,6 +12,7 @@
 #include "base/tree.h"
 #include "store/graft.h"
 #include "store/origins.h"
+#include "store/seal.h"
 #include "twins/twins.h"
 
 #define VIEW_LAYERS "layers" /* a line for each: its id, a space and its name */
@@ -33,18 +34,16 @@ struct list view_layers(const char *name, bool own_only)
 	return ids;
 }
 
-struct seal view_measure(const char *name)
+uint64_t view_size(const char *name)
 {
 	struct list ids = view_layers(name, false);
-	struct seal sum = {0}, seal;
+	uint64_t bytes = 0;
+	struct seal seal;
 
-	LIST_EACH (const char, id, &ids) {
-		seal_read(path_join(store_path(STORE_LAYERS), id), &seal);
-		sum.bytes += seal.bytes;
-		if (seal.newest > sum.newest)
-			sum.newest = seal.newest;
-	}
-	return sum;
+	LIST_EACH (const char, id, &ids)
+		if (seal_read(path_join(store_path(STORE_LAYERS), id), &seal))
+			bytes += seal.bytes;
+	return bytes;
 }
 
 int view_hold(const char *name, int how)
@@ -125,7 +124,10 @@ static int make_view(const struct box *box, const struct list *tasks, const char
 		     const char *cache, struct error *err)
 {
 	struct list layers = {0}, lines = {0};
+	struct timespec begun;
 
+	if (store_now(view, &begun, err) < 0)
+		return -1;
 	LIST_EACH (const struct task, task, tasks) {
 		struct unpacked_layer *layer = NEW(struct unpacked_layer);
 
@@ -138,9 +140,10 @@ static int make_view(const struct box *box, const struct list *tasks, const char
 	}
 	if (file_write(AT_FDCWD, path_join(view, VIEW_LAYERS), text_join(&lines, ""), 0644) < 0)
 		return fail_errno(err, "cannot write in %s", view);
-	if (fill_root(tasks, path_join(view, VIEW_ROOT), err) < 0)
+	if (fill_root(tasks, path_join(view, VIEW_ROOT), err) < 0 ||
+	    twins_install(box, &layers, view, cache, err) < 0)
 		return -1;
-	return twins_install(box, &layers, view, cache, err);
+	return store_undate(view, &begun, err);
 }
 
 static bool are_alike(const char *one, const char *other)

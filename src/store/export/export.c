@@ -51,7 +51,7 @@ static int write_image(struct store *store, struct image *image, tarball_filler 
 		return -1;
 
 	AUTO_CLOSE int hold = view_hold(image->view, LOCK_SH);
-	struct progress progress = {.label = "exporting", .total = view_measure(image->view).bytes};
+	struct progress progress = {.label = "exporting", .total = view_size(image->view)};
 
 	if (hold < 0)
 		return fail(err, "%s has just been removed from the store\ntry again",

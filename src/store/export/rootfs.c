@@ -21,19 +21,10 @@
 struct writer {
 	struct tarball *tarball;
 	int root;
-	int64_t newest;	    /* the latest time that a layer gives a file */
 	json_t *inodes;	    /* the first path of each file with several */
 	struct list added;  /* folders that the tree lacks */
 	const char *runner; /* its path, through no link */
 };
-
-/* The dispatcher knows a program by its time, so the layers' times stay. Later ones come from
- * the making of the view, and differ from store to store. */
-static int64_t time_of(const struct writer *writer, const struct stat *status)
-{
-	return S_ISREG(status->st_mode) && status->st_mtime <= writer->newest ? status->st_mtime
-									      : STORE_EPOCH;
-}
 
 static int add_file(struct writer *writer, const struct tree_entry *entry,
 		    struct tar_member *member, struct error *err)
@@ -41,6 +32,8 @@ static int add_file(struct writer *writer, const struct tree_entry *entry,
 	char inode[32];
 
 	snprintf(inode, sizeof(inode), "%ju", (uintmax_t)entry->status.st_ino);
+	/* The dispatcher knows a program by its time. */
+	member->time = entry->status.st_mtime;
 	member->same_as = json_string_value(json_object_get(writer->inodes, inode));
 	if (member->same_as)
 		return tarball_add(writer->tarball, member, -1, err);
@@ -59,7 +52,7 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 	mode_t mode = entry->status.st_mode;
 	struct tar_member member = {.path = entry->path,
 				    .mode = (mode & S_IFMT) | (mode & S_IXUSR ? 0755 : 0644),
-				    .time = time_of(writer, &entry->status)};
+				    .time = STORE_EPOCH};
 	char target[PATH_MAX] = "";
 
 	if (entry->leaving || equal(entry->path, writer->runner + 1))
@@ -152,7 +145,7 @@ int rootfs_fill(struct tarball *tarball, const void *image, struct error *err)
 	}
 
 	json_auto_t *inodes = json_object();
-	struct writer writer = {tarball, root, view_measure(view).newest, .inodes = inodes};
+	struct writer writer = {tarball, root, .inodes = inodes};
 
 	writer.runner = real_path(&writer, IMAGE_RUNNER);
 	if (tree_walk(AT_FDCWD, tree, add_entry, &writer, err) < 0 ||
