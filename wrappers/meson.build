@@ -12,7 +12,7 @@ musl_compile = generator(musl_gcc,
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 dispatcher_sources = files(
-  'box.c', 'decide.c', 'explain.c', 'load.c', 'main.c', 'rule_binutils.c', 'rule_gcc.c',
+  'box.c', 'decide.c', 'explain.c', 'literals.c', 'load.c', 'quad.c', 'rule_front_ends.c', 'main.c', 'rule_binutils.c', 'rule_gcc.c',
   'rule_nvcc.c', 'rule_system.c', 'rules.c', 'start.c', 'watch.c',
 )
 

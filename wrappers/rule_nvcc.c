@@ -116,36 +116,3 @@ static const char *against_twin(const struct job *job)
 }
 
 const struct rule rule_nvcc = {.names = "nvcc", .prepare = prepare, .against_twin = against_twin};
-
-/* The x86_64 front ends parse for Arm only when told to, and the aarch64 ones always do. So the
- * option follows the front end that runs, whichever nvcc wrote the command. */
-#define CROSS_OPTION "--arm_cross_compiler"
-
-static int drop_cross_option(struct job *job, struct error *err)
-{
-	struct list kept = {0};
-
-	(void)err;
-	LIST_EACH (const char, word, &job->argv)
-		if (!equal(word, CROSS_OPTION))
-			list_add(&kept, word);
-	job->argv = kept;
-	return 0;
-}
-
-static void add_cross_option(struct job *job)
-{
-	struct list added = {0};
-
-	/* nvcc gives this one exactly where a front end parses C++ for Arm. */
-	if (text_in(&job->argv, "--unsigned_wchar_t")) {
-		list_add(&added, CROSS_OPTION);
-		job_prepend(job, &added);
-	}
-}
-
-const struct rule rule_cuda_front_end = {
-	.names = "cicc|cudafe++",
-	.prepare = drop_cross_option,
-	.adjust_twin = add_cross_option,
-};

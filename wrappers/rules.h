@@ -12,11 +12,13 @@ struct rule {
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
 	void (*adjust_twin)(struct job *job);
+	/* Mends or judges what the twin made. If false, the foreign program makes it again. */
+	bool (*review_twin)(const struct job *job);
 	bool reads_precompiled_headers;
 };
 
 extern const struct rule rule_gcc_driver, rule_clang, rule_gcc_proper, rule_collect2, rule_linker,
-	rule_binutils, rule_nvcc, rule_cuda_front_end, rule_cmake, rule_pkg_config, rule_sort;
+	rule_binutils, rule_nvcc, rule_cudafe, rule_cicc, rule_cmake, rule_pkg_config, rule_sort;
 
 /* NULL if there is none. */
 const struct rule *rule_for(const char *name);

@@ -5,8 +5,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "load.h"
 #include "rules.h"
 
@@ -203,18 +205,8 @@ static int start_wine(const struct job *job, struct error *err)
 	return become(job, command.items[0], &command, err);
 }
 
-int job_start(struct job *job, struct error *err)
+static int start(struct job *job, const struct rule *rule, struct error *err)
 {
-	const struct rule *rule = job->how == HOW_WINE ? NULL : rule_for(job->name);
-
-	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
-		return -1;
-	if (rule && rule->prepare && (job->how != HOW_NATIVE || is_in_box(job)) &&
-	    rule->prepare(job, err) < 0)
-		return -1;
-	if ((job->scratch || (job->settings->stats && job->how != HOW_NATIVE)) &&
-	    job_watch(job, err) < 0)
-		return -1;
 	switch (job->how) {
 	case HOW_TWIN:
 		return start_twin(job, rule, err);
@@ -225,4 +217,46 @@ int job_start(struct job *job, struct error *err)
 	default:
 		return start_native(job, err);
 	}
+}
+
+/* The twin has already said all there is to say. */
+static int start_again_emulated(struct job *job, int *wait_status, struct error *err)
+{
+	job->how = HOW_QEMU;
+
+	int role = job_watch(job, wait_status, err);
+
+	if (role != 0)
+		return role;
+
+	AUTO_CLOSE int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	dup2(nothing, STDERR_FILENO);
+	return start_emulated(job, err);
+}
+
+int job_start(struct job *job, struct error *err)
+{
+	const struct rule *rule = job->how == HOW_WINE ? NULL : rule_for(job->name);
+	bool is_reviewed = job->how == HOW_TWIN && rule && rule->review_twin;
+	int status = 0;
+
+	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
+		return -1;
+	if (rule && rule->prepare && (job->how != HOW_NATIVE || is_in_box(job)) &&
+	    rule->prepare(job, err) < 0)
+		return -1;
+	if (!is_reviewed && !job->scratch && (!job->settings->stats || job->how == HOW_NATIVE))
+		return start(job, rule, err);
+
+	int role = job_watch(job, &status, err);
+
+	if (role <= 0)
+		return role < 0 ? -1 : start(job, rule, err);
+	if (is_reviewed && status == 0 && !rule->review_twin(job) &&
+	    start_again_emulated(job, &status, err) < 0)
+		return -1;
+	if (job->scratch && tree_remove(AT_FDCWD, job->scratch, err) < 0)
+		error_report(err);
+	process_end_as(status);
 }

@@ -10,7 +10,6 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "base/tree.h"
 #include "job.h"
 
 /* Of the process alone; getrusage would add what its children used. */
@@ -58,13 +57,12 @@ static void relay_until_end(pid_t child, const sigset_t *relayed)
 	}
 }
 
-int job_watch(const struct job *job, struct error *err)
+int job_watch(const struct job *job, int *wait_status, struct error *err)
 {
 	static const int signals[] = {SIGHUP,  SIGINT,	SIGQUIT, SIGTERM,
 				      SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
 	double began = clock_seconds();
 	sigset_t relayed, before;
-	int status = 0;
 
 	sigemptyset(&relayed);
 	TABLE_EACH (number, signals)
@@ -78,14 +76,13 @@ int job_watch(const struct job *job, struct error *err)
 		return fail_errno(err, "cannot start %s", job->path);
 	if (child == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		signal(SIGCHLD, on_child);
-		return sigprocmask(SIG_SETMASK, &before, NULL);
+	} else {
+		relay_until_end(child, &relayed);
+		if (job->settings->stats)
+			record(job, child, began);
+		waitpid(child, wait_status, 0);
 	}
-	relay_until_end(child, &relayed);
-	if (job->settings->stats)
-		record(job, child, began);
-	waitpid(child, &status, 0);
-	if (job->scratch && tree_remove(AT_FDCWD, job->scratch, err) < 0)
-		error_report(err);
-	process_end_as(status);
+	signal(SIGCHLD, on_child);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return child != 0;
 }

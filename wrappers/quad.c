@@ -1,0 +1,157 @@
+#include "quad.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef unsigned __int128 wide;
+
+enum { PRECISION = 113, LEAST_TWOS = -16494, DIGITS = 34, MOST_DIGITS = 37, MOST_TENS = 5100 };
+enum { LIMBS = 640 };
+
+struct number {
+	uint32_t limbs[LIMBS];
+	int count;
+};
+
+static void multiply(struct number *number, uint32_t factor)
+{
+	uint64_t carry = 0;
+
+	for (int i = 0; i < number->count; i++) {
+		carry += (uint64_t)number->limbs[i] * factor;
+		number->limbs[i] = (uint32_t)carry;
+		carry >>= 32;
+	}
+	if (carry && number->count < LIMBS)
+		number->limbs[number->count++] = (uint32_t)carry;
+}
+
+static void raise_by(struct number *number, uint32_t base, int exponent)
+{
+	while (exponent > 0) {
+		uint32_t factor = 1;
+
+		for (; exponent > 0 && factor <= UINT32_MAX / base; exponent--)
+			factor *= base;
+		multiply(number, factor);
+	}
+}
+
+/* Limbs above `count` are zero. */
+static bool take_away(struct number *from, const struct number *amount)
+{
+	int top = from->count > amount->count ? from->count : amount->count, i = top - 1;
+	int64_t borrow = 0;
+
+	while (i > 0 && from->limbs[i] == amount->limbs[i])
+		i--;
+	if (from->limbs[i] < amount->limbs[i])
+		return false;
+	for (i = 0; i < top; i++) {
+		borrow += (int64_t)from->limbs[i] - amount->limbs[i];
+		from->limbs[i] = (uint32_t)borrow;
+		borrow = borrow < 0 ? -1 : 0;
+	}
+	return true;
+}
+
+/* value * 2^twos * 10^tens, which is below 2^126, rounded to the nearest and then to even.
+ * `floor` receives it rounded down. */
+static wide scale(wide value, int twos, int tens, wide *floor)
+{
+	struct number above = {.count = 4}, below = {{1}, 1};
+	wide quotient = 0;
+	bool is_exact = true;
+
+	memcpy(above.limbs, &value, sizeof(value));
+	raise_by(tens > 0 ? &above : &below, 5, abs(tens));
+	twos += tens - 126;
+	raise_by(twos > 0 ? &above : &below, 2, abs(twos));
+	for (int bit = 0; bit <= 126; bit++) {
+		multiply(&above, 2);
+		quotient = quotient << 1 | take_away(&above, &below);
+	}
+	for (int i = 0; i < above.count; i++)
+		is_exact &= !above.limbs[i];
+	*floor = quotient >> 1;
+	return *floor + ((quotient & 1) && (!is_exact || (*floor & 1)));
+}
+
+static bool parse(const char *literal, wide *digits, int *tens, int *count)
+{
+	bool is_fraction = false;
+
+	for (; isdigit((unsigned char)*literal) || *literal == '.'; literal++) {
+		if (*literal == '.') {
+			is_fraction = true;
+			continue;
+		}
+		*digits = *digits * 10 + (unsigned)(*literal - '0');
+		*tens -= is_fraction;
+		if (*digits && ++*count > MOST_DIGITS)
+			return false;
+	}
+
+	long exponent = tolower((unsigned char)*literal) == 'e' ? strtol(literal + 1, NULL, 10) : 0;
+
+	if (exponent < -MOST_TENS || exponent > MOST_TENS || *tens < -MOST_TENS)
+		return false;
+	*tens += (int)exponent;
+	return *tens + *count > -4970 && *tens + *count < 4934;
+}
+
+static void print(wide value, int tens, char *text)
+{
+	char digits[DIGITS + 2] = "", *first = digits + DIGITS + 1;
+
+	for (; value % 10 == 0; value /= 10)
+		tens++;
+	for (; value; value /= 10)
+		*--first = (char)('0' + (int)(value % 10));
+
+	int count = (int)strlen(first), point = count + tens;
+	static const char zeros[] = "0000000000000000000000000000000000";
+
+	if (point < -3 || point > DIGITS)
+		sprintf(text, "%c%s%se%+03d", *first, count > 1 ? "." : "", first + 1, point - 1);
+	else if (point <= 0)
+		sprintf(text, "0.%.*s%s", -point, zeros, first);
+	else if (tens >= 0)
+		sprintf(text, "%s%.*s", first, tens, zeros);
+	else
+		sprintf(text, "%.*s.%s", point, first, first + point);
+}
+
+bool quad_print(const char *literal, char text[QUAD_TEXT_SIZE])
+{
+	wide digits = 0, floor, mantissa, decimal, limit = 1;
+	int tens = 0, count = 0;
+
+	if (!parse(literal, &digits, &tens, &count))
+		return false;
+
+	/* Each search begins just below its exponent, and stops when the value fits. */
+	int twos = (int)((tens + count - 1) * 3.321928094887362) - PRECISION - 1;
+
+	for (twos = twos < LEAST_TWOS ? LEAST_TWOS : twos;; twos++) {
+		mantissa = scale(digits, -twos, tens, &floor);
+		if (floor >> PRECISION == 0)
+			break;
+	}
+	if (!mantissa) {
+		stpcpy(text, "0");
+		return true;
+	}
+	for (int i = 0; i < DIGITS; i++)
+		limit *= 10;
+	for (tens += count - DIGITS - 1;; tens++) {
+		decimal = scale(mantissa, twos, -tens, &floor);
+		if (floor < limit)
+			break;
+	}
+	print(decimal, tens, text);
+	return true;
+}

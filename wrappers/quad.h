@@ -1,0 +1,10 @@
+/* aarch64's long double, which is IEEE binary128 and which no C library for x86_64 musl has. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { QUAD_TEXT_SIZE = 64 };
+
+/* Reads an unsigned decimal literal as the nearest binary128, and writes that as "%.34Lg" does.
+ * False if it has more digits than a binary128 needs, or lies outside the range. */
+bool quad_print(const char *literal, char text[QUAD_TEXT_SIZE]);
