@@ -1,0 +1,1 @@
+wrap_sources = files('call.c', 'folder.c', 'texts.c', 'wrap.c')

@@ -1,0 +1,30 @@
+# WAY is one of CMake's three ways to CUDA: language, toolkit or legacy.
+cmake_minimum_required(VERSION 3.18)
+project(twice C)
+
+if(WAY STREQUAL language)
+  set(CMAKE_CUDA_ARCHITECTURES 80)
+  enable_language(CUDA)
+  add_executable(main main.c twice.cu)
+  set(headers ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+elseif(WAY STREQUAL toolkit)
+  find_package(CUDAToolkit REQUIRED)
+  add_executable(main runtime.c)
+  target_link_libraries(main CUDA::cudart CUDA::cuda_driver)
+  target_link_options(main PRIVATE LINKER:--as-needed)
+  set(headers ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  enable_language(CXX)
+  find_package(CUDA REQUIRED)
+  cuda_add_executable(main main.c twice.cu OPTIONS -arch=sm_80)
+  set(headers ${CUDA_INCLUDE_DIRS})
+endif()
+
+get_filename_component(headers "${headers}" REALPATH)
+message(STATUS "headers: ${headers}")
+try_run(status compiled "${CMAKE_BINARY_DIR}" "${CMAKE_SOURCE_DIR}/probe.c"
+  RUN_OUTPUT_VARIABLE machine)
+message(STATUS "probe: ${machine}")
+
+enable_testing()
+add_test(NAME main COMMAND main)
