@@ -41,7 +41,9 @@ uint64_t quick_hash_file(int fd, size_t size)
 
 bool relocate_program(const char *root, const char *path, char *relocated)
 {
-	return *root && text_matches(path, "/bin/*|/sbin/*|/usr/*|/lib/*|/opt/*|/host/*") &&
+	return *root &&
+	       text_matches(path,
+			    "/bin/*|/sbin/*|/usr/*|/lib/*|/opt/*|/host/*|" TOOLS_LAYERS "/*") &&
 	       snprintf(relocated, PATH_MAX, "%s%s", root, path) < PATH_MAX &&
 	       access(relocated, F_OK) == 0;
 }

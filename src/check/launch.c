@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -34,6 +36,44 @@ static int find_files(struct launch *launch, struct error *err)
 	return view_for_root(true, choice->offline, &plan->view, err);
 }
 
+static const char *emulator_of(const struct box *box)
+{
+	LIST_EACH (const struct layer, layer, &box->layers)
+		if (equal(layer_text(layer, "role"), "emulator") && box->arch->qemu)
+			return path_join(layer_place(layer), box->arch->qemu);
+	return NULL;
+}
+
+/* Asked now: qemu would object only when the first emulated program starts, if one does. It is
+ * a layer's program, so it is asked inside the box. */
+static int check_cpu(const struct launch *launch, struct error *err)
+{
+	const char *cpu = launch->request->cpu, *qemu = cpu ? emulator_of(&launch->box) : NULL;
+
+	if (!qemu)
+		return 0;
+
+	AUTO_CLOSE int answer = memfd_create("processors", MFD_CLOEXEC);
+	struct launch asking = *launch;
+	struct outcome outcome;
+
+	LIST_ADD(&asking.plan.argv, qemu, "-cpu", "help");
+	asking.plan.streams[STDOUT_FILENO] = answer;
+	asking.plan.status_fd = -1;
+	asking.plan.is_quiet = true;
+	if (launch_run(&asking, &outcome, err) < 0)
+		return -1;
+
+	const char *text = lseek(answer, 0, SEEK_SET) < 0 ? NULL : fd_read(answer, 1 << 20, NULL);
+	struct list known = text_split(text && strchr(text, '\n') ? strchr(text, '\n') : "", " \n");
+	const char *model = text_copy(cpu, strcspn(cpu, ","));
+
+	if (!known.count || text_in(&known, model))
+		return 0;
+	return fail(err, "--cpu: qemu has no processor '%s' for %s\n%s", model,
+		    launch->box.arch->name, text_suggest(model, &known));
+}
+
 int launch_prepare(const struct request *request, struct launch *launch, struct error *err)
 {
 	launch->request = request;
@@ -47,6 +87,8 @@ int launch_prepare(const struct request *request, struct launch *launch, struct 
 		return -1;
 	/* A build that could write to the store would change every later one. */
 	plan_protect(&launch->plan, store_folder());
+	if (check_cpu(launch, err) < 0)
+		return -1;
 	if (!request->persist || request->isolation == ISOLATION_NONE)
 		return 0;
 	return persist_open(path_absolute(request->persist), &launch->plan.upper, err);
