@@ -41,6 +41,12 @@ bool text_matches(const char *text, const char *patterns);
 /* One word for a POSIX shell. */
 const char *text_quote(const char *text);
 
+/* The bytes of the UTF-8 character that `text` begins with, or 0 if they are not one. */
+size_t utf8_length(const char *text);
+/* Any bytes as UTF-8 that a terminal, XML and JSON all take: '?' stands for whatever is neither
+ * printable nor a tab or a newline. `data` has a NUL after its `size` bytes. */
+char *text_printable(const char *data, size_t size);
+
 /* "did you mean 'x'?" for the name closest to `typed`, else a line that lists them all. */
 const char *text_suggest(const char *typed, const struct list *names);
 

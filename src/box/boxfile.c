@@ -7,7 +7,7 @@
 #include "box/keys.h"
 #include "box/lines.h"
 
-enum { MOST_NAME = 40, MOST_KEY = 150, MOST_VARIABLES = 5000 };
+enum { MOST_NAME = 40, MOST_KEY = 150 };
 
 struct parser {
 	const char *file, *confined_to;
@@ -113,9 +113,9 @@ static int read_setting(struct parser *parser, const struct line *line, struct e
 	if (earlier)
 		return fail(err, "%s: '%s' is already set on line %d\nkeep one of the two",
 			    setting_where(setting), key, earlier->line);
-	if (parser->settings->count == MOST_VARIABLES)
+	if (parser->settings->count == BOX_MOST_VARIABLES)
 		return fail(err, "%s: more than %d variables\nremove some", setting_where(setting),
-			    MOST_VARIABLES);
+			    BOX_MOST_VARIABLES);
 	/* Checked first: a later format may have keys that this release does not know. */
 	if (parser->section == SECTION_BOX && equal(key, "format") &&
 	    !text_matches(setting->value, format("%d|[\"']%d[\"']", BOX_FORMAT, BOX_FORMAT)))

@@ -15,24 +15,29 @@ static char *put_utf8(char *to, uint32_t point)
 	return to;
 }
 
-/* iconv is no option: the runner is static, and glibc loads its converters as modules. */
+static uint32_t unit_at(const unsigned char *at, bool big_endian)
+{
+	return at[big_endian] | (uint32_t)at[!big_endian] << 8;
+}
+
+/* iconv is no option: the runner is static, and glibc loads its converters as modules.
+ * Half a pair or half a unit comes out as bytes that is_utf8 refuses. */
 static char *from_utf16(const unsigned char *data, size_t *size, bool big_endian)
 {
 	char *text = allocate(*size * 2 + 4), *end = text;
-	uint32_t high = 0;
 
 	for (size_t i = 0; i + 1 < *size; i += 2) {
-		uint32_t unit = data[i + big_endian] | (uint32_t)data[i + !big_endian] << 8;
+		uint32_t point = unit_at(data + i, big_endian);
+		uint32_t next = i + 3 < *size ? unit_at(data + i + 2, big_endian) : 0;
 
-		if ((unit & 0xfc00) == 0xd800) {
-			high = unit;
-			continue;
+		if ((point & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
+			point = 0x10000 + ((point & 0x3ff) << 10) + (next & 0x3ff);
+			i += 2;
 		}
-		if (high && (unit & 0xfc00) == 0xdc00)
-			unit = 0x10000 + ((high & 0x3ff) << 10) + (unit & 0x3ff);
-		high = 0;
-		end = put_utf8(end, unit);
+		end = put_utf8(end, point);
 	}
+	if (*size % 2)
+		*end++ = '\xff';
 	*size = (size_t)(end - text);
 	return text;
 }
@@ -50,16 +55,9 @@ static char *decode(const char *data, size_t *size)
 
 static bool is_utf8(const char *text)
 {
-	for (const unsigned char *at = (const unsigned char *)text; *at;) {
-		int more = (*at >= 0xc2) + (*at >= 0xe0) + (*at >= 0xf0);
-
-		if ((*at >= 0x80 && !more) || *at++ > 0xf4)
-			return false;
-		while (more--)
-			if ((*at++ & 0xc0) != 0x80)
-				return false;
-	}
-	return true;
+	for (size_t length; *text && (length = utf8_length(text));)
+		text += length;
+	return !*text;
 }
 
 /* What word processors and web pages put in place of plain characters. */

@@ -148,12 +148,33 @@ static int add_layer(struct box *box, struct layer *layer, struct error *err)
 	return 0;
 }
 
+/* 'path' is another variable than the inherited PATH, and is hardly ever meant. Proxy settings
+ * do come in both spellings. */
+static int check_letter_case(const struct list *own, const struct list *inherited,
+			     struct error *err)
+{
+	LIST_EACH (const struct setting, setting, own) {
+		LIST_EACH (const struct setting, older, inherited) {
+			if (strcasecmp(setting->key, older->key) == 0 &&
+			    !equal(setting->key, older->key) && !strcasestr(older->key, "_proxy"))
+				return fail(err,
+					    "%s: letter case counts in a variable's name, "
+					    "so '%s' would not change '%s'\ndid you mean '%s'?",
+					    setting_where(setting), setting->key, older->key,
+					    older->key);
+		}
+	}
+	return 0;
+}
+
 static int inherit(struct box *box, const struct box *parent, struct error *err)
 {
 	struct list own_layers = box->layers, own_env = box->env;
 	const char *arch = box_text(box, "arch"), *under = box_text(box, "under");
 	const struct setting *wine = setting_find(&parent->settings, "wine");
 
+	if (check_letter_case(&own_env, &parent->env, err) < 0)
+		return -1;
 	box->arch = arch ? arch_named(arch) : parent->arch;
 	box->sysroot = format("%s%s", under && under[1] ? under : "", parent->sysroot);
 	box->layers = parent->layers;
@@ -161,6 +182,9 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	if (wine && !box_text(box, "wine"))
 		list_add(&box->settings, wine);
 	override(&box->env, &own_env);
+	if (box->env.count > BOX_MOST_VARIABLES)
+		return fail(err, "%s has more than %d variables\nremove some", box->file,
+			    BOX_MOST_VARIABLES);
 	LIST_EACH (struct layer, layer, &box->layers)
 		if (under)
 			layer->mount = path_clean(path_join(under, layer->mount));
