@@ -22,6 +22,7 @@ subdir('src/cli')
 subdir('src/sandbox')
 subdir('src/trace')
 subdir('src/check')
+subdir('src/check/matrix')
 subdir('src/compat')
 wrap_sources = []
 if fs.exists('src/check/wrap/meson.build')
@@ -70,7 +71,7 @@ endforeach
 core = static_library('core', base_sources, box_sources, build_id, include_directories: includes)
 
 running = static_library('running', sandbox_sources, trace_sources, check_sources, wrap_sources,
-  compat_sources,
+  matrix_sources, compat_sources,
   include_directories: includes,
 )
 

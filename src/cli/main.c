@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
+#include "cli/complete.h"
 #include "cli/verbs.h"
 
 #define ANY SIZE_MAX
@@ -56,6 +57,15 @@ static int print_help(void)
 	return 0;
 }
 
+static int complete_verb(const char *typed)
+{
+	TABLE_EACH (verb, verbs)
+		complete_offer(typed, verb->name, verb->summary);
+	complete_offer(typed, "--help", "Show the verbs");
+	complete_offer(typed, "--version", "Show the version");
+	return 0;
+}
+
 static int hand_to_helper(char **argv, struct error *err)
 {
 	if (equal(path_base(argv[0]), HELPER_PROGRAM))
@@ -74,6 +84,10 @@ static int run_verb(char **argv, struct error *err)
 	if (!argv[1])
 		return fail(err,
 			    "no verb given\ntry `crossbox run -- uname -m`, or `crossbox --help`");
+	if (equal(argv[1], "help") && argv[2] && !equal(argv[2], "help"))
+		return run_verb((char *[]){argv[0], argv[2], "--help", NULL}, err);
+	if (equal(argv[1], COMPLETE_OPTION))
+		return complete_verb(argv[2] ? argv[2] : "");
 	if (text_matches(argv[1], "--help|-h|help"))
 		return print_help();
 	if (equal(argv[1], "--version"))
@@ -84,6 +98,11 @@ static int run_verb(char **argv, struct error *err)
 					 : hand_to_helper(argv, err);
 		list_add(&names, verb->name);
 	}
+	if (*argv[1] == '-')
+		return fail(err,
+			    "'%s' is not a verb\noptions follow the verb, as in: "
+			    "crossbox run --box " DEFAULT_BOX " -- make",
+			    argv[1]);
 	return fail(err, "unknown verb '%s'\n%s", argv[1], text_suggest(argv[1], &names));
 }
 

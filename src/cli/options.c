@@ -1,10 +1,12 @@
 #include "cli/options.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "box/box.h"
+#include "cli/complete.h"
 #include "cli/verbs.h"
 
 const struct option_row box_options[] = {
@@ -19,24 +21,58 @@ const struct option_row box_options[] = {
 	{0},
 };
 
+static const struct option_row help_option = {.name = "--help", .help = "show this text"};
+
+struct list options_shown(const struct option_group *groups)
+{
+	struct list rows = {0};
+
+	for (; groups->rows; groups++)
+		for (const struct option_row *row = groups->rows; row->name; row++)
+			if (row->help)
+				list_add(&rows, row);
+	list_add(&rows, &help_option);
+	return rows;
+}
+
+const struct option_row *option_find(const struct option_group *groups, const char *name,
+				     void **target)
+{
+	for (; groups->rows; groups++) {
+		if (target)
+			*target = groups->target;
+		for (const struct option_row *row = groups->rows; row->name; row++)
+			if (equal(row->name, name))
+				return row;
+	}
+	return NULL;
+}
+
+static _Noreturn void exit_after_output(void)
+{
+	struct error err;
+
+	if (fflush(stdout) == 0)
+		exit(0);
+	error_set(&err, errno, "cannot write to standard output");
+	exit(error_report(&err));
+}
+
 static void print_help(const struct verb *verb, const struct option_group *groups)
 {
+	struct list rows = options_shown(groups);
+
 	printf("Usage: crossbox %s [OPTION...]%s%s\n%s.\n\nOptions:\n", verb->name,
 	       *verb->operands ? " " : "", verb->operands, verb->summary);
-	for (; groups->rows; groups++) {
-		for (const struct option_row *row = groups->rows; row->name; row++) {
-			const char *usage = format("%s%s%s", row->name,
-						   !row->values			? ""
-						   : row->kind == OPTION_CHOICE ? "="
-										: " ",
-						   row->values ? row->values : "");
+	LIST_EACH (const struct option_row, row, &rows) {
+		const char *joint = row->kind == OPTION_CHOICE ? "=" : " ";
+		const char *usage =
+			row->values ? format("%s%s%s", row->name, joint, row->values) : row->name;
 
-			printf("  %-22s%s%s\n", usage,
-			       strlen(usage) > 21 ? "\n                        " : "", row->help);
-		}
+		printf("  %-22s%s%s\n", usage,
+		       strlen(usage) > 20 ? "\n                        " : "", row->help);
 	}
-	printf("  %-22s%s\n\nExamples:\n  %s\n", "--help", "show this text",
-	       text_replace(verb->examples, "\n", "\n  "));
+	printf("\nExamples:\n  %s\n", text_replace(verb->examples, "\n", "\n  "));
 }
 
 static int store_choice(const struct option_row *row, int *field, const char *value,
@@ -100,25 +136,13 @@ static int read_values(const struct option_row *row, void *target, const char *a
 	return 0;
 }
 
-static int read_option(const struct verb *verb, const struct option_group *groups, char ***argv,
-		       struct error *err)
+static int refuse_option(const struct verb *verb, const struct option_group *groups,
+			 const char *name, struct error *err)
 {
-	const char *word = *(*argv)++, *equals = strchr(word, '=');
-	const char *name = equals ? text_copy(word, (size_t)(equals - word)) : word;
-	struct list names = {0};
+	struct list rows = options_shown(groups), names = {0};
 
-	if (equal(name, "--help") || equal(name, "-h")) {
-		print_help(verb, groups);
-		exit(0);
-	}
-	for (; groups->rows; groups++) {
-		for (const struct option_row *row = groups->rows; row->name; row++) {
-			if (equal(row->name, name))
-				return read_values(row, groups->target, equals ? equals + 1 : NULL,
-						   argv, err);
-			list_add(&names, row->name);
-		}
-	}
+	LIST_EACH (const struct option_row, row, &rows)
+		list_add(&names, row->name);
 
 	const char *hint = text_suggest(name, &names);
 
@@ -126,16 +150,35 @@ static int read_option(const struct verb *verb, const struct option_group *group
 		    has_suffix(hint, "?") ? hint : format("see `crossbox %s --help`", verb->name));
 }
 
+static int read_option(const struct verb *verb, const struct option_group *groups, char ***argv,
+		       struct error *err)
+{
+	const char *word = *(*argv)++, *equals = strchr(word, '=');
+	const char *name = equals ? text_copy(word, (size_t)(equals - word)) : word;
+	void *target = NULL;
+	const struct option_row *row = option_find(groups, name, &target);
+
+	if (equal(name, help_option.name) || equal(name, "-h")) {
+		print_help(verb, groups);
+		exit_after_output();
+	}
+	if (!row)
+		return refuse_option(verb, groups, name, err);
+	return read_values(row, target, equals ? equals + 1 : NULL, argv, err);
+}
+
 int options_parse(const struct verb *verb, char **argv, const struct option_group *groups,
 		  struct list *operands, struct error *err)
 {
-	bool takes_command = strstr(verb->operands, "COMMAND") != NULL;
-
+	if (equal(*argv, COMPLETE_OPTION)) {
+		complete_arguments(verb, groups, argv + 1);
+		exit_after_output();
+	}
 	while (*argv && !equal(*argv, "--")) {
 		if (argv[0][0] == '-' && argv[0][1]) {
 			if (read_option(verb, groups, &argv, err) < 0)
 				return -1;
-		} else if (takes_command) {
+		} else if (verb_takes_command(verb)) {
 			break;
 		} else {
 			list_add(operands, *argv++);

@@ -22,7 +22,7 @@ struct option_row {
 	const char *values; /* as --help shows them; NULL for a flag */
 	enum option_kind kind;
 	size_t offset; /* in the group's target */
-	const char *help;
+	const char *help; /* NULL hides an option that only crossbox itself gives */
 };
 
 struct option_group {
@@ -32,6 +32,14 @@ struct option_group {
 
 /* --box, --root, --layer and --offline, into a struct box_choice. */
 extern const struct option_row box_options[];
+/* The same without the first two, for a verb that chooses its boxes another way. */
+#define LAYER_OPTIONS (box_options + 2)
+
+/* The rows that --help shows, its own included. */
+struct list options_shown(const struct option_group *groups);
+/* NULL if there is none. `target`, unless NULL, receives that of the row's group. */
+const struct option_row *option_find(const struct option_group *groups, const char *name,
+				     void **target);
 
 /* Reads `argv`, which begins after the verb, and collects what is not an option in `operands`.
  * For a verb that takes a command, options end at the first operand. --help ends the process. */

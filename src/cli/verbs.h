@@ -2,7 +2,8 @@
  * the functions are weak, and one that is missing from the runner is the helper's. */
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -18,6 +19,12 @@ struct verb {
 	size_t least, most; /* how many of them */
 	const char *summary, *examples;
 };
+
+/* If so, its options end at the first operand. */
+static inline bool verb_takes_command(const struct verb *verb)
+{
+	return strstr(verb->operands, "COMMAND") != NULL;
+}
 
 __attribute__((weak)) verb_function verb_run, verb_shell, verb_pull, verb_lock, verb_list, verb_gc,
 	verb_doctor, verb_which, verb_verify, verb_wrap, verb_export, verb_matrix, verb_audit;
