@@ -56,3 +56,21 @@ eventually() {
 	printf 'never came true: %s\n' "$*" >&2
 	return 1
 }
+
+# fails COMMAND...: `! COMMAND` does not fail a test.
+fails() {
+	if "$@"; then
+		printf 'should have failed: %s\n' "$*" >&2
+		return 1
+	fi
+}
+
+# marker_runs MARK: whether a process has MARK in its command line.
+marker_runs() {
+	grep -qsaF -f <(echo "$1") /proc/[0-9]*/cmdline
+}
+
+# Every way that a run can be carried out.
+# shellcheck disable=SC2034 # for the suites
+MODES=('--exec=binfmt --isolation=namespace' '--exec=trace --isolation=namespace'
+	'--exec=wrap --isolation=namespace' '--exec=trace --isolation=none' '--exec=wrap --isolation=none')

@@ -1,0 +1,2 @@
+bin_PROGRAMS = bench
+bench_SOURCES = bench.c

@@ -1,0 +1,22 @@
+# Twenty files: 12 in C, 6 in C++ and 2 in CUDA, each written from a pattern here.
+cmake_minimum_required(VERSION 3.20)
+set(CMAKE_CUDA_ARCHITECTURES 90)
+set(CMAKE_BUILD_TYPE Release)
+project(bench C CXX CUDA)
+
+foreach(PART RANGE 1 20)
+  if(PART LESS_EQUAL 12)
+    set(ending c)
+  elseif(PART LESS_EQUAL 18)
+    set(ending cpp)
+  else()
+    set(ending cu)
+  endif()
+  configure_file(part.${ending}.in part${PART}.${ending} @ONLY)
+  list(APPEND parts ${CMAKE_BINARY_DIR}/part${PART}.${ending})
+endforeach()
+
+add_library(parts STATIC ${parts})
+file(WRITE ${CMAKE_BINARY_DIR}/main.c "int part1(const char *);\nint main(void) { return part1(\"0\"); }\n")
+add_executable(program ${CMAKE_BINARY_DIR}/main.c)
+target_link_libraries(program parts)

@@ -1,0 +1,157 @@
+#!/usr/bin/env bats
+# The guards of docs/security.md, tried on files and sockets that each test makes.
+# Those of the store are in its own suites.
+# shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
+load common
+
+setup_file() {
+	cc -static -D_GNU_SOURCE "$PROJECT/tests/support/guard-probe.c" -o "$BATS_FILE_TMPDIR/guard-probe"
+}
+
+setup() {
+	enter_work_folder
+	cp "$BATS_FILE_TMPDIR/guard-probe" .
+	outside=$BATS_TEST_TMPDIR/outside
+	mkdir "$outside"
+	echo original >"$outside/file"
+}
+
+outside_is_untouched() {
+	same "$(ls -A "$outside") $(cat "$outside/file")" 'file original'
+}
+
+@test "a write outside the working folder never reaches the host" {
+	ln -s "$outside" link
+	for mode in "${MODES[@]}"; do
+		run crossbox run $mode -- sh -c 'for place in "$1" link ../outside; do
+			mkdir -p "$place"; echo changed >"$place/file"; touch "$place/new"; rm -f "$place/file"; done; touch done' - "$outside"
+		rm 'done'
+		outside_is_untouched
+	done
+}
+
+@test "a build cannot change the store, even one that lies in a folder it may write" {
+	cd "$CROSSBOX_STORE/.."
+	run -1 crossbox run -- touch "$CROSSBOX_STORE/planted"
+	contains "$output" 'Read-only file system'
+	cd "$BATS_TEST_TMPDIR/work"
+	run -1 crossbox run --isolation=none -- touch "$CROSSBOX_STORE/planted"
+	contains "$output" 'Permission denied'
+}
+
+@test "set-up does not follow a root's links out of it" {
+	mkdir -p root/bin root/etc
+	cp guard-probe root/bin/sh
+	for name in mnt home root lib64; do ln -s "$outside" root/$name; done
+	ln -s "$outside/file" root/etc/passwd
+	ln -s "../../../../../../../..$outside/file" root/etc/hosts
+	run -1 crossbox run --root root --bind . /mnt/place --ro-bind guard-probe /mnt/new -- /bin/sh
+	lacks "$output" crossbox:
+	outside_is_untouched
+}
+
+@test "a place that is swapped for a link during set-up leads nowhere" {
+	mkdir place
+	(for _ in $(seq 3000); do
+		[ -e stop ] && break
+		mv -T place held && ln -s "$outside" place && rm place && mv -T held place || rm -rf held place
+		mkdir -p place
+	done 2>/dev/null) 3>&- &
+	for _ in $(seq 100); do
+		crossbox run --ro-bind guard-probe "$PWD/place/new" -- true 2>/dev/null || true
+	done
+	touch stop
+	wait $!
+	outside_is_untouched
+}
+
+@test "a descriptor of a folder does not leak in, nor does init's working folder" {
+	run crossbox run -- sh -c 'echo changed >/proc/self/fd/7/file; ls /proc/self/fd/7/' 7<"$outside"
+	outside_is_untouched
+	lacks "$output" $'\nfile'
+	cd "$outside"
+	run crossbox run --chdir / --ro-bind . "$outside" -- sh -c 'echo changed >/proc/self/cwd/file; echo changed >/proc/1/cwd/file'
+	outside_is_untouched
+}
+
+@test "init cannot be reached through /proc, and the runner is not there" {
+	run crossbox run -- sh -c 'for part in exe fd/0 environ mem; do head -c 0 /proc/1/$part && echo "opened $part"; done; echo /proc/[0-9]*'
+	lacks "$output" opened
+	same "${lines[-1]}" '/proc/1 /proc/2'
+}
+
+@test "a signal to the process group does not reach the caller" {
+	for mode in "${MODES[@]}"; do
+		same "$(setsid -w sh -c 'trap "echo hit" USR1; "$@"; echo over' - crossbox run $mode -- sh -c 'trap "" USR1; kill -USR1 0')" over
+	done
+}
+
+@test "TIOCSTI is refused, with or without the request's upper half" {
+	for mode in "${MODES[@]}"; do
+		for how in type type-high; do
+			run -1 crossbox run $mode -- ./guard-probe $how
+			same "$output" 'Operation not permitted'
+		done
+	done
+}
+
+@test "the box's variables do not steer crossbox's own programs" {
+	mkdir bin
+	printf '#!/bin/sh\ntouch planted\n' | tee bin/crossbox-fetch bin/qemu-aarch64 >bin/dispatch
+	chmod +x bin/*
+	run -0 crossbox run --emulate --env PATH="$PWD/bin:/usr/bin" --env CROSSBOX_RUN="$PWD" --stats -- uname -m
+	grep -E '^uname +qemu' <<<"$output"
+	test ! -e planted
+}
+
+@test "a program whose name begins with a dash is no option to qemu or to a loader" {
+	crossbox run -- sh -c 'cp /usr/bin/uname ./-version && cp /usr/bin/as ./--list'
+	same "$(crossbox run --emulate -- perl -e 'syscall(221, $path = "-version", pack("ppQ", "x", "-m", 0), 0)')" aarch64
+	contains "$(crossbox run --emulate -- perl -e 'syscall(221, $path = "--list", pack("ppQ", "x", "--version", 0), 0)')" 'GNU assembler'
+}
+
+@test "no capability is left, no privilege can be gained, and a filter is on" {
+	run -0 crossbox run -- cat /proc/self/status
+	for set in Inh Prm Eff Bnd Amb; do
+		contains "$output" "Cap$set:"$'\t0000000000000000'
+	done
+	contains "$output" $'NoNewPrivs:\t1'
+	contains "$output" $'Seccomp:\t2'
+	contains "$(crossbox run --uid 0 -- cat /proc/self/status)" $'CapEff:\t000000000000000a'
+}
+
+@test "no set-user-id file is left behind" {
+	for mode in "${MODES[@]}"; do
+		run crossbox run $mode -- sh -c 'touch a; chmod u+s a; install -m 4755 a b; perl -e "sysopen(F, q(c), 65, 04755)"'
+		same "$(find . -perm -4000)" ''
+		test -e a
+	done
+}
+
+@test "the temporary folder is the run's own" {
+	for mode in "${MODES[@]}"; do
+		file=$(crossbox run $mode -- mktemp)
+		test ! -e "$file"
+	done
+}
+
+@test "an abstract socket of the host is out of reach, with --net and without namespaces too" {
+	name=crossbox-test-$RANDOM$RANDOM
+	./guard-probe listen $name 3>&- &
+	listener=$!
+	eventually ./guard-probe connect $name
+	for options in '' --net --isolation=none; do
+		run crossbox run $options -- ./guard-probe connect $name
+		seen+="$status "
+	done
+	kill $listener
+	same "$seen" '1 1 1 '
+}
+
+@test "the private binfmt_misc is read-only, and the host's table is as it was" {
+	before=$(ls /proc/sys/fs/binfmt_misc)
+	run -0 crossbox run --exec=binfmt -- sh -c 'cat /.crossbox/run/binfmt/aarch64; ! echo -1 >/.crossbox/run/binfmt/aarch64'
+	contains "$output" 'interpreter /.crossbox/dispatch'
+	same "$(ls /proc/sys/fs/binfmt_misc)" "$before"
+	crossbox run -- test ! -w /proc/sys/kernel/core_pattern
+}
