@@ -15,8 +15,7 @@ setup() {
 	enter_own_store
 	start_server
 	cp "$KEYRING" keyring.gpg
-	echo 'Dir::Etc::parts "/dev/null"; Dir::Etc::main "/dev/null";' >host.conf
-	export APT_CONFIG=$PWD/host.conf CROSSBOX_DEBIAN_MIRROR=$URL/debian
+	isolate_apt
 	publish 1.0-1
 }
 
@@ -70,6 +69,19 @@ pinned() {
 	sed -i 's/packages = tool/packages = low/' crossbox.ini
 	pull
 	same "$(pinned 1)" 'extra libone'
+}
+
+@test "what a lower layer's archive offered is not remembered for other boxes" {
+	fixture apt "$WWW/other" 'extra;99;usr/bin/extra@755=forged' 'libone;2;x=x'
+	apt_box 'packages = tool' \
+		'[layer other]' 'source = apt' 'packages = libone' "mirror = $URL/other" 'keyring = keyring.gpg' \
+		'[layer two]' 'source = apt' 'packages = extra'
+	pull
+	same "$(<"$ROOT/usr/bin/extra")" forged
+	rm crossbox.lock
+	apt_box 'packages = tool' '[layer two]' 'source = apt' 'packages = extra'
+	pull
+	same "$(<"$ROOT/usr/bin/extra")" extra
 }
 
 @test "the view has dpkg's database, alternatives, users and apt's settings" {

@@ -25,8 +25,9 @@ static int find_view(const struct store *store, const struct box *box, const cha
 static int fill_store(struct store *store, const struct box *box, const struct list *tasks,
 		      const char *key, struct error *err)
 {
-	if (!key)
-		return fail(err, "%s was removed during the pull\ntry again", box->lock);
+	/* The key is a hash of the lock, and must not name a view of other files. */
+	if (!key || !resolve_is_locked(box, tasks))
+		return fail(err, "%s was changed during the pull\ntry again", box->lock);
 	if (store_begin(store, err) < 0)
 		return -1;
 	LIST_EACH (struct task, task, tasks) {

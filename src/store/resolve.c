@@ -1,8 +1,5 @@
 #include "store/resolve.h"
 
-#include <fcntl.h>
-
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -118,21 +115,40 @@ static int resolve_layer(struct task *task, const struct lock *old, bool afresh,
 	return resolve_remote(task, afresh, err);
 }
 
+static struct lock lock_of(const struct list *tasks)
+{
+	struct lock lock = {0};
+
+	LIST_EACH (const struct task, task, tasks)
+		if (!task_is_extra(task))
+			list_add(&lock.pins, &task->pin);
+	return lock;
+}
+
+bool resolve_is_locked(const struct box *box, const struct list *tasks)
+{
+	struct lock ours = lock_of(tasks), written;
+	struct error ignored;
+
+	return lock_read(box->lock, &written, &ignored) == 0 &&
+	       equal(lock_format(&written), lock_format(&ours));
+}
+
 int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
 		struct error *err)
 {
-	struct lock old, new = {0};
+	struct lock old;
 
 	if (lock_read(box->lock, &old, err) < 0 && (old.is_newer || !(afresh || box->is_shipped)))
 		return -1;
-	LIST_EACH (struct task, task, tasks) {
+	LIST_EACH (struct task, task, tasks)
 		if (resolve_layer(task, &old, afresh, err) < 0)
 			return -1;
-		if (!task_is_extra(task))
-			list_add(&new.pins, &task->pin);
-	}
-	if (equal(lock_format(&old), lock_format(&new)))
+	if (resolve_is_locked(box, tasks))
 		return 0;
+
+	struct lock new = lock_of(tasks);
+
 	if (box->is_shipped && store_begin(store, err) < 0)
 		return -1;
 	if (lock_write(box->lock, &new, err) < 0)

@@ -8,3 +8,5 @@
  * Writes the lock if it has changed. */
 int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
 		struct error *err);
+/* Whether the box's lock holds exactly these pins. */
+bool resolve_is_locked(const struct box *box, const struct list *tasks);

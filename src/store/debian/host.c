@@ -1,10 +1,9 @@
 #include "store/debian/host.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
+#include <strings.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "store/url.h"
@@ -74,10 +73,10 @@ const char *host_debian_mirror(void)
 	/* Container images come without lists, so no Release file says whose a mirror is. */
 	struct list guessed = LINES_OF("apt-get", "indextargets", "--no-release-info", "--format",
 				       "$(REPO_URI)", "Component: main");
+	const char *system = file_read(AT_FDCWD, "/etc/os-release", 1 << 16, NULL);
 
-	mirror = path_exists("/usr/share/doc/ubuntu-keyring")
-			 ? NULL
-			 : first_web_mirror(&guessed, "*//*[!/]/debian");
+	if (system && strstr(system, "\nID=debian\n"))
+		mirror = first_web_mirror(&guessed, "*/debian");
 	return mirror ? mirror : debootstrap_mirror();
 }
 

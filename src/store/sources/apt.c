@@ -33,9 +33,12 @@ static const char *basis(const struct task *task)
 	struct list lower = lower_tasks(task), facts = {0};
 
 	list_add(&facts, debian_archive_digest(task));
-	LIST_EACH (const struct task, other, &lower)
+	LIST_EACH (const struct task, other, &lower) {
+		/* Its archive is asked too, and could offer this layer other files. */
+		LIST_ADD(&facts, other->pin.digest, debian_archive_digest(other));
 		LIST_EACH (const struct pinned_file, file, &other->pin.files)
 			list_add(&facts, file->package);
+	}
 	return store_name_for(&facts);
 }
 
