@@ -2,14 +2,7 @@
 # The apt source: the real apt-get, and a signed archive on loopback.
 load common
 load support/store-helpers
-
-setup_file() {
-	make_archive_key
-}
-
-teardown_file() {
-	forget_archive_key
-}
+load support/store-apt
 
 setup() {
 	enter_own_store
@@ -97,6 +90,11 @@ pinned() {
 	contains "$(update-alternatives --root "$ROOT" --query awk 2>&1)" 'Priority: 10'
 	contains "$(<"$ROOT/etc/hosts")" localhost
 	same "$(<"$ROOT/etc/apt/apt.conf.d/50crossbox")" $'APT::Sandbox::User "root";\nAcquire::Check-Date "false";'
+}
+
+@test "a pull needs no namespace and no ptrace" {
+	apt_box 'packages = tool'
+	"$BUILD/tests/restrict" docker-no-ptrace crossbox pull
 }
 
 @test "a locked pull needs no apt, and follows the mirror variable" {

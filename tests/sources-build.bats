@@ -3,14 +3,7 @@
 # shellcheck disable=SC2016
 load common
 load support/store-helpers
-
-setup_file() {
-	make_archive_key
-}
-
-teardown_file() {
-	forget_archive_key
-}
+load support/store-apt
 
 setup() {
 	enter_own_store

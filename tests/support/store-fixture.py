@@ -33,7 +33,9 @@ def write(path, data):
 
 
 def member(spec):
-    name, mode, sign, rest = re.fullmatch(r"(.*?)(?:@(\d+))?(?:(->|=>|=|<|!)(.*))?", spec, re.S).groups()
+    name, mode, sign, rest = re.fullmatch(
+        r"(.*?)(?:@(\d+))?(?:(->|=>|=|<|!)(.*))?", spec, re.DOTALL
+    ).groups()
     info, data = tarfile.TarInfo(name), b""
     info.mtime, info.mode = TIME, int(mode or "644", 8)
     if sign in KINDS:
@@ -61,7 +63,12 @@ def packed(specs, end=True):
 def package(spec):
     name, version, *words = spec.split(";")
     fields = [word for word in words if re.match(r"[\w-]+:", word)]
-    return name, version, dict(f.split(":", 1) for f in fields), [w for w in words if w not in fields]
+    return (
+        name,
+        version,
+        dict(f.split(":", 1) for f in fields),
+        [w for w in words if w not in fields],
+    )
 
 
 def make_tar(path, *specs):
@@ -76,7 +83,9 @@ def deb_of(control, postinst, specs):
         "data.tar.gz": packed(f"./{spec}" for spec in specs),
     }
     return b"!<arch>\n" + b"".join(
-        f"{name:16}{0:<12}0     0     100644  {len(data):<10}`\n".encode() + data + b"\n" * (len(data) % 2)
+        f"{name:16}{0:<12}0     0     100644  {len(data):<10}`\n".encode()
+        + data
+        + b"\n" * (len(data) % 2)
         for name, data in parts.items()
     )
 
@@ -94,13 +103,18 @@ def make_apt(folder, *specs):
         packages += f"{control}Filename: {path}\nSize: {len(deb)}\nSHA256: {sha256(deb)}\n\n"
         files = {f"{name}_1.orig.tar.gz": packed(f"{name}-1/{spec}" for spec in members)}
         files |= {f"{name}_1-1.dsc": b"none", f"{name}_1-1.debian.tar.xz": b"none"}
-        sources += f"Package: {name}\nBinary: {name}\nVersion: 1-1\nDirectory: pool\nChecksums-Sha256:\n"
+        sources += (
+            f"Package: {name}\nBinary: {name}\nVersion: 1-1\nDirectory: pool\nChecksums-Sha256:\n"
+        )
         for file, data in files.items():
             write(f"{folder}/pool/{file}", data)
             sources += f" {sha256(data)} {len(data)} {file}\n"
         sources += "\n"
     release = "Origin: Debian\nLabel: Debian\nSuite: stable\nDate: Sun, 13 Sep 2020 12:00:00 UTC\nComponents: main\nSHA256:\n"
-    for path, text in {"main/binary-arm64/Packages": packages, "main/source/Sources": sources}.items():
+    for path, text in {
+        "main/binary-arm64/Packages": packages,
+        "main/source/Sources": sources,
+    }.items():
         write(f"{folder}/dists/stable/{path}", text)
         release += f" {sha256(text.encode())} {len(text)} {path}\n"
     signed = subprocess.check_output(["gpg", "--batch", "--clearsign"], input=release.encode())
@@ -185,7 +199,11 @@ def make_oci(folder, tag, *specs):
         ids = [f"sha256:{sha256(gzip.decompress(layer))}" for layer in layers]
         manifest = listing(
             "manifest.v1+json",
-            config=blob(folder, "config.v1+json", {**platform, "rootfs": {"type": "layers", "diff_ids": ids}}),
+            config=blob(
+                folder,
+                "config.v1+json",
+                {**platform, "rootfs": {"type": "layers", "diff_ids": ids}},
+            ),
             layers=[blob(folder, "layer.v1.tar+gzip", layer) for layer in layers],
         )
         manifests.append({**blob(folder, "manifest.v1+json", manifest), "platform": platform})

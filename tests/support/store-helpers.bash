@@ -103,21 +103,3 @@ read_only() {
 	# shellcheck disable=SC2016
 	unshare -Urm sh -c 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"' "$@"
 }
-
-# Makes host.conf all of this machine's apt configuration, and $URL/debian the mirror.
-isolate_apt() {
-	echo 'Dir::Etc::parts "/dev/null"; Dir::Etc::main "/dev/null";' >host.conf
-	export APT_CONFIG=$PWD/host.conf CROSSBOX_DEBIAN_MIRROR=$URL/debian
-}
-
-# For setup_file: makes a signing key, with its public half in $KEYRING.
-make_archive_key() {
-	export GNUPGHOME=$BATS_FILE_TMPDIR/gnupg KEYRING=$BATS_FILE_TMPDIR/keyring.gpg
-	mkdir -m 700 "$GNUPGHOME"
-	gpg --batch --quiet --passphrase '' --quick-generate-key fixture ed25519 sign never 3>&-
-	gpg --export >"$KEYRING"
-}
-
-forget_archive_key() {
-	gpgconf --kill gpg-agent
-}

@@ -52,10 +52,14 @@ class Handler(BaseHTTPRequestHandler):
             return
         start = int(wanted.removeprefix("bytes=").partition("-")[0])
         span = f"bytes {start}-{len(data) - 1}/{len(data)}"
-        self.answer(206 if start < len(data) else 416, [("Content-Range", span)], data[start:], sent)
+        self.answer(
+            206 if start < len(data) else 416, [("Content-Range", span)], data[start:], sent
+        )
 
     def knows(self, secret):
-        return self.headers["Authorization"] == f"Basic {base64.b64encode(secret.encode()).decode()}"
+        return (
+            self.headers["Authorization"] == f"Basic {base64.b64encode(secret.encode()).decode()}"
+        )
 
     def do_GET(self):
         path = FOLDER / unquote(urlsplit(self.path).path).lstrip("/")

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#undef fail /* base/error.h has its own */
 
 #include "base/text.h"
 #include "store/alpine/index.h"
