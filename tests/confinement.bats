@@ -57,8 +57,8 @@ outside_is_untouched() {
 		mv -T place held && ln -s "$outside" place && rm place && mv -T held place || rm -rf held place
 		mkdir -p place
 	done 2>/dev/null) 3>&- &
-	for _ in $(seq 100); do
-		crossbox run --ro-bind guard-probe "$PWD/place/new" -- true 2>/dev/null || true
+	for try in $(seq 100); do
+		crossbox run --ro-bind guard-probe "$PWD/place/new$try" -- true 2>/dev/null || true
 	done
 	touch stop
 	wait $!
