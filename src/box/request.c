@@ -189,7 +189,7 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 	plan->status_fd = (int)request->status_fd;
 	if (plan->is_unconfined && request->isolation == ISOLATION_NAMESPACE)
 		return fail(err, "--isolation=namespace does not apply %s\nleave the option out",
-			    box ? "to --outside" : "inside an exported image");
+			    box ? "to wrapped tools" : "inside an exported image");
 	if (request->status_fd >= 0 &&
 	    (request->status_fd > INT_MAX || fcntl(plan->status_fd, F_GETFD) < 0))
 		return fail(

@@ -8,12 +8,6 @@ static const struct option_row failure_options[] = {
 	{0},
 };
 
-static const struct option_row outside_options[] = {
-	{"--outside", NULL, OPTION_FLAG, offsetof(struct request, outside),
-	 "no confinement, and the caller's variables; for `wrap`"},
-	{0},
-};
-
 int verb_run(const struct verb *verb, char **argv, struct error *err)
 {
 	struct request request = REQUEST_DEFAULTS;
@@ -21,7 +15,6 @@ int verb_run(const struct verb *verb, char **argv, struct error *err)
 	const struct option_group groups[] = {{box_options, &request.choice},
 					      {run_options, &request},
 					      {failure_options, &shell_on_failure},
-					      {outside_options, &request},
 					      {0}};
 	struct list command = {0};
 	struct launch launch;

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -60,6 +61,17 @@ static int write_settings(struct init *init, struct error *err)
 	return 0;
 }
 
+/* Out of the caller's session, kill(0) and the terminal's ioctls do not reach it. The scheduler
+ * may weigh a session as a whole, so the new one is made as nice as we are. */
+static void leave_session(void)
+{
+	int niceness = getpriority(PRIO_PROCESS, 0);
+
+	setsid();
+	if (niceness > 0)
+		file_write(AT_FDCWD, "/proc/self/autogroup", format("%d", niceness), 0);
+}
+
 static int prepare(struct init *init, struct error *err)
 {
 	struct attempt *attempt = init->attempt;
@@ -72,9 +84,8 @@ static int prepare(struct init *init, struct error *err)
 	init->children = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (init->children < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return fail_errno(err, "cannot watch for children");
-	/* Out of the caller's session, kill(0) and the terminal's ioctls do not reach it. */
 	if (!attempt->plan->is_bare)
-		setsid();
+		leave_session();
 	if (!attempt->modes.namespaces
 		    ? stay_on_host(attempt, err) < 0
 		    : namespaces_prepare(attempt, err) < 0 || root_enter(attempt, err) < 0)
