@@ -52,17 +52,14 @@ outside_is_untouched() {
 
 @test "a place that is swapped for a link during set-up leads nowhere" {
 	mkdir place
-	(for _ in $(seq 3000); do
-		[ -e stop ] && break
-		mv -T place held && ln -s "$outside" place && rm place && mv -T held place || rm -rf held place
-		mkdir -p place
-	done 2>/dev/null) 3>&- &
+	ln -s "$outside" link
+	./guard-probe swap place link 3>&- &
 	for try in $(seq 100); do
 		crossbox run --ro-bind guard-probe "$PWD/place/new$try" -- true 2>/dev/null || true
 	done
-	touch stop
-	wait $!
+	kill $!
 	outside_is_untouched
+	compgen -G '*/new*'
 }
 
 @test "a descriptor of a folder does not leak in, nor does init's working folder" {

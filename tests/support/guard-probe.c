@@ -1,4 +1,4 @@
-/* guard-probe WHAT [NAME]: tries one thing that a box should refuse, on what the test made for
+/* guard-probe WHAT [NAME...]: tries one thing that a box should refuse, on what the test made for
  * it, and exits 0 if that was allowed. Static and native, so that qemu is not in between. */
 #include <errno.h>
 #include <fcntl.h>
@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,11 +43,22 @@ static int type_into_terminal(unsigned long request)
 	return ioctl(slave, request, "x");
 }
 
+/* For two minutes at the most. */
+static int keep_swapping(const char *one, const char *other)
+{
+	alarm(120);
+	while (syscall(SYS_renameat2, AT_FDCWD, one, AT_FDCWD, other, RENAME_EXCHANGE) == 0)
+		usleep(50);
+	return -1;
+}
+
 int main(int argc, char **argv)
 {
 	int result = -1, status = 0;
 
-	if (argc == 3)
+	if (argc == 4)
+		result = keep_swapping(argv[2], argv[3]);
+	else if (argc == 3)
 		result = abstract_socket(argv[2], strcmp(argv[1], "listen") == 0);
 	else if (argc == 2)
 		result = type_into_terminal(strcmp(argv[1], "type") == 0 ? TIOCSTI
