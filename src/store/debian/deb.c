@@ -80,7 +80,7 @@ static int keep_control_file(struct reader *reader, void *context, struct error 
 	struct package *package = context;
 	char *text;
 
-	if (!text_matches(reader->path, "control|postinst|shlibs|symbols"))
+	if (!text_matches(reader->path, "control|postinst|md5sums|shlibs|symbols"))
 		return 0;
 	if (reader_text(reader, &text, NULL, err) < 0)
 		return -1;

@@ -15,7 +15,7 @@ bool holds_whole_packages(const struct layer *layer)
 static int add_package(const struct task *task, const struct pinned_file *file,
 		       const struct graft *graft, json_t *paragraphs, struct error *err)
 {
-	static const char *const kept[] = {"list", "shlibs", "symbols"};
+	static const char *const kept[] = {"list", "md5sums", "shlibs", "symbols"};
 	const char *control = deb_control_file(task, file, "control");
 	const char *name = control ? control_field(control, "Package") : NULL;
 
