@@ -28,6 +28,19 @@ int persist_hold(const char *folder, struct error *err)
 	return 0;
 }
 
+int persist_make(const char *folder, const struct upper *upper, struct error *err)
+{
+	/* The folder may lie where a build could have put links in place of these. */
+	if (!equal(path_absolute(upper->changes), upper->changes) ||
+	    !equal(path_absolute(upper->work), upper->work))
+		return fail(err,
+			    "%s holds a link where a folder belongs\ngive --persist another folder",
+			    folder);
+	if (folder_make(upper->changes) < 0 || folder_make(upper->work) < 0)
+		return fail_errno(err, "cannot write to %s", folder);
+	return 0;
+}
+
 static int refuse_entry(const struct tree_entry *entry, void *folder, struct error *err)
 {
 	if (text_matches(entry->name, "lost+found|format.??????"))
@@ -53,14 +66,7 @@ int persist_open(const char *folder, struct upper *upper, struct error *err)
 	if (!found && tree_walk(AT_FDCWD, folder, refuse_entry, (char *)folder, err) < 0)
 		return -1;
 	*upper = (struct upper){path_join(folder, "upper"), path_join(folder, "work")};
-	if ((!found && file_replace(marker, FORMAT_LINE, strlen(FORMAT_LINE), 0644) < 0) ||
-	    folder_make(upper->changes) < 0 || folder_make(upper->work) < 0)
+	if (!found && file_replace(marker, FORMAT_LINE, strlen(FORMAT_LINE), 0644) < 0)
 		return fail_errno(err, "cannot write to %s", folder);
-	/* The folder may lie where a build could have put links in place of these. */
-	if (!equal(path_absolute(upper->changes), upper->changes) ||
-	    !equal(path_absolute(upper->work), upper->work))
-		return fail(err,
-			    "%s holds a link where a folder belongs\ngive --persist another folder",
-			    folder);
-	return 0;
+	return persist_make(folder, upper, err);
 }
