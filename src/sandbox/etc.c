@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "sandbox/attempt.h"
 
+#define APT_SETTINGS "50crossbox"
+
 enum { MOST_BYTES = 1 << 24 };
 
 static const char *read_inside(int root, const char *name)
@@ -61,6 +63,19 @@ static int describe_network(const struct plan *plan, int etc, struct error *err)
 		       err);
 }
 
+/* apt checks that its change of user took effect, and here it only seems to succeed. */
+static int keep_apt_as_root(const struct plan *plan, int root, struct error *err)
+{
+	AUTO_CLOSE int folder =
+		plan->acts_as_root ? inroot_open(root, "/etc/apt/apt.conf.d", O_PATH, 0) : -1;
+
+	if (folder < 0 || faccessat(folder, APT_SETTINGS, F_OK, AT_SYMLINK_NOFOLLOW) == 0 ||
+	    file_write(folder, APT_SETTINGS, "APT::Sandbox::User \"root\";\n", 0644) == 0 ||
+	    errno == EROFS || errno == EACCES) /* nor could apt install anything there */
+		return 0;
+	return fail_errno(err, "cannot write apt's settings in the box");
+}
+
 /* The kernel says only "No such file or directory" of a program whose loader is missing. In
  * the loader's place, the dispatcher says which. */
 static void add_loader_notice(const struct plan *plan, int root)
@@ -85,7 +100,8 @@ int etc_describe(const struct attempt *attempt, int root, struct error *err)
 	add_loader_notice(plan, root);
 	if (add_account(root, etc, "passwd", plan->uid,
 			format("%u::%s:/bin/sh", plan->gid, plan_home(plan)), err) < 0 ||
-	    add_account(root, etc, "group", plan->gid, "", err) < 0)
+	    add_account(root, etc, "group", plan->gid, "", err) < 0 ||
+	    keep_apt_as_root(plan, root, err) < 0)
 		return -1;
 	return describe_network(plan, etc, err);
 }
