@@ -5,9 +5,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "rules.h"
 
+#define VERBOSE "-v|-version"
 #define SYSTEM_FOLDERS                                                                             \
 	"/usr/include|/usr/include/*|/usr/local/include|/usr/local/include/*|/usr/lib|/usr/lib/*|" \
 	"/usr/lib64*|/lib|/lib/*|/lib64*|/usr/local/lib|/usr/local/lib/*|/usr/local/cuda/*"
@@ -93,6 +95,54 @@ static int seed_by_source(struct job *job, struct error *err)
 	return 0;
 }
 
+/* The place of the source file among the arguments, or 0 if that is not clear. */
+static size_t find_source(const struct job *job)
+{
+	size_t found = 0;
+	struct stat status;
+
+	for (size_t i = 1; i < job->argv.count; i++) {
+		if (*(char *)job->argv.items[i] == '@')
+			return 0;
+		if (text_matches(job->argv.items[i - 1],
+				 "-o|-include|-imacros|-M[DFTQ]|-MMD|-dump*|-D|-U") ||
+		    stat(job->argv.items[i], &status) < 0 || !S_ISREG(status.st_mode))
+			continue;
+		if (found)
+			return 0;
+		found = i;
+	}
+	return found;
+}
+
+/* With -v the compiler tells how it was built, and CMake asks that of every language. So the
+ * foreign one tells it, on an empty source, and the twin compiles without a word. */
+static void emulate_banner(struct job *job)
+{
+	size_t source = job_find_word(job, VERBOSE) ? find_source(job) : 0;
+	char *unwanted;
+	struct process banner = {.output = &unwanted};
+	struct list quiet = {0};
+	struct error ignored;
+
+	if (!source)
+		return;
+	banner.argv = job_emulator_command(job);
+	list_add(&quiet, job->argv.items[0]);
+	for (size_t i = 1; i < job->argv.count; i++) {
+		const char *word = job->argv.items[i];
+		bool is_file =
+			text_matches(job->argv.items[i - 1], "-o|-include|-imacros|-M[DF]|-MMD");
+
+		list_add(&banner.argv, i == source || is_file ? "/dev/null" : word);
+		if (!text_matches(word, VERBOSE))
+			list_add(&quiet, word);
+	}
+	list_add(&banner.argv, "-w");
+	process_run(&banner, &ignored);
+	job->argv = quiet;
+}
+
 static const char *against_proper(const struct job *job)
 {
 	if (job_find_word(job, "-fplugin=*"))
@@ -102,7 +152,10 @@ static const char *against_proper(const struct job *job)
 	if (job_find_word(job, "-finput-charset=*|-fexec-charset=*|-fwide-exec-charset=*") &&
 	    job_find_word(job, "-f*-charset=[!Uu]*|-f*-charset=?[!Tt]*|-f*-charset=*[!8]"))
 		return "it converts text with the target's iconv modules";
-	if (job_find_word(job, "-v|-version|--help*|--target-help"))
+	if (job_find_word(job, "-fno-canonical-system-headers"))
+		return "only Debian's native build then still shortens the paths of C++ headers";
+	if (job_find_word(job, "--help*|--target-help") ||
+	    (job_find_word(job, VERBOSE) && (equal(job->name, "lto1") || !find_source(job))))
 		return "it is asked how it was built";
 	return NULL;
 }
@@ -111,6 +164,7 @@ const struct rule rule_gcc_proper = {
 	.names = "cc1|cc1plus|lto1|f951",
 	.prepare = seed_by_source,
 	.against_twin = against_proper,
+	.adjust_twin = emulate_banner,
 	.reads_precompiled_headers = true,
 };
 

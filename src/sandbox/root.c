@@ -17,6 +17,7 @@
 #define BINFMT_FOLDER TOOLS_RUN "/binfmt"
 #define SYSTEM_FOLDERS "/|/usr|/usr/bin|/usr/lib|/bin|/lib|/etc|/proc|/dev|/sys"
 
+enum { NOBODY = 65534 };
 static const unsigned long PLAIN = MS_NOSUID | MS_NODEV;
 
 struct site {
@@ -66,13 +67,16 @@ static struct list places_to_make(const struct site *site)
 	return places;
 }
 
-/* In a store that another user owns we could not make anything in a lower folder. A folder of
+/* In a store of another user or group we could not make anything in a lower folder. A folder of
  * the same name in the upper layer makes the merged one ours. */
 static void claim_folders(const struct site *site, const char *changes)
 {
 	struct stat status;
 
-	if (stat(site->lower, &status) < 0 || status.st_uid == site->plan->uid)
+	/* A stranger's files show as nobody's, and we may be nobody ourselves. */
+	if (stat(site->lower, &status) < 0 ||
+	    (status.st_uid == site->plan->uid && status.st_gid == site->plan->gid &&
+	     status.st_uid != NOBODY && status.st_gid != NOBODY))
 		return;
 
 	AUTO_CLOSE int upper = open(changes, O_PATH | O_CLOEXEC);
