@@ -74,6 +74,14 @@ static int check_cpu(const struct launch *launch, struct error *err)
 		    launch->box.arch->name, text_suggest(model, &known));
 }
 
+/* ccache judges a toolchain by its driver alone. A view's name stands for all that is behind it. */
+static void name_compiler_cache(struct plan *plan)
+{
+	if (plan->view && !plan->root && !env_get(&plan->box_env, "CCACHE_NAMESPACE"))
+		env_set(&plan->box_env,
+			format("CCACHE_NAMESPACE=crossbox-%s", path_base(plan->view)));
+}
+
 int launch_prepare(const struct request *request, struct launch *launch, struct error *err)
 {
 	launch->request = request;
@@ -85,6 +93,7 @@ int launch_prepare(const struct request *request, struct launch *launch, struct 
 	    request_plan(request, &launch->box, &launch->plan, err) < 0 ||
 	    find_files(launch, err) < 0)
 		return -1;
+	name_compiler_cache(&launch->plan);
 	/* A build that could write to the store would change every later one. */
 	plan_protect(&launch->plan, store_folder());
 	if (check_cpu(launch, err) < 0)
