@@ -1,0 +1,4 @@
+const char *answer(void)
+{
+	return "plain";
+}
