@@ -9,15 +9,14 @@ setup() {
 }
 
 @test "nvcc compiles relocatable device code from musl-host" {
-	export CROSSBOX_BOX=musl-host
+	printf '[box]\nformat = 1\nfrom = musl-host\n' >crossbox.ini
 	crossbox run -- sh -ec 'nvcc -arch=sm_80 -dc twice.cu; nvcc -arch=sm_80 main.c twice.o -o main'
 	same "$(crossbox run -- ./main)" "42 with CUDA 13000"
 	contains "$(crossbox audit main)" sm_80
 }
 
 @test "Clang compiles it with the twins of ptxas and fatbinary" {
-	cp "$PROJECT/tests/projects/clang.ini" .
-	export CROSSBOX_BOX=./clang.ini
+	cp "$PROJECT/tests/projects/clang.ini" crossbox.ini
 	run -0 crossbox run --stats -- clang++ --target=aarch64-linux-gnu \
 		--sysroot=/opt/aarch64-linux-gnu --cuda-path=/opt/aarch64-linux-gnu/usr/local/cuda \
 		--offload-arch=sm_80 --no-offload-new-driver -fgpu-rdc -c twice.cu
