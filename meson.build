@@ -24,13 +24,7 @@ subdir('src/trace')
 subdir('src/check')
 subdir('src/check/matrix')
 subdir('src/compat')
-wrap_sources = []
-if fs.exists('src/check/wrap/meson.build')
-  subdir('src/check/wrap')
-endif
-if fs.exists('src/cli/wrap.c')
-  cli_runner += files('src/cli/wrap.c')
-endif
+subdir('src/check/wrap')
 subdir('wrappers')
 subdir('rootfs')
 
@@ -75,7 +69,7 @@ running = static_library('running', sandbox_sources, trace_sources, check_source
   include_directories: includes,
 )
 
-executable('crossbox', cli_shared, cli_runner,
+runner = executable('crossbox', cli_shared, cli_runner,
   include_directories: includes,
   link_with: [running, core],
   dependencies: static_deps,
@@ -96,7 +90,7 @@ foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_pro
   endif
 endforeach
 
-executable('crossbox-fetch',
+helper = executable('crossbox-fetch',
   cli_shared, store_verbs, store_sources, layout_sources, twins_sources, audit_sources,
   include_directories: includes,
   link_with: core,
@@ -107,4 +101,9 @@ executable('crossbox-fetch',
 
 configure_file(input: 'data/crossbox.apparmor', output: '@PLAINNAME@', copy: true, install_dir: data)
 
+install_data('COPYING', install_dir: 'share/doc/crossbox')
+install_subdir('docs', install_dir: 'share/doc/crossbox', strip_directory: true)
+
+subdir('completions')
+subdir('man')
 subdir('tests')

@@ -1,0 +1,84 @@
+crossbox.ini(5)
+
+# NAME
+
+crossbox.ini - a box file: the layers and the environment of a box
+
+# DESCRIPTION
+
+*crossbox*(1) uses the box that *--box* or *CROSSBOX_BOX* names, else the
+nearest _crossbox.ini_ upward, else the default box. A file that was found
+rather than named reaches only paths under its own folder. Its lock,
+_crossbox.lock_, lies beside it.
+
+```
+[box]
+format = 1
+from = cuda13.0
+
+[layer deps]
+source = apt
+packages = zlib1g-dev libgsl-dev
+
+[env]
+CUDAARCHS = 90
+```
+
+# SYNTAX
+
+A line is a section's header or _key_ = _value_. A comment begins with # or ;
+at the start of a line or after a space. A value continues after a backslash
+and on lines that are indented deeper. Spaces or commas separate the words of a
+list, and quotes join them. Letter case counts only in paths, in names of
+packages and boxes, and in *[env]*. The file is UTF-8 or UTF-16.
+
+# SECTIONS
+
+## [box]
+
+*format*
+	Always 1. Required.
+
+*from*
+	A shipped box, *default*, or a box file, to inherit from.
+
+*description*
+	Shown by *crossbox list*.
+
+*arch*
+	The target's architecture. Default: the inherited one, else aarch64.
+
+*under*
+	Moves all inherited layers below this folder.
+
+*wine*
+	The program in the box that runs Windows programs.
+
+## [layer NAME]
+
+Later layers lie above earlier ones. With an inherited name the section
+replaces that layer if it has a *source*, and otherwise changes single keys.
+
+*source*
+	apt, wheel, redist, apk, oci, tar, dir or build.
+
+*packages*, *path*, *url*, *image*
+	What to take from the source. A path begins at the box file's folder.
+
+*subdir*, *include*, *exclude*
+	Which of its files to keep.
+
+*mount*
+	Where the layer lies in the box.
+
+*twins*
+	Native programs in this layer that stand in for the target's.
+
+## [env]
+
+Variables, taken as they are written: nothing is expanded.
+
+# SEE ALSO
+
+*crossbox*(1). In _share/doc/crossbox_ of the installation, _box-files.md_ has
+the limits, and _sources.md_ and _twins.md_ have every key of a layer.
