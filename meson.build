@@ -78,16 +78,14 @@ runner = executable('crossbox', cli_shared, cli_runner,
 )
 
 foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_probe.c'}
-  if fs.exists('src/compat' / main)
-    executable(name, 'src/compat' / main,
-      include_directories: includes,
-      link_with: [running, core],
-      dependencies: static_deps,
-      link_args: '-static',
-      install: true,
-      install_dir: libexec,
-    )
-  endif
+  executable(name, 'src/compat' / main,
+    include_directories: includes,
+    link_with: [running, core],
+    dependencies: static_deps,
+    link_args: '-static',
+    install: true,
+    install_dir: libexec,
+  )
 endforeach
 
 helper = executable('crossbox-fetch',
