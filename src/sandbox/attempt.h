@@ -66,6 +66,8 @@ void blocker_explain(enum feature feature, struct error *err);
 pid_t namespaces_fork(struct attempt *attempt, struct error *err);
 /* Maps the ids, and sets the name and the network. */
 int namespaces_prepare(struct attempt *attempt, struct error *err);
+/* Once set-up is done, changes to the plan's ids if it needed others. */
+int namespaces_take_ids(struct attempt *attempt, struct error *err);
 /* Builds the root, and moves into it. */
 int root_enter(struct attempt *attempt, struct error *err);
 /* Writes the files of /etc that describe this run. */

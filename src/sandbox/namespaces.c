@@ -43,6 +43,21 @@ static int write_own(const char *name, const char *text)
 	return fd < 0 ? -1 : fd_write(fd, text, strlen(text));
 }
 
+static int map_ids(uid_t uid, gid_t gid, uid_t outer_uid, gid_t outer_gid)
+{
+	if (write_own("setgroups", "deny") < 0 ||
+	    write_own("uid_map", format("%u %u 1", uid, outer_uid)) < 0)
+		return -1;
+	return write_own("gid_map", format("%u %u 1", gid, outer_gid));
+}
+
+/* The files of binfmt_misc belong to id 0 of its namespace, and nobody can write them unless
+ * that id is mapped. So set-up runs as 0, and the command in a namespace below. */
+static bool sets_up_as_root(const struct attempt *attempt)
+{
+	return attempt->modes.exec == EXEC_BINFMT && (attempt->plan->uid || attempt->plan->gid);
+}
+
 static int raise_loopback(void)
 {
 	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -54,11 +69,11 @@ static int raise_loopback(void)
 int namespaces_prepare(struct attempt *attempt, struct error *err)
 {
 	const struct plan *plan = attempt->plan;
+	bool as_root = sets_up_as_root(attempt);
 	const char *step = NULL;
 
-	if (write_own("setgroups", "deny") < 0 ||
-	    write_own("uid_map", format("%u %u 1", plan->uid, attempt->host_uid)) < 0 ||
-	    write_own("gid_map", format("%u %u 1", plan->gid, attempt->host_gid)) < 0)
+	if (map_ids(as_root ? 0 : plan->uid, as_root ? 0 : plan->gid, attempt->host_uid,
+		    attempt->host_gid) < 0)
 		step = "map ids";
 	else if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
 		step = "mount";
@@ -70,4 +85,17 @@ int namespaces_prepare(struct attempt *attempt, struct error *err)
 		return 0;
 	error_set(err, errno, "cannot %s in a user namespace", step);
 	return refuse(attempt, FEATURE_NAMESPACES);
+}
+
+int namespaces_take_ids(struct attempt *attempt, struct error *err)
+{
+	const struct plan *plan = attempt->plan;
+
+	/* A bare run's uid 0 may mount, which takes a mount namespace that the new one owns. */
+	if (!sets_up_as_root(attempt) ||
+	    (unshare(CLONE_NEWUSER | (plan->is_bare ? CLONE_NEWNS : 0)) == 0 &&
+	     map_ids(plan->uid, plan->gid, 0, 0) == 0))
+		return 0;
+	error_set(err, errno, "cannot make the second user namespace that binfmt mode needs");
+	return refuse(attempt, FEATURE_BINFMT);
 }

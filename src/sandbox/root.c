@@ -75,8 +75,8 @@ static void claim_folders(const struct site *site, const char *changes)
 
 	/* A stranger's files show as nobody's, and we may be nobody ourselves. */
 	if (stat(site->lower, &status) < 0 ||
-	    (status.st_uid == site->plan->uid && status.st_gid == site->plan->gid &&
-	     status.st_uid != NOBODY && status.st_gid != NOBODY))
+	    (status.st_uid == geteuid() && status.st_gid == getegid() && status.st_uid != NOBODY &&
+	     status.st_gid != NOBODY))
 		return;
 
 	AUTO_CLOSE int upper = open(changes, O_PATH | O_CLOEXEC);
@@ -210,6 +210,13 @@ static int mount_system(struct site *site, struct error *err)
 	return etc_describe(site->attempt, site->root, err);
 }
 
+/* A bind of the store must not carry the scratch along, or a box inside could not put an
+ * overlay on its view. But an overlay of ours needs the scratch bindable. */
+static void keep_scratch_from_binds(const struct site *site, bool keep)
+{
+	mount(NULL, fd_path(site->scratch), NULL, keep ? MS_UNBINDABLE : MS_PRIVATE, NULL);
+}
+
 static int mount_requested(const struct site *site, struct error *err)
 {
 	LIST_EACH (const struct mount, mount, &site->plan->mounts) {
@@ -221,6 +228,7 @@ static int mount_requested(const struct site *site, struct error *err)
 				    "the host's %s would hide the box's own\n"
 				    "run crossbox from your project's folder",
 				    mount->guest);
+		keep_scratch_from_binds(site, is_bind);
 		if (is_bind ? mount_bind(site->root, mount->guest, mount->host,
 					 mount->kind == MOUNT_READ_ONLY) < 0
 			    : mount_overlay(site->root, mount, site->scratch) < 0)
@@ -257,6 +265,7 @@ int root_enter(struct attempt *attempt, struct error *err)
 	umask(mask);
 	/* The kernel opens the dispatcher at registration, and later passes on the name that it
 	 * was given, so this comes once that name is the box's. */
-	return attempt->modes.exec == EXEC_BINFMT ? binfmt_register(attempt, BINFMT_FOLDER, err)
-						  : 0;
+	if (attempt->modes.exec == EXEC_BINFMT && binfmt_register(attempt, BINFMT_FOLDER, err) < 0)
+		return -1;
+	return namespaces_take_ids(attempt, err);
 }
