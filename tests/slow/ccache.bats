@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # ccache with nvcc, by the recipe in docs/farms.md, on a real Redis.
+# shellcheck disable=SC2016,SC2030,SC2031 # backquotes for sed; each test sets its own options
 load ../common
 
 setup_file() {
