@@ -23,6 +23,7 @@ install_packages() {
 	as_root apt-get -qq update || echo "some package lists could not be updated" >&2
 	# shellcheck disable=SC2086 # a list of names
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends \
+		-o DPkg::Lock::Timeout=300 \
 		$missing >/dev/null
 }
 

@@ -115,4 +115,13 @@ static const char *against_twin(const struct job *job)
 	return NULL;
 }
 
+static const char *against_nvlink(const struct job *job)
+{
+	return job_find_word(job, "-dlto|--dlto|-lto|--lto|--link-time-opt")
+		       ? "it loads libnvvm, which is built for the target"
+		       : NULL;
+}
+
+const struct rule rule_nvlink = {.names = "nvlink", .against_twin = against_nvlink};
+
 const struct rule rule_nvcc = {.names = "nvcc", .prepare = prepare, .against_twin = against_twin};

@@ -8,9 +8,9 @@
 enum { MOST_RESPONSE_BYTES = 1 << 26, MOST_RESPONSE_DEPTH = 8 };
 
 static const struct rule *const rules[] = {
-	&rule_gcc_driver, &rule_clang,	  &rule_gcc_proper, &rule_collect2,
-	&rule_linker,	  &rule_binutils, &rule_nvcc,	    &rule_cudafe,
-	&rule_cicc,	  &rule_cmake,	  &rule_pkg_config, &rule_sort,
+	&rule_gcc_driver, &rule_clang,	    &rule_gcc_proper, &rule_collect2, &rule_linker,
+	&rule_binutils,	  &rule_nvcc,	    &rule_nvlink,     &rule_cudafe,   &rule_cicc,
+	&rule_cmake,	  &rule_pkg_config, &rule_sort,
 };
 
 const struct rule *rule_for(const char *name)

@@ -18,7 +18,8 @@ struct rule {
 };
 
 extern const struct rule rule_gcc_driver, rule_clang, rule_gcc_proper, rule_collect2, rule_linker,
-	rule_binutils, rule_nvcc, rule_cudafe, rule_cicc, rule_cmake, rule_pkg_config, rule_sort;
+	rule_binutils, rule_nvcc, rule_nvlink, rule_cudafe, rule_cicc, rule_cmake, rule_pkg_config,
+	rule_sort;
 
 /* NULL if there is none. */
 const struct rule *rule_for(const char *name);

@@ -1,11 +1,12 @@
-#include <arm_neon.h>
+// nvcc cannot parse gcc 12's arm_neon.h, on any machine, so the intrinsics are in host.c.
+typedef float quad __attribute__((vector_size(16)));
 
 __global__ void sizes(int *out)
 {
-	*out = sizeof(float32x4_t) + alignof(int8x16_t);
+	*out = sizeof(quad) + alignof(quad);
 }
 
-float sum(const float *values)
+quad halve(quad values)
 {
-	return vaddvq_f32(vmulq_n_f32(vld1q_f32(values), 0.5f));
+	return values * 0.5f;
 }
