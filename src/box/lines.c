@@ -95,7 +95,7 @@ struct joiner {
 
 static void finish_line(struct joiner *joiner, struct list *lines)
 {
-	if (joiner->pieces.count) {
+	if (joiner->line) {
 		joiner->line->text = text_join(&joiner->pieces, " ");
 		list_add(lines, joiner->line);
 	}
