@@ -7,5 +7,5 @@ bin_PROGRAMS = main
 main_LDADD = libtwice.la
 
 .cu.lo:
-	$(LIBTOOL) --tag=CC --mode=compile $(NVCC) -prefer-non-pic -Xcompiler -Xcompiler=-fPIC \
+	$(LIBTOOL) --tag=CC --mode=compile $(NVCC) -prefer-non-pic --compiler-options=-fPIC \
 		-arch=sm_80 -c $< -o $@
