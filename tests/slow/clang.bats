@@ -26,3 +26,13 @@ setup() {
 	same "$(crossbox run -- ./main)" "42 with CUDA 11080"
 	contains "$(crossbox audit main)" sm_80
 }
+
+@test "CMake takes Clang as its CUDA compiler" {
+	cp "$PROJECT/tests/projects/clang.ini" crossbox.ini
+	crossbox run --exec=trace -- cmake -G Ninja -B out -DWAY=language -DCMAKE_SYSTEM_NAME=Linux \
+		-DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_SYSROOT=/opt/aarch64-linux-gnu \
+		-DCMAKE_CROSSCOMPILING_EMULATOR=env -DCMAKE_CUDA_COMPILER=clang++ \
+		-DCMAKE_CUDA_COMPILER_TARGET=aarch64-linux-gnu -DCMAKE_CUDA_FLAGS=--no-offload-new-driver
+	crossbox run -- ninja -C out
+	same "$(crossbox run -- out/main)" "42 with CUDA 11080"
+}
