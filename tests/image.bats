@@ -18,6 +18,7 @@ in_container() {
 	jq --argjson keep "$1" --arg command "$2" '
 		.process.args = (if $keep then .process.args[:-1] else [] end) + ["/bin/sh", "-c", $command]
 		| .process.cwd = "/work" | .process.terminal = false | .process.capabilities = {}
+		| .linux.uidMappings[0].hostID = 0 | .linux.gidMappings[0].hostID = 0
 		| .mounts |= map(select(.destination | test("^/sys") | not))
 		| .linux.seccomp = {defaultAction: "SCMP_ACT_ALLOW", syscalls: [
 			{names: ["unshare", "mount", "pivot_root", "setns"], action: "SCMP_ACT_ERRNO"},

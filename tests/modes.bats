@@ -129,10 +129,10 @@ check_execs() {
 }
 
 @test "in a container with an empty store, make pulls the box and runs what it builds" {
-	export CROSSBOX_STORE=$BATS_TEST_TMPDIR/store
 	cd generator
 	cp ../report.h . && sed -i 's|\.\./report|report|' main.cu
-	run -0 restricted docker crossbox run -- make
+	run -0 restricted docker env CROSSBOX_STORE="$BATS_TEST_TMPDIR/store" crossbox run -- make
+	rm -rf "$BATS_TEST_TMPDIR/store"
 	contains "$output" "NVIDIA's CUDA Toolkit End User License Agreement"
 	contains "$output" 'generated on aarch64'
 	contains "$output" 'generator: correct'

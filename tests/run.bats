@@ -153,3 +153,9 @@ setup() {
 	run -1 crossbox run --tmpfs-size 1M -- sh -c 'head -c 2M /dev/zero >/tmp/big'
 	contains "$output" 'No space left'
 }
+
+@test "a lock that never ends is refused" {
+	printf '[box]\nformat = 1\nfrom = default\n' >crossbox.ini
+	ln -s /dev/zero crossbox.lock
+	refused 'is no lock' timeout 60 crossbox run -- true
+}

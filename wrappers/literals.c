@@ -35,7 +35,10 @@ static const char *respell(const char *number, const char *end, char text[QUAD_T
 	if (!strchr(".eE", *suffix) || suffix == end)
 		return NULL;
 
-	double value = strtod(number, (char **)&suffix);
+	char *rest;
+	double value = strtod(number, &rest);
+
+	suffix = rest;
 
 	if (suffix == end)
 		snprintf(text, QUAD_TEXT_SIZE, "%.19g", value);

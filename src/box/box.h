@@ -16,6 +16,7 @@ enum {
 	BOX_MOST_BYTES = 1 << 20,
 	BOX_MOST_LAYERS = 500,
 	BOX_MOST_DEPTH = 16,
+	LOCK_MOST_BYTES = 64 << 20,
 };
 
 struct setting {

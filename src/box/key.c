@@ -54,10 +54,17 @@ int box_key(const struct box *box, const char **key, struct error *err)
 {
 	AUTO_CLOSE int lock = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct digest digest;
+	struct stat status;
 
 	*key = NULL;
 	if (lock < 0 && errno == ENOENT)
 		return 0;
+	if (lock >= 0 && (fstat(lock, &status) < 0 || !S_ISREG(status.st_mode) ||
+			  status.st_size > LOCK_MOST_BYTES))
+		return fail(err,
+			    "%s is no lock: it is not a file, or is larger than %s\n"
+			    "remove it, and `crossbox lock` will write a new one",
+			    box->lock, format_size(LOCK_MOST_BYTES));
 	digest_start(&digest);
 	if (lock < 0 || digest_add_fd(&digest, lock) < 0)
 		return fail_errno(err, "cannot read the lock %s", box->lock);

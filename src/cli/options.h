@@ -21,7 +21,7 @@ struct option_row {
 	const char *name;   /* with its dashes; NULL ends a table */
 	const char *values; /* as --help shows them; NULL for a flag */
 	enum option_kind kind;
-	size_t offset; /* in the group's target */
+	size_t offset;	  /* in the group's target */
 	const char *help; /* NULL hides an option that only crossbox itself gives */
 };
 

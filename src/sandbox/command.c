@@ -106,11 +106,10 @@ static int become(const struct attempt *attempt, const struct list *argv, struct
 {
 	const char *dispatcher = format("%s" TOOLS_DISPATCHER, attempt->root);
 	struct list env = environment(attempt), dispatched = {0};
-	const char *name = argv->items[0];
-	const char *path = attempt->plan->is_bare ? name : path_search(name, env_get(&env, "PATH"));
+	const char *name = argv->items[0], *path = name;
 	char relocated[PATH_MAX];
 
-	if (!path)
+	if (!attempt->plan->is_bare && !(path = path_search(name, env_get(&env, "PATH"))))
 		return cannot_run(name, err);
 	if (equal(path, TOOLS_DISPATCHER))
 		path = dispatcher;

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "box/box.h"
 #include "store/json.h"
 #include "store/url.h"
 

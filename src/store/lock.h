@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { LOCK_FORMAT = 1, LOCK_MOST_BYTES = 64 << 20 };
+enum { LOCK_FORMAT = 1 };
 
 struct pinned_file {
 	const char *name, *sha256;

@@ -3,7 +3,7 @@ typedef float quad __attribute__((vector_size(16)));
 
 __global__ void sizes(int *out)
 {
-	*out = sizeof(quad) + alignof(quad);
+	*out = sizeof(float4);
 }
 
 quad halve(quad values)

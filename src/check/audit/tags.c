@@ -48,7 +48,9 @@ static const char *refusal(const struct tag *tag, const struct target *target)
 		return NULL;
 	if (!equal(tag->machine, target->arch->machine))
 		return format("the target is Linux on %s", target->arch->machine);
-	if (tag->libc != LIBC_NONE && tag->libc != target->libc)
+	/* A box may have both, as musl-aarch64 does. */
+	if (tag->libc == LIBC_MUSL ? !target->musl_loader
+				   : tag->libc == LIBC_GLIBC && !target->glibc)
 		return format("the target has no %s", tag->libc == LIBC_MUSL ? "musl" : "glibc");
 	if (tag->glibc && target->glibc && strverscmp(tag->glibc, target->glibc) > 0)
 		return format("the target has glibc %s", target->glibc);
