@@ -39,6 +39,8 @@ The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
 *CROSSBOX_STORE*
 	The store. Default: _crossbox_ in the XDG cache folder.
 
+The variables for mirrors, retries and limits are in _store.md_.
+
 *TMPDIR*
 	Where temporary folders are made.
 

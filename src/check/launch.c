@@ -1,7 +1,5 @@
 #include "check/launch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,7 +7,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "box/view.h"
 #include "sandbox/persist.h"
@@ -119,33 +116,6 @@ const char *launch_root(const struct launch *launch)
 	const struct plan *plan = &launch->plan;
 
 	return plan->root ? plan->root : plan->view ? path_join(plan->view, VIEW_ROOT) : "/";
-}
-
-struct copying {
-	int to;
-	const char *left_out[2];
-};
-
-static int copy_entry(const struct tree_entry *entry, void *context, struct error *err)
-{
-	const struct copying *copying = context;
-
-	TABLE_EACH (path, copying->left_out)
-		if (equal(*path, entry->path))
-			return TREE_SKIP;
-	return tree_copy_entry(entry, copying->to, entry->path, err);
-}
-
-int launch_copy_folder(const char *copy, const char *scratch, struct error *err)
-{
-	const char *here = path_absolute(".");
-	AUTO_CLOSE int to = folder_make(copy) < 0 ? -1 : open(copy, O_PATH | O_CLOEXEC);
-	struct copying copying = {to,
-				  {path_below(store_folder(), here), path_below(scratch, here)}};
-
-	if (to < 0)
-		return fail_errno(err, "cannot make %s", copy);
-	return tree_walk(AT_FDCWD, here, copy_entry, &copying, err);
 }
 
 int launch_on_copy(struct launch *launch, const char *copy, struct error *err)

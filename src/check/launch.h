@@ -16,9 +16,6 @@ int launch_run(struct launch *launch, struct outcome *outcome, struct error *err
 
 /* The box's root, as the host sees it. */
 const char *launch_root(const struct launch *launch);
-/* Copies the working folder to the new folder `copy`, without the store and without `scratch`,
- * should they lie in it. */
-int launch_copy_folder(const char *copy, const char *scratch, struct error *err);
 /* Lets the command work on `copy` in place of the working folder: at the same path where there
  * are namespaces, and else where the copy lies. */
 int launch_on_copy(struct launch *launch, const char *copy, struct error *err);

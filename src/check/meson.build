@@ -1,1 +1,3 @@
-check_sources = files('doctor.c', 'launch.c', 'verify/compare.c', 'verify/print.c', 'verify/verify.c')
+check_sources = files(
+  'copy.c', 'doctor.c', 'launch.c', 'verify/compare.c', 'verify/print.c', 'verify/verify.c',
+)

@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "check/matrix/copy.h"
+#include "check/copy.h"
 #include "check/matrix/log.h"
 
 enum { GRACE_SECONDS = 5 };
@@ -60,7 +60,8 @@ static int start_job(struct schedule *self, struct job *job, struct error *err)
 	}
 	if (copy_working_folder(path_join(job->folder, JOB_COPY), self->matrix->logs, &self->fatal,
 				err) < 0)
-		return -1;
+		return advise(err,
+			      "each box needs a copy of the working folder; --scratch says where");
 
 	pid_t pid = fork();
 

@@ -1,1 +1,1 @@
-matrix_sources = files('copy.c', 'junit.c', 'log.c', 'matrix.c', 'print.c')
+matrix_sources = files('junit.c', 'log.c', 'matrix.c', 'print.c')

@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "check/copy.h"
 #include "check/verify/compare.h"
 #include "sandbox/stats.h"
 
@@ -24,6 +25,7 @@ struct trial {
 	struct verdict *verdict;
 	const char *base, *current;
 	int runs;
+	sigset_t ending;
 };
 
 struct result {
@@ -45,8 +47,10 @@ static int run_once(struct trial *trial, const char *untwinned, struct result *r
 {
 	struct plan *plan = &trial->launch->plan;
 
-	if (launch_copy_folder(path_join(trial->current, RESULT_FILES), trial->base, err) < 0)
-		return -1;
+	if (copy_working_folder(path_join(trial->current, RESULT_FILES), trial->base,
+				&trial->ending, err) < 0)
+		return advise(err,
+			      "each run needs a copy of the working folder; TMPDIR says where");
 
 	AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	AUTO_CLOSE int output = open(path_join(trial->current, RESULT_OUTPUT),
@@ -209,20 +213,20 @@ static int examine(struct trial *trial, struct error *err)
 
 int verify_run(struct launch *launch, struct verdict *verdict, struct error *err)
 {
-	struct trial trial = {launch, verdict, folder_make_temporary("crossbox-"), NULL, 0};
+	struct trial trial = {launch, verdict, .base = folder_make_temporary("crossbox-")};
 	struct error ignored;
-	sigset_t ending, before;
+	sigset_t before;
 
 	if (!trial.base) {
 		error_set(err, errno, "cannot make a folder for the copies");
 		return advise(err, "set TMPDIR to a folder that can be written");
 	}
 	/* Held between the runs: the next one passes it on, and we get to clean up. */
-	sigemptyset(&ending);
-	sigaddset(&ending, SIGINT);
-	sigaddset(&ending, SIGTERM);
-	sigaddset(&ending, SIGHUP);
-	sigprocmask(SIG_BLOCK, &ending, &before);
+	sigemptyset(&trial.ending);
+	sigaddset(&trial.ending, SIGINT);
+	sigaddset(&trial.ending, SIGTERM);
+	sigaddset(&trial.ending, SIGHUP);
+	sigprocmask(SIG_BLOCK, &trial.ending, &before);
 	launch->plan.unblocks_signals = true;
 	trial.current = path_join(trial.base, "run");
 	*verdict = (struct verdict){0};

@@ -1,4 +1,4 @@
-#include "check/matrix/copy.h"
+#include "check/copy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 
 struct copying {
 	int to;
-	const char *store, *logs; /* from the working folder; NULL if they lie elsewhere */
+	const char *store, *left_out; /* from the working folder; NULL if they lie elsewhere */
 	const sigset_t *fatal;
 };
 
@@ -41,13 +41,13 @@ static int copy_entry(const struct tree_entry *entry, void *context, struct erro
 	sigandset(&pending, &pending, copying->fatal);
 	if (!sigisemptyset(&pending))
 		return fail(err, "interrupted");
-	if (equal(entry->path, copying->store) || equal(entry->path, copying->logs) ||
+	if (equal(entry->path, copying->store) || equal(entry->path, copying->left_out) ||
 	    after_prefix(entry->name, SCRATCH_PREFIX))
 		return TREE_SKIP;
 	return tree_copy_entry(entry, copying->to, entry->path, err);
 }
 
-int copy_working_folder(const char *copy, const char *logs, const sigset_t *fatal,
+int copy_working_folder(const char *copy, const char *left_out, const sigset_t *fatal,
 			struct error *err)
 {
 	const char *here = path_absolute(".");
@@ -56,11 +56,8 @@ int copy_working_folder(const char *copy, const char *logs, const sigset_t *fata
 	if (to < 0)
 		return fail_errno(err, "cannot make %s", copy);
 
-	struct copying copying = {to, path_below(store_folder(), here), path_below(logs, here),
+	struct copying copying = {to, path_below(store_folder(), here), path_below(left_out, here),
 				  fatal};
 
-	if (tree_walk(AT_FDCWD, here, copy_entry, &copying, err) < 0)
-		return advise(err, "each box needs a copy of all of %s; --scratch says where",
-			      here);
-	return 0;
+	return tree_walk(AT_FDCWD, here, copy_entry, &copying, err);
 }
