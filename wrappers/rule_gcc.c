@@ -55,8 +55,7 @@ static const char *against_driver(const struct job *job)
 {
 	if (job_find_word(job, "-march=native*|-mcpu=native*|-mtune=native*"))
 		return "it is asked about the processor that it runs on";
-	if (job_find_word(job,
-			  "-v|-###|--verbose|--help*|--target-help|-dumpspecs|*-print-sysroot*"))
+	if (job_find_word(job, "--help*|--target-help|-dumpspecs|*-print-sysroot*"))
 		return "it is asked how it was built";
 	return NULL;
 }

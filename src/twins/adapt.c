@@ -84,17 +84,32 @@ static bool adapt_include_folders(struct adaptation *work)
 	       copy_symbol(work, "cpp_GCC_INCLUDE_DIR_len");
 }
 
-/* The spec *cross_compile decides whether the driver reads LIBRARY_PATH and looks in the
- * system's folders. A row of the table of specs is: name, value, pointer to the value. */
-static bool clear_cross_compile(struct image *twin)
+/* A row of the driver's table of specs is: name, value, pointer to the value. */
+static bool replace_spec(struct image *twin, const char *spec, const char *old, const char *new)
 {
-	uint64_t name = image_find(twin, "cross_compile", sizeof("cross_compile"), 0);
+	uint64_t name = image_find(twin, spec, strlen(spec) + 1, 0);
 	uint64_t row = name ? image_find(twin, &name, sizeof(name), 0) : 0;
 	const uint64_t *fields = image_at(twin, row, 3 * sizeof(uint64_t));
 	uint64_t *value = fields ? image_at(twin, fields[2], sizeof(uint64_t)) : NULL;
 
-	return value && equal(image_text(twin, *value), "1") &&
-	       (*value = image_add_text(twin, "0"));
+	return value && equal(image_text(twin, *value), old) &&
+	       (*value = image_add_text(twin, new));
+}
+
+static char *configuration_of(const struct image *driver)
+{
+	static const char start[] = "../src/configure ";
+
+	return image_text(driver, image_find(driver, start, strlen(start), 0));
+}
+
+/* What -v prints after "Configured with". A cross compiler's is the longer one. */
+static bool copy_configuration(struct adaptation *work)
+{
+	const char *from = configuration_of(&work->foreign);
+	char *to = configuration_of(&work->twin);
+
+	return from && to && strlen(from) <= strlen(to) && stpcpy(to, from);
 }
 
 static bool adapt_driver(struct adaptation *work)
@@ -109,7 +124,11 @@ static bool adapt_driver(struct adaptation *work)
 		memmove(mempcpy(text, native, strlen(native)), text + strlen(cross),
 			strlen(text) - strlen(cross) + 1);
 	}
-	return clear_cross_compile(&work->twin);
+	/* A cross driver ignores LIBRARY_PATH, and always gives the linker a sysroot. */
+	return replace_spec(&work->twin, "cross_compile", "1", "0") &&
+	       replace_spec(&work->twin, "sysroot_spec", "--sysroot=%R",
+			    "%{-sysroot=*:--sysroot=%R}") &&
+	       copy_configuration(work);
 }
 
 static bool replace_text(struct image *twin, const char *old, const char *new)
