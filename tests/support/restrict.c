@@ -3,6 +3,7 @@
  *   no-binfmt, no-overlay  mounting that file system fails, as it does on an old kernel
  *   docker                 what Docker's default seccomp profile refuses of crossbox
  *   docker-no-ptrace       that, and ptrace
+ *   old-calls              newer calls are missing, so that proot 5.1 sees ones that it knows
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -92,6 +93,12 @@ int main(int argc, char **argv)
 
 	if (type) {
 		check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(mount), 0), "mount");
+	} else if (strcmp(argv[1], "old-calls") == 0) {
+		/* proot cancels a call by giving it a number that no architecture has. */
+		check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW),
+		      "allowing");
+		refuse(filter, "faccessat2", ENOSYS);
+		refuse(filter, "statx", ENOSYS);
 	} else {
 		check(strncmp(argv[1], "docker", 6) == 0 ? 0 : -1, "naming a profile");
 		refuse_as_docker(filter);
