@@ -1,6 +1,8 @@
 /* One exec of a file that the kernel cannot run as it is, on its way through the dispatcher. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/dispatch.h"
 #include "base/error.h"
 #include "base/memory.h"
@@ -45,9 +47,9 @@ const struct table_entry *job_find_entry(const struct job *job, int fd,
 int job_decide(struct job *job, struct error *err);
 /* Becomes the program. Returns only on failure. */
 int job_start(struct job *job, struct error *err);
-/* Forks. Returns 0 in the child, and 1 in the parent once the child has ended; the parent
+/* Forks. Returns 0 in the child, and its id in the parent once it has ended; the parent
  * passes signals on meanwhile, and keeps the figures for --stats. */
-int job_watch(const struct job *job, int *wait_status, struct error *err);
+pid_t job_watch(const struct job *job, int *wait_status, struct error *err);
 /* Prints the decision, the loader and what libraries are missing. Returns the exit status. */
 int job_explain(struct job *job, struct error *err);
 

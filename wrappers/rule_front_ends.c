@@ -11,15 +11,20 @@
  * option follows the front end that runs, whichever nvcc wrote the command. */
 #define CROSS_OPTION "--arm_cross_compiler"
 
-static int drop_cross_option(struct job *job, struct error *err)
+static void drop_option(struct job *job, const char *option)
 {
 	struct list kept = {0};
 
-	(void)err;
 	LIST_EACH (const char, word, &job->argv)
-		if (!equal(word, CROSS_OPTION))
+		if (!equal(word, option))
 			list_add(&kept, word);
 	job->argv = kept;
+}
+
+static int drop_cross_option(struct job *job, struct error *err)
+{
+	(void)err;
+	drop_option(job, CROSS_OPTION);
 	return 0;
 }
 
@@ -52,6 +57,38 @@ static const char *read_output(const struct job *job, const char *option)
 	return file_read(AT_FDCWD, path, SIZE_MAX / 4, NULL);
 }
 
+/* Without a seed, which came with CUDA 13, a file with no external symbol gets a module id that
+ * ends in the process id. We end it in a hash of the source instead, for a second run to read. */
+static bool pins_module_id(struct job *job, pid_t pid)
+{
+	const char *id = read_output(job, "--module_id_file_name"), *ending = format("_%d", pid);
+	const char *input = job_find_word(job, "*.ii");
+
+	if (!id || !input || !has_suffix(id, ending) ||
+	    !text_in(&job->argv, "--gen_module_id_file"))
+		return false;
+
+	const char *source = file_read(AT_FDCWD, input, SIZE_MAX / 4, NULL);
+
+	if (!source || file_write(AT_FDCWD, value_of(job, "--module_id_file_name"),
+				  format("%.*s_%u", (int)(strlen(id) - strlen(ending)), id,
+					 (unsigned)quick_hash(source, strlen(source))),
+				  0644) < 0)
+		return false;
+	drop_option(job, "--gen_module_id_file");
+	return true;
+}
+
+static bool review(struct job *job, pid_t pid, bool (*twin_serves)(const struct job *job))
+{
+	if (pins_module_id(job, pid))
+		return false;
+	if (job->how != HOW_TWIN || twin_serves(job))
+		return true;
+	job->how = HOW_QEMU;
+	return false;
+}
+
 static bool respell_host_code(const struct job *job)
 {
 	const char *source = read_output(job, "--gen_c_file_name");
@@ -63,11 +100,16 @@ static bool respell_host_code(const struct job *job)
 	return !ferror(file) && fclose(file) == 0;
 }
 
+static bool review_cudafe(struct job *job, pid_t pid)
+{
+	return review(job, pid, respell_host_code);
+}
+
 const struct rule rule_cudafe = {
 	.names = "cudafe++",
 	.prepare = drop_cross_option,
 	.adjust_twin = add_cross_option,
-	.review_twin = respell_host_code,
+	.review = review_cudafe,
 };
 
 /* An initializer such as 0.0 / 0.0 folds to the NaN of the machine that cicc runs on. That may
@@ -88,9 +130,14 @@ static bool has_no_own_nan(const struct job *job)
 	return true;
 }
 
+static bool review_cicc(struct job *job, pid_t pid)
+{
+	return review(job, pid, has_no_own_nan);
+}
+
 const struct rule rule_cicc = {
 	.names = "cicc",
 	.prepare = drop_cross_option,
 	.adjust_twin = add_cross_option,
-	.review_twin = has_no_own_nan,
+	.review = review_cicc,
 };

@@ -12,8 +12,9 @@ struct rule {
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
 	void (*adjust_twin)(struct job *job);
-	/* Mends or judges what the twin made. If false, the foreign program makes it again. */
-	bool (*review_twin)(const struct job *job);
+	/* Mends or judges what the process `pid` made. If false it has changed the job, which then
+	 * runs again. */
+	bool (*review)(struct job *job, pid_t pid);
 	bool reads_precompiled_headers;
 };
 

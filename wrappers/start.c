@@ -1,6 +1,7 @@
 /* Carrying out the decision. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -219,44 +220,42 @@ static int start(struct job *job, const struct rule *rule, struct error *err)
 	}
 }
 
-/* The twin has already said all there is to say. */
-static int start_again_emulated(struct job *job, int *wait_status, struct error *err)
+/* Runs the job until its rule accepts the result. Returns only on failure. */
+static int start_watched(struct job *job, const struct rule *rule, struct error *err)
 {
-	job->how = HOW_QEMU;
+	int status = 0;
 
-	int role = job_watch(job, wait_status, err);
+	for (bool is_again = false;; is_again = true) {
+		pid_t pid = job_watch(job, &status, err);
 
-	if (role != 0)
-		return role;
-
-	AUTO_CLOSE int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
-
-	dup2(nothing, STDERR_FILENO);
-	return start_emulated(job, err);
+		/* The first run has said all there is to say. */
+		if (pid == 0 && is_again)
+			dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+		if (pid <= 0)
+			return pid < 0 ? -1 : start(job, rule, err);
+		if (status != 0 || !rule || !rule->review || rule->review(job, pid))
+			break;
+	}
+	if (job->scratch && tree_remove(AT_FDCWD, job->scratch, err) < 0)
+		error_report(err);
+	process_end_as(status);
 }
 
 int job_start(struct job *job, struct error *err)
 {
 	const struct rule *rule = job->how == HOW_WINE ? NULL : rule_for(job->name);
-	bool is_reviewed = job->how == HOW_TWIN && rule && rule->review_twin;
-	int status = 0;
 
 	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
 		return -1;
+	/* A twin would look for the target's locales at the root, and then quote and sort as in C.
+	 */
+	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN)
+		setenv("LOCPATH", path_join(job->sysroot, "/usr/lib/locale"), 0);
 	if (rule && rule->prepare && (job->how != HOW_NATIVE || is_in_box(job)) &&
 	    rule->prepare(job, err) < 0)
 		return -1;
-	if (!is_reviewed && !job->scratch && (!job->settings->stats || job->how == HOW_NATIVE))
-		return start(job, rule, err);
-
-	int role = job_watch(job, &status, err);
-
-	if (role <= 0)
-		return role < 0 ? -1 : start(job, rule, err);
-	if (is_reviewed && status == 0 && !rule->review_twin(job) &&
-	    start_again_emulated(job, &status, err) < 0)
-		return -1;
-	if (job->scratch && tree_remove(AT_FDCWD, job->scratch, err) < 0)
-		error_report(err);
-	process_end_as(status);
+	if (job->scratch ||
+	    (job->how != HOW_NATIVE && (job->settings->stats || (rule && rule->review))))
+		return start_watched(job, rule, err);
+	return start(job, rule, err);
 }

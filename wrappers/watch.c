@@ -57,7 +57,7 @@ static void relay_until_end(pid_t child, const sigset_t *relayed)
 	}
 }
 
-int job_watch(const struct job *job, int *wait_status, struct error *err)
+pid_t job_watch(const struct job *job, int *wait_status, struct error *err)
 {
 	static const int signals[] = {SIGHUP,  SIGINT,	SIGQUIT, SIGTERM,
 				      SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
@@ -84,5 +84,5 @@ int job_watch(const struct job *job, int *wait_status, struct error *err)
 	}
 	signal(SIGCHLD, on_child);
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return child != 0;
+	return child;
 }
