@@ -1,10 +1,10 @@
 #include <stdio.h>
 
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/verbs.h"
-#include "store/json.h"
 #include "store/record.h"
 #include "store/view.h"
 
@@ -64,15 +64,15 @@ static struct row *examine(const char *name, const char *chosen)
 
 static void print_json(const struct list *rows)
 {
-	json_auto_t *boxes = json_array();
+	json_t *boxes = json_array();
 
 	LIST_EACH (const struct row, row, rows)
 		json_array_append_new(
-			boxes, json_pack("{so so sb sI sb}", "name", json_of_bytes(row->name),
-					 "description", json_of_bytes(row->description), "pulled",
+			boxes, json_pack("{so so sb sI sb}", "name", json_any_text(row->name),
+					 "description", json_any_text(row->description), "pulled",
 					 row->is_pulled, "size", (json_int_t)row->size, "default",
 					 row->is_default));
-	puts(json_format(boxes, JSON_INDENT(2)));
+	json_print(boxes);
 }
 
 static void print_table(const struct list *rows)

@@ -17,18 +17,3 @@ const char *json_format(const json_t *value, size_t flags)
 	json_dumpb(value, text, size, flags);
 	return text;
 }
-
-json_t *json_of_bytes(const char *text)
-{
-	json_t *string = json_string(text);
-
-	if (string)
-		return string;
-
-	char *ascii = format("%s", text);
-
-	for (char *at = ascii; *at; at++)
-		if ((unsigned char)*at > '~')
-			*at = '?';
-	return json_string(ascii);
-}

@@ -1,6 +1,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "check/audit/audit.h"
 
@@ -100,7 +101,5 @@ void audit_print_json(const struct list *reports, const char *box, const struct 
 	json_t *whole = json_pack("{ss ss sb so}", "box", printable(box), "architecture",
 				  target->arch->name, "ok", all_load, "files", files);
 
-	json_dumpf(whole, stdout, JSON_INDENT(2));
-	putchar('\n');
-	json_decref(whole);
+	json_print(whole);
 }

@@ -1,5 +1,6 @@
 #include "store/export/oci.h"
 
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/json.h"
@@ -48,14 +49,14 @@ static json_t *config_of(const struct image *image, const struct blob *layer)
 	struct list licences = image_licences(image);
 	json_t *env = json_array();
 	json_t *labels = json_pack("{so}", "org.opencontainers.image.title",
-				   json_of_bytes(path_base(image->box->name)));
+				   json_any_text(path_base(image->box->name)));
 
 	LIST_EACH (const struct setting, setting, &image->box->env)
 		json_array_append_new(env,
-				      json_of_bytes(format("%s=%s", setting->key, setting->value)));
+				      json_any_text(format("%s=%s", setting->key, setting->value)));
 	if (licences.count)
 		json_object_set_new(labels, "crossbox.licences",
-				    json_of_bytes(text_join(&licences, "; ")));
+				    json_any_text(text_join(&licences, "; ")));
 	return json_pack("{ss ss ss s{so s[sss] s[s] so} s{ss s[s]} s[{ss ss}]}", "created",
 			 CREATED, "architecture", arch_host()->oci, "os", "linux", "config", "Env",
 			 env, "Entrypoint", IMAGE_RUNNER, "run", "--", "Cmd", "/bin/sh", "Labels",
