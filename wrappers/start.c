@@ -249,7 +249,8 @@ int job_start(struct job *job, struct error *err)
 		return -1;
 	/* A twin would look for the target's locales at the root, and then quote and sort as in C.
 	 */
-	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN)
+	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN &&
+	    (getenv("LANG") || getenv("LC_ALL") || getenv("LC_CTYPE")))
 		setenv("LOCPATH", path_join(job->sysroot, "/usr/lib/locale"), 0);
 	if (rule && rule->prepare && (job->how != HOW_NATIVE || is_in_box(job)) &&
 	    rule->prepare(job, err) < 0)
