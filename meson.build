@@ -12,19 +12,11 @@ includes = include_directories('src', '.')
 libexec = 'libexec/crossbox'
 data = 'share/crossbox'
 
-subdir('src/base')
-subdir('src/box')
-subdir('src/twins')
-subdir('src/store')
-subdir('src/store/layout')
-subdir('src/check/audit')
-subdir('src/cli')
-subdir('src/sandbox')
-subdir('src/trace')
-subdir('src/check')
-subdir('src/check/matrix')
-subdir('src/compat')
-subdir('src/check/wrap')
+sources = []
+foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'cuda', 'sources', 'view', 'pull', 'sandbox',
+                  'run', 'outside', 'export', 'matrix', 'verify', 'audit', 'compat', 'cli']
+  subdir('src' / folder)
+endforeach
 subdir('wrappers')
 subdir('rootfs')
 
@@ -46,9 +38,10 @@ shim = custom_target('crossbox-shim.so',
 )
 
 build_id = custom_target('build_id.h',
-  input: [dispatcher, shim, twins_sources, store_sources],
+  input: [dispatcher, shim],
   output: 'build_id.h',
   command: [find_program('scripts/build-id'), '@INPUT@'],
+  build_always_stale: true,
   capture: true,
 )
 
@@ -62,25 +55,21 @@ foreach name : ['inih', 'nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libar
   helper_deps += dependency(name)
 endforeach
 
-core = static_library('core', base_sources, box_sources, build_id, include_directories: includes)
+# Each program takes from this archive only what it calls.
+library = static_library('crossbox', sources, build_id, include_directories: includes)
 
-running = static_library('running', sandbox_sources, trace_sources, check_sources, wrap_sources,
-  matrix_sources, compat_sources,
+runner = executable('crossbox', runner_verbs,
   include_directories: includes,
-)
-
-runner = executable('crossbox', cli_shared, cli_runner,
-  include_directories: includes,
-  link_with: [running, core],
+  link_with: library,
   dependencies: static_deps,
   link_args: '-static',
   install: true,
 )
 
 foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_probe.c'}
-  executable(name, 'src/compat' / main,
+  executable(name, 'src/compat/sandbox' / main,
     include_directories: includes,
-    link_with: [running, core],
+    link_with: library,
     dependencies: static_deps,
     link_args: '-static',
     install: true,
@@ -88,10 +77,9 @@ foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_pro
   )
 endforeach
 
-helper = executable('crossbox-fetch',
-  cli_shared, store_verbs, store_sources, layout_sources, twins_sources, audit_sources,
+helper = executable('crossbox-fetch', helper_verbs,
   include_directories: includes,
-  link_with: core,
+  link_with: library,
   dependencies: helper_deps,
   install: true,
   install_dir: libexec,

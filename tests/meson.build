@@ -12,10 +12,7 @@ if get_option('fuzzers')
 endif
 sanitized_deps = helper_deps + [seccomp, dependency('libcap')]
 sanitized = declare_dependency(
-  link_with: static_library('sanitized',
-    base_sources, box_sources, build_id, twins_sources, store_sources, layout_sources,
-    audit_sources, sandbox_sources, trace_sources, check_sources, wrap_sources, compat_sources,
-    matrix_sources, '../src/cli/complete.c', '../src/cli/options.c',
+  link_with: static_library('sanitized', sources, build_id,
     include_directories: includes,
     c_args: sanitized_args,
     dependencies: sanitized_deps,

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "job.h"
+#include "wrappers/job.h"
 
 static const void *map_file(const char *path, size_t least)
 {

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "rules.h"
+#include "wrappers/rules.h"
 
 const char *how_name(enum how how)
 {

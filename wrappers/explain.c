@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "job.h"
+#include "wrappers/job.h"
 
 /* The program's own loader knows best where it would look. */
 static int explain_libraries(const struct job *job, const char *loader, struct error *err)

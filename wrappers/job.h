@@ -3,9 +3,9 @@
 
 #include <sys/types.h>
 
-#include "base/dispatch.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "wrappers/dispatch.h"
 
 enum how { HOW_NATIVE, HOW_TWIN, HOW_QEMU, HOW_WINE };
 

@@ -1,10 +1,10 @@
-#include "literals.h"
+#include "wrappers/literals.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "quad.h"
+#include "wrappers/quad.h"
 
 static bool is_word(char letter)
 {

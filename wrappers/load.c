@@ -1,4 +1,4 @@
-#include "load.h"
+#include "wrappers/load.h"
 
 #include <alloca.h>
 #include <elf.h>

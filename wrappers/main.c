@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "job.h"
-#include "load.h"
+#include "wrappers/job.h"
+#include "wrappers/load.h"
 
 enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
 

@@ -1,6 +1,6 @@
 # Meson knows one C compiler for a machine, and the dispatcher needs musl's beside glibc's.
 wrapper_args = ['-std=gnu11', '-O2', '-Wall', '-Wextra'] + common_args
-wrapper_args += '-I' + meson.project_source_root() / 'src'
+wrapper_args += ['-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'src']
 if get_option('werror')
   wrapper_args += '-Werror'
 endif
@@ -12,7 +12,7 @@ musl_compile = generator(musl_gcc,
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 dispatcher_sources = files(
-  'box.c', 'decide.c', 'explain.c', 'literals.c', 'load.c', 'quad.c', 'rule_front_ends.c', 'main.c', 'rule_binutils.c', 'rule_gcc.c',
+  'box.c', 'decide.c', 'dispatch.c', 'explain.c', 'literals.c', 'load.c', 'quad.c', 'rule_front_ends.c', 'main.c', 'rule_binutils.c', 'rule_gcc.c',
   'rule_nvcc.c', 'rule_system.c', 'rules.c', 'start.c', 'watch.c',
 )
 
@@ -26,3 +26,4 @@ shim_link = meson.get_compiler('c').cmd_array() + wrapper_args
 shim_link += ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE', '-fno-stack-protector',
               '-fno-delete-null-pointer-checks', '-Wno-nonnull-compare', '-Wl,-z,noseparate-code,-z,norelro',
               '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
+sources += files('dispatch.c')

@@ -1,4 +1,4 @@
-#include "quad.h"
+#include "wrappers/quad.h"
 
 #include <ctype.h>
 #include <stdint.h>

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "rules.h"
+#include "wrappers/rules.h"
 
 static bool has_twin(const struct job *job, const char *plugin)
 {

@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "literals.h"
-#include "rules.h"
+#include "wrappers/literals.h"
+#include "wrappers/rules.h"
 
 /* The x86_64 front ends parse for Arm only when told to, and the aarch64 ones always do. So the
  * option follows the front end that runs, whichever nvcc wrote the command. */

@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "rules.h"
+#include "wrappers/rules.h"
 
 #define VERBOSE "-v|-version"
 #define SYSTEM_FOLDERS                                                                             \

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "rules.h"
+#include "wrappers/rules.h"
 
 #define SOURCES "[!-]*.cu|[!-]*.c|[!-]*.cc|[!-]*.cpp|[!-]*.cxx|[!-]*.ptx|?.cu"
 

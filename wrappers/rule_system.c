@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "rules.h"
+#include "wrappers/rules.h"
 
 /* Where the target is not at the root, find_path and its kin would search another system. */
 static int search_sysroot(struct job *job, struct error *err)

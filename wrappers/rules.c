@@ -1,4 +1,4 @@
-#include "rules.h"
+#include "wrappers/rules.h"
 
 #include <fcntl.h>
 

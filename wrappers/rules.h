@@ -2,7 +2,7 @@
  * name, and only shapes an invocation: whether a file has a twin was settled at pull time. */
 #pragma once
 
-#include "job.h"
+#include "wrappers/job.h"
 
 struct rule {
 	const char *names; /* for text_matches */

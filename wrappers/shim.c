@@ -2,7 +2,7 @@
  *
  * It is linked without a C library, which leaves its symbols without versions: it has to load
  * with the glibc of any layer, whatever glibc it was built beside. */
-#include "shim.h"
+#include "wrappers/shim.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

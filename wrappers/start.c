@@ -10,8 +10,8 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "load.h"
-#include "rules.h"
+#include "wrappers/load.h"
+#include "wrappers/rules.h"
 
 static const char *argv0(const struct job *job)
 {

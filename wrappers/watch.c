@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "job.h"
+#include "wrappers/job.h"
 
 /* Of the process alone; getrusage would add what its children used. */
 static unsigned long long own_microseconds(pid_t pid)

@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 #include "base/digest.h"
-#include "base/dispatch.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrappers/dispatch.h"
 
 enum value_kind { TEXT, NAMES, WORDS, FLAG, CHOICE, ARCH, HOST_PATH, BOX_PATH, URL, SHA256 };
 

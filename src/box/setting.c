@@ -1,10 +1,10 @@
 /* Reading the settings of a loaded box. */
 
-#include "base/dispatch.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "box/box.h"
 #include "box/keys.h"
+#include "wrappers/dispatch.h"
 
 const struct setting *setting_find(const struct list *settings, const char *key)
 {

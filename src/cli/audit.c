@@ -1,11 +1,11 @@
-#include "check/audit/audit.h"
+#include "audit/audit.h"
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "box/places.h"
-#include "box/view.h"
 #include "cli/options.h"
 #include "cli/verbs.h"
+#include "view/open.h"
 
 static const struct option_row audit_options[] = {
 	{"--json", NULL, OPTION_FLAG, 0, "print the findings as JSON"},

@@ -1,4 +1,4 @@
-#include "check/doctor.h"
+#include "sandbox/doctor.h"
 
 #include <stdio.h>
 

@@ -6,7 +6,7 @@
 #include "cli/options.h"
 #include "cli/verbs.h"
 #include "store/record.h"
-#include "store/view.h"
+#include "view/assemble.h"
 
 struct row {
 	const char *name, *description;

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "cli/verbs.h"
-#include "store/pull.h"
+#include "pull/pull.h"
 
 int verb_lock(const struct verb *verb, char **argv, struct error *err)
 {

@@ -1,4 +1,4 @@
-#include "check/matrix/matrix.h"
+#include "matrix/matrix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,11 +8,11 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "check/matrix/junit.h"
-#include "check/matrix/print.h"
 #include "cli/run_options.h"
-#include "cli/session.h"
 #include "cli/verbs.h"
+#include "matrix/junit.h"
+#include "matrix/print.h"
+#include "run/session.h"
 
 struct arguments {
 	struct matrix matrix;

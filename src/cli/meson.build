@@ -1,5 +1,3 @@
-cli_shared = files('complete.c', 'main.c', 'options.c')
-cli_runner = files(
-  'doctor.c', 'matrix.c', 'run.c', 'run_options.c', 'session.c', 'shell.c', 'verify.c', 'which.c',
-  'wrap.c',
-)
+sources += files('complete.c', 'options.c', 'run_options.c')
+runner_verbs = files('main.c', 'doctor.c', 'matrix.c', 'run.c', 'shell.c', 'verify.c', 'which.c', 'wrap.c')
+helper_verbs = files('main.c', 'audit.c', 'export.c', 'gc.c', 'list.c', 'lock.c', 'pull.c')

@@ -1,4 +1,4 @@
-#include "store/pull.h"
+#include "pull/pull.h"
 #include "cli/options.h"
 #include "cli/verbs.h"
 

@@ -1,6 +1,6 @@
 #include "cli/run_options.h"
-#include "cli/session.h"
 #include "cli/verbs.h"
+#include "run/session.h"
 
 static const struct option_row failure_options[] = {
 	{"--shell-on-failure", NULL, OPTION_FLAG, 0,

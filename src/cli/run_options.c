@@ -1,6 +1,6 @@
 #include "cli/run_options.h"
 
-#include "box/request.h"
+#include "run/request.h"
 
 #define AT(field) offsetof(struct request, field)
 

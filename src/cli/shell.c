@@ -1,8 +1,8 @@
 #include <unistd.h>
 
 #include "cli/run_options.h"
-#include "cli/session.h"
 #include "cli/verbs.h"
+#include "run/session.h"
 
 int verb_shell(const struct verb *verb, char **argv, struct error *err)
 {

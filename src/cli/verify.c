@@ -1,4 +1,4 @@
-#include "check/verify/verify.h"
+#include "verify/verify.h"
 
 #include "base/status.h"
 #include "cli/run_options.h"

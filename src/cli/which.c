@@ -1,7 +1,7 @@
 /* The dispatcher answers, from inside the box, so the answer is the one that a run would get. */
-#include "check/launch.h"
 #include "cli/run_options.h"
 #include "cli/verbs.h"
+#include "run/launch.h"
 
 int verb_which(const struct verb *verb, char **argv, struct error *err)
 {

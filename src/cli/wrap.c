@@ -1,9 +1,9 @@
-#include "check/wrap/wrap.h"
+#include "outside/wrap.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "box/view.h"
 #include "cli/options.h"
 #include "cli/verbs.h"
+#include "view/open.h"
 
 #define AT(field) offsetof(struct request, field)
 

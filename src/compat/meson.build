@@ -1,1 +1,2 @@
-compat_sources = files('arguments.c', 'caller.c', 'changes.c', 'mount_argument.c', 'shards.c', 'translate.c')
+sources += files('sandbox/arguments.c', 'sandbox/caller.c', 'sandbox/changes.c',
+  'sandbox/mount_argument.c', 'sandbox/shards.c', 'sandbox/translate.c')

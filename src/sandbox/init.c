@@ -21,7 +21,7 @@
 #include "sandbox/attempt.h"
 #include "sandbox/descendants.h"
 #include "sandbox/terminal.h"
-#include "trace/tracer.h"
+#include "sandbox/tracer.h"
 
 struct init {
 	struct attempt *attempt;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "box/plan.h"
+#include "sandbox/plan.h"
 
 /* Each makes `guest` if it is missing. */
 int mount_new(int root, const char *guest, const char *type, unsigned long flags,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "box/plan.h"
+#include "sandbox/plan.h"
 
 /* Makes the folder if need be, and holds it for this process alone. */
 int persist_open(const char *folder, struct upper *upper, struct error *err);

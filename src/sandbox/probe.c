@@ -10,7 +10,7 @@
 #include "base/process.h"
 #include "sandbox/attempt.h"
 #include "sandbox/mounts.h"
-#include "trace/tracer.h"
+#include "sandbox/tracer.h"
 
 static int try_tracing(struct attempt *attempt, struct error *err)
 {

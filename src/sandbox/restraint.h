@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "box/plan.h"
+#include "sandbox/plan.h"
 
 struct restraint {
 	struct {

@@ -5,14 +5,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/dispatch.h"
 #include "base/file.h"
 #include "base/inroot.h"
 #include "base/path.h"
+#include "base/slot.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "store/slot.h"
 #include "store/store.h"
+#include "wrappers/dispatch.h"
 
 enum { MOST_READ = 1 << 28 };
 

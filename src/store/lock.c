@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "box/box.h"
+#include "fetch/url.h"
 #include "store/json.h"
-#include "store/url.h"
 
 bool is_sha256(const char *text)
 {

@@ -9,7 +9,7 @@
 #include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "twins/twins.h"
+#include "view/twins.h"
 
 #define ORIGINS_FILE "origins"
 

@@ -1,7 +1,7 @@
 /* A layer's record of where its programs and libraries came from. */
 #pragma once
 
-#include "store/unpack.h"
+#include "unpack/unpack.h"
 
 int origins_write(const struct unpacker *unpacker, struct error *err);
 /* Fills `origins` with struct origin. */

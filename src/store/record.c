@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/view.h"
+#include "view/assemble.h"
 
 static const char *name_of(const char *box)
 {

@@ -1,7 +1,7 @@
 /* Both ELF readers: the one that judges a program, and the one that adapts a twin. */
 #include "input.h"
 
-#include "base/image.h"
+#include "base/elf_file.h"
 #include "base/program.h"
 #include "base/text.h"
 
@@ -16,41 +16,41 @@ static void judge(int fd)
 
 static void list_sections(const uint8_t *data, size_t size)
 {
-	struct image_section section;
-	struct image image;
+	struct elf_file_section section;
+	struct elf_file file;
 
-	if (!image_over(&image, data, size))
+	if (!elf_file_over(&file, data, size))
 		return;
-	for (size_t i = 0; image_section(&image, i, &section); i++) {
+	for (size_t i = 0; elf_file_section(&file, i, &section); i++) {
 		REQUIRE(strlen(section.name) < size);
 		REQUIRE(!section.size ||
 			(const uint8_t *)section.data + section.size <= data + size);
 	}
 }
 
-static void adapt(struct image *image)
+static void adapt(struct elf_file *file)
 {
-	const Elf64_Sym *symbol = image_symbol(image, "execve");
-	uint64_t found = image_find(image, "/", 1, 0);
-	const char *text = image_text(image, symbol ? symbol->st_value : found);
+	const Elf64_Sym *symbol = elf_file_symbol(file, "execve");
+	uint64_t found = elf_file_find(file, "/", 1, 0);
+	const char *text = elf_file_text(file, symbol ? symbol->st_value : found);
 
-	REQUIRE(!text || strlen(text) < image->room);
-	image_find(image, "lib", 3, found);
-	image_retarget(image, found, image_add_text(image, "/usr/lib"));
-	image_add_text(image, "/usr/include");
-	REQUIRE(image->size <= image->room);
+	REQUIRE(!text || strlen(text) < file->room);
+	elf_file_find(file, "lib", 3, found);
+	elf_file_retarget(file, found, elf_file_add_text(file, "/usr/lib"));
+	elf_file_add_text(file, "/usr/include");
+	REQUIRE(file->size <= file->room);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_CLOSE int fd = input_file("", 0, data, size);
-	struct image image;
+	struct elf_file file;
 
 	judge(fd);
 	list_sections(data, size);
-	if (image_open(&image, fd_path(fd)))
-		adapt(&image);
-	image_close(&image);
+	if (elf_file_open(&file, fd_path(fd)))
+		adapt(&file);
+	elf_file_close(&file);
 	memory_release();
 	return 0;
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "compat/mount_argument.h"
-#include "compat/shards.h"
+#include "compat/sandbox/mount_argument.h"
+#include "compat/sandbox/shards.h"
 
 static void check(const char *text, bool takes_type, struct list *mounts)
 {

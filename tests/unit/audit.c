@@ -1,9 +1,9 @@
 #include "layout_fixture.h"
 
-#include "check/audit/audit.h"
-#include "check/audit/gpu.h"
-#include "check/audit/wheel.h"
-#include "store/layout/stub.h"
+#include "audit/audit.h"
+#include "audit/gpu.h"
+#include "audit/wheel.h"
+#include "cuda/stub.h"
 
 static void versions_compare_as_numbers(void **state)
 {

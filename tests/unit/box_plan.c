@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "box/request.h"
+#include "run/request.h"
 
 static int plan_for(const struct request *request, struct plan *plan)
 {

@@ -7,9 +7,9 @@
 #undef fail
 
 #include "base/text.h"
-#include "compat/changes.h"
-#include "compat/mount_argument.h"
-#include "compat/translate.h"
+#include "compat/sandbox/changes.h"
+#include "compat/sandbox/mount_argument.h"
+#include "compat/sandbox/translate.h"
 
 static void mount_arguments_are_read_skipped_or_refused(void **state)
 {

@@ -1,6 +1,6 @@
 #include "layout_fixture.h"
 
-#include "box/compatible.h"
+#include "cuda/compatible.h"
 
 static int check(struct fixture *fixture, struct box *box, int release, int gcc, int glibc)
 {

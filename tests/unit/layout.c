@@ -2,11 +2,11 @@
 
 #include <limits.h>
 
-#include "check/audit/binary.h"
-#include "store/layout/driver_api.h"
-#include "store/layout/edit.h"
-#include "store/layout/layouts.h"
-#include "store/layout/stub.h"
+#include "audit/binary.h"
+#include "base/edit.h"
+#include "cuda/driver_api.h"
+#include "cuda/layouts.h"
+#include "cuda/stub.h"
 
 static const char header[] = "#define CUDA_VERSION 12040\n"
 			     "#define cuMemAlloc   cuMemAlloc_v2\n"

@@ -9,10 +9,10 @@
 #undef fail /* base/error.h has its own */
 
 #include "base/text.h"
-#include "store/alpine/index.h"
-#include "store/debian/configure.h"
-#include "store/debian/deb.h"
-#include "store/url.h"
+#include "fetch/url.h"
+#include "sources/apk/index.h"
+#include "sources/apt/configure.h"
+#include "sources/apt/deb.h"
 
 static void urls_lose_and_borrow_passwords(void **state)
 {

@@ -1,0 +1,187 @@
+#include "audit/closure.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* musl's loader takes these names to mean itself. */
+#define MUSL_NAMES "libc.*|libpthread.*|librt.*|libm.*|libdl.*|libutil.*|libxnet.*|ld-musl-*"
+
+static const struct {
+	const char *name, *symbols;
+} driver_libraries[] = {
+	{"libcuda.so.1", "cu[A-Z]*|cudbg*"}, {"libnvidia-ml.so.1", "nvml*"},
+	{"libnvcuvid.so.1", "cuvid*"},	     {"libnvidia-encode.so.1", "NvEnc*"},
+	{"libnvoptix.so.1", "optix*"},
+};
+
+struct search {
+	struct target *target;
+	const struct list *reports;
+	struct closure closure;
+};
+
+const char *after_origin(const char *folder)
+{
+	const char *rest = after_prefix(folder, "$ORIGIN");
+
+	return rest ? rest : after_prefix(folder, "${ORIGIN}");
+}
+
+static bool is_named(const struct binary *binary, const char *name)
+{
+	return equal(binary->soname, name) || equal(path_base(binary->path), name);
+}
+
+struct binary *report_find_library(const struct report *report, const char *name,
+				   const struct arch *arch)
+{
+	LIST_EACH (struct binary, binary, &report->binaries)
+		if (binary->type == ET_DYN && binary_is_for(binary, arch) && is_named(binary, name))
+			return binary;
+	return NULL;
+}
+
+/* Wheels are installed into one folder, so a path may lead from one into another. */
+static struct binary *find_given_at(const struct search *search, enum home home, const char *path)
+{
+	LIST_EACH (const struct report, report, search->reports)
+		LIST_EACH (struct binary, binary, &report->binaries)
+			if (binary->home == home && equal(binary->path, path) &&
+			    binary_is_for(binary, search->target->arch))
+				return binary;
+	return NULL;
+}
+
+/* A path that does not begin with $ORIGIN or a slash depends on the working folder. */
+static struct binary *find_at(const struct search *search, const struct binary *owner,
+			      const char *path)
+{
+	const char *rest = after_origin(path);
+
+	if (!rest)
+		return path[0] == '/' ? target_load(search->target, HOME_TARGET, path) : NULL;
+	path = format("%s%s", path_folder(owner->path), rest);
+	if (owner->home == HOME_WHEEL)
+		return find_given_at(search, HOME_WHEEL, path_clean(path));
+
+	struct binary *given = owner->home == HOME_HOST
+				       ? find_given_at(search, HOME_HOST, path_absolute(path))
+				       : NULL;
+
+	return given ? given : target_load(search->target, owner->home, path);
+}
+
+static struct binary *find_on_path(const struct search *search, const struct binary *owner,
+				   const char *run_path, const char *name)
+{
+	struct list folders = text_split(run_path ? run_path : "", ":");
+	struct binary *found = NULL;
+
+	LIST_EACH (const char, folder, &folders)
+		if (!found)
+			found = find_at(search, owner, path_join(folder, name));
+	return found;
+}
+
+/* With glibc, RUNPATH serves only its own binary, and hides every RPATH from it. RPATH serves
+ * all that its binary brings in. musl treats both like RPATH. */
+static struct binary *find_on_run_paths(const struct search *search,
+					const struct dependency *parent, const char *name)
+{
+	bool is_musl = search->closure.is_musl;
+	struct binary *found = NULL;
+
+	if (parent->binary->runpath && !is_musl)
+		return find_on_path(search, parent->binary, parent->binary->runpath, name);
+	for (; parent && !found; parent = parent->parent) {
+		const struct binary *owner = parent->binary;
+
+		if (is_musl || !owner->runpath)
+			found = find_on_path(search, owner,
+					     owner->runpath ? owner->runpath : owner->rpath, name);
+	}
+	return found;
+}
+
+static struct binary *find_loaded(const struct search *search, const char *name)
+{
+	LIST_EACH (const struct dependency, loaded, &search->closure.scope)
+		if (equal(loaded->name, name) || equal(loaded->binary->soname, name))
+			return loaded->binary;
+	return NULL;
+}
+
+/* Not in the needing binary's own wheel: there, only a run path leads to a library. */
+static struct binary *find_given(const struct search *search, const struct binary *owner,
+				 const char *name)
+{
+	struct binary *found = NULL;
+
+	LIST_EACH (const struct report, report, search->reports)
+		if (!found && report != owner->report)
+			found = report_find_library(report, name, search->target->arch);
+	return found;
+}
+
+static void resolve(const struct search *search, struct dependency *dependency)
+{
+	const struct binary *owner = dependency->parent->binary;
+	const char *name = dependency->name, *musl = search->target->musl_loader;
+
+	if (search->closure.is_musl && text_matches(name, MUSL_NAMES)) {
+		dependency->binary = musl ? target_load(search->target, HOME_TARGET, musl) : NULL;
+		return;
+	}
+	if (strchr(name, '/')) {
+		dependency->binary = find_at(search, owner, name);
+		return;
+	}
+	if ((dependency->binary = find_loaded(search, name)) ||
+	    (dependency->binary = find_on_run_paths(search, dependency->parent, name)))
+		return;
+	TABLE_EACH (library, driver_libraries)
+		if (equal(library->name, name))
+			dependency->driver_symbols = library->symbols;
+	if (!dependency->driver_symbols && !(dependency->binary = find_given(search, owner, name)))
+		dependency->binary = target_find(search->target, name);
+}
+
+static void add(struct closure *closure, const struct dependency *dependency)
+{
+	list_add(&closure->dependencies, dependency);
+	LIST_EACH (const struct dependency, loaded, &closure->scope)
+		if (loaded->binary == dependency->binary)
+			return;
+	if (dependency->binary)
+		list_add(&closure->scope, dependency);
+}
+
+static bool is_for_musl(const struct binary *binary, const struct target *target)
+{
+	LIST_EACH (const char, name, &binary->needed)
+		if (text_matches(name, "libc.so|libc.musl-*"))
+			return true;
+	return target->libc == LIBC_MUSL;
+}
+
+struct closure closure_of(struct binary *top, struct target *target, const struct list *reports)
+{
+	struct search search = {target, reports, {.is_musl = is_for_musl(top, target)}};
+	struct dependency *first = NEW(struct dependency);
+
+	first->binary = top;
+	add(&search.closure, first);
+	/* Breadth first, as the loader goes. The scope grows meanwhile. */
+	for (size_t i = 0; i < search.closure.scope.count; i++) {
+		const struct dependency *parent = search.closure.scope.items[i];
+
+		LIST_EACH (const char, name, &parent->binary->needed) {
+			struct dependency *dependency = NEW(struct dependency);
+
+			*dependency = (struct dependency){.name = name, .parent = parent};
+			resolve(&search, dependency);
+			add(&search.closure, dependency);
+		}
+	}
+	return search.closure;
+}

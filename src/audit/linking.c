@@ -1,0 +1,180 @@
+#include "audit/checks.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define PYTHON_SYMBOLS "Py[A-Z_]*|_Py*"
+
+enum { MOST_SYMBOLS_NAMED = 20 };
+
+static const struct binary *top_of(const struct closure *closure)
+{
+	return ((const struct dependency *)closure->scope.items[0])->binary;
+}
+
+/* A fault in a library is also the fault of the file that loads it. */
+static void blame(const struct closure *closure, const struct binary *binary, enum problem problem,
+		  const char *text)
+{
+	struct report *top = top_of(closure)->report;
+
+	if (binary->report)
+		binary_blame(binary, problem, text);
+	if (binary->report != top)
+		report_add(top, problem, path_base(binary->path), text);
+}
+
+static const char *why_missing(const struct binary *owner, const char *name,
+			       const struct arch *arch)
+{
+	const struct binary *inside =
+		owner->report ? report_find_library(owner->report, name, arch) : NULL;
+
+	if (inside && inside->member)
+		return format("needs %s, and no run path leads to %s", name, inside->member);
+	if (strchr(name, '/'))
+		return format("needs %s by that path; give the library a SONAME", name);
+	return format("needs %s, which the target lacks; ship it, and audit the two together",
+		      name);
+}
+
+static bool defines_version(const struct binary *library, const char *name)
+{
+	bool has_versions = false;
+
+	LIST_EACH (const struct version, version, &library->versions) {
+		if (!version->library && equal(version->name, name))
+			return true;
+		has_versions |= !version->library;
+	}
+	return !has_versions;
+}
+
+static void check_versions(const struct closure *closure, const struct dependency *dependency)
+{
+	const struct binary *owner = dependency->parent->binary;
+
+	LIST_EACH (const struct version, version, &owner->versions)
+		if (equal(version->library, dependency->name) && !version->is_weak &&
+		    !defines_version(dependency->binary, version->name))
+			blame(closure, owner, PROBLEM_VERSION,
+			      format("needs the version %s, which %s lacks", version->name,
+				     dependency->name));
+}
+
+/* Returns whether the library's symbols are known. */
+static bool check_dependency(const struct closure *closure, const struct dependency *dependency,
+			     const struct target *target)
+{
+	const struct binary *owner = dependency->parent->binary, *library = dependency->binary;
+
+	if (dependency->driver_symbols)
+		return true;
+	if (!library) {
+		blame(closure, owner, PROBLEM_LIBRARY,
+		      why_missing(owner, dependency->name, target->arch));
+		return false;
+	}
+	if (library->damage)
+		blame(closure, owner, PROBLEM_LIBRARY,
+		      format("needs %s, which is damaged", dependency->name));
+	else if (is_driver_stub(library))
+		blame(closure, owner, PROBLEM_STUB,
+		      format("would load the stub %s in place of the driver", library->path));
+	else if (!closure->is_musl)
+		check_versions(closure, dependency);
+	return !library->damage && library->has_sections;
+}
+
+static bool is_python_module(const struct binary *binary)
+{
+	return binary_exports_prefix(binary, "PyInit") ||
+	       binary_exports_prefix(binary, "PyModExport") ||
+	       (binary->home == HOME_WHEEL && !binary->interpreter);
+}
+
+/* What the process that loads a library has already: libc, and in Python libm too. */
+static struct list ambient_libraries(const struct closure *closure, struct target *target)
+{
+	const char *musl = target->musl_loader;
+	const struct binary *libc = !closure->is_musl ? target_find(target, "libc.so.6")
+				    : musl	      ? target_load(target, HOME_TARGET, musl)
+						      : NULL;
+	const struct binary *libm =
+		is_python_module(top_of(closure)) ? target_find(target, "libm.so.6") : NULL;
+	struct list libraries = {0};
+
+	if (libc)
+		list_add(&libraries, libc);
+	if (libm)
+		list_add(&libraries, libm);
+	return libraries;
+}
+
+/* Where symbols may come from. */
+struct providers {
+	struct list libraries; /* of struct binary */
+	struct list patterns;
+};
+
+static struct providers providers_of(const struct closure *closure, struct target *target)
+{
+	struct providers providers = {.libraries = ambient_libraries(closure, target)};
+
+	LIST_EACH (const struct dependency, loaded, &closure->scope)
+		list_add(&providers.libraries, loaded->binary);
+	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
+		if (dependency->driver_symbols)
+			list_add(&providers.patterns, dependency->driver_symbols);
+	if (is_python_module(top_of(closure)))
+		list_add(&providers.patterns, PYTHON_SYMBOLS);
+	return providers;
+}
+
+static bool is_provided(const struct providers *providers, const struct symbol *symbol)
+{
+	LIST_EACH (const struct binary, library, &providers->libraries)
+		if (binary_provides(library, symbol))
+			return true;
+	LIST_EACH (const char, patterns, &providers->patterns)
+		if (text_matches(symbol->name, patterns))
+			return true;
+	return false;
+}
+
+static void check_symbols(const struct closure *closure, const struct binary *binary,
+			  const struct providers *providers)
+{
+	size_t missing = 0;
+
+	LIST_EACH (const struct symbol, import, &binary->imports) {
+		struct symbol symbol = {import->name, closure->is_musl ? NULL : import->version};
+
+		if (!is_provided(providers, &symbol) && ++missing <= MOST_SYMBOLS_NAMED)
+			blame(closure, binary, PROBLEM_SYMBOL,
+			      format("needs the symbol %s%s%s, which none of its libraries defines",
+				     symbol.name, symbol.version ? "@" : "",
+				     symbol.version ? symbol.version->name : ""));
+	}
+	if (missing > MOST_SYMBOLS_NAMED)
+		blame(closure, binary, PROBLEM_SYMBOL,
+		      format("needs %zu more symbols that none of its libraries defines",
+			     missing - MOST_SYMBOLS_NAMED));
+}
+
+void check_linking(const struct closure *closure, struct target *target)
+{
+	bool is_complete = true;
+
+	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
+		if (dependency->parent)
+			is_complete &= check_dependency(closure, dependency, target);
+	/* Each symbol of a missing library would be reported too. */
+	if (!is_complete)
+		return;
+
+	struct providers providers = providers_of(closure, target);
+
+	LIST_EACH (const struct dependency, loaded, &closure->scope)
+		if (loaded->binary->home != HOME_TARGET)
+			check_symbols(closure, loaded->binary, &providers);
+}

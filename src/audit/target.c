@@ -1,0 +1,122 @@
+#include "audit/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+
+#include "base/edit.h"
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/text.h"
+
+struct binary *target_load(struct target *target, enum home home, const char *path)
+{
+	const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+	char resolved[PATH_MAX];
+
+	if (home == HOME_HOST)
+		path = path_absolute(path);
+	else if (inroot_resolve(target->root, path, resolved) == 0)
+		path = format("%s", resolved);
+	LIST_EACH (struct binary, binary, &target->loaded)
+		if (binary->home == home && equal(binary->path, path))
+			return binary;
+
+	AUTO_CLOSE int fd =
+		home == HOME_HOST ? open(path, flags) : inroot_open(target->root, path, flags, 0);
+	struct binary *binary = fd < 0 ? NULL : binary_load(fd, home, path);
+
+	if (!binary || !binary_is_for(binary, target->arch))
+		return NULL;
+	list_add(&target->loaded, binary);
+	return binary;
+}
+
+struct binary *target_find(struct target *target, const char *name)
+{
+	LIST_EACH (const char, folder, &target->folders) {
+		struct binary *binary = target_load(target, HOME_TARGET, path_join(folder, name));
+
+		if (binary)
+			return binary;
+	}
+	return NULL;
+}
+
+/* Takes the absolute paths that begin a line, or follow a colon, and so skips comments. */
+static void add_listed_folders(struct target *target, const char *file)
+{
+	const char *text = edit_read(target->root, file);
+	struct list lines = text_split(text ? text : "", "\n:");
+
+	LIST_EACH (const char, line, &lines)
+		if (line[0] == '/')
+			list_add(&target->folders, text_copy(line, strcspn(line, " \t#")));
+}
+
+static void add_glibc_folders(struct target *target)
+{
+	struct list files = edit_names(target->root, "etc/ld.so.conf.d");
+
+	add_listed_folders(target, "etc/ld.so.conf");
+	LIST_EACH (const char, file, &files)
+		if (has_suffix(file, ".conf"))
+			add_listed_folders(target, path_join("etc/ld.so.conf.d", file));
+	LIST_ADD(&target->folders, path_join("/lib", target->arch->triplet),
+		 path_join("/usr/lib", target->arch->triplet), "/lib64", "/usr/lib64", "/lib",
+		 "/usr/lib");
+}
+
+static void add_musl_folders(struct target *target)
+{
+	const char *file = text_replace(path_base(target->musl_loader), ".so.1", ".path");
+	size_t before = target->folders.count;
+
+	add_listed_folders(target, path_join("etc", file));
+	if (target->folders.count == before)
+		LIST_ADD(&target->folders, "/lib", "/usr/local/lib", "/usr/lib");
+}
+
+static const char *find_musl_loader(struct target *target)
+{
+	struct list names = edit_names(target->root, "lib");
+
+	LIST_EACH (const char, name, &names)
+		if (text_matches(name, "ld-musl-*.so.1") &&
+		    target_load(target, HOME_TARGET, path_join("/lib", name)))
+			return path_join("/lib", name);
+	return NULL;
+}
+
+/* The newest symbol version that libc defines is its release, or near enough. */
+static const char *find_glibc(struct target *target)
+{
+	const struct binary *libc = target_find(target, "libc.so.6");
+	const char *newest[FAMILY_COUNT] = {0};
+
+	if (libc)
+		LIST_EACH (const struct version, version, &libc->versions)
+			family_raise(newest, version->name);
+	return newest[FAMILY_GLIBC];
+}
+
+int target_open(struct target *target, const char *root, const struct arch *arch,
+		const struct list *library_path, struct error *err)
+{
+	*target = (struct target){.arch = arch};
+	target->root = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (target->root < 0)
+		return fail_errno(err, "cannot open the box's root %s", root);
+	elf_version(EV_CURRENT);
+	list_append(&target->folders, library_path);
+	add_glibc_folders(target);
+	target->glibc = find_glibc(target);
+	target->musl_loader = find_musl_loader(target);
+	target->libc = target->glibc ? LIBC_GLIBC : target->musl_loader ? LIBC_MUSL : LIBC_NONE;
+	if (target->libc == LIBC_MUSL)
+		target->folders.count = library_path->count;
+	if (target->musl_loader)
+		add_musl_folders(target);
+	return 0;
+}

@@ -1,0 +1,41 @@
+/* A 64-bit little-endian ELF program, whole in memory, to read by address and to change. Every
+ * access is checked against the file's size: what is not there is NULL or 0. */
+#pragma once
+
+#include <elf.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct elf_file {
+	unsigned char *data;
+	size_t size, room;
+	Elf64_Phdr *added; /* the segment that elf_file_add_text made */
+};
+
+bool elf_file_open(struct elf_file *file, const char *path);
+/* Over bytes that stay the caller's, for elf_file_section alone. False if they are not such a file.
+ */
+bool elf_file_over(struct elf_file *file, const void *data, size_t size);
+void elf_file_close(struct elf_file *file);
+
+void *elf_file_at(const struct elf_file *file, uint64_t address, size_t size);
+char *elf_file_text(const struct elf_file *file, uint64_t address);
+/* An exported symbol. */
+const Elf64_Sym *elf_file_symbol(const struct elf_file *file, const char *name);
+/* The lowest address above `after` where these bytes lie. */
+uint64_t elf_file_find(const struct elf_file *file, const void *bytes, size_t size, uint64_t after);
+
+struct elf_file_section {
+	const char *name;
+	const void *data;
+	size_t size; /* 0 for one that takes no room in the file */
+};
+
+/* The sections in turn; false after the last. */
+bool elf_file_section(const struct elf_file *file, size_t index, struct elf_file_section *found);
+
+/* Appends a string to the program's read-only memory, and returns its address. */
+uint64_t elf_file_add_text(struct elf_file *file, const char *text);
+/* In a position-independent x86_64 program, points what refers to `from` at `to`.
+ * Returns how many references that were. */
+size_t elf_file_retarget(struct elf_file *file, uint64_t from, uint64_t to);

@@ -1,4 +1,0 @@
-audit_sources = files(
-  'audit.c', 'binary.c', 'closure.c', 'dynamic.c', 'gpu.c', 'input.c', 'linking.c', 'print.c',
-  'report.c', 'shape.c', 'tags.c', 'target.c', 'wheel.c', '../../cli/audit.c',
-)

@@ -1,1 +1,0 @@
-matrix_sources = files('junit.c', 'log.c', 'matrix.c', 'print.c')

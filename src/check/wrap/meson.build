@@ -1,1 +1,0 @@
-wrap_sources = files('call.c', 'folder.c', 'texts.c', 'wrap.c')

@@ -1,0 +1,165 @@
+#include "cuda/compatible.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define OVERRIDE "-allow-unsupported-compiler"
+
+enum { MOST_HEADER_BYTES = 16 << 20 };
+
+/* Releases are numbered as CUDA_VERSION has them. In each table the first row that fits counts. */
+static const struct {
+	unsigned last_release, newest_gcc;
+} gcc_limits[] = {
+	{11000, 9},  {11030, 10}, {11080, 11}, {12030, 12},
+	{12060, 13}, {12090, 14}, {13030, 15}, {13040, 16},
+};
+
+static const struct {
+	unsigned last_release, first_minor;
+	const char *arch, *clash;
+} glibc_limits[] = {
+	{12040, 38, "aarch64", "bits/math-vector.h"},
+	{12090, 41, "*", "declaration of sinpi"},
+	{13010, 42, "*", "declaration of rsqrt"},
+};
+
+/* The number that a header gives to a macro, or 0. */
+static unsigned defined_number(int root, const char *header, const char *macro)
+{
+	AUTO_CLOSE int fd = inroot_open(root, header, O_RDONLY | O_NONBLOCK, 0);
+	const char *at = fd < 0 ? NULL : fd_read(fd, MOST_HEADER_BYTES, NULL);
+
+	while (at && (at = strstr(at, "define"))) {
+		at += strlen("define");
+
+		const char *value = after_prefix(at + strspn(at, " \t"), macro);
+
+		if (value && (*value == ' ' || *value == '\t'))
+			return (unsigned)strtoul(value, NULL, 10);
+	}
+	return 0;
+}
+
+static const char *variable(const struct box *box, const char *name)
+{
+	const struct setting *setting = setting_find(&box->env, name);
+
+	return setting ? setting->value : "";
+}
+
+static unsigned cuda_release(const struct box *box, int root)
+{
+	const char *home = variable(box, "CUDA_HOME");
+
+	if (!*home)
+		home = path_join(box->sysroot, "/usr/local/cuda");
+	return defined_number(root, path_join(home, "include/cuda.h"), "CUDA_VERSION");
+}
+
+/* Where the link is called gcc, Debian calls the program itself TRIPLET-gcc-12. */
+static unsigned gcc_by_name(const struct box *box, int root)
+{
+	struct list folders = text_split(variable(box, "PATH"), ":");
+	char resolved[PATH_MAX];
+
+	list_add(&folders, path_join(box->sysroot, "/usr/bin"));
+	LIST_EACH (const char, folder, &folders) {
+		AUTO_CLOSE int fd = inroot_open(root, path_join(folder, "gcc"), O_PATH, 0);
+
+		if (fd < 0 || inroot_resolve(root, path_join(folder, "gcc"), resolved) < 0)
+			continue;
+
+		const char *suffix = strstr(path_base(resolved), "gcc-");
+
+		return suffix ? (unsigned)strtoul(suffix + strlen("gcc-"), NULL, 10) : 0;
+	}
+	return 0;
+}
+
+/* Elsewhere the version is a folder's name, and it is certain only if there is one. */
+static unsigned gcc_by_folder(const struct box *box, int root)
+{
+	const char *pattern = format("%s%s/usr/lib/gcc/*/[0-9]*", fd_path(root), box->sysroot);
+	unsigned major = 0;
+	glob_t found = {0};
+
+	if (glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc == 1)
+		major = (unsigned)strtoul(path_base(found.gl_pathv[0]), NULL, 10);
+	globfree(&found);
+	return major;
+}
+
+static const char *release_name(unsigned release)
+{
+	return format("CUDA %u.%u", release / 1000, release % 1000 / 10);
+}
+
+static int check_gcc(const struct box *box, int root, unsigned release, struct error *err)
+{
+	unsigned gcc = gcc_by_name(box, root);
+
+	if (!gcc)
+		gcc = gcc_by_folder(box, root);
+	TABLE_EACH (limit, gcc_limits) {
+		if (release > limit->last_release)
+			continue;
+		if (gcc <= limit->newest_gcc)
+			return 0;
+		return fail(
+			err,
+			"the box %s pairs %s with gcc %u, and that toolkit accepts gcc up to %u\n"
+			"add a layer with g++-%u, and link usr/bin/gcc and usr/bin/g++ to it",
+			box->name, release_name(release), gcc, limit->newest_gcc,
+			limit->newest_gcc);
+	}
+	return 0;
+}
+
+static int check_glibc(const struct box *box, int root, unsigned release, struct error *err)
+{
+	unsigned minor = defined_number(root, path_join(box->sysroot, "/usr/include/features.h"),
+					"__GLIBC_MINOR__");
+
+	TABLE_EACH (limit, glibc_limits)
+		if (release <= limit->last_release && minor >= limit->first_minor &&
+		    text_matches(box->arch->name, limit->arch))
+			return fail(
+				err,
+				"the box %s pairs %s with glibc 2.%u, and that toolkit rejects the "
+				"%s of glibc 2.%u and later\n"
+				"begin from a system with an older glibc, as in 'from = debian12'",
+				box->name, release_name(release), minor, limit->clash,
+				limit->first_minor);
+	return 0;
+}
+
+int box_check_compatible(const struct box *box, const char *root, struct error *err)
+{
+	AUTO_CLOSE int fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return fail_errno(err, "cannot open %s", root);
+
+	const char *flags = format("%s %s", variable(box, "NVCC_PREPEND_FLAGS"),
+				   variable(box, "NVCC_APPEND_FLAGS"));
+	bool names_compiler =
+		*variable(box, "NVCC_CCBIN") || text_matches(flags, "*-ccbin*|*--compiler-bindir*");
+	unsigned release = cuda_release(box, fd);
+
+	if (!release || strstr(flags, OVERRIDE))
+		return 0;
+	if ((!names_compiler && check_gcc(box, fd, release, err) < 0) ||
+	    check_glibc(box, fd, release, err) < 0)
+		return advise(err, "or, to try it anyway, set NVCC_APPEND_FLAGS = " OVERRIDE
+				   " in [env]");
+	return 0;
+}

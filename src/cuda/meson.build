@@ -1,0 +1,1 @@
+sources += files('compatible.c', 'debian.c', 'driver_api.c', 'layout.c', 'stub.c')

@@ -1,0 +1,104 @@
+#include "export/export.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "export/oci.h"
+#include "pull/pull.h"
+#include "view/assemble.h"
+
+static tarball_filler *const fillers[] = {[EXPORT_OCI] = oci_fill, [EXPORT_TAR] = rootfs_fill};
+
+static int cannot_write(const char *file, struct error *err)
+{
+	return fail(err,
+		    "cannot write %s: %s\nname a file in a folder that is writable and has room",
+		    file, strerror(errno));
+}
+
+/* A file without a name leaves nothing behind when we are killed. NFS has no such files. */
+static int open_draft(const char *draft)
+{
+	int fd = path_exists(fd_path(STDERR_FILENO))
+			 ? open(path_folder(draft), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+			 : -1;
+
+	return fd >= 0 ? fd : open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+static int finish(int fd, const char *draft, const char *file, struct error *err)
+{
+	struct stat status;
+
+	if (fsync(fd) < 0 || fstat(fd, &status) < 0 ||
+	    (!status.st_nlink &&
+	     linkat(AT_FDCWD, fd_path(fd), AT_FDCWD, draft, AT_SYMLINK_FOLLOW) < 0) ||
+	    rename(draft, file) < 0)
+		return cannot_write(file, err);
+	return 0;
+}
+
+static int write_image(struct store *store, struct image *image, tarball_filler *fill,
+		       struct tarball *tarball, struct error *err)
+{
+	if (pull_box(store, image->box, &image->view, err) < 0)
+		return -1;
+
+	AUTO_CLOSE int hold = view_hold(image->view, LOCK_SH);
+	struct progress progress = {.label = "exporting", .total = view_size(image->view)};
+
+	if (hold < 0)
+		return fail(err, "%s has just been removed from the store\ntry again",
+			    image->box->name);
+	tarball->progress = &progress;
+
+	int result = tarball_write(tarball, fill, image, err);
+
+	tarball->progress = NULL;
+	return result;
+}
+
+static int write_file(struct store *store, struct image *image, tarball_filler *fill,
+		      const char *file, struct error *err)
+{
+	const char *draft = format("%s.%d.part", file, getpid());
+	struct stat status;
+
+	if (stat(file, &status) == 0 && !S_ISREG(status.st_mode))
+		return fail(err, "%s is not a regular file\nname one, or - for standard output",
+			    file);
+
+	AUTO_CLOSE int fd = open_draft(draft);
+
+	if (fd < 0)
+		return cannot_write(file, err);
+	if (write_image(store, image, fill, &(struct tarball){.name = file, .fd = fd}, err) == 0 &&
+	    finish(fd, draft, file, err) == 0)
+		return 0;
+	unlink(draft);
+	return -1;
+}
+
+int export_box(struct store *store, const struct box *box, enum export_format format,
+	       const char *file, struct error *err)
+{
+	struct tarball output = {.name = "standard output", .fd = STDOUT_FILENO};
+	struct image image = {.box = box};
+	struct list licences = image_licences(&image);
+
+	if (equal(file, "-") && isatty(STDOUT_FILENO))
+		return fail(err, "an image is not for a terminal\nname a file, or add a pipe");
+	if ((equal(file, "-") ? write_image(store, &image, fillers[format], &output, err)
+			      : write_file(store, &image, fillers[format], file, err)) < 0)
+		return -1;
+	LIST_EACH (const char, licence, &licences)
+		notice("the image holds files that come under %s\nread it before you pass the image on",
+		       licence);
+	return 0;
+}

@@ -1,0 +1,1 @@
+sources += files('export.c', 'oci.c', 'rootfs.c', 'tarball.c')

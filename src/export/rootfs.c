@@ -1,0 +1,167 @@
+#include "export/rootfs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "store/graft.h"
+#include "view/assemble.h"
+#include "wrappers/dispatch.h"
+
+/* The layer whose x86_64 glibc serves the programs that CI agents put into a container. */
+#define NATIVE_LAYER TOOLS_LAYERS "/system-twins"
+
+struct writer {
+	struct tarball *tarball;
+	int root;
+	json_t *inodes;	    /* the first path of each file with several */
+	struct list added;  /* folders that the tree lacks */
+	const char *runner; /* its path, through no link */
+};
+
+static int add_file(struct writer *writer, const struct tree_entry *entry,
+		    struct tar_member *member, struct error *err)
+{
+	char inode[32];
+
+	snprintf(inode, sizeof(inode), "%ju", (uintmax_t)entry->status.st_ino);
+	/* The dispatcher knows a program by its time. */
+	member->time = entry->status.st_mtime;
+	member->same_as = json_string_value(json_object_get(writer->inodes, inode));
+	if (member->same_as)
+		return tarball_add(writer->tarball, member, -1, err);
+	json_object_set_new(writer->inodes, inode, json_string_nocheck(entry->path));
+	member->size = (uint64_t)entry->status.st_size;
+
+	AUTO_CLOSE int fd = openat(entry->dir, entry->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+
+	return fd < 0 ? fail_errno(err, "cannot read %s in the store", entry->path)
+		      : tarball_add(writer->tarball, member, fd, err);
+}
+
+static int add_entry(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct writer *writer = context;
+	mode_t mode = entry->status.st_mode;
+	struct tar_member member = {.path = entry->path,
+				    .mode = (mode & S_IFMT) | (mode & S_IXUSR ? 0755 : 0644),
+				    .time = STORE_EPOCH};
+	char target[PATH_MAX] = "";
+
+	if (entry->leaving || equal(entry->path, writer->runner + 1))
+		return TREE_SKIP;
+	if (S_ISREG(mode))
+		return add_file(writer, entry, &member, err);
+	if (S_ISDIR(mode) && text_matches(entry->path, "tmp|var/tmp"))
+		member.mode |= 01777;
+	if (S_ISLNK(mode)) {
+		if (readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0)
+			return fail_errno(err, "cannot read %s in the store", entry->path);
+		member.target = target;
+	}
+	return tarball_add(writer->tarball, &member, -1, err);
+}
+
+static bool has(const struct writer *writer, const char *path)
+{
+	AUTO_CLOSE int fd = inroot_open(writer->root, path, O_PATH | O_NOFOLLOW, 0);
+
+	return fd >= 0 || text_in(&writer->added, path);
+}
+
+/* Runtimes differ on members below a link, so none is written there. */
+static const char *real_path(const struct writer *writer, const char *path)
+{
+	char folder[PATH_MAX];
+
+	return inroot_resolve(writer->root, path_folder(path), folder) < 0
+		       ? path
+		       : path_join(folder, path_base(path));
+}
+
+static int add_folders(struct writer *writer, const char *path, struct error *err)
+{
+	const struct tar_member member = {path + 1, S_IFDIR | 0755, .time = STORE_EPOCH};
+
+	if (has(writer, path))
+		return 0;
+	list_add(&writer->added, path);
+	return add_folders(writer, path_folder(path), err) < 0
+		       ? -1
+		       : tarball_add(writer->tarball, &member, -1, err);
+}
+
+static int add_native_link(struct writer *writer, const char *path, const char *target,
+			   struct error *err)
+{
+	path = real_path(writer, path);
+
+	const struct tar_member member = {path + 1, S_IFLNK | 0755, .time = STORE_EPOCH,
+					  .target = relative_link(path, target)};
+
+	if (has(writer, path) || !has(writer, target))
+		return 0;
+	return add_folders(writer, path_folder(path), err) < 0
+		       ? -1
+		       : tarball_add(writer->tarball, &member, -1, err);
+}
+
+static int add_runner(struct writer *writer, struct error *err)
+{
+	AUTO_CLOSE int fd = open(installed_runner(), O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0) {
+		error_set(err, errno, "cannot read %s", installed_runner());
+		return advise(err, "the image needs it; install the whole of crossbox");
+	}
+
+	const struct tar_member member = {writer->runner + 1, S_IFREG | 0755,
+					  (uint64_t)status.st_size, .time = STORE_EPOCH};
+
+	return add_folders(writer, path_folder(writer->runner), err) < 0
+		       ? -1
+		       : tarball_add(writer->tarball, &member, fd, err);
+}
+
+int rootfs_fill(struct tarball *tarball, const void *image, struct error *err)
+{
+	const char *view = ((const struct image *)image)->view;
+	const char *tree = path_join(view_path(view), VIEW_WRAPPED);
+	const char *libraries = format("/usr/lib/%s", arch_host()->triplet);
+	const char *native = path_join(NATIVE_LAYER, libraries), *loader = arch_host()->loader;
+	AUTO_CLOSE int root = open(tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (root < 0) {
+		error_set(err, errno, "cannot open %s", tree);
+		return advise(err, "`crossbox pull --check` repairs the store");
+	}
+
+	json_auto_t *inodes = json_object();
+	struct writer writer = {tarball, root, .inodes = inodes};
+
+	writer.runner = real_path(&writer, IMAGE_RUNNER);
+	if (tree_walk(AT_FDCWD, tree, add_entry, &writer, err) < 0 ||
+	    add_runner(&writer, err) < 0 || add_native_link(&writer, libraries, native, err) < 0)
+		return -1;
+	return add_native_link(&writer, path_join("/lib64", loader), path_join(native, loader),
+			       err);
+}
+
+struct list image_licences(const struct image *image)
+{
+	struct list licences = {0};
+
+	LIST_EACH (const struct layer, layer, &image->box->layers)
+		if (layer_text(layer, "licence") &&
+		    !text_in(&licences, layer_text(layer, "licence")))
+			list_add(&licences, layer_text(layer, "licence"));
+	return licences;
+}

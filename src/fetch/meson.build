@@ -1,0 +1,1 @@
+sources += files('transfer.c', 'url.c')

@@ -1,0 +1,1 @@
+sources += files('junit.c', 'log.c', 'matrix.c', 'print.c')

@@ -1,0 +1,1 @@
+sources += files('call.c', 'folder.c', 'texts.c', 'wrap.c')

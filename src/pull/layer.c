@@ -1,0 +1,189 @@
+#include "pull/layer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "box/keys.h"
+#include "sources/download.h"
+#include "store/origins.h"
+#include "store/seal.h"
+#include "view/layout.h"
+
+/* Changes whenever the same files and settings would give another tree. */
+#define UNPACKER_VERSION "1"
+/* The layers that are being built further up the chain of processes. */
+#define BUILDING_VARIABLE "CROSSBOX_BUILDING"
+
+static const char *id_of(const struct task *task, const char *contents)
+{
+	struct list facts = {0};
+
+	LIST_ADD(&facts, UNPACKER_VERSION, layer_digest(task->layer, KEY_UNPACK), contents);
+	/* A lock's names end up in the layer, so one that lies must not get the true layer's id. */
+	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+		list_add(&facts, file->sha256);
+		list_add(&facts, file->package);
+		list_add(&facts, file->version);
+	}
+	return store_name_for(&facts);
+}
+
+static int fetch_files(struct task *task, struct error *err)
+{
+	LIST_EACH (struct pinned_file, file, &task->pin.files) {
+		if ((task->source->fetch ? task->source->fetch : download_pinned)(task, file, err) <
+		    0)
+			return -1;
+		task->progress->done += file->size;
+	}
+	return 0;
+}
+
+static int check_selection(const struct task *task, const struct unpacker *unpacker,
+			   struct error *err)
+{
+	const char *key = unpacker->selection.subdir ? "subdir" : "include";
+
+	if (unpacker->taken || !layer_text(task->layer, key))
+		return 0;
+	return fail(err,
+		    "%s: nothing in layer '%s' matches its 'subdir' and 'include'\n"
+		    "write paths as `tar tf` shows them; 'include' begins below 'subdir'",
+		    layer_where(task->layer, key), task->layer->name);
+}
+
+static int unpack(struct task *task, const char *folder, struct seal *seal, struct error *err)
+{
+	AUTO_UNPACKER unpacker;
+	struct timespec begun;
+
+	if (unpacker_open(&unpacker, folder, err) < 0 || store_now(folder, &begun, err) < 0)
+		return -1;
+	unpacker.selection = selection_of(task->layer);
+	unpacker.version = layer_text(task->layer, "version");
+	unpacker.progress = task->progress;
+	if (task->source->unpack(task, &unpacker, err) < 0 ||
+	    check_selection(task, &unpacker, err) < 0)
+		return -1;
+	progress_clear(task->progress);
+	if (layout_apply(task->layer, path_join(folder, LAYER_TREE), err) < 0 ||
+	    origins_write(&unpacker, err) < 0 || store_undate(folder, &begun, err) < 0)
+		return -1;
+	return seal_write(folder, seal, err);
+}
+
+static int fetch_and_unpack(struct task *task, const char *folder, struct error *err)
+{
+	struct progress *progress = task->progress;
+	size_t count = task->pin.files.count;
+	struct seal seal;
+
+	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+		progress->total += file->size;
+	if (count && !layer_text(task->layer, "path") && !task->store->offline)
+		notice("pulling layer '%s' (%zu file%s, %s)", task->layer->name, count,
+		       count == 1 ? "" : "s", format_size(progress->total));
+	progress->label = format("fetching %s", task->layer->name);
+	if (fetch_files(task, err) < 0)
+		return -1;
+	progress->label = format("unpacking %s", task->layer->name);
+	progress->done = 0;
+	return unpack(task, folder, &seal, err);
+}
+
+/* Returns whether the layer is there to be used. */
+static int inspect(struct task *task, struct error *err)
+{
+	if (!path_exists(task_path(task, "")))
+		return 0;
+	if (!task->store->check || seal_holds(task_path(task, "")))
+		return 1;
+	notice("layer '%s' is damaged, and will be replaced", task->layer->name);
+	return store_discard(task_path(task, ""), err);
+}
+
+static int make_pinned(struct task *task, struct error *err)
+{
+	const char *what = format("layer '%s'", task->layer->name), *folder;
+	AUTO_CLOSE int guard = store_guard(task->store, task->id, what, err);
+	int is_there = guard < 0 ? -1 : inspect(task, err);
+
+	if (is_there)
+		return is_there < 0 ? -1 : 0;
+	if (store_scratch(task->store, &folder, err) < 0)
+		return -1;
+	task->progress = NEW(struct progress);
+
+	int result = fetch_and_unpack(task, folder, err);
+
+	progress_clear(task->progress);
+	return result < 0 ? -1 : store_publish(folder, task_path(task, ""), err);
+}
+
+/* A builder that needs the layer it builds would wait for our guard without end. */
+static int pull_pinned(struct task *task, struct error *err)
+{
+	const char *variable = getenv(BUILDING_VARIABLE);
+	const char *building = format("%s", variable ? variable : "");
+
+	task->id = id_of(task, "");
+	if (strstr(building, task->id))
+		return fail(err, "%s: layer '%s' is needed to build itself\nname another builder",
+			    layer_where(task->layer, "builder"), task->layer->name);
+	setenv(BUILDING_VARIABLE, format("%s %s", building, task->id), 1);
+
+	int result = make_pinned(task, err);
+
+	setenv(BUILDING_VARIABLE, building, 1);
+	return result;
+}
+
+/* Times count too: a build must see a file as new when it goes back to earlier contents. */
+static int snapshot(struct task *task, struct error *err)
+{
+	const char *folder;
+	struct seal seal;
+
+	if (store_scratch(task->store, &folder, err) < 0 || unpack(task, folder, &seal, err) < 0)
+		return -1;
+	task->id = id_of(task, format("%s %s", seal.digest, seal.times));
+
+	AUTO_CLOSE int guard = store_guard(task->store, task->id, NULL, err);
+	int is_there = guard < 0 ? -1 : inspect(task, err);
+
+	if (is_there)
+		return is_there < 0 ? -1 : 0;
+	return store_publish(folder, task_path(task, ""), err);
+}
+
+static int pull_unpinned(struct task *task, struct error *err)
+{
+	const char *fingerprint;
+
+	if (layer_fingerprint(task->layer, &fingerprint, err) < 0)
+		return -1;
+
+	const char *name = id_of(task, fingerprint);
+	const char *note = path_join(store_path(STORE_SNAPSHOTS), name);
+	AUTO_CLOSE int guard = store_guard(task->store, name, NULL, err);
+
+	if (guard < 0)
+		return -1;
+	task->id = file_read(AT_FDCWD, note, 256, NULL);
+	if (!task->store->check && task->id && path_exists(task_path(task, LAYER_TREE)))
+		return 0;
+	if (snapshot(task, err) < 0)
+		return -1;
+	if (file_replace(note, task->id, strlen(task->id), 0644) < 0)
+		return fail_errno(err, "cannot write %s", note);
+	return 0;
+}
+
+int layer_pull(struct task *task, struct error *err)
+{
+	return task->source->resolve ? pull_pinned(task, err) : pull_unpinned(task, err);
+}

@@ -1,0 +1,41 @@
+#include "pull/licence.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/seal.h"
+
+static const char *find_text(const struct task *task)
+{
+	struct list places = {0};
+	struct list packages = layer_words(task->layer, "packages");
+
+	LIST_ADD(&places, "licenses", "LICENSE", "LICENSE.txt", "EULA.txt", "COPYING");
+	LIST_EACH (const char, package, &packages)
+		list_add(&places, format("usr/share/doc/%.*s/copyright", (int)strcspn(package, "="),
+					 package));
+	LIST_ADD(&places, "usr/share/licenses", "usr/share/doc");
+	LIST_EACH (const char, place, &places)
+		if (path_exists(path_join(task_path(task, LAYER_TREE), place)))
+			return path_join(task_path(task, LAYER_TREE), place);
+	return NULL;
+}
+
+void licence_name_once(const struct task *task)
+{
+	const char *licence = layer_text(task->layer, "licence");
+
+	if (!licence)
+		return;
+
+	AUTO_CLOSE int first = open(task_path(task, NOTE_PREFIX "licence-named"),
+				    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	const char *text = find_text(task);
+
+	if (first >= 0)
+		notice("layer '%s' comes under %s\n%s", task->layer->name, licence,
+		       text ? format("its text is in %s", text) : "its publisher has the text");
+}

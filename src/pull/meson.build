@@ -1,0 +1,1 @@
+sources += files('layer.c', 'licence.c', 'pull.c', 'resolve.c')

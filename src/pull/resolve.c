@@ -1,0 +1,159 @@
+#include "pull/resolve.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "box/keys.h"
+#include "sources/download.h"
+
+static bool take_from(const struct lock *lock, const char *name, struct task *task)
+{
+	struct pin *wanted = &task->pin;
+
+	LIST_EACH (const struct pin, pin, &lock->pins) {
+		if (equal(pin->name, name) && equal(pin->digest, wanted->digest) &&
+		    (equal(pin->basis, wanted->basis) || (!pin->basis && !wanted->basis))) {
+			wanted->mirror = pin->mirror;
+			wanted->files = pin->files;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Box files in two folders may mean two keyrings by one path. */
+static const char *memory_name(const struct task *task)
+{
+	const struct setting *keyring = task_setting(task, "keyring");
+	struct list facts = {0};
+
+	list_add(&facts, task->pin.digest);
+	list_add(&facts, task->pin.basis);
+	list_add(&facts, keyring ? setting_path(keyring) : NULL);
+	return store_name_for(&facts);
+}
+
+static bool recall(struct task *task, const char *name)
+{
+	struct error ignored;
+	struct lock memory;
+
+	return lock_read(path_join(store_path(STORE_RESOLVED), name), &memory, &ignored) == 0 &&
+	       take_from(&memory, name, task);
+}
+
+/* Only what a source has said is remembered, so one box's lock never reaches another box. */
+static int remember(const struct task *task, const char *name, struct error *err)
+{
+	struct pin pin = task->pin;
+	struct lock memory = {0};
+
+	pin.name = name;
+	list_add(&memory.pins, &pin);
+	return lock_write(path_join(store_path(STORE_RESOLVED), name), &memory, err);
+}
+
+static int resolve_remote(struct task *task, bool afresh, struct error *err)
+{
+	const char *name = memory_name(task), *url = layer_text(task->layer, "url");
+
+	if (!afresh && recall(task, name))
+		return 0;
+	if (download_allowed(task, url ? url : task_mirror(task), err) < 0)
+		return -1;
+
+	AUTO_CLOSE int guard =
+		store_guard(task->store, name, format("layer '%s'", task->layer->name), err);
+
+	if (guard < 0)
+		return -1;
+	if (!afresh && recall(task, name))
+		return 0;
+	notice("resolving layer '%s' (%s, %s)", task->layer->name, task->source->name,
+	       task->layer->arch->name);
+	return task->source->resolve(task, err) < 0 ? -1 : remember(task, name, err);
+}
+
+static const char *checksums(const struct pin *pin)
+{
+	struct list sums = {0};
+
+	LIST_EACH (const struct pinned_file, file, &pin->files)
+		list_add(&sums, file->sha256);
+	return text_join(&sums, " ");
+}
+
+/* A local file is read each time, since nothing else would notice that it has changed. */
+static int resolve_local(struct task *task, const struct lock *old, struct error *err)
+{
+	struct task locked = *task;
+
+	if (task->source->resolve(task, err) < 0)
+		return -1;
+	if (!take_from(old, task->pin.name, &locked) ||
+	    equal(checksums(&locked.pin), checksums(&task->pin)))
+		return 0;
+	wrong_checksum(layer_path(task->layer, "path"), checksums(&locked.pin),
+		       checksums(&task->pin), err);
+	return advise(err, "restore it, or if it was changed on purpose, run `crossbox lock %s`",
+		      text_quote(task->box->name));
+}
+
+static int resolve_layer(struct task *task, const struct lock *old, bool afresh, struct error *err)
+{
+	task->pin = (struct pin){
+		.name = task->layer->name,
+		.digest = layer_digest(task->layer, KEY_RESOLVE),
+		.basis = task->source->basis ? task->source->basis(task) : NULL,
+	};
+	if (!task->source->resolve)
+		return 0;
+	if (layer_text(task->layer, "path"))
+		return afresh ? task->source->resolve(task, err) : resolve_local(task, old, err);
+	if (!afresh && take_from(old, task->pin.name, task))
+		return 0;
+	return resolve_remote(task, afresh, err);
+}
+
+static struct lock lock_of(const struct list *tasks)
+{
+	struct lock lock = {0};
+
+	LIST_EACH (const struct task, task, tasks)
+		if (!task_is_extra(task))
+			list_add(&lock.pins, &task->pin);
+	return lock;
+}
+
+bool resolve_is_locked(const struct box *box, const struct list *tasks)
+{
+	struct lock ours = lock_of(tasks), written;
+	struct error ignored;
+
+	return lock_read(box->lock, &written, &ignored) == 0 &&
+	       equal(lock_format(&written), lock_format(&ours));
+}
+
+int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
+		struct error *err)
+{
+	struct lock old;
+
+	if (lock_read(box->lock, &old, err) < 0 && (old.is_newer || !(afresh || box->is_shipped)))
+		return -1;
+	LIST_EACH (struct task, task, tasks)
+		if (resolve_layer(task, &old, afresh, err) < 0)
+			return -1;
+	if (resolve_is_locked(box, tasks))
+		return 0;
+
+	struct lock new = lock_of(tasks);
+
+	if (box->is_shipped && store_begin(store, err) < 0)
+		return -1;
+	if (lock_write(box->lock, &new, err) < 0)
+		return -1;
+	if (afresh)
+		notice("wrote %s", box->lock);
+	return 0;
+}

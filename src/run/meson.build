@@ -1,0 +1,1 @@
+sources += files('copy.c', 'launch.c', 'request.c', 'session.c')

@@ -1,0 +1,137 @@
+#include "run/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "sandbox/stats.h"
+
+enum { MOST_SEARCHED = 50000 };
+
+/* The caller's own history file would let a build plant commands in the caller's shell. */
+static void plan_history(struct plan *plan)
+{
+	const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+	const char *folder = state && *state == '/' ? path_join(state, "crossbox")
+			     : home && *home == '/' ? path_join(home, ".local/state/crossbox")
+						    : NULL;
+
+	if (!folder || folder_make(folder) < 0)
+		return;
+	folder = path_absolute(folder);
+	plan_mount(plan, MOUNT_WRITABLE, folder, folder);
+	env_set(&plan->env, format("HISTFILE=%s/history", folder));
+}
+
+void session_plan_shell(struct launch *launch, struct list *argv)
+{
+	AUTO_CLOSE int root = open(launch_root(launch), O_PATH | O_CLOEXEC);
+	AUTO_CLOSE int bash = inroot_open(root, "/bin/bash", O_PATH, 0);
+	const char *root_name = launch->request->choice.root;
+	char *name =
+		format("%s", path_base(root_name ? path_absolute(root_name) : launch->box.name));
+
+	/* A shell expands its prompt. */
+	for (char *at = name; (at = strpbrk(at, "$`\\!")); at++)
+		*at = '_';
+	if (!env_get(&launch->plan.env, "PS1"))
+		env_set(&launch->plan.env, format("PS1=[%s] \\w \\$ ", name));
+	plan_history(&launch->plan);
+	if (bash >= 0)
+		LIST_ADD(argv, "/bin/bash", "--norc");
+	else
+		list_add(argv, "/bin/sh");
+}
+
+/* gdb's commands lie outside the folder that the box can write, since gdb runs on the host. */
+static const char *prepare_debugger(struct launch *launch, struct error *err)
+{
+	struct run_settings *settings = &launch->plan.settings;
+	const char *folder = folder_make_temporary("crossbox-");
+	const char *shared = folder ? path_join(folder, "box") : NULL;
+
+	if (!folder || folder_make(shared) < 0 ||
+	    file_write(AT_FDCWD, path_join(folder, "gdbinit"),
+		       format("set sysroot %s%s\nfile \"%s/" DEBUG_PROGRAM "\"\n"
+			      "target remote %s/" DEBUG_SOCKET "\n",
+			      launch_root(launch), launch->box.sysroot, shared, shared),
+		       0600) < 0) {
+		error_set(err, errno, "cannot make a folder for gdb");
+		error_add_line(err, "set TMPDIR to a folder that can be written");
+		return NULL;
+	}
+	snprintf(settings->debug_folder, sizeof(settings->debug_folder), "%s", shared);
+	plan_mount(&launch->plan, MOUNT_WRITABLE, shared, shared);
+	notice("when %s has stopped, attach with: gdb-multiarch -x %s", settings->debug,
+	       text_quote(path_join(folder, "gdbinit")));
+	return folder;
+}
+
+struct search {
+	time_t since;
+	size_t seen;
+	const char *found;
+};
+
+static int find_fresh_program(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct search *search = context;
+	struct program program;
+
+	if (S_ISREG(entry->status.st_mode) && (entry->status.st_mode & S_IXUSR) &&
+	    entry->status.st_ctime >= search->since &&
+	    program_read_at(entry->dir, entry->name, &program) == 0 &&
+	    program.kind == PROGRAM_FOREIGN && program.has_entry)
+		search->found = format("%s", entry->path);
+	return search->found || ++search->seen > MOST_SEARCHED ? fail(err, "enough") : 0;
+}
+
+/* In wrap mode the failed exec is between a build tool and the kernel, and we never see it. */
+static void explain_wrap_failure(time_t began)
+{
+	struct search search = {.since = began};
+	struct error ignored;
+
+	tree_walk(AT_FDCWD, ".", find_fresh_program, &search, &ignored);
+	if (search.found)
+		notice("in wrap mode a program built during the run, such as %s, cannot be started by it "
+		       "(\"Exec format error\"): only the box's own programs are wrapped\n"
+		       "it runs as a command of its own: crossbox run -- %s",
+		       search.found, text_quote(format("./%s", search.found)));
+}
+
+int session_run(struct launch *launch, struct error *err)
+{
+	const char *debug_folder = NULL;
+	time_t began = time(NULL);
+	struct outcome outcome;
+	struct error ignored;
+
+	if (launch->request->debug && !(debug_folder = prepare_debugger(launch, err)))
+		return -1;
+
+	int result = launch_run(launch, &outcome, err);
+
+	if (debug_folder &&
+	    !path_exists(path_join(launch->plan.settings.debug_folder, DEBUG_PROGRAM)))
+		notice("--debug: no emulated program named %s was started", launch->request->debug);
+	if (debug_folder)
+		tree_remove(AT_FDCWD, debug_folder, &ignored);
+	if (result < 0)
+		return -1;
+	if (launch->request->stats) {
+		struct list usages = stats_read(outcome.stats);
+
+		stats_print(&usages);
+	}
+	if (outcome.status && outcome.modes.exec == EXEC_WRAP && !launch->request->outside)
+		explain_wrap_failure(began);
+	return outcome.status;
+}

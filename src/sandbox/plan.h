@@ -1,0 +1,93 @@
+/* All that one run needs, as a plain value made before anything is changed. Front ends make
+ * plans, and sandbox_run applies them. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/memory.h"
+#include "wrappers/dispatch.h"
+
+#define EXEC_MODE_NAMES "auto|binfmt|trace|wrap"
+enum exec_mode { EXEC_AUTO, EXEC_BINFMT, EXEC_TRACE, EXEC_WRAP };
+
+#define ISOLATION_NAMES "auto|namespace|none"
+enum isolation { ISOLATION_AUTO, ISOLATION_NAMESPACE, ISOLATION_NONE };
+
+enum mount_kind { MOUNT_WRITABLE, MOUNT_READ_ONLY, MOUNT_OVERLAY, MOUNT_OVERLAY_READ_ONLY };
+
+/* Where an overlay keeps its changes: two existing folders on one file system. Without them
+ * the changes are thrown away. */
+struct upper {
+	const char *changes, *work;
+};
+
+struct mount {
+	enum mount_kind kind;
+	const char *host, *guest; /* absolute */
+	struct list beneath;	  /* an overlay's further host folders, highest first */
+	struct upper upper;
+	bool is_precaution; /* nobody asked for it, so a run without namespaces may go without */
+};
+
+struct limits {
+	uint64_t memory, tmpfs; /* bytes; 0 for no limit */
+	int64_t pids, seconds;
+};
+
+struct plan {
+	/* The files. `view` is a folder of the store, or NULL to do without the dispatcher.
+	 * `root`, if set, is an unpacked root to use instead of the view's, of which only
+	 * TOOLS_FOLDER is then used. In an exported image both are NULL and `in_image` is set. */
+	const char *view, *root;
+	bool in_image;
+	struct upper upper;
+	struct list mounts; /* of struct mount, in order */
+
+	/* The command. */
+	struct list argv;
+	struct list env;     /* NAME=VALUE, taken as it is */
+	struct list box_env; /* the same, below `env`; its paths follow the box where it lies */
+	const char *folder;  /* where it starts */
+	int streams[3];	     /* what become its standard streams; -1 leaves ours */
+	struct list shell;   /* argv of a shell to open if the command fails; empty for none */
+	bool has_terminal;   /* the command gets a terminal of its own */
+
+	/* Its surroundings. */
+	const char *hostname; /* NULL keeps the host's */
+	uid_t uid;
+	gid_t gid;
+	bool acts_as_root; /* chown and setuid succeed without effect; permissions do not bind */
+	bool shares_network;
+	/* The habits of other runners: the command stays in the caller's session and IPC
+	 * namespace, sees /sys, keeps its capabilities as uid 0, and finds /tmp and /etc as the
+	 * root has them. Its name is not looked up on PATH, and its folder is made if missing. */
+	bool is_bare;
+	/* Without namespaces, writes are not confined, and HOME and TMPDIR stay the caller's. */
+	bool is_unconfined;
+	const char *needs_namespaces; /* an option that was given and cannot work without them */
+
+	enum exec_mode exec_mode;
+	enum isolation isolation;
+	struct run_settings settings;
+	struct limits limits;
+	bool unblocks_signals; /* our signal mask is our own, and not for the command to inherit */
+	int status_fd;	       /* -1 for none */
+	bool is_quiet;	       /* the fallbacks have been announced by an earlier run */
+};
+
+/* Our ids and streams, and nothing else. */
+void plan_init(struct plan *plan);
+struct mount *plan_mount(struct plan *plan, enum mount_kind kind, const char *host,
+			 const char *guest);
+/* Keeps a folder read-only where it lies inside a writable mount. */
+void plan_protect(struct plan *plan, const char *folder);
+const char *exec_mode_name(enum exec_mode mode);
+
+/* Lists of NAME=VALUE. */
+void env_set(struct list *env, const char *setting);
+const char *env_get(const struct list *env, const char *name);
+
+#define BOX_USER "builder"
+const char *plan_home(const struct plan *plan);
+/* The command's whole environment. `root` is where the box lies, or "" if at the root. */
+struct list plan_environment(const struct plan *plan, const char *root);

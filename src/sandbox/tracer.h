@@ -1,0 +1,23 @@
+/* Trace mode: a seccomp filter stops each exec, and nothing else, and the tracer hands the
+ * files that the kernel cannot run to the dispatcher. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "wrappers/dispatch.h"
+
+struct tracer {
+	const char *root; /* where the box lies; "" at our root */
+	const char *run_folder;
+	char dispatcher[PATH_MAX];
+	struct list pending; /* execs between their call and their end */
+};
+
+void tracer_init(struct tracer *tracer, const char *root, const char *run_folder);
+/* Takes on a child that waits for us, and with it all that it will start. */
+int tracer_attach(pid_t child, struct error *err);
+/* Deals with a stop that waitpid reported. Returns true if it is a stop for job control. */
+bool tracer_resume(struct tracer *tracer, pid_t pid, int wait_status);
+void tracer_forget(struct tracer *tracer, pid_t pid);

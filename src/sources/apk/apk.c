@@ -1,0 +1,129 @@
+/* Alpine packages, chosen from a signed APKINDEX. */
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/url.h"
+#include "sources/apk/index.h"
+#include "sources/apk/trust.h"
+#include "sources/download.h"
+#include "store/graft.h"
+#include "unpack/unpack.h"
+
+static int find_index(struct reader *reader, void *text, struct error *err)
+{
+	return equal(reader->path, "APKINDEX") ? reader_text(reader, text, NULL, err) : 0;
+}
+
+static int read_index(struct task *task, const char *repository, struct list *apks,
+		      struct error *err)
+{
+	const char *url = path_join(repository, "APKINDEX.tar.gz");
+	struct pinned_file file = {0};
+	char *text = "";
+
+	if (download_unpinned(task, url, &file, err) < 0)
+		return -1;
+
+	AUTO_SEGMENTS index;
+
+	if (segments_open(&index, download_path(file.sha256), url_public(url), err) < 0 ||
+	    apk_check_index(&index, layer_path(task->layer, "keyring"), err) < 0 ||
+	    reader_each(&index.parts[1], find_index, &text, err) < 0)
+		return -1;
+	apk_index_parse(text, repository, apks);
+	return 0;
+}
+
+/* Without a suite, the mirror is the repository itself. */
+static struct list repositories(const struct layer *layer, const char *mirror)
+{
+	const char *suite = layer_text(layer, "suite");
+	struct list components = layer_words(layer, "components"), urls = {0};
+
+	if (!components.count)
+		list_add(&components, suite ? "main" : "");
+	LIST_EACH (const char, component, &components)
+		list_add(&urls,
+			 path_join(path_join(path_join(mirror, suite ? suite : ""), component),
+				   layer->arch->name));
+	return urls;
+}
+
+/* The index has no SHA-256 of a whole package, so it is fetched to learn that. */
+static int pin_package(struct task *task, const struct apk *apk, struct error *err)
+{
+	struct pinned_file file = {.name = format("%s-%s.apk", apk->name, apk->version),
+				   .package = apk->name,
+				   .version = apk->version};
+
+	file.url = path_join(apk->repository, file.name);
+	if (download_unpinned(task, file.url, &file, err) < 0)
+		return -1;
+
+	AUTO_SEGMENTS package;
+
+	if (segments_open(&package, download_path(file.sha256), file.name, err) < 0 ||
+	    apk_check_package(&package, apk->checksum, err) < 0)
+		return -1;
+	return task_pin(task, task_mirror(task), file, err);
+}
+
+static int resolve(struct task *task, struct error *err)
+{
+	struct list packages = layer_words(task->layer, "packages"), apks = {0};
+	const char *mirror;
+
+	if (task_need_mirror(task, &mirror, err) < 0)
+		return -1;
+
+	struct list urls = repositories(task->layer, mirror);
+
+	LIST_EACH (const char, url, &urls)
+		if (read_index(task, url, &apks, err) < 0)
+			return -1;
+	if (apk_choose(&apks, &packages, layer_flag(task->layer, "depends", true),
+		       layer_where(task->layer, "packages"), err) < 0)
+		return -1;
+	LIST_EACH (const struct apk, apk, &apks)
+		if (apk->is_chosen && pin_package(task, apk, err) < 0)
+			return -1;
+	task_sort_files(task);
+	return 0;
+}
+
+/* Only the data segment: nothing vouches for what else the signature segment holds. */
+static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
+{
+	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+		AUTO_SEGMENTS package;
+
+		unpacker->package = file->package;
+		unpacker->version = file->version;
+		if (segments_open(&package, download_path(file->sha256), file->name, err) < 0 ||
+		    unpack_archive(unpacker, &package.parts[package.count - 1], err) < 0)
+			return -1;
+		unpacker->progress->done += file->size;
+	}
+	return 0;
+}
+
+/* BusyBox's install script would link each of its tools that no package has. */
+static int configure(const struct task *task, int root, struct error *err)
+{
+	const struct graft graft = {.root = root, .place = task->layer->mount, .what = "BusyBox"};
+	const char *text = graft_read(&graft, "etc/busybox-paths.d/busybox");
+	struct list tools = text_split(text ? text : "", "\n");
+
+	LIST_EACH (const char, tool, &tools)
+		if (!graft_has(&graft, tool) && graft_link(&graft, tool, "bin/busybox", err) < 0)
+			return -1;
+	return 0;
+}
+
+const struct source source_apk = {
+	.name = "apk",
+	.resolve = resolve,
+	.unpack = unpack,
+	.configure = configure,
+	.mirror_variable = "CROSSBOX_ALPINE_MIRROR",
+	.is_system = true,
+};

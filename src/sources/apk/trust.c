@@ -1,0 +1,168 @@
+#include "sources/apk/trust.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <nettle/asn1.h>
+#include <nettle/base64.h>
+#include <nettle/bignum.h>
+#include <nettle/nettle-meta.h>
+#include <nettle/rsa.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/tree.h"
+
+#define PEM_BEGIN "-----BEGIN PUBLIC KEY-----"
+enum { MOST_KEY_BYTES = 1 << 16, MOST_KEY_BITS = 16384 };
+
+static const struct {
+	const char *prefix;
+	const struct nettle_hash *hash;
+	int (*verify)(const struct rsa_public_key *, const uint8_t *, const mpz_t);
+} schemes[] = {
+	{".SIGN.RSA.", &nettle_sha1, rsa_sha1_verify_digest},
+	{".SIGN.RSA256.", &nettle_sha256, rsa_sha256_verify_digest},
+	{".SIGN.RSA512.", &nettle_sha512, rsa_sha512_verify_digest},
+};
+
+static const uint8_t *hash_of(const struct nettle_hash *hash, const struct archive_file *segment)
+{
+	void *state = allocate(hash->context_size);
+	uint8_t *digest = allocate(hash->digest_size);
+
+	hash->init(state);
+	hash->update(state, segment->size, segment->data);
+	hash->digest(state, hash->digest_size, digest);
+	return digest;
+}
+
+/* SubjectPublicKeyInfo: a sequence of the algorithm and a bit string with the key. */
+static bool parse_key(const char *pem, struct rsa_public_key *key)
+{
+	const char *text = strstr(pem, PEM_BEGIN);
+	uint8_t *der = allocate(strlen(pem));
+	struct base64_decode_ctx decoder;
+	struct asn1_der_iterator at;
+	size_t size;
+
+	if (!text)
+		return false;
+	text += strlen(PEM_BEGIN);
+	base64_decode_init(&decoder);
+	return base64_decode_update(&decoder, &size, der, strcspn(text, "-"), text) &&
+	       asn1_der_iterator_first(&at, size, der) == ASN1_ITERATOR_CONSTRUCTED &&
+	       asn1_der_decode_constructed_last(&at) == ASN1_ITERATOR_CONSTRUCTED &&
+	       asn1_der_iterator_next(&at) == ASN1_ITERATOR_PRIMITIVE &&
+	       at.type == ASN1_BITSTRING &&
+	       asn1_der_decode_bitstring_last(&at) == ASN1_ITERATOR_CONSTRUCTED &&
+	       rsa_public_key_from_der_iterator(key, MOST_KEY_BITS, &at);
+}
+
+struct check {
+	struct list keys; /* their texts */
+	const struct archive_file *signed_part;
+	bool is_good;
+};
+
+static int try_signature(struct reader *reader, void *context, struct error *err)
+{
+	struct check *check = context;
+	char *bytes;
+	size_t size;
+	mpz_t signature;
+
+	if (reader_text(reader, &bytes, &size, err) < 0)
+		return -1;
+	nettle_mpz_init_set_str_256_u(signature, size, (uint8_t *)bytes);
+	LIST_EACH (const char, pem, &check->keys) {
+		struct rsa_public_key key;
+
+		rsa_public_key_init(&key);
+		TABLE_EACH (scheme, schemes)
+			if (after_prefix(reader->path, scheme->prefix) && parse_key(pem, &key) &&
+			    scheme->verify(&key, hash_of(scheme->hash, check->signed_part),
+					   signature))
+				check->is_good = true;
+		rsa_public_key_clear(&key);
+	}
+	mpz_clear(signature);
+	return 0;
+}
+
+static int add_key(const struct tree_entry *entry, void *keys, struct error *err)
+{
+	const char *pem = S_ISREG(entry->status.st_mode)
+				  ? file_read(entry->dir, entry->name, MOST_KEY_BYTES, NULL)
+				  : NULL;
+
+	(void)err;
+	if (pem)
+		list_add(keys, pem);
+	return 0;
+}
+
+static int read_keys(const char *keyring, struct list *keys, struct error *err)
+{
+	const char *pem = file_read(AT_FDCWD, keyring, MOST_KEY_BYTES, NULL);
+
+	if (pem) {
+		list_add(keys, pem);
+		return 0;
+	}
+	if (errno == EISDIR)
+		return tree_walk(AT_FDCWD, keyring, add_key, keys, err);
+	error_set(err, errno, "cannot read the keyring %s", keyring);
+	return advise(err, "set 'keyring' to the repository's public key, or to a folder of keys");
+}
+
+int apk_check_index(const struct segments *index, const char *keyring, struct error *err)
+{
+	struct check check = {.signed_part = &index->parts[1]};
+
+	if (read_keys(keyring, &check.keys, err) < 0 ||
+	    reader_each(&index->parts[0], try_signature, &check, err) < 0)
+		return -1;
+	if (check.is_good)
+		return 0;
+	return fail(err,
+		    "no key in %s has signed %s\n"
+		    "give the keys of this release and architecture, or try another mirror",
+		    keyring, index->parts[0].name);
+}
+
+static int find_data_hash(struct reader *reader, void *context, struct error *err)
+{
+	static const char field[] = "\ndatahash = ";
+	char *text;
+
+	if (!equal(reader->path, ".PKGINFO"))
+		return 0;
+	if (reader_text(reader, &text, NULL, err) < 0)
+		return -1;
+	text = strstr(text, field);
+	if (text)
+		*(char **)context =
+			text_copy(text + strlen(field), strcspn(text + strlen(field), "\n"));
+	return 0;
+}
+
+int apk_check_package(const struct segments *package, const char *checksum, struct error *err)
+{
+	const struct archive_file *data = &package->parts[package->count - 1], *control = data - 1;
+	char encoded[BASE64_ENCODE_RAW_LENGTH(SHA1_DIGEST_SIZE) + 1] = "", *data_hash = NULL;
+	struct digest digest;
+
+	base64_encode_raw(encoded, SHA1_DIGEST_SIZE, hash_of(&nettle_sha1, control));
+	if (equal(checksum, format("Q1%s", encoded)) &&
+	    reader_each(control, find_data_hash, &data_hash, err) < 0)
+		return -1;
+	digest_start(&digest);
+	digest_add(&digest, data->data, data->size);
+	if (equal(data_hash, digest_finish(&digest)))
+		return 0;
+	return fail(err,
+		    "wrong checksum for %s: it is not the package that the signed index lists\n"
+		    "try again, or use another mirror",
+		    data->name);
+}

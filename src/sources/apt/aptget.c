@@ -1,0 +1,268 @@
+#include "sources/apt/aptget.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/url.h"
+#include "sources/apt/host.h"
+#include "sources/client.h"
+
+#define DEBIAN_KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
+#define KEPT_SETTINGS                                                                               \
+	"Acquire::http*|Acquire::Check-*|Acquire::Max-*Time*|Acquire::ForceIPv*|Acquire::Retries*|" \
+	"Dir::Etc::netrc*"
+
+/* apt reads this file first, so it can turn off all the others, with their hooks and pins. */
+static const char own_settings[] = "Dir::Etc::main \"/dev/null\";\n"
+				   "Dir::Etc::parts \"/dev/null\";\n"
+				   "Dir::Etc::sourceparts \"/dev/null\";\n"
+				   "Dir::Etc::preferences \"/dev/null\";\n"
+				   "Dir::Etc::preferencesparts \"/dev/null\";\n"
+				   "Dir::Etc::trusted \"/dev/null\";\n"
+				   "Dir::Cache::srcpkgcache \"\";\n"
+				   "Debug::NoLocking \"true\";\n"
+				   "APT::Sandbox::User \"root\";\n"
+				   "APT::Install-Recommends \"false\";\n"
+				   "APT::Cmd::Pattern-Only \"true\";\n"
+				   "APT::Update::Error-Mode \"any\";\n"
+				   "Acquire::ForceHash \"SHA256\";\n"
+				   "Acquire::Languages \"none\";\n"
+				   "Acquire::Retries \"2\";\n";
+
+static const struct client list_client = {
+	.name = "apt-get",
+	.package = "apt",
+	.remedy = "check the network, and the layer's mirror, suite, components and keyring",
+};
+
+static const struct client name_client = {
+	.name = "apt-get",
+	.package = "apt",
+	.remedy = "check the names and versions against the layer's suite and components",
+};
+
+static const struct layer *lowest_system(const struct task *task)
+{
+	const struct layer *own = task->layer, *of_target = NULL;
+
+	LIST_EACH (const struct layer, layer, &task->box->layers) {
+		if (layer == own)
+			break;
+		if (!equal(layer->source, "apt") || layer->is_private)
+			continue;
+		if (layer->arch == own->arch && equal(layer->mount, own->mount))
+			return layer;
+		if (!of_target && layer->arch == task->box->arch)
+			of_target = layer;
+	}
+	return of_target;
+}
+
+const struct setting *debian_setting(const struct task *task, const char *key)
+{
+	static const struct setting defaults[] = {{.key = "suite", .value = "bookworm"},
+						  {.key = "components", .value = "main"}};
+	const struct setting *setting = setting_find(&task->layer->settings, key);
+	const struct layer *system = lowest_system(task);
+	/* A keyring and components belong to their archive. */
+	bool is_inherited = equal(key, "suite") || !layer_text(task->layer, "mirror");
+
+	if (!setting && system && is_inherited)
+		setting = setting_find(&system->settings, key);
+	TABLE_EACH (row, defaults)
+		if (!setting && equal(row->key, key))
+			setting = row;
+	return setting;
+}
+
+const char *debian_archive_digest(const struct task *task)
+{
+	static const char *const keys[] = {"suite", "components", "mirror", "keyring"};
+	struct list values = {0};
+
+	TABLE_EACH (key, keys) {
+		const struct setting *setting = debian_setting(task, *key);
+
+		list_add(&values, setting ? setting->value : NULL);
+	}
+	return store_name_for(&values);
+}
+
+const char *debian_source_lines(const struct task *task, const char *type, const char *mirror)
+{
+	struct list suites = setting_words(debian_setting(task, "suite")), lines = {0};
+
+	LIST_EACH (const char, suite, &suites)
+		list_add(&lines, format("%s %s %s %s\n", type, mirror, suite,
+					debian_setting(task, "components")->value));
+	return text_join(&lines, "");
+}
+
+/* What one state folder is for. Layers that agree in all of it share the downloaded lists. */
+struct state {
+	struct list sources, keyrings;
+	const char *arch, *mirror, *folder;
+};
+
+static int add_archive(struct state *state, const struct task *task, const char *type,
+		       struct error *err)
+{
+	const struct setting *setting = debian_setting(task, "keyring");
+	const char *keyring = setting ? setting_path(setting) : DEBIAN_KEYRING;
+
+	state->mirror = task_mirror(task) ? task_mirror(task) : host_debian_mirror();
+	if (!state->mirror)
+		return fail(err,
+			    "%s: this machine knows no Debian mirror for layer '%s'\n"
+			    "set " DEBIAN_MIRROR_VARIABLE " to one, or install debootstrap",
+			    layer_where(task->layer, NULL), task->layer->name);
+
+	const char *lines = debian_source_lines(task, type, state->mirror);
+
+	if (!text_in(&state->sources, lines))
+		list_add(&state->sources, lines);
+	if (!text_in(&state->keyrings, keyring))
+		list_add(&state->keyrings, keyring);
+	return 0;
+}
+
+static int copy_keyring(const char *keyring, const char *name, struct error *err)
+{
+	size_t size;
+	const char *keys = file_read(AT_FDCWD, keyring, 1 << 26, &size);
+
+	if (!keys) {
+		error_set(err, errno, "cannot read the keyring %s", keyring);
+		return advise(err,
+			      "install debian-archive-keyring, or correct the layer's 'keyring'");
+	}
+	/* apt tells the two forms by their names. */
+	name = format("%s.%s", name, after_prefix(keys, "-----") ? "asc" : "gpg");
+	return file_replace(name, keys, size, 0644) < 0 ? fail_errno(err, "cannot write %s", name)
+							: 0;
+}
+
+static int prepare(const struct state *state, struct error *err)
+{
+	const char *folder = state->folder;
+	const char *settings = format("%s%s", own_settings, host_apt_settings(KEPT_SETTINGS));
+
+	if (folder_make(path_join(folder, "lists/partial")) < 0 ||
+	    folder_make(path_join(folder, "archives/partial")) < 0 ||
+	    folder_make(path_join(folder, "keys")) < 0 ||
+	    file_write(AT_FDCWD, path_join(folder, "status"), "", 0600) < 0 ||
+	    file_write(AT_FDCWD, path_join(folder, "apt.conf"), settings, 0600) < 0 ||
+	    file_write(AT_FDCWD, path_join(folder, "sources.list"), text_join(&state->sources, ""),
+		       0600) < 0)
+		return fail_errno(err, "cannot write in %s", folder);
+	for (size_t i = 0; i < state->keyrings.count; i++)
+		if (copy_keyring(state->keyrings.items[i], format("%s/keys/%zu", folder, i), err) <
+		    0)
+			return -1;
+	return 0;
+}
+
+static struct process apt_get(const struct state *state)
+{
+	static const char *const places[][2] = {
+		{"Dir::State", ""},
+		{"Dir::State::status", "status"},
+		{"Dir::Cache", ""},
+		{"Dir::Etc::sourcelist", "sources.list"},
+		{"Dir::Etc::trustedparts", "keys"},
+	};
+	struct process process = {.folder = state->folder};
+
+	list_add(&process.env, format("APT_CONFIG=%s/apt.conf", state->folder));
+	LIST_ADD(&process.argv, "apt-get", "-o", format("APT::Architecture=%s", state->arch), "-o",
+		 format("APT::Architectures=%s", state->arch));
+	for (size_t i = 0; i < COUNT_OF(places); i++)
+		LIST_ADD(&process.argv, "-o",
+			 format("%s=%s/%s", places[i][0], state->folder, places[i][1]));
+	return process;
+}
+
+static int update(struct task *task, struct state *state, struct error *err)
+{
+	struct list facts = {0};
+	char *output;
+
+	LIST_ADD(&facts, state->arch, text_join(&state->sources, ""));
+	list_append(&facts, &state->keyrings);
+	state->folder = path_join(task->store->staging, store_name_for(&facts));
+	if (path_exists(state->folder))
+		return 0;
+
+	struct process process = apt_get(state);
+
+	LIST_ADD(&process.argv, "-qq", "update");
+	return prepare(state, err) < 0 ? -1 : client_run(task, &list_client, process, &output, err);
+}
+
+/* 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */
+static bool parse_line(const char *line, struct pinned_file *file)
+{
+	const char *end = strrchr(line, '\'');
+
+	if (*line != '\'' || end == line)
+		return false;
+
+	struct list words = text_split(end + 1, " ");
+
+	if (words.count < 2 || !parse_number(words.items[1], INT64_MAX, &file->size))
+		return false;
+	file->url = text_copy(line + 1, (size_t)(end - line - 1));
+	file->name = url_decode(words.items[0]);
+	file->sha256 = words.count > 2 ? after_prefix(words.items[2], "SHA256:") : NULL;
+
+	struct list parts = text_split(file->name, "_");
+
+	if (parts.count < 2)
+		return false;
+
+	const char *version = parts.items[1];
+	const char *suffix = strstr(version, strstr(version, ".orig") ? ".orig" : ".tar.");
+
+	file->package = parts.items[0];
+	file->version = suffix ? text_copy(version, (size_t)(suffix - version)) : version;
+	return true;
+}
+
+static int pin_lines(struct task *task, const struct apt_query *query, const struct state *state,
+		     const char *output, struct error *err)
+{
+	struct list lines = text_split(output, "\n");
+
+	LIST_EACH (const char, line, &lines) {
+		struct pinned_file file = {0};
+
+		if (parse_line(line, &file) && query->wants(task, &file) &&
+		    task_pin(task, state->mirror, file, err) < 0)
+			return -1;
+	}
+	task_sort_files(task);
+	return 0;
+}
+
+int aptget_pin(struct task *task, const struct apt_query *query, struct error *err)
+{
+	struct state state = {.arch = task->layer->arch->debian};
+	char *output;
+
+	LIST_EACH (const struct task, lower, &query->lower)
+		if (add_archive(&state, lower, query->type, err) < 0)
+			return -1;
+	if (add_archive(&state, task, query->type, err) < 0 || update(task, &state, err) < 0)
+		return -1;
+
+	struct process process = apt_get(&state);
+
+	LIST_ADD(&process.argv, "-q", "--yes", "--print-uris");
+	list_append(&process.argv, &query->command);
+	if (client_run(task, &name_client, process, &output, err) < 0)
+		return -1;
+	return pin_lines(task, query, &state, output, err);
+}

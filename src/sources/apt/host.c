@@ -1,0 +1,105 @@
+#include "sources/apt/host.h"
+
+#include <fcntl.h>
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "fetch/url.h"
+
+static struct list lines_of(const char *const *argv)
+{
+	char *output, *errors;
+	struct process process = {.output = &output, .errors = &errors};
+	struct error ignored;
+
+	list_add_all(&process.argv, argv);
+	return text_split(process_run(&process, &ignored) == 0 ? output : "", "\n");
+}
+
+#define LINES_OF(...) lines_of((const char *const[]){__VA_ARGS__, NULL})
+
+const char *host_apt_settings(const char *patterns)
+{
+	struct list lines = LINES_OF("apt-config", "dump"), kept = {0};
+
+	LIST_EACH (const char, line, &lines)
+		if (text_matches(line, patterns) && !has_suffix(line, " \"\";"))
+			list_add(&kept, format("%s\n", line));
+	return text_join(&kept, "");
+}
+
+/* Debian's cloud images name a file that lists the mirror. */
+static const char *first_web_mirror(const struct list *urls, const char *patterns)
+{
+	LIST_EACH (const char, url, urls) {
+		const char *list = after_prefix(url, "mirror+file:");
+		const char *text = list ? file_read(AT_FDCWD, url_trim(list), 1 << 16, NULL) : url;
+		struct list words = text_split(text ? text : "", " \t\n");
+
+		LIST_EACH (const char, word, &words)
+			if (text_matches(word, "http://*|https://*") &&
+			    text_matches(url_trim(word), patterns))
+				return url_trim(word);
+	}
+	return NULL;
+}
+
+static const char *debootstrap_mirror(void)
+{
+	static const char *const files[] = {"/usr/sbin/debootstrap",
+					    "/usr/share/debootstrap/functions"};
+
+	TABLE_EACH (file, files) {
+		const char *text = file_read(AT_FDCWD, *file, 1 << 20, NULL);
+		const char *line = text ? strstr(text, "\nDEF_MIRROR=\"http") : NULL;
+
+		if (line)
+			return url_trim(text_split(line, "\"").items[1]);
+	}
+	return NULL;
+}
+
+const char *host_debian_mirror(void)
+{
+	struct list known = LINES_OF("apt-get", "indextargets", "--format", "$(REPO_URI)",
+				     "Origin: Debian", "Label: Debian");
+	const char *mirror = first_web_mirror(&known, "*");
+
+	if (mirror)
+		return mirror;
+
+	/* Container images come without lists, so no Release file says whose a mirror is. */
+	struct list guessed = LINES_OF("apt-get", "indextargets", "--no-release-info", "--format",
+				       "$(REPO_URI)", "Component: main");
+	const char *system = file_read(AT_FDCWD, "/etc/os-release", 1 << 16, NULL);
+
+	if (system && strstr(system, "\nID=debian\n"))
+		mirror = first_web_mirror(&guessed, "*/debian");
+	return mirror ? mirror : debootstrap_mirror();
+}
+
+const char *host_apt_proxy(struct task *task, const char *url)
+{
+	struct list parts = text_split(url_public(url), ":/");
+
+	if (parts.count < 2 || url_is_local(url))
+		return NULL;
+	if (!task->store->apt_proxies)
+		task->store->apt_proxies = host_apt_settings("Acquire::http*::[Pp]roxy*");
+
+	struct list lines = text_split(task->store->apt_proxies, "\n");
+	const char *general = format("Acquire::%s::Proxy ", (char *)parts.items[0]), *proxy = NULL;
+	const char *special =
+		format("Acquire::%s::Proxy::%s ", (char *)parts.items[0], (char *)parts.items[1]);
+
+	LIST_EACH (const char, line, &lines) {
+		struct list words = text_split(line, "\"");
+
+		if (words.count > 1 && (strcasecmp(words.items[0], special) == 0 ||
+					(!proxy && strcasecmp(words.items[0], general) == 0)))
+			proxy = words.items[1];
+	}
+	return proxy && text_matches(proxy, "DIRECT|false") ? "" : proxy;
+}

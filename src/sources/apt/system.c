@@ -1,0 +1,98 @@
+/* The files in /etc that Debian's installer and its base packages' scripts write. */
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "sources/apt/aptget.h"
+#include "sources/apt/configure.h"
+#include "sources/apt/host.h"
+
+#define CERTIFICATES "usr/share/ca-certificates"
+
+static const struct {
+	const char *path, *model, *text; /* the text serves if no package has the model */
+} files[] = {
+	{"etc/passwd", "usr/share/base-passwd/passwd.master", "root:*:0:0:root:/root:/bin/sh\n"},
+	{"etc/group", "usr/share/base-passwd/group.master", "root:*:0:\n"},
+	{"etc/nsswitch.conf", "usr/share/libc-bin/nsswitch.conf",
+	 "passwd: files\ngroup: files\nhosts: files dns\n"},
+	{"etc/hosts", NULL, "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"},
+};
+
+static int add_certificate(const struct tree_entry *entry, void *bundle, struct error *err)
+{
+	const char *text = S_ISREG(entry->status.st_mode) && has_suffix(entry->name, ".crt")
+				   ? file_read(entry->dir, entry->name, 1 << 20, NULL)
+				   : NULL;
+
+	(void)err;
+	if (text)
+		list_add(bundle, has_suffix(text, "\n") ? text : format("%s\n", text));
+	return 0;
+}
+
+static int bundle_certificates(const struct graft *graft, struct error *err)
+{
+	AUTO_CLOSE int folder = inroot_open(graft->root, path_join(graft->place, CERTIFICATES),
+					    O_PATH | O_DIRECTORY, 0);
+	struct list bundle = {0};
+
+	if (folder < 0)
+		return 0;
+	if (tree_walk(folder, ".", add_certificate, &bundle, err) < 0)
+		return -1;
+	return graft_default(graft, "etc/ssl/certs/ca-certificates.crt", text_join(&bundle, ""),
+			     err);
+}
+
+/* Only Debian's own archive: the box has its keys. */
+static const char *sources_of(const struct list *tasks)
+{
+	struct list lines = {0};
+
+	LIST_EACH (const struct task, task, tasks) {
+		if (!task->pin.mirror || !holds_whole_packages(task->layer) ||
+		    !layer_flag(task->layer, "depends", true) || debian_setting(task, "keyring"))
+			continue;
+
+		const char *line = debian_source_lines(task, "deb", task->pin.mirror);
+
+		if (!text_in(&lines, line))
+			list_add(&lines, line);
+	}
+	return text_join(&lines, "");
+}
+
+static int configure_apt(const struct list *tasks, const struct graft *graft, struct error *err)
+{
+	if (!graft_has(graft, "usr/bin/apt-get"))
+		return 0;
+
+	/* A box has one user, so apt cannot change to another. */
+	const char *settings =
+		format("APT::Sandbox::User \"root\";\n%s", host_apt_settings("Acquire::Check-*"));
+
+	if (graft_folder(graft, "var/lib/apt/lists/partial", err) < 0 ||
+	    graft_folder(graft, "var/cache/apt/archives/partial", err) < 0 ||
+	    graft_default(graft, "etc/apt/apt.conf.d/50crossbox", settings, err) < 0)
+		return -1;
+	return graft_default(graft, "etc/apt/sources.list", sources_of(tasks), err);
+}
+
+int system_configure(const struct list *tasks, const struct graft *graft, struct error *err)
+{
+	TABLE_EACH (file, files) {
+		const char *model = file->model ? graft_read(graft, file->model) : NULL;
+
+		if (graft_default(graft, file->path, model ? model : file->text, err) < 0)
+			return -1;
+	}
+	if (graft_folder(graft, "run", err) < 0 ||
+	    (!graft_has(graft, "var/run") && graft_link(graft, "var/run", "run", err) < 0) ||
+	    bundle_certificates(graft, err) < 0)
+		return -1;
+	return configure_apt(tasks, graft, err);
+}

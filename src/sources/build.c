@@ -1,0 +1,131 @@
+/* What a command installs, run in another box on the upstream source of Debian packages. */
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sources/apt/aptget.h"
+#include "sources/apt/host.h"
+#include "sources/client.h"
+#include "unpack/unpack.h"
+
+#define DESTINATION ".crossbox-destdir"
+enum { LOG_LINES = 12 };
+
+static bool is_upstream(const struct task *task, const struct pinned_file *file)
+{
+	(void)task;
+	return text_matches(file->name, "*.tar.*") &&
+	       !text_matches(file->name, "*.asc|*.debian.tar.*|*.orig-*.tar.*");
+}
+
+static int resolve(struct task *task, struct error *err)
+{
+	struct apt_query query = {.type = "deb-src", .wants = is_upstream};
+	struct list packages = layer_words(task->layer, "packages");
+
+	LIST_ADD(&query.command, "--only-source", "source");
+	list_append(&query.command, &packages);
+	return aptget_pin(task, &query, err);
+}
+
+static const char *without_top(struct unpacker *unpacker, const char *path)
+{
+	(void)unpacker;
+	return path_after_pattern(path, "*");
+}
+
+static const char *below_package(struct unpacker *unpacker, const char *path)
+{
+	return path_join(unpacker->package ? unpacker->package : "source",
+			 without_top(unpacker, path));
+}
+
+static int unpack_source(struct task *task, const char *folder, struct error *err)
+{
+	AUTO_UNPACKER unpacker;
+
+	if (unpacker_open(&unpacker, folder, err) < 0)
+		return -1;
+	unpacker.rename = task->pin.files.count == 1 ? without_top : below_package;
+	if (unpack_downloads(task, &unpacker, err) < 0)
+		return -1;
+	if (mkdirat(unpacker.root, DESTINATION, 0755) < 0)
+		return fail_errno(err, "cannot make " DESTINATION " in %s", folder);
+	return 0;
+}
+
+static struct list builder_command(const struct task *task, const char *program, const char *verb)
+{
+	const char *builder = layer_text(task->layer, "builder");
+	struct list shipped = box_shipped_names(), argv = {0};
+
+	if (!text_in(&shipped, builder) && !equal(builder, "default"))
+		builder = layer_path(task->layer, "builder");
+	LIST_ADD(&argv, program, verb, "--box", builder);
+	if (task->store->offline)
+		list_add(&argv, "--offline");
+	return argv;
+}
+
+static int run_recipe(const struct task *task, const char *source, struct error *err)
+{
+	const char *log = format("%s/%s.log", store_path(STORE_LOGS), task->id);
+	char *output;
+	struct process process = {.argv = builder_command(task, installed_runner(), "run"),
+				  .folder = source,
+				  .output = &output,
+				  .errors = &output};
+
+	LIST_ADD(&process.argv, "--env", format("DESTDIR=%s/" DESTINATION, source), "--env",
+		 format("SOURCE_DATE_EPOCH=%d", STORE_EPOCH), "--", "/bin/sh", "-c",
+		 layer_text(task->layer, "run"));
+	LIST_ADD(&process.env, format("CROSSBOX_STORE=%s", store_folder()), "MAKEFLAGS=");
+	progress_clear(task->progress);
+	notice("building layer '%s' in the box %s", task->layer->name,
+	       layer_text(task->layer, "builder"));
+
+	int status = process_run(&process, err);
+
+	if (status < 0)
+		return -1;
+	if (file_write(AT_FDCWD, log, output, 0644) < 0)
+		return fail_errno(err, "cannot write %s", log);
+	if (status == 0)
+		return 0;
+	return fail(err, "%s: the build of layer '%s' ended with status %d\n%s\nits log is %s",
+		    layer_where(task->layer, "run"), task->layer->name, status,
+		    last_lines(output, LOG_LINES), log);
+}
+
+static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
+{
+	const char *folder;
+	struct stat status;
+
+	if (store_scratch(task->store, &folder, err) < 0 || unpack_source(task, folder, err) < 0 ||
+	    run_recipe(task, path_join(folder, LAYER_TREE), err) < 0)
+		return -1;
+
+	/* The build could have put a link to the host's files in its place. */
+	const char *made = path_join(folder, LAYER_TREE "/" DESTINATION);
+
+	if (lstat(made, &status) == 0 && S_ISDIR(status.st_mode) &&
+	    unpack_folder(unpacker, made, err) < 0)
+		return -1;
+	if (unpacker->taken)
+		return 0;
+	return fail(err, "%s: the build of layer '%s' installed nothing\nhave it fill $DESTDIR",
+		    layer_where(task->layer, "run"), task->layer->name);
+}
+
+const struct source source_build = {
+	.name = "build",
+	.resolve = resolve,
+	.unpack = unpack,
+	.basis = debian_archive_digest,
+	.setting = debian_setting,
+	.proxy = host_apt_proxy,
+	.mirror_variable = DEBIAN_MIRROR_VARIABLE,
+};

@@ -1,0 +1,50 @@
+#include "sources/client.h"
+
+#include <errno.h>
+
+#include "base/text.h"
+#include "fetch/url.h"
+
+enum { QUOTED_LINES = 8, QUOTED_WIDTH = 240 };
+
+const char *last_lines(const char *text, size_t count)
+{
+	struct list lines = text_split(text, "\r\n"), kept = {0};
+
+	for (size_t i = lines.count > count ? lines.count - count : 0; i < lines.count; i++)
+		list_add(&kept, format("| %.*s", QUOTED_WIDTH, (char *)lines.items[i]));
+	return kept.count ? text_join(&kept, "\n") : "| (no message)";
+}
+
+int client_run(const struct task *task, const struct client *client, struct process process,
+	       char **output, struct error *err)
+{
+	const char *where = layer_where(task->layer, "packages"), *mirror = task_mirror(task);
+	char *errors;
+
+	process.output = output;
+	process.errors = &errors;
+	list_add(&process.env, "LC_ALL=C.UTF-8");
+
+	int status = process_run(&process, err);
+
+	if (status == 0)
+		return 0;
+	if (status < 0 ? err->code == ENOENT : strstr(errors, "No module named pip") != NULL)
+		return fail(
+			err,
+			"%s: layer '%s' needs %s, which is not installed\n"
+			"install %s, or bring the lock and the store from a machine that has it",
+			where, task->layer->name, client->name, client->package);
+	if (status < 0)
+		return -1;
+
+	const char *said = format("%s\n%s", *output, errors);
+
+	if (mirror)
+		said = text_replace(said, mirror, url_public(mirror));
+	error_set(err, strstr(said, strerror(ENOSPC)) ? ENOSPC : 0,
+		  "%s: %s cannot resolve layer '%s'", where, client->name, task->layer->name);
+	return err->code ? -1
+			 : advise(err, "%s\n%s", last_lines(said, QUOTED_LINES), client->remedy);
+}

@@ -1,0 +1,177 @@
+#include "sources/download.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/transfer.h"
+#include "fetch/url.h"
+#include "unpack/unpack.h"
+
+const char *download_path(const char *sha256)
+{
+	return path_join(store_path(STORE_DOWNLOADS), sha256);
+}
+
+bool download_is_there(const char *sha256)
+{
+	return equal(digest_of_file(AT_FDCWD, download_path(sha256)), sha256);
+}
+
+int download_allowed(const struct task *task, const char *url, struct error *err)
+{
+	if (!task->store->offline || (url && url_is_local(url)))
+		return 0;
+	return fail(err,
+		    "layer '%s' of %s is not in the store %s, and --offline forbids fetching it\n"
+		    "leave out --offline, or pull the box on another machine and copy its store",
+		    task->layer->name, task->box->name, store_folder());
+}
+
+void wrong_checksum(const char *what, const char *expected, const char *actual, struct error *err)
+{
+	error_set(err, 0, "wrong checksum for %s\nexpected %s\nfound    %s", what, expected,
+		  actual);
+}
+
+/* The mirror that is set now takes the place of the one that the lock was made with. */
+static const char *url_of(const struct task *task, const struct pinned_file *file)
+{
+	const char *mirror = task_mirror(task), *locked = task->pin.mirror;
+
+	if (layer_text(task->layer, "url") || !file->url)
+		return layer_text(task->layer, "url");
+	if (!strstr(file->url, "://"))
+		return mirror ? path_join(mirror, file->url) : NULL;
+	if (mirror && locked && path_below(file->url, locked))
+		return path_join(mirror, path_below(file->url, locked));
+	return url_borrow(file->url, mirror);
+}
+
+static int fetch(struct task *task, struct transfer *transfer, const char *path, struct error *err)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+
+	if (fd < 0)
+		return fail_errno(err, "cannot write %s", path);
+	if (!transfer->most && unpack_most_bytes(&transfer->most, err) < 0)
+		return -1;
+	transfer->fd = fd;
+	transfer->progress = task->progress;
+	if (task->source->proxy)
+		transfer->proxy = task->source->proxy(task, transfer->url);
+	if (transfer_run(task->store, transfer, err) == 0)
+		return 0;
+	/* What arrived is kept for the next try, unless it fills the disk. */
+	if (err->code || lseek(fd, 0, SEEK_END) == 0)
+		unlink(path);
+	return -1;
+}
+
+static int advise_gone(const struct task *task, struct error *err)
+{
+	const char *variable = task->source->mirror_variable;
+
+	if (layer_text(task->layer, "url"))
+		return advise(err, "correct the url at %s", layer_where(task->layer, "url"));
+	error_add_line(err, "the file has left the mirror; `crossbox lock %s` pins what it has now",
+		       text_quote(task->box->name));
+	if (variable)
+		error_add_line(err, "to keep these versions, set %s to an archive that has them",
+			       variable);
+	return -1;
+}
+
+static int fetch_checked(struct task *task, const struct pinned_file *file, const char *url,
+			 struct error *err)
+{
+	const char *place = download_path(file->sha256), *part = format("%s.part", place);
+	struct transfer transfer = {.url = url, .most = file->size};
+	bool resumes = path_exists(part);
+
+	if (fetch(task, &transfer, part, err) < 0)
+		return transfer.is_gone ? advise_gone(task, err) : -1;
+
+	const char *actual =
+		transfer.is_too_long ? "a longer file" : digest_of_file(AT_FDCWD, part);
+
+	if (equal(actual, file->sha256))
+		return rename(part, place) < 0 ? fail_errno(err, "cannot write %s", place) : 0;
+	if (!actual || unlink(part) < 0)
+		return fail_errno(err, "cannot read %s", part);
+	if (resumes)
+		return fetch_checked(task, file, url, err);
+	wrong_checksum(url_shown(url), file->sha256, actual, err);
+	if (layer_text(task->layer, "sha256"))
+		return advise(err, "if you trust the new file, change 'sha256' at %s",
+			      layer_where(task->layer, "sha256"));
+	return advise(err,
+		      "try again or use another mirror; if the file was changed on purpose, "
+		      "run `crossbox lock %s`",
+		      text_quote(task->box->name));
+}
+
+static int measure(struct pinned_file *file, struct error *err)
+{
+	struct stat status;
+
+	if (stat(download_path(file->sha256), &status) < 0)
+		return fail_errno(err, "cannot read %s", download_path(file->sha256));
+	file->size = (uint64_t)status.st_size;
+	return 0;
+}
+
+int download_pinned(struct task *task, struct pinned_file *file, struct error *err)
+{
+	AUTO_CLOSE int guard = store_guard(task->store, file->sha256, NULL, err);
+	const char *url = url_of(task, file);
+
+	if (guard < 0)
+		return -1;
+	if (download_is_there(file->sha256))
+		return measure(file, err);
+	if (!url)
+		return fail(err,
+			    "%s does not say where %s comes from\n"
+			    "set the mirror that it was made with, or run `crossbox lock %s`",
+			    task->box->lock, file->name, text_quote(task->box->name));
+	if (download_allowed(task, url, err) < 0 || fetch_checked(task, file, url, err) < 0)
+		return -1;
+	return measure(file, err);
+}
+
+int download_adopt(const char *path, struct pinned_file *file, struct error *err)
+{
+	file->sha256 = digest_of_file(AT_FDCWD, path);
+	if (!file->sha256 || rename(path, download_path(file->sha256)) < 0)
+		return fail_errno(err, "cannot keep %s", path);
+	return measure(file, err);
+}
+
+int download_unpinned(struct task *task, const char *url, struct pinned_file *file,
+		      struct error *err)
+{
+	struct transfer transfer = {.url = url};
+	const char *folder;
+
+	if (download_allowed(task, url, err) < 0 || store_scratch(task->store, &folder, err) < 0)
+		return -1;
+
+	const char *path = path_join(folder, "download");
+
+	if (fetch(task, &transfer, path, err) < 0)
+		return transfer.is_gone ? advise(err, "check the settings of layer '%s' at %s",
+						 task->layer->name, layer_where(task->layer, NULL))
+					: -1;
+	if (transfer.is_too_long)
+		return fail(err,
+			    "%s is larger than %s\nif that is right, raise " MOST_BYTES_VARIABLE,
+			    url_shown(url), format_size(transfer.most));
+	return download_adopt(path, file, err);
+}

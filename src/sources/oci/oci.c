@@ -1,0 +1,141 @@
+/* A container image: an OCI layout or archive on disk, or whatever skopeo can copy. */
+#include "base/digest.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "sources/client.h"
+#include "sources/download.h"
+#include "sources/oci/image.h"
+#include "sources/oci/whiteout.h"
+
+#define REGISTRY "docker://"
+#define OTHER_TRANSPORTS                                                                           \
+	"oci:*|oci-archive:*|docker-archive:*|docker-daemon:*|containers-storage:*|dir:*"
+
+static const struct client skopeo = {
+	.name = "skopeo",
+	.package = "skopeo",
+	.remedy = "check the image's name and the network; `skopeo login` signs in to a registry",
+};
+
+/* In a registry, `digest` takes the place of the tag. */
+static const char *reference(const struct layer *layer, const char *digest)
+{
+	const char *image = layer_text(layer, "image"), *tag = layer_text(layer, "tag");
+
+	if (tag)
+		image = format("%s:%s", image, tag);
+	if (text_matches(image, OTHER_TRANSPORTS))
+		return image;
+	if (!after_prefix(image, REGISTRY))
+		image = format(REGISTRY "%s", image);
+	if (!digest)
+		return image;
+
+	const char *base = path_base(image);
+
+	return format("%.*s@%s", (int)((size_t)(base - image) + strcspn(base, ":@")), image,
+		      digest);
+}
+
+/* skopeo would take a colon in a path for the start of a tag, so it works in `folder`. */
+static struct process skopeo_command(const struct task *task, const char *folder)
+{
+	struct process process = {.folder = folder};
+
+	LIST_ADD(&process.argv, "skopeo", "--override-os=linux",
+		 format("--override-arch=%s", task->layer->arch->oci));
+	return process;
+}
+
+/* Brings all of the image's layers to the downloads. */
+static int copy_image(struct task *task, const char *digest, struct list *blobs, struct error *err)
+{
+	const char *folder;
+	char *output;
+
+	if (store_scratch(task->store, &folder, err) < 0)
+		return -1;
+
+	struct process process = skopeo_command(task, folder);
+	const char *layout = path_join(folder, "image");
+
+	LIST_ADD(&process.argv, "copy", "--quiet", "--retry-times=2", "--remove-signatures",
+		 reference(task->layer, digest), "oci:image:copy");
+	if (client_run(task, &skopeo, process, &output, err) < 0 ||
+	    image_list_layers(task, layout, NULL, blobs, err) < 0)
+		return -1;
+	LIST_EACH (const struct pinned_file, blob, blobs)
+		if (image_fetch(task, layout, blob->sha256, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* The name under which a registry keeps the image after its tag has moved on. */
+static int find_digest(struct task *task, const char **name, struct error *err)
+{
+	struct process process = skopeo_command(task, task->store->staging);
+	struct digest digest;
+	char *manifest;
+
+	LIST_ADD(&process.argv, "inspect", "--raw", reference(task->layer, NULL));
+	if (client_run(task, &skopeo, process, &manifest, err) < 0)
+		return -1;
+	digest_start(&digest);
+	digest_add(&digest, manifest, strlen(manifest));
+	*name = format("sha256:%s", digest_finish(&digest));
+	return 0;
+}
+
+static int resolve(struct task *task, struct error *err)
+{
+	const char *layout = layer_path(task->layer, "path"), *digest = NULL;
+	struct list blobs = {0};
+
+	if (layout ? image_list_layers(task, layout, layer_text(task->layer, "tag"), &blobs, err) <
+			     0
+		   : find_digest(task, &digest, err) < 0 ||
+			     copy_image(task, digest, &blobs, err) < 0)
+		return -1;
+	LIST_EACH (struct pinned_file, blob, &blobs) {
+		blob->version = digest;
+		if (task_pin(task, NULL, *blob, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int fetch(struct task *task, struct pinned_file *blob, struct error *err)
+{
+	const char *layout = layer_path(task->layer, "path");
+	struct list blobs = {0};
+
+	if (layout)
+		return image_fetch(task, layout, blob->sha256, err);
+	if (download_is_there(blob->sha256))
+		return 0;
+	if (download_allowed(task, NULL, err) < 0 ||
+	    copy_image(task, blob->version, &blobs, err) < 0)
+		return -1;
+	if (download_is_there(blob->sha256))
+		return 0;
+	return fail(
+		err,
+		"%s no longer has the blob %s\nif it was changed on purpose, run `crossbox lock %s`",
+		layer_text(task->layer, "image"), blob->sha256, text_quote(task->box->name));
+}
+
+static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
+{
+	LIST_EACH (const struct pinned_file, blob, &task->pin.files)
+		if (whiteout_unpack(unpacker, blob, err) < 0)
+			return -1;
+	return 0;
+}
+
+const struct source source_oci = {
+	.name = "oci",
+	.resolve = resolve,
+	.fetch = fetch,
+	.unpack = unpack,
+	.is_system = true,
+};

@@ -1,0 +1,109 @@
+#include "sources/source.h"
+
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/url.h"
+#include "store/json.h"
+
+/* box/keys.c has the same names, with the keys that each takes. */
+static const struct source *const sources[] = {
+	&source_apt, &source_wheel, &source_redist, &source_apk,
+	&source_oci, &source_tar,   &source_dir,    &source_build,
+};
+
+void tasks_make(struct store *store, const struct box *box, struct list *tasks)
+{
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		struct task *task = NEW(struct task);
+
+		*task = (struct task){.store = store, .box = box, .layer = layer, .tasks = tasks};
+		TABLE_EACH (source, sources)
+			if (equal((*source)->name, layer->source))
+				task->source = *source;
+		list_add(tasks, task);
+	}
+}
+
+const struct setting *task_setting(const struct task *task, const char *key)
+{
+	return task->source->setting ? task->source->setting(task, key)
+				     : setting_find(&task->layer->settings, key);
+}
+
+const char *task_mirror(const struct task *task)
+{
+	const struct setting *mirror = task_setting(task, "mirror");
+	const char *variable = task->source->mirror_variable;
+
+	return url_trim(mirror ? mirror->value : variable ? getenv(variable) : NULL);
+}
+
+int task_need_mirror(const struct task *task, const char **mirror, struct error *err)
+{
+	*mirror = task_mirror(task);
+	if (*mirror)
+		return 0;
+	return fail(err, "%s: layer '%s' has no mirror\nadd a line 'mirror = URL' to it, or set %s",
+		    layer_where(task->layer, NULL), task->layer->name,
+		    task->source->mirror_variable);
+}
+
+/* apt writes file:/ where others write file:/// */
+static const char *local_path(const char *url)
+{
+	return path_clean(url_decode(url + strlen("file:")));
+}
+
+static const char *relative_url(const char *url, const char *mirror)
+{
+	const char *below = mirror && url_is_local(mirror)
+				    ? path_below(local_path(url), local_path(mirror))
+				    : NULL;
+
+	return below ? text_replace(text_replace(below, "%", "%25"), " ", "%20") : url;
+}
+
+int task_pin(struct task *task, const char *mirror, struct pinned_file file, struct error *err)
+{
+	json_auto_t *as_unicode = json_string(file.name);
+
+	if (file.url)
+		file.url = url_is_local(file.url) ? relative_url(file.url, mirror)
+						  : url_public(file.url);
+	if (mirror && !url_is_local(mirror))
+		task->pin.mirror = url_public(mirror);
+
+	const char *fault = as_unicode ? pinned_file_fault(&file) : "a file's name is not UTF-8";
+
+	if (fault)
+		return fail(err,
+			    "%s: layer '%s' cannot be pinned: %s\n"
+			    "take it from a source that other machines can reach and check",
+			    layer_where(task->layer, NULL), task->layer->name, fault);
+	list_add(&task->pin.files, memcpy(NEW(struct pinned_file), &file, sizeof(file)));
+	return 0;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+	return strcmp((*(struct pinned_file *const *)a)->name,
+		      (*(struct pinned_file *const *)b)->name);
+}
+
+void task_sort_files(struct task *task)
+{
+	if (task->pin.files.count)
+		qsort(task->pin.files.items, task->pin.files.count, sizeof(void *), compare_files);
+}
+
+bool task_is_extra(const struct task *task)
+{
+	return task->layer->name[0] == '_';
+}
+
+const char *task_path(const struct task *task, const char *below)
+{
+	return path_join(path_join(store_path(STORE_LAYERS), task->id), below);
+}

@@ -1,0 +1,65 @@
+/* Where layers come from. A source is a file in sources/ and a row in source.c. */
+#pragma once
+
+#include "base/progress.h"
+#include "box/box.h"
+#include "store/lock.h"
+#include "store/store.h"
+
+struct unpacker;
+
+/* One layer on its way into the store. */
+struct task {
+	struct store *store;
+	const struct box *box;
+	const struct layer *layer;
+	const struct source *source;
+	const struct list *tasks; /* of struct task: all of the box's, lowest first */
+
+	struct pin pin;
+	struct progress *progress; /* NULL while there is nothing to show */
+	const char *id;		   /* the layer's name in the store, once it is known */
+};
+
+struct source {
+	const char *name;
+	/* Chooses the files, with task_pin. NULL: the layer follows its `path`, unpinned. */
+	int (*resolve)(struct task *task, struct error *err);
+	/* Puts the layer's tree together. */
+	int (*unpack)(struct task *task, struct unpacker *unpacker, struct error *err);
+
+	/* The rest is optional. */
+	/* Brings one file here, in place of download_pinned. */
+	int (*fetch)(struct task *task, struct pinned_file *file, struct error *err);
+	/* A hash of what lower layers add to the choice of files. */
+	const char *(*basis)(const struct task *task);
+	/* A setting that the layer gives or inherits. */
+	const struct setting *(*setting)(const struct task *task, const char *key);
+	const char *(*proxy)(struct task *task, const char *url);
+	/* Completes a view that holds all the layers. Called for each layer of this source. */
+	int (*configure)(const struct task *task, int root, struct error *err);
+	const char *mirror_variable;
+	bool is_system; /* its trees are whole systems, whose absolute links begin at their top */
+};
+
+extern const struct source source_apt, source_wheel, source_redist, source_apk, source_oci,
+	source_tar, source_dir, source_build;
+
+/* Fills `tasks` with a task for each of the box's layers. */
+void tasks_make(struct store *store, const struct box *box, struct list *tasks);
+
+const struct setting *task_setting(const struct task *task, const char *key);
+/* From the `mirror` key or the source's variable, without a slash at its end; or NULL. */
+const char *task_mirror(const struct task *task);
+/* The same, for a source that has no mirror of its own to fall back on. */
+int task_need_mirror(const struct task *task, const char **mirror, struct error *err);
+/* Adds a copy of `file` to the pin, with its URL as a lock may hold it. `mirror` may be NULL. */
+int task_pin(struct task *task, const char *mirror, struct pinned_file file, struct error *err);
+/* By name, for a source whose client lists them in no fixed order. */
+void task_sort_files(struct task *task);
+/* Whether the layer comes from --layer or --root. */
+bool task_is_extra(const struct task *task);
+
+/* The folder of a layer in the store, or something in it. */
+const char *task_path(const struct task *task, const char *below);
+#define LAYER_TREE "tree"

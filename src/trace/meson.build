@@ -1,1 +1,0 @@
-trace_sources = files('route.c', 'tracer.c')

@@ -1,1 +1,0 @@
-twins_sources = files('adapt.c', 'install.c', 'pair.c', 'table.c', 'wrapped.c')

@@ -1,0 +1,1 @@
+sources += files('reader.c', 'select.c', 'unpack.c')

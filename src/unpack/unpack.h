@@ -1,0 +1,41 @@
+/* Filling a tree from archives and folders that are not trusted. Nothing is written outside it.
+ * It gets only folders, files and links, readable by all and with no other special bits. */
+#pragma once
+
+#include "sources/source.h"
+#include "unpack/reader.h"
+#include "unpack/select.h"
+
+#define MOST_BYTES_VARIABLE "CROSSBOX_LAYER_BYTES"
+#define MOST_ENTRIES_VARIABLE "CROSSBOX_LAYER_ENTRIES"
+
+struct unpacker {
+	const char *folder; /* holds LAYER_TREE, and whatever else a source keeps */
+	int root;	    /* the tree */
+	struct selection selection;
+	struct progress *progress;
+
+	/* A source sets these as it goes. */
+	const char *package, *version; /* the origin of what comes next; NULL if unknown */
+	/* Gives a member its path before the selection sees it; NULL leaves it out. */
+	const char *(*rename)(struct unpacker *unpacker, const char *path);
+	void *context;
+	bool finds_programs; /* the archive's modes may lack the bit that makes one executable */
+
+	struct list origins; /* of struct origin; of two for one path, the later counts */
+	uint64_t bytes, most_bytes, entries, most_entries, taken;
+};
+
+/* Makes LAYER_TREE in `folder`. */
+int unpacker_open(struct unpacker *unpacker, const char *folder, struct error *err);
+void unpacker_close(const struct unpacker *unpacker);
+#define AUTO_UNPACKER __attribute__((cleanup(unpacker_close))) struct unpacker
+
+int unpack_archive(struct unpacker *unpacker, const struct archive_file *file, struct error *err);
+int unpack_folder(struct unpacker *unpacker, const char *folder, struct error *err);
+/* One of a pin's files from its download_path, with the origin that the lock gives it. */
+int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
+/* Each of the task's files in that way. */
+int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err);
+
+int unpack_most_bytes(uint64_t *bytes, struct error *err);

@@ -1,0 +1,1 @@
+sources += files('compare.c', 'print.c', 'verify.c')

@@ -1,0 +1,176 @@
+#include "view/adapt.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/text.h"
+
+/* An entry of gcc's cpp_include_defaults. */
+struct include_default {
+	uint64_t folder, component;
+	char cplusplus, cxx_aware, add_sysroot, multilib;
+	char padding[4];
+};
+
+static bool copy_symbol(struct adaptation *work, const char *name)
+{
+	const Elf64_Sym *from = elf_file_symbol(&work->foreign, name);
+	const Elf64_Sym *to = elf_file_symbol(&work->twin, name);
+	void *source = from ? elf_file_at(&work->foreign, from->st_value, from->st_size) : NULL;
+	void *target = to ? elf_file_at(&work->twin, to->st_value, to->st_size) : NULL;
+
+	if (!source || !target || from->st_size > to->st_size)
+		return false;
+	memcpy(target, source, from->st_size);
+	return true;
+}
+
+static bool copy_text(struct adaptation *work, uint64_t *address)
+{
+	const char *text = elf_file_text(&work->foreign, *address);
+
+	return !*address || (text && (*address = elf_file_add_text(&work->twin, text)));
+}
+
+/* The twin's table is the shorter one. It can do without the compiler's private folders that
+ * the target does not have. */
+static bool is_needed(const struct adaptation *work, const struct include_default *entry)
+{
+	const char *folder = elf_file_text(&work->foreign, entry->folder);
+
+	if (entry->add_sysroot || !folder)
+		return true;
+
+	AUTO_CLOSE int fd = inroot_open(
+		work->root,
+		entry->multilib == 2 ? format("%s/%s", folder, work->arch->triplet) : folder,
+		O_PATH, 0);
+
+	return fd >= 0;
+}
+
+static struct include_default *include_defaults(const struct elf_file *file, size_t *count)
+{
+	const Elf64_Sym *symbol = elf_file_symbol(file, "cpp_include_defaults");
+
+	if (!symbol || ((const Elf64_Ehdr *)file->data)->e_type != ET_EXEC)
+		return NULL;
+	*count = symbol->st_size / sizeof(struct include_default);
+	return elf_file_at(file, symbol->st_value, symbol->st_size);
+}
+
+/* Passing the folders as options would not do: it loses stdc-predef.h, and changes the flags
+ * of line markers and the meaning of -nostdinc. */
+static bool adapt_include_folders(struct adaptation *work)
+{
+	size_t count = 0, room = 0, used = 0;
+	const struct include_default *from = include_defaults(&work->foreign, &count);
+	struct include_default *to = include_defaults(&work->twin, &room);
+
+	if (!from || !to)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		if (count - i > room - used && !is_needed(work, &from[i]))
+			continue;
+		if (used == room)
+			return false;
+		to[used] = from[i];
+		if (!copy_text(work, &to[used].folder) || !copy_text(work, &to[used].component))
+			return false;
+		used++;
+	}
+	return copy_symbol(work, "cpp_GCC_INCLUDE_DIR") && copy_symbol(work, "cpp_EXEC_PREFIX") &&
+	       copy_symbol(work, "cpp_GCC_INCLUDE_DIR_len");
+}
+
+/* A row of the driver's table of specs is: name, value, pointer to the value. */
+static bool replace_spec(struct elf_file *twin, const char *spec, const char *old, const char *new)
+{
+	uint64_t name = elf_file_find(twin, spec, strlen(spec) + 1, 0);
+	uint64_t row = name ? elf_file_find(twin, &name, sizeof(name), 0) : 0;
+	const uint64_t *fields = elf_file_at(twin, row, 3 * sizeof(uint64_t));
+	uint64_t *value = fields ? elf_file_at(twin, fields[2], sizeof(uint64_t)) : NULL;
+
+	return value && equal(elf_file_text(twin, *value), old) &&
+	       (*value = elf_file_add_text(twin, new));
+}
+
+static char *configuration_of(const struct elf_file *driver)
+{
+	static const char start[] = "../src/configure ";
+
+	return elf_file_text(driver, elf_file_find(driver, start, strlen(start), 0));
+}
+
+/* What -v prints after "Configured with". A cross compiler's is the longer one. */
+static bool copy_configuration(struct adaptation *work)
+{
+	const char *from = configuration_of(&work->foreign);
+	char *to = configuration_of(&work->twin);
+
+	return from && to && strlen(from) <= strlen(to) && stpcpy(to, from);
+}
+
+static bool adapt_driver(struct adaptation *work)
+{
+	static const char cross[] = "/gcc-cross/", native[] = "/gcc/";
+	uint64_t address = 0;
+
+	while ((address = elf_file_find(&work->twin, cross, strlen(cross), address))) {
+		char *text = elf_file_text(&work->twin, address);
+
+		/* The string's old end stays as it is: shorter strings may share it. */
+		memmove(mempcpy(text, native, strlen(native)), text + strlen(cross),
+			strlen(text) - strlen(cross) + 1);
+	}
+	/* A cross driver ignores LIBRARY_PATH, and always gives the linker a sysroot. */
+	return replace_spec(&work->twin, "cross_compile", "1", "0") &&
+	       replace_spec(&work->twin, "sysroot_spec", "--sysroot=%R",
+			    "%{-sysroot=*:--sysroot=%R}") &&
+	       copy_configuration(work);
+}
+
+static bool replace_text(struct elf_file *twin, const char *old, const char *new)
+{
+	uint64_t address = 0, added = elf_file_add_text(twin, new);
+	size_t references = 0;
+
+	while (added && (address = elf_file_find(twin, old, strlen(old) + 1, address)))
+		references += elf_file_retarget(twin, address, added);
+	return references > 0;
+}
+
+/* MACHTYPE, BASH_VERSINFO and HOSTTYPE */
+static bool adapt_bash(struct adaptation *work)
+{
+	return replace_text(&work->twin, arch_host()->config, work->arch->config) &&
+	       replace_text(&work->twin, arch_host()->machine,
+			    text_split(work->arch->config, "-").items[0]);
+}
+
+/* MAKE_HOST, and where a prerequisite -lNAME is looked for */
+static bool adapt_make(struct adaptation *work)
+{
+	replace_text(&work->twin, format("/usr/lib/%s", arch_host()->triplet),
+		     format("/usr/lib/%s", work->arch->triplet));
+	return replace_text(&work->twin, arch_host()->config, work->arch->config);
+}
+
+static const struct {
+	const char *names;
+	adapter *adapt;
+} adapters[] = {
+	{"cc1|cc1plus", adapt_include_folders},
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", adapt_driver},
+	{"bash", adapt_bash},
+	{"make", adapt_make},
+};
+
+adapter *adapter_for(const char *name)
+{
+	TABLE_EACH (row, adapters)
+		if (text_matches(name, row->names))
+			return row->adapt;
+	return NULL;
+}

@@ -1,0 +1,202 @@
+#include "view/pair.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "base/tree.h"
+
+struct search {
+	const struct box *box;
+	int root;
+	struct list *pairs;
+	struct list candidates;		   /* of struct pair: all that has a known origin */
+	const struct unpacked_layer *from; /* the layer of twins being walked */
+	struct list patterns, matched;
+};
+
+static const char *resolve(int root, const char *path)
+{
+	char resolved[PATH_MAX];
+
+	return inroot_resolve(root, path, resolved) < 0 ? path : format("%s", resolved);
+}
+
+static const char *place_of(int root, const struct layer *layer, const struct origin *origin)
+{
+	return resolve(root, path_join(layer_place(layer), origin->path));
+}
+
+static bool is_foreign(int root, const char *path, struct program *program)
+{
+	return program_read_at(root, path + 1, program) == 0 && program->kind == PROGRAM_FOREIGN &&
+	       program->arch;
+}
+
+/* Whether the file at `path` in the view is this layer's, and not one that covers it. */
+static bool is_from(int root, const char *path, const struct unpacked_layer *layer,
+		    const struct origin *origin)
+{
+	struct stat seen, own;
+
+	return fstatat(root, path + 1, &seen, 0) == 0 &&
+	       stat(path_join(layer->tree, origin->path), &own) == 0 &&
+	       seen.st_size == own.st_size && seen.st_mtime == own.st_mtime;
+}
+
+static const struct layer *runtime_of(const struct box *box, const struct layer *layer)
+{
+	const char *name = layer_text(layer, "runtime");
+
+	return name ? box_layer(box, name) : NULL;
+}
+
+static void collect_candidates(struct search *search, const struct unpacked_layer *layer)
+{
+	LIST_EACH (const struct origin, origin, &layer->origins) {
+		struct pair *pair = NEW(struct pair);
+		struct program program;
+
+		*pair = (struct pair){.path = place_of(search->root, layer->layer, origin),
+				      .origin = origin,
+				      .runtime = runtime_of(search->box, layer->layer)};
+		if (!is_from(search->root, pair->path, layer, origin) ||
+		    !is_foreign(search->root, pair->path, &program))
+			continue;
+		list_add(&search->candidates, pair);
+		if (pair->runtime && program.interpreter[0])
+			list_add(search->pairs, pair);
+	}
+}
+
+/* The topmost layer's comes last. */
+static struct pair *candidate_at(const struct search *search, const char *path)
+{
+	for (size_t i = search->candidates.count; i--;)
+		if (equal(((struct pair *)search->candidates.items[i])->path, path))
+			return search->candidates.items[i];
+	return NULL;
+}
+
+static const struct origin *twin_origin(const struct search *search, const char *twin)
+{
+	LIST_EACH (const struct origin, origin, &search->from->origins)
+		if (equal(path_base(origin->path), path_base(twin)) &&
+		    equal(place_of(search->root, search->from->layer, origin), twin))
+			return origin;
+	return NULL;
+}
+
+static const char *describe(const struct origin *origin)
+{
+	return format("%s%s%s", origin->package, *origin->package ? " " : "version ",
+		      origin->version);
+}
+
+static void judge(struct search *search, struct pair *pair, const char *twin)
+{
+	const struct layer *layer = search->from->layer;
+	const struct origin *own = twin_origin(search, twin), *other = pair->origin;
+
+	if (!own || !other) {
+		if (!pair->twin)
+			pair->note = format(
+				"layer '%s' has a twin, but the version of one of the two is "
+				"unknown: give both layers a 'version'",
+				layer->name);
+	} else if (!equal(own->package, other->package) || !equal(own->version, other->version)) {
+		if (!pair->twin)
+			pair->note = format("it is %s, and the twin in layer '%s' is %s",
+					    describe(other), layer->name, describe(own));
+	} else {
+		pair->twin = twin;
+		pair->twin_runtime =
+			runtime_of(search->box, layer) ? runtime_of(search->box, layer) : layer;
+		pair->note = format("both are %s", describe(own));
+	}
+}
+
+/* Debian's cross compilers differ from the native ones in one folder's name. */
+static const char *counterpart(const struct search *search, const char *path)
+{
+	path = text_replace(path, "/gcc-cross/", "/gcc/");
+	path = text_replace(path, arch_host()->triplet, search->box->arch->triplet);
+	return resolve(search->root, path_join(search->from->layer->mount, path));
+}
+
+static bool is_wanted(struct search *search, const struct tree_entry *entry)
+{
+	bool wanted = false;
+
+	LIST_EACH (const char, pattern, &search->patterns) {
+		if (fnmatch(pattern + (*pattern == '/'),
+			    strchr(pattern, '/') ? entry->path : entry->name, FNM_PATHNAME) != 0)
+			continue;
+		list_add(&search->matched, pattern);
+		wanted = true;
+	}
+	return wanted;
+}
+
+static int offer_twin(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct search *search = context;
+	struct program program;
+
+	(void)err;
+	if (!S_ISREG(entry->status.st_mode) || !is_wanted(search, entry) ||
+	    program_read_at(entry->dir, entry->name, &program) < 0 ||
+	    program.kind != PROGRAM_NATIVE)
+		return 0;
+
+	const char *path = counterpart(search, entry->path);
+	struct pair *pair = candidate_at(search, path);
+
+	if (!is_foreign(search->root, path, &program))
+		return 0;
+	if (!pair) {
+		pair = NEW(struct pair);
+		pair->path = path;
+		list_add(&search->candidates, pair);
+	}
+	if (!pair->note && !(pair->runtime && program.interpreter[0]))
+		list_add(search->pairs, pair);
+	judge(search, pair, path_join(layer_place(search->from->layer), entry->path));
+	return 0;
+}
+
+static int offer_twins(struct search *search, const struct unpacked_layer *layer, struct error *err)
+{
+	search->from = layer;
+	search->patterns = layer_words(layer->layer, "twins");
+	search->matched = (struct list){0};
+	if (tree_walk(search->root, layer_place(layer->layer) + 1, offer_twin, search, err) < 0)
+		return -1;
+	LIST_EACH (const char, pattern, &search->patterns)
+		if (!text_in(&search->matched, pattern))
+			return fail(
+				err,
+				"%s: layer '%s' has no file '%s'\n"
+				"name a twin by its file name, or by its path in the layer; a link does not count",
+				layer_where(layer->layer, "twins"), layer->layer->name, pattern);
+	return 0;
+}
+
+int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,
+	       struct error *err)
+{
+	struct search search = {.box = box, .root = root, .pairs = pairs};
+
+	LIST_EACH (const struct unpacked_layer, layer, layers)
+		if (!layer->layer->is_private)
+			collect_candidates(&search, layer);
+	LIST_EACH (const struct unpacked_layer, layer, layers)
+		if (layer_text(layer->layer, "twins") && offer_twins(&search, layer, err) < 0)
+			return -1;
+	return 0;
+}

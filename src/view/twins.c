@@ -1,0 +1,127 @@
+#include "view/twins.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "box/places.h"
+#include "cuda/compatible.h"
+#include "view/adapt.h"
+#include "view/pair.h"
+#include "view/table.h"
+#include "view/wrapped.h"
+#include "wrappers/dispatch.h"
+
+static int install_file(const char *from, int root, const char *to, struct error *err)
+{
+	struct tree_entry entry = {.dir = AT_FDCWD, .name = path_absolute(from), .path = from};
+
+	if (stat(from, &entry.status) < 0) {
+		error_set(err, errno, "cannot read %s", from);
+		return advise(err, "install the whole of crossbox");
+	}
+	entry.status.st_mode = S_IFREG | 0755;
+	entry.status.st_mtim = (struct timespec){0};
+	return tree_copy_entry(&entry, root, to + 1, err);
+}
+
+/* CMake reads it wherever the target is not at the root: see rule_cmake. */
+static int install_cmake_file(const struct box *box, int root, struct error *err)
+{
+	const char *text = format(
+		"get_filename_component(crossbox_target \"${CMAKE_CURRENT_LIST_DIR}/..%s\" ABSOLUTE)\n"
+		"set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)\n"
+		"list(APPEND CMAKE_PREFIX_PATH \"${crossbox_target}/usr/local\" \"${crossbox_target}/usr\")\n"
+		"list(APPEND CMAKE_SYSTEM_IGNORE_PATH /usr/include /usr/local/include /usr/lib /usr/local/lib /lib)\n",
+		box->sysroot);
+
+	if (file_write(root, &TOOLS_CMAKE[1], text, 0644) < 0)
+		return fail_errno(err, "cannot write " TOOLS_CMAKE);
+	return 0;
+}
+
+static int install_tools(const struct box *box, int root, struct error *err)
+{
+	AUTO_CLOSE int run_folder = inroot_make_folder(root, TOOLS_RUN);
+
+	if (run_folder < 0)
+		return fail_errno(err, "cannot make " TOOLS_RUN);
+	if (install_file(installed_program(DISPATCHER_PROGRAM), root, TOOLS_DISPATCHER, err) < 0 ||
+	    install_file(installed_program(SHIM_LIBRARY), root, TOOLS_SHIM, err) < 0)
+		return -1;
+	return install_cmake_file(box, root, err);
+}
+
+/* Views that adapt a twin alike share one copy. */
+static int replace_twin(const struct elf_file *file, const char *twin, const char *cache,
+			struct error *err)
+{
+	const struct timespec never[2] = {0};
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add(&digest, file->data, file->size);
+
+	const char *kept = path_join(cache, digest_finish(&digest));
+
+	if (unlink(twin) == 0 && link(kept, twin) == 0)
+		return 0;
+	if (file_replace(twin, file->data, file->size, 0755) < 0 ||
+	    utimensat(AT_FDCWD, twin, never, 0) < 0)
+		return fail_errno(err, "cannot write %s", twin);
+	if (link(twin, kept) < 0 && errno == ENOSPC)
+		return fail_errno(err, "cannot write %s", kept);
+	return 0;
+}
+
+static int adapt_twin(const struct box *box, struct pair *pair, const char *root, const char *cache,
+		      struct error *err)
+{
+	adapter *adapt = adapter_for(path_base(pair->path));
+
+	if (!pair->twin || !adapt)
+		return 0;
+
+	const char *twin = path_join(root, pair->twin);
+	AUTO_CLOSE int target = open(path_join(root, box->sysroot), O_PATH | O_CLOEXEC);
+	struct adaptation work = {.arch = box->arch, .root = target};
+	int result = 0;
+
+	if (elf_file_open(&work.twin, twin) &&
+	    elf_file_open(&work.foreign, path_join(root, pair->path)) && adapt(&work)) {
+		result = replace_twin(&work.twin, twin, cache, err);
+	} else {
+		pair->twin = NULL;
+		pair->note = "its twin is built in a way that crossbox cannot adapt to the target";
+		notice("%s will be emulated: %s", pair->path, pair->note);
+	}
+	elf_file_close(&work.twin);
+	elf_file_close(&work.foreign);
+	return result;
+}
+
+int twins_install(const struct box *box, const struct list *layers, const char *view,
+		  const char *cache, struct error *err)
+{
+	const char *folder = path_join(view, VIEW_ROOT);
+	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct list pairs = {0};
+
+	if (root < 0 || folder_make(cache) < 0)
+		return fail_errno(err, "cannot prepare %s for twins", folder);
+	if (box_check_compatible(box, folder, err) < 0 || install_tools(box, root, err) < 0 ||
+	    pairs_find(box, layers, root, &pairs, err) < 0)
+		return -1;
+	LIST_EACH (struct pair, pair, &pairs)
+		if (adapt_twin(box, pair, folder, cache, err) < 0)
+			return -1;
+	if (table_write(box, &pairs, root, err) < 0)
+		return -1;
+	return wrapped_tree_make(view, err);
+}

@@ -1,0 +1,49 @@
+#include "wrappers/dispatch.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 29;
+}
+
+uint64_t quick_hash(const void *data, size_t size)
+{
+	const unsigned char *at = data;
+	uint64_t hash = size, word;
+
+	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		hash = mix(hash, word);
+	}
+	while (size--)
+		hash = mix(hash, *at++);
+	return hash;
+}
+
+uint64_t quick_hash_file(int fd, size_t size)
+{
+	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		return 0;
+
+	uint64_t hash = quick_hash(data, size);
+
+	munmap(data, size);
+	return hash;
+}
+
+bool relocate_program(const char *root, const char *path, char *relocated)
+{
+	return *root &&
+	       text_matches(path,
+			    "/bin/*|/sbin/*|/usr/*|/lib/*|/opt/*|/host/*|" TOOLS_LAYERS "/*") &&
+	       snprintf(relocated, PATH_MAX, "%s%s", root, path) < PATH_MAX &&
+	       access(relocated, F_OK) == 0;
+}
