@@ -56,6 +56,7 @@ static const struct key layer_keys[] = {
 	{"role", CHOICE, KEY_ASSEMBLE, "*", .choices = "emulator|runtime"},
 	{"runtime", NAMES, KEY_ASSEMBLE, .sources = "*"},
 	{"twins", WORDS, KEY_ASSEMBLE, .sources = "*"},
+	{"emulate-if", WORDS, KEY_ASSEMBLE, .sources = "*"},
 };
 
 static const struct key *find_key(const struct key *keys, size_t count, const char *name,
@@ -274,6 +275,11 @@ int key_check_layer(const struct layer *layer, struct error *err)
 			return fail(err, "%s: layer '%s' lacks '%s'\nadd a line '%s = ...' to it",
 				    layer_where(layer, NULL), layer->name, key->name, key->name);
 	}
+	if (layer_text(layer, "emulate-if") && !layer_text(layer, "twins"))
+		return fail(err,
+			    "%s: layer '%s' has no twins, so 'emulate-if' has no use\n"
+			    "move the line to the layer that has 'twins'",
+			    layer_where(layer, "emulate-if"), layer->name);
 	TABLE_EACH (row, alternatives)
 		if (equal(source, row->source) &&
 		    !layer_text(layer, row->one) == !layer_text(layer, row->other))
