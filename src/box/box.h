@@ -1,5 +1,5 @@
 /* A box as its file describes it, with all that it inherits. Loading one reads box files and
- * nothing else; whatever loads has passed every check that needs no download. */
+ * the head of its lock; whatever loads has passed every check that needs no download. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,6 +17,7 @@ enum {
 	BOX_MOST_LAYERS = 500,
 	BOX_MOST_DEPTH = 16,
 	LOCK_MOST_BYTES = 64 << 20,
+	LOCK_HEAD_BYTES = 128, /* its edition lies within these */
 };
 
 struct setting {
@@ -45,6 +46,7 @@ struct box {
 	const char *name; /* a shipped box's name, or else its file's path */
 	const char *file, *lock;
 	bool is_shipped;
+	unsigned edition;     /* of the shipped boxes that it is made from */
 	struct list settings; /* of struct setting: the [box] section */
 	struct list layers;   /* of struct layer, lowest first */
 	struct list env;      /* of struct setting */
@@ -59,10 +61,17 @@ struct box_choice {
 	const char *root;   /* --root */
 	struct list layers; /* --layer: folder, mount point, folder, ... */
 	bool offline;	    /* --offline */
+	bool renews_lock;   /* take the current edition, whichever the lock has */
 };
 
-/* With `root`, the box is that folder as one layer on top of the emulators. */
+/* With `root`, the box is that folder as one layer on top of the emulators.
+ *
+ * Shipped boxes are taken in the edition that the box's lock was made in, since a changed layer
+ * would be pinned anew. To change one, first copy all of rootfs/ to rootfs/editions/N, and raise
+ * the number in rootfs/edition. */
 int box_load(const struct box_choice *choice, struct box *box, struct error *err);
+/* The edition that a lock names at its start, or 1. Every run asks, so no JSON is parsed. */
+unsigned lock_edition(const char *data, size_t size);
 /* The names of the shipped boxes, sorted. */
 struct list box_shipped_names(void);
 

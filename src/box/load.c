@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -42,6 +43,43 @@ static void name_by_file(struct box *box, const char *file)
 	box->lock = format("%.*s.lock", (int)strlen(box->file) - (has_suffix(file, ".ini") ? 4 : 0),
 			   box->file);
 }
+
+static unsigned current_edition(void)
+{
+	const char *text = file_read(AT_FDCWD, installed_data("boxes/edition"), 64, NULL);
+
+	return text ? (unsigned)strtoul(text, NULL, 10) : 1;
+}
+
+unsigned lock_edition(const char *data, size_t size)
+{
+	static const char field[] = "\"edition\"";
+	const char *head = text_copy(data, size < LOCK_HEAD_BYTES ? size : LOCK_HEAD_BYTES);
+	const char *at = strstr(head, field);
+
+	if (!at)
+		return 1;
+	at += strlen(field);
+	at += strspn(at, " \t\r\n");
+	return *at == ':' ? (unsigned)strtoul(at + 1, NULL, 10) : 1;
+}
+
+/* 0 without a lock. What else is wrong with one is said where it is parsed. */
+static unsigned locked_edition(const struct box *box)
+{
+	AUTO_CLOSE int fd = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char head[LOCK_HEAD_BYTES];
+	ssize_t size = fd < 0 ? 0 : pread(fd, head, sizeof(head), 0);
+
+	return size > 0 ? lock_edition(head, (size_t)size) : 0;
+}
+
+/* What holds for a box and all that it inherits. */
+struct loading {
+	const char *confined_to;
+	const char *frozen; /* the folder of an earlier edition; NULL for the current one */
+	bool lacks_box;	    /* the failure is that this folder lacks a box */
+};
 
 /* `name` is a shipped box, or else a file. */
 static int locate(const struct setting *name, struct box *box, struct error *err)
@@ -194,11 +232,15 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	return 0;
 }
 
-static int load(struct box *box, const char *confined_to, int depth, struct error *err)
+static int load(struct box *box, struct loading *loading, int depth, struct error *err)
 {
 	struct box parent = {.arch = arch_named("aarch64"), .sysroot = ""};
 
-	if (read_file(box, box->is_shipped ? NULL : confined_to, err) < 0)
+	if (box->is_shipped && loading->frozen) {
+		box->file = format("%s/%s.ini", loading->frozen, box->name);
+		loading->lacks_box = !path_exists(box->file);
+	}
+	if (read_file(box, box->is_shipped ? NULL : loading->confined_to, err) < 0)
 		return -1;
 
 	const struct setting *from = setting_find(&box->settings, "from");
@@ -208,10 +250,38 @@ static int load(struct box *box, const char *confined_to, int depth, struct erro
 			    "%s: 'from' goes in a circle, or more than %d boxes deep\n"
 			    "let one of them begin from a shipped box",
 			    setting_where(from), BOX_MOST_DEPTH);
-	if (from &&
-	    (locate(from, &parent, err) < 0 || load(&parent, confined_to, depth + 1, err) < 0))
+	if (from && (locate(from, &parent, err) < 0 || load(&parent, loading, depth + 1, err) < 0))
 		return -1;
 	return inherit(box, &parent, err);
+}
+
+static int load_in_edition(struct box *box, const char *confined_to, bool renews_lock,
+			   struct error *err)
+{
+	unsigned locked = locked_edition(box);
+	struct loading loading = {.confined_to = confined_to};
+
+	box->edition = current_edition();
+	if (locked > box->edition)
+		return fail(
+			err,
+			"%s was made with edition %u of the shipped boxes, and this crossbox has "
+			"edition %u\ninstall a newer crossbox, or delete the lock to pin anew",
+			box->lock, locked, box->edition);
+	if (!locked || locked == box->edition || renews_lock)
+		return load(box, &loading, 0, err);
+
+	struct box located = *box;
+
+	box->edition = locked;
+	loading.frozen = installed_data(format("boxes/editions/%u", locked));
+	if (load(box, &loading, 0, err) == 0)
+		return 0;
+	if (!loading.lacks_box)
+		return -1;
+	/* The box file has moved on to a newer box, which was written for today's parents. */
+	*box = located;
+	return load_in_edition(box, confined_to, true, err);
 }
 
 static int add_folder(struct box *box, const char *folder, const char *mount, struct error *err)
@@ -272,11 +342,13 @@ static int load_chosen(const struct box_choice *choice, struct box *box, struct 
 			    found);
 	if (found) {
 		name_by_file(box, found);
-		return load(box, path_folder(found), 0, err);
+		return load_in_edition(box, path_folder(found), choice->renews_lock, err);
 	}
 	if (!name.value)
 		name.value = DEFAULT_BOX;
-	return locate(&name, box, err) < 0 ? -1 : load(box, NULL, 0, err);
+	if (locate(&name, box, err) < 0)
+		return -1;
+	return load_in_edition(box, NULL, choice->renews_lock, err);
 }
 
 int box_load(const struct box_choice *choice, struct box *box, struct error *err)

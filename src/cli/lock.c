@@ -4,7 +4,7 @@
 
 int verb_lock(const struct verb *verb, char **argv, struct error *err)
 {
-	struct box_choice choice = {0};
+	struct box_choice choice = {.renews_lock = true};
 	struct list names = {0};
 	const struct option_group groups[] = {{box_options, &choice}, {0}};
 	struct box box;

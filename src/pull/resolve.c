@@ -115,9 +115,9 @@ static int resolve_layer(struct task *task, const struct lock *old, bool afresh,
 	return resolve_remote(task, afresh, err);
 }
 
-static struct lock lock_of(const struct list *tasks)
+static struct lock lock_of(const struct box *box, const struct list *tasks)
 {
-	struct lock lock = {0};
+	struct lock lock = {.edition = box->edition};
 
 	LIST_EACH (const struct task, task, tasks)
 		if (!task_is_extra(task))
@@ -127,7 +127,7 @@ static struct lock lock_of(const struct list *tasks)
 
 bool resolve_is_locked(const struct box *box, const struct list *tasks)
 {
-	struct lock ours = lock_of(tasks), written;
+	struct lock ours = lock_of(box, tasks), written;
 	struct error ignored;
 
 	return lock_read(box->lock, &written, &ignored) == 0 &&
@@ -147,7 +147,7 @@ int resolve_box(struct store *store, const struct box *box, const struct list *t
 	if (resolve_is_locked(box, tasks))
 		return 0;
 
-	struct lock new = lock_of(tasks);
+	struct lock new = lock_of(box, tasks);
 
 	if (box->is_shipped && store_begin(store, err) < 0)
 		return -1;

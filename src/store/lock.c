@@ -79,10 +79,16 @@ static const char *parse_pin(const json_t *object, struct pin *pin)
 	return fault;
 }
 
-static const char *parse_pins(const json_t *layers, struct lock *lock)
+static const char *parse_top(const json_t *top, struct lock *lock)
 {
+	const json_t *layers = json_object_get(top, "layers");
+	const json_t *edition = json_object_get(top, "edition");
 	const char *fault = json_is_array(layers) ? NULL : "it has no list of layers";
 
+	if (json_integer_value(json_object_get(top, "format")) != LOCK_FORMAT)
+		return "it names no format";
+	if (!lock->edition || lock->edition != (edition ? json_integer_value(edition) : 1))
+		return "its edition is not a number at its start";
 	for (size_t i = 0; !fault && i < json_array_size(layers); i++) {
 		list_add(&lock->pins, NEW(struct pin));
 		fault = parse_pin(json_array_get(layers, i), lock->pins.items[i]);
@@ -103,7 +109,8 @@ int lock_parse(const char *file, const char *data, size_t size, struct lock *loc
 	json_auto_t *top = json_loadb(data, size, JSON_REJECT_DUPLICATES, &problem);
 	json_int_t number = json_integer_value(json_object_get(top, "format"));
 
-	*lock = (struct lock){.is_newer = number > LOCK_FORMAT};
+	*lock = (struct lock){.edition = lock_edition(data, size),
+			      .is_newer = number > LOCK_FORMAT};
 	if (!top)
 		return damaged(format("%s:%d", file, problem.line), problem.text, err);
 	if (lock->is_newer)
@@ -112,8 +119,7 @@ int lock_parse(const char *file, const char *data, size_t size, struct lock *loc
 			    "install a newer crossbox, or delete the lock to pin anew",
 			    file, number, LOCK_FORMAT);
 
-	const char *fault = number == LOCK_FORMAT ? parse_pins(json_object_get(top, "layers"), lock)
-						  : "it names no format";
+	const char *fault = parse_top(top, lock);
 
 	if (!fault)
 		return 0;
@@ -153,7 +159,9 @@ const char *lock_format(const struct lock *lock)
 	LIST_EACH (const struct pin, pin, &lock->pins)
 		json_array_append_new(layers, format_pin(pin));
 
-	json_auto_t *top = json_pack("{si so}", "format", LOCK_FORMAT, "layers", layers);
+	json_t *edition = lock->edition > 1 ? json_integer(lock->edition) : NULL;
+	json_auto_t *top = json_pack("{si so* so}", "format", LOCK_FORMAT, "edition", edition,
+				     "layers", layers);
 
 	return format("%s\n", json_format(top, JSON_INDENT(2)));
 }

@@ -27,6 +27,7 @@ struct pin {
 
 struct lock {
 	struct list pins; /* of struct pin */
+	unsigned edition; /* as in struct box; written from 2 on */
 	bool is_newer;	  /* it failed to parse only because its format is not ours yet */
 };
 
