@@ -39,11 +39,13 @@ The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
 *CROSSBOX_STORE*
 	The store. Default: _crossbox_ in the XDG cache folder.
 
-The variables for mirrors, retries and limits are in _store.md_.
-
 *TMPDIR*
 	Where temporary folders are made.
 
+Those for retries and limits are in _reference/store.md_, and those for mirrors
+in _reference/sources.md_.
+
 # SEE ALSO
 
-*crossbox.ini*(5), and the pages in _share/doc/crossbox_ of the installation.
+*crossbox.ini*(5), and the pages in _share/doc/crossbox_ of the installation,
+beginning with _tutorial.md_.

@@ -74,11 +74,15 @@ replaces that layer if it has a *source*, and otherwise changes single keys.
 *twins*
 	Native programs in this layer that stand in for the target's.
 
+*emulate-if*
+	Shell patterns, in a layer of twins. A run with an argument that matches one
+	is emulated.
+
 ## [env]
 
 Variables, taken as they are written: nothing is expanded.
 
 # SEE ALSO
 
-*crossbox*(1). In _share/doc/crossbox_ of the installation, _box-files.md_ has
-the limits, and _sources.md_ and _twins.md_ have every key of a layer.
+*crossbox*(1). In _share/doc/crossbox_ of the installation,
+_reference/box-files.md_ and _reference/sources.md_ have every key and limit.
