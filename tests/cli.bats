@@ -30,11 +30,13 @@ complete_zsh() {
 
 @test "--version and --help" {
 	local verb
+	contains "$(verbs)" run
 	[[ $(crossbox --version) =~ ^crossbox\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
 	for verb in $(verbs); do
 		contains "$(crossbox --help)" "  $verb "
 		contains "$(crossbox "$verb" --help)" "Usage: crossbox $verb "
 	done
+	contains "$(crossbox help pull)" 'Usage: crossbox pull '
 	same "$(crossbox help pull)" "$(crossbox pull -h)"
 	run -125 sh -c 'crossbox run --help >/dev/full'
 }
@@ -63,11 +65,14 @@ complete_zsh() {
 }
 
 @test "the manual has every verb and option" {
-	local manual verb option
+	local manual verb option options
+	contains "$(verbs)" run
 	manual=$(sed 's/\\&//g; s/\\-/-/g' "$BUILD/man/crossbox.1")
 	for verb in $(verbs); do
 		contains "$manual" "crossbox $verb [OPTION"
-		for option in $(crossbox "$verb" --complete - | cut -f1); do
+		options=$(crossbox "$verb" --complete - | cut -f1)
+		contains "$options" --
+		for option in $options; do
 			contains "$manual" "\\fB$option"
 		done
 	done

@@ -12,9 +12,9 @@ enter_work_folder() {
 	cd "$BATS_TEST_TMPDIR/work" || return
 }
 
-# contains TEXT PART
+# contains TEXT PART: an empty PART would be in any text, so it is in none.
 contains() {
-	[[ $1 == *"$2"* ]] && return
+	[[ $2 && $1 == *"$2"* ]] && return
 	printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2
 	return 1
 }
@@ -31,6 +31,28 @@ same() {
 	[[ $1 == "$2" ]] && return
 	printf 'expected: %s\nactual:   %s\n' "$2" "$1" >&2
 	return 1
+}
+
+# silent COMMAND...: succeeds, and prints nothing.
+silent() {
+	local printed status=0
+	printed=$("$@" 2>&1) || status=$?
+	same "$printed" '' && same "$status" 0
+}
+
+# ran_as HOW PROGRAM TEXT: the table of --stats in TEXT has that row.
+ran_as() {
+	awk -v how="$1" -v name="$2" '$1 == name && $2 == how { found = 1 } END { exit !found }' <<<"$3" && return
+	printf 'expected that %s ran as %s\nin: %s\n' "$2" "$1" "$3" >&2
+	return 1
+}
+
+# passes_audit PART ARGUMENT...: audit finds no fault, and its report has PART.
+passes_audit() {
+	local report status=0
+	report=$(crossbox audit "${@:2}") || status=$?
+	echo "$report"
+	same "$status" 0 && contains "$report" "$1"
 }
 
 # refused PART COMMAND...: crossbox itself fails, with one message that has a cause and a remedy.

@@ -23,7 +23,7 @@ outside_is_untouched() {
 @test "a write outside the working folder never reaches the host" {
 	ln -s "$outside" link
 	for mode in "${MODES[@]}"; do
-		run crossbox run $mode -- sh -c 'for place in "$1" link ../outside; do
+		run -0 crossbox run $mode -- sh -c 'for place in "$1" link ../outside; do
 			mkdir -p "$place"; echo changed >"$place/file"; touch "$place/new"; rm -f "$place/file"; done; touch done' - "$outside"
 		rm 'done'
 		outside_is_untouched
@@ -63,23 +63,27 @@ outside_is_untouched() {
 }
 
 @test "a descriptor of a folder does not leak in, nor does init's working folder" {
-	run crossbox run -- sh -c 'echo changed >/proc/self/fd/7/file; ls /proc/self/fd/7/' 7<"$outside"
+	run -0 --separate-stderr crossbox run -- \
+		sh -c 'echo changed >/proc/self/fd/7/file; ls /proc/self/fd/7/; cat <&8' 7<"$outside" 8<<<inherited
 	outside_is_untouched
-	lacks "$output" $'\nfile'
+	same "$output" inherited
 	cd "$outside"
-	run crossbox run --chdir / --ro-bind . "$outside" -- sh -c 'echo changed >/proc/self/cwd/file; echo changed >/proc/1/cwd/file'
+	run -0 --separate-stderr crossbox run --chdir / --ro-bind . "$outside" -- \
+		sh -c 'echo changed >/proc/self/cwd/file; echo changed >/proc/1/cwd/file; echo tried'
+	same "$output" tried
 	outside_is_untouched
 }
 
 @test "init cannot be reached through /proc, and the runner is not there" {
-	run crossbox run -- sh -c 'for part in exe fd/0 environ mem; do head -c 0 /proc/1/$part && echo "opened $part"; done; echo /proc/[0-9]*'
+	run -0 crossbox run -- sh -c 'for part in exe fd/0 environ mem; do head -c 0 /proc/1/$part && echo "opened $part"; done; echo /proc/[0-9]*'
 	lacks "$output" opened
 	same "${lines[-1]}" '/proc/1 /proc/2'
 }
 
 @test "a signal to the process group does not reach the caller" {
 	for mode in "${MODES[@]}"; do
-		same "$(setsid -w sh -c 'trap "echo hit" USR1; "$@"; echo over' - crossbox run $mode -- sh -c 'trap "" USR1; kill -USR1 0')" over
+		same "$(setsid -w sh -c 'trap "echo hit" USR1; "$@"; echo over' - \
+			crossbox run $mode -- sh -c 'trap "" USR1; kill -USR1 0 && echo sent')" $'sent\nover'
 	done
 }
 
@@ -119,7 +123,8 @@ outside_is_untouched() {
 
 @test "no set-user-id file is left behind" {
 	for mode in "${MODES[@]}"; do
-		run crossbox run $mode -- sh -c 'touch a; chmod u+s a; install -m 4755 a b; perl -e "sysopen(F, q(c), 65, 04755)"'
+		rm -f a b c
+		run -0 crossbox run $mode -- sh -c 'touch a; chmod u+s a; install -m 4755 a b; perl -e "sysopen(F, q(c), 65, 04755)"'
 		same "$(find . -perm -4000)" ''
 		test -e a
 	done
@@ -128,7 +133,7 @@ outside_is_untouched() {
 @test "the temporary folder is the run's own" {
 	for mode in "${MODES[@]}"; do
 		file=$(crossbox run $mode -- mktemp)
-		test ! -e "$file"
+		[[ $file == /* && ! -e $file ]]
 	done
 }
 

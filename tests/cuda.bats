@@ -10,7 +10,7 @@ setup() {
 # check_program BOX FILE
 check_program() {
 	contains "$(readelf -h "$2")" AArch64
-	contains "$(crossbox audit --box "$1" "$2")" sm_90
+	passes_audit sm_90 --box "$1" "$2"
 	run -0 crossbox run --box "$1" -- "./$2"
 	contains "$output" 'CUDA runtime 13.0'
 	contains "$output" 'char is unsigned'

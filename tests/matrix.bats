@@ -88,7 +88,8 @@ nothing_is_left() {
 @test "a missing command and a timeout are failures of that box" {
 	run -1 both --json -- no-such-program
 	same "$(jq -c 'map(.result, .status)' <<<"$output")" '["fail",127,"fail",127]'
-	run -1 crossbox matrix --box "$OLD" --timeout 1 --json -- sleep 1000
+	run -1 crossbox matrix --box "$OLD" --timeout 1 --json --logs "$LOGS" -- sh -c 'sleep 60; echo survived'
+	lacks "$(<"$LOGS/old.log")" survived
 	same "$(jq '.[0].status' <<<"$output")" 124
 	contains "$output" --timeout
 }
@@ -122,15 +123,18 @@ nothing_is_left() {
 @test "an interrupt ends the jobs, even deaf ones, and removes the copies" {
 	local pid status=0
 	env --default-signal=INT crossbox matrix --box "$OLD" --box "$NEW" --logs "$LOGS" -- \
-		sh -c 'trap "" INT TERM; echo ready; sleep 1000; echo "$0"' "$BATS_TEST_TMPDIR" 3>&- &
+		sh -c 'trap "" INT TERM; echo ready; sleep 120; echo "$0"' "$BATS_TEST_TMPDIR" 3>&- &
 	pid=$!
 	eventually grep -qs ready "$LOGS/old.log"
+	compgen -G "$TMPDIR/.crossbox-matrix-*"
+	pgrep -f "sleep 120.*$BATS_TEST_TMPDIR"
 	kill -INT $pid
 	wait $pid || status=$?
 	same $status 130
 	nothing_is_left
 	[[ ! -e $LOGS/new.log ]]
-	eventually eval '! pgrep -f "sleep 1000.*$BATS_TEST_TMPDIR"'
+	eventually fails pgrep -f "sleep 120.*$BATS_TEST_TMPDIR"
+	same "$(<"$LOGS/old.log")" ready
 }
 
 @test "bad arguments are refused before any job starts" {

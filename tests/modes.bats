@@ -60,6 +60,7 @@ check_execs() {
 	END
 	for mode in "${MODES[@]}"; do
 		run -0 crossbox run $mode --stats -- make -B -j2
+		for tool in cicc cc1 cc1plus; do ran_as twin $tool "$output"; done
 		lacks "$output" qemu
 		lacks "$output" jobserver
 		sha256sum ./*.o rdc/*.o program >sums

@@ -63,7 +63,7 @@ setup() {
 @test "no process outlives the run, even one in a session of its own" {
 	mark=3600.$RANDOM$RANDOM
 	for mode in "${MODES[@]}"; do
-		crossbox run $mode --env MARK=$mark -- sh -c \
+		timeout 120 crossbox run $mode --env MARK=$mark -- sh -c \
 			'setsid sh -c "touch ready; exec sleep $MARK" & until rm ready 2>/dev/null; do :; done'
 		fails marker_runs $mark
 	done
@@ -74,20 +74,28 @@ setup() {
 	mkdir "$BATS_TEST_TMPDIR/tmp"
 	for mode in "${MODES[@]}"; do
 		TMPDIR=$BATS_TEST_TMPDIR/tmp crossbox run $mode -- sh -c "setsid sleep $mark & touch ready; wait" 3>&- &
+		runner=$!
 		eventually rm ready
-		kill -KILL $!
+		marker_runs $mark
+		kill -KILL $runner
 		eventually fails marker_runs $mark 2>/dev/null
 		same "$(ls -A "$BATS_TEST_TMPDIR/tmp")" ''
 	done
 }
 
 @test "init reaps orphans" {
-	crossbox run -- sh -c 'pid=$(sh -c "true & echo \$!"); while test -e /proc/$pid; do sleep 0.01; done'
+	run -0 crossbox run -- sh -ec 'pid=$(sh -c "sleep 600 >/dev/null & echo \$!")
+		grep PPid /proc/$pid/status
+		kill -KILL $pid
+		for try in $(seq 600); do test -e /proc/$pid || exit 0; sleep 0.1; done
+		grep State /proc/$pid/status; exit 1'
+	same "$output" $'PPid:\t1'
 }
 
 @test "the box has its own namespaces, devices, /tmp and account" {
 	for kind in user mnt pid uts ipc net; do
-		[ "$(crossbox run -- readlink /proc/self/ns/$kind)" != "$(readlink /proc/self/ns/$kind)" ]
+		inside=$(crossbox run -- readlink /proc/self/ns/$kind)
+		[[ $inside == "$kind:"* && $inside != "$(readlink /proc/self/ns/$kind)" ]]
 	done
 	same "$(crossbox run -- hostname)" crossbox
 	same "$(crossbox run --hostname arm -- hostname)" arm
@@ -122,7 +130,8 @@ setup() {
 	echo text >"$odd/file"
 	crossbox run --bind "$odd" '/mnt/x:y, z' --chdir '/mnt/x:y, z' -- cp file copy
 	same "$(crossbox run --ro-bind "$odd/copy" /opt/file -- cat /opt/file)" text
-	fails crossbox run --ro-bind "$odd" /mnt -- touch /mnt/new
+	run -1 crossbox run --ro-bind "$odd" /mnt -- touch /mnt/new
+	contains "$output" 'Read-only file system'
 	same "$(crossbox run --layer "$odd" /usr/share -- sh -c 'echo more >>/usr/share/file; cat /usr/share/file' | xargs)" 'text more'
 	same "$(cat "$odd/file")" text
 	refused 'cannot reach /no/such' crossbox run --bind /no/such /mnt -- true
@@ -143,8 +152,8 @@ setup() {
 }
 
 @test "--memory, --pids and --tmpfs-size hold, and say by what" {
-	run crossbox run --memory 100M -- sh -c 'head -c 400M /dev/zero | tail'
-	[ "$status" -ne 0 ]
+	run ! crossbox run --memory 100M -- sh -c 'touch began; head -c 400M /dev/zero | tail'
+	test -e began
 	contains "$output" '--memory is held by a'
 	crossbox run --memory 100M -- sh -c 'head -c 10M /dev/zero | tail >/dev/null'
 	run crossbox run --pids 8 -- sh -c 'for i in $(seq 30); do sleep 5 & done'

@@ -41,7 +41,7 @@ write_generator() {
 }
 
 @test "a folder of --persist serves one run at a time, and is never one with other files" {
-	crossbox run --persist ../state -- sh -c 'touch ready; exec sleep 60' 3>&- &
+	crossbox run --persist ../state -- sh -c 'touch ready; exec sleep 600' 3>&- &
 	eventually test -e ready
 	refused "another run is using" crossbox run --persist ../state -- true
 	kill $!
@@ -66,12 +66,14 @@ write_generator() {
 }
 
 @test "--timeout ends even a command that ignores the signal" {
-	run -124 crossbox run --timeout 1 -- sh -c 'trap "" TERM; sleep 600'
+	run -124 crossbox run --timeout 1 -- sh -c 'trap "" TERM; sleep 60; touch survived'
+	test ! -e survived
 }
 
 @test "killing the caller ends everything inside" {
 	bash -c 'exec 9>lock; flock 9; crossbox run -- sh -c "sleep 600 & touch ready; wait"; exit' 3>&- &
 	eventually test -e ready
+	run -1 is_free lock
 	kill -KILL $!
 	eventually is_free lock
 }

@@ -92,7 +92,7 @@ teardown() {
 	at_box_prompt
 	enter 'stat -Lc %d:%i /proc/$$/fd/* >inner; echo listed-$((6 * 7))'
 	eventually is_shown listed-42
-	test -s inner
+	test -s inner -a -s outer
 	run -1 grep -xFf outer inner
 }
 

@@ -71,6 +71,7 @@ outside_is_untouched() {
 		'deep/top->/' 'deep/top/moved->../../x'
 	echo "links = made=$UP$OUTSIDE/file $UP$OUTSIDE/new=x" >>crossbox.ini
 	pull
+	[[ -L $ROOT/abs && -L $ROOT/rel && -L $ROOT/chain && -L $ROOT/made ]]
 	while read -r link; do
 		contains "$(realpath -m "$link")/" "$ROOT/"
 	done < <(find "$ROOT" -type l)
@@ -92,7 +93,8 @@ outside_is_untouched() {
 	mkfifo sdk/pipe
 	layer_box dir 'path = sdk'
 	pull
-	run ! grep -r -x secret "$STORE/layers"
+	[[ -L $ROOT/folder && -L $ROOT/file ]]
+	run -1 grep -r -x secret "$STORE/layers"
 	absent "$ROOT/pipe"
 }
 

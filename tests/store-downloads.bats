@@ -91,6 +91,7 @@ teardown() {
 @test "a stalled download is given up and tried again" {
 	plan a.tar.gz stall ok
 	CROSSBOX_STALL_SECONDS=1 pull
+	same "$(requests a.tar.gz)" 2
 }
 
 @test "redirections are followed, but not to a local file" {
@@ -116,7 +117,7 @@ teardown() {
 	HOME=$PWD pull
 	layer_box tar "url = ${URL/\/\//\/\/me:hush@}/a.tar.gz?token=hush"
 	pull
-	run ! grep -r hush crossbox.lock "$STORE/resolved"
+	run -1 grep -r hush crossbox.lock "$STORE/resolved"
 	rm -r "$STORE" "$WWW/a.tar.gz"
 	run -125 crossbox pull
 	lacks "$output" hush
@@ -185,7 +186,7 @@ teardown() {
 	cp -r "$CROSSBOX_STORE" ../carried
 	rm -r "$CROSSBOX_STORE"
 	CROSSBOX_STORE=$BATS_TEST_TMPDIR/carried
-	same "$(crossbox pull --offline 2>&1)" ''
+	silent crossbox pull --offline
 	crossbox gc
 	pull --offline --check
 	echo 'mount = /opt' >>crossbox.ini
@@ -201,8 +202,10 @@ teardown() {
 	crossbox lock
 	sed -i "s/$(sha256 "$WWW/a.tar.gz")/$(sha256 "$WWW/b.tar.gz")/" crossbox.lock
 	pull
+	[[ -f $ROOT/forged ]]
 	rm crossbox.lock
 	pull
+	cmp noise "$ROOT/noise"
 	absent "$ROOT/forged"
 }
 

@@ -17,7 +17,7 @@ setup() {
 	[[ -d $ROOT/proc && -d $ROOT/dev && -d $ROOT/tmp && -d $ROOT/home ]]
 	contains "$(<crossbox.lock)" "$(sha256 a.tar.gz)"
 	lacks "$(<crossbox.lock)" "$PWD"
-	same "$(crossbox pull 2>&1)" ''
+	silent crossbox pull
 }
 
 @test "an unchanged lock is not rewritten, even with other line ends" {
@@ -105,7 +105,7 @@ setup() {
 	pull
 	first=$ROOT lock=$(<crossbox.lock)
 	echo two >sdk/file
-	same "$(crossbox pull 2>&1)" ''
+	silent crossbox pull
 	pull
 	same "$(cat "$first/opt/sdk/file" "$ROOT/opt/sdk/file" | xargs)" 'one two'
 	same "$(<crossbox.lock)" "$lock"
@@ -170,11 +170,11 @@ setup() {
 @test "a licence is named once, with the place of its text" {
 	fixture tar a.tar.gz 'LICENSE=terms'
 	layer_box tar 'path = a.tar.gz' 'licence = Some Terms'
-	run crossbox pull
+	run -0 crossbox pull
 	contains "$output" 'comes under Some Terms'
 	same "$(cat "${output##*is in }")" terms
 	echo 'mount = /elsewhere' >>crossbox.ini
-	same "$(crossbox pull 2>&1)" ''
+	silent crossbox pull
 }
 
 @test "the store is readable by all, whatever the umask and the archive say" {
@@ -186,7 +186,7 @@ setup() {
 
 @test "pull --check repairs a layer and its view" {
 	pull
-	run crossbox pull --check
+	run -0 crossbox pull --check
 	lacks "$output" damaged
 	echo spoilt >"$ROOT/bin/tool"
 	run -0 crossbox pull --check

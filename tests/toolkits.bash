@@ -35,7 +35,7 @@ check_runtimes() {
 		nvcc -arch=sm_80 main.o -o static; nvcc -arch=sm_80 -cudart shared main.o -o shared'
 	same "$(crossbox run -- ./static)" "$1 no driver"
 	same "$(crossbox run -- ./shared)" "$1 no driver"
-	contains "$(crossbox audit static shared)" libcudart.so
+	passes_audit libcudart.so static shared
 }
 
 check_driver_stub() {

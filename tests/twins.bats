@@ -42,8 +42,8 @@ setup() {
 @test "the heavy tools all run as twins, and under --emulate none does" {
 	echo '__global__ void k() {} int main() {}' >k.cu
 	run -0 crossbox run --stats -- sh -c 'nvcc -rdc=true k.cu && gcc main.c'
-	for tool in nvcc cicc ptxas 'cudafe\+\+' fatbinary nvlink cc1 cc1plus gnu-as ld.bfd gcc-12; do
-		grep -E "$tool +twin " <<<"$output"
+	for tool in nvcc cicc ptxas cudafe++ fatbinary nvlink cc1 cc1plus aarch64-linux-gnu-{as,ld.bfd,gcc-12}; do
+		ran_as twin "$tool" "$output"
 	done
 	lacks "$output" qemu
 	run -0 crossbox run --stats --emulate -- gcc -c main.c
@@ -64,7 +64,7 @@ setup() {
 	run -0 crossbox run --box "$BATS_FILE_TMPDIR/good-1.0.ini" --stats -- tool
 	grep -E '^tool +twin' <<<"$output"
 	run -0 crossbox verify --box "$BATS_FILE_TMPDIR/good-1.0.ini" -- tool
-	contains "$output" 'twins checked: tool'
+	contains "$output" $'exit status (0)\ntwins checked: tool'
 }
 
 @test "a twin of another version is not used" {
@@ -116,6 +116,7 @@ setup() {
 	run -0 crossbox verify -- sh -c "test \"\$(pwd)\" = '$PWD'"
 	contains "$output" 'exit status (0)'
 	run -0 restricted docker crossbox verify -- gcc -g -c main.c
+	contains "$output" 'exit status (0)'
 	same "$(ls -A)" main.c
 	refused 'cannot compare runs with --emulate' crossbox verify --emulate -- true
 }

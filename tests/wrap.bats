@@ -121,7 +121,7 @@ setup() {
 @test "a box without CUDA leaves no nvcc and no toolkit behind" {
 	crossbox wrap --box debian12 "$ARM"
 	test ! -e "$ARM/bin/nvcc" -a ! -L "$ARM/lib64" -a -x "$ARM/bin/gcc"
-	lacks "$(cat "$ARM/toolchain.cmake" "$ARM/meson.ini")" nvcc
+	run -1 grep nvcc "$ARM/toolchain.cmake" "$ARM/meson.ini"
 }
 
 @test "what cannot work is refused" {

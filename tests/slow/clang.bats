@@ -12,7 +12,7 @@ setup() {
 	printf '[box]\nformat = 1\nfrom = musl-host\n' >crossbox.ini
 	crossbox run -- sh -ec 'nvcc -arch=sm_80 -dc twice.cu; nvcc -arch=sm_80 main.c twice.o -o main'
 	same "$(crossbox run -- ./main)" "42 with CUDA 13000"
-	contains "$(crossbox audit main)" sm_80
+	passes_audit sm_80 main
 }
 
 @test "Clang compiles it with the twins of ptxas and fatbinary" {
@@ -20,11 +20,11 @@ setup() {
 	run -0 crossbox run --stats -- clang++ --target=aarch64-linux-gnu \
 		--sysroot=/opt/aarch64-linux-gnu --cuda-path=/opt/aarch64-linux-gnu/usr/local/cuda \
 		--offload-arch=sm_80 --no-offload-new-driver -fgpu-rdc -c twice.cu
-	contains "$(grep ptxas <<<"$output")" twin
-	contains "$(grep fatbinary <<<"$output")" twin
+	ran_as twin ptxas "$output"
+	ran_as twin fatbinary "$output"
 	crossbox run -- nvcc -arch=sm_80 main.c twice.o -o main
 	same "$(crossbox run -- ./main)" "42 with CUDA 11080"
-	contains "$(crossbox audit main)" sm_80
+	passes_audit sm_80 main
 }
 
 @test "CMake takes Clang as its CUDA compiler" {

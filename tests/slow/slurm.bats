@@ -55,7 +55,8 @@ node_is_idle() {
 }
 
 queue_is_empty() {
-	[[ -z $(on_cluster squeue --noheader) ]]
+	local jobs
+	jobs=$(on_cluster squeue --noheader) && [[ -z $jobs ]]
 }
 
 setup_file() {
@@ -110,12 +111,13 @@ setup() {
 @test "an interrupt cancels the jobs and removes the copies" {
 	local pid status=0
 	env --default-signal=INT "${ENTER[@]}" "${MATRIX[@]}" --launcher srun -- \
-		sh -c 'echo ready; sleep 1000' 3>&- &
+		sh -c 'echo ready; sleep 120; echo survived' 3>&- &
 	pid=$!
 	eventually grep -qs ready ../logs/broken.log
 	kill -INT $pid
 	wait $pid || status=$?
 	same $status 130
 	eventually queue_is_empty
+	lacks "$(<../logs/broken.log)" survived
 	same "$(ls -A)" ""
 }

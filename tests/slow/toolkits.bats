@@ -27,7 +27,7 @@ check_twins() {
 	stats=$(crossbox run --stats -- nvcc -arch=sm_80 main.cu -o main 2>&1)
 	# cicc has no twin in cuda11.8.
 	for tool in nvcc ptxas cudafe++ fatbinary nvlink $([[ $1 == 11.8 ]] || echo cicc); do
-		contains "$(grep -F "$tool" <<<"$stats")" twin
+		ran_as twin "$tool" "$stats"
 	done
 }
 

@@ -1,6 +1,10 @@
 # For the suites that serve a signed apt archive. The public key is the file $KEYRING.
 
 setup_file() {
+	make_signing_key
+}
+
+make_signing_key() {
 	export GNUPGHOME=$BATS_FILE_TMPDIR/gnupg KEYRING=$BATS_FILE_TMPDIR/keyring.gpg
 	mkdir -m 700 "$GNUPGHOME"
 	gpg --batch --quiet --passphrase '' --quick-generate-key fixture ed25519 sign never 3>&-

@@ -67,7 +67,7 @@ pull() {
 	record=$(grep -l -x -F "$(pwd -P)/crossbox.ini" "$CROSSBOX_STORE"/v1/boxes/*)
 	ROOT=$CROSSBOX_STORE/v1/views/$(head -n 1 "$record")/root
 	export ROOT
-	same "$printed" ''
+	test -d "$ROOT" && same "$printed" ''
 }
 
 # count FOLDER: the entries in one of the store's folders.
