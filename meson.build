@@ -58,7 +58,8 @@ endforeach
 # Each program takes from this archive only what it calls.
 library = static_library('crossbox', sources, build_id, include_directories: includes)
 
-runner = executable('crossbox', runner_verbs,
+runner = executable('crossbox', verbs,
+  c_args: '-DBUILDING_RUNNER',
   include_directories: includes,
   link_with: library,
   dependencies: static_deps,
@@ -77,7 +78,8 @@ foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_pro
   )
 endforeach
 
-helper = executable('crossbox-fetch', helper_verbs,
+helper = executable('crossbox-fetch', verbs,
+  c_args: '-DBUILDING_HELPER',
   include_directories: includes,
   link_with: library,
   dependencies: helper_deps,

@@ -181,7 +181,7 @@ static size_t edit_distance(const char *a, const char *b)
 	return row[length];
 }
 
-const char *text_suggest(const char *typed, const struct list *names)
+const char *text_closest(const char *typed, const struct list *names)
 {
 	const char *best = NULL;
 	size_t best_distance = strlen(typed) > 3 ? 3 : 2;
@@ -194,6 +194,13 @@ const char *text_suggest(const char *typed, const struct list *names)
 			best_distance = distance;
 		}
 	}
+	return best;
+}
+
+const char *text_suggest(const char *typed, const struct list *names)
+{
+	const char *best = text_closest(typed, names);
+
 	return best ? format("did you mean '%s'?", best)
 		    : format("choose from: %s", text_join(names, ", "));
 }

@@ -47,7 +47,9 @@ size_t utf8_length(const char *text);
  * printable nor a tab or a newline. `data` has a NUL after its `size` bytes. */
 char *text_printable(const char *data, size_t size);
 
-/* "did you mean 'x'?" for the name closest to `typed`, else a line that lists them all. */
+/* The name that `typed` is most likely a slip for, or NULL. */
+const char *text_closest(const char *typed, const struct list *names);
+/* "did you mean 'x'?" for that name, else a line that lists them all. */
 const char *text_suggest(const char *typed, const struct list *names);
 
 /* A decimal number up to `most`, and nothing else. */

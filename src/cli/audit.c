@@ -1,17 +1,16 @@
 #include "audit/audit.h"
 #include "base/path.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "box/places.h"
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "view/open.h"
 
 static const struct option_row audit_options[] = {
-	{"--json", NULL, OPTION_FLAG, 0, "print the findings as JSON"},
+	{"--json", &option_flag, AT(as_json), NULL, "print the findings as JSON"},
 	{0},
 };
 
+#ifndef BUILDING_RUNNER
 /* The box's LD_LIBRARY_PATH, as the target's own root would have it. */
 static struct list library_path(const struct box *box)
 {
@@ -38,23 +37,20 @@ static int open_target(const struct box_choice *choice, const struct box *box,
 			   &folders, err);
 }
 
-int verb_audit(const struct verb *verb, char **argv, struct error *err)
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct box_choice choice = {0};
-	bool as_json = false;
-	const struct option_group groups[] = {
-		{box_options, &choice}, {audit_options, &as_json}, {0}};
-	struct list paths = {0}, reports = {0};
+	const struct box_choice *choice = &arguments->request.choice;
+	struct list reports = {0};
 	struct target target;
 	struct box box;
 
 	/* The files come before the pull, so that a mistyped name costs no download. */
-	if (options_parse(verb, argv, groups, &paths, err) < 0 ||
-	    box_load(&choice, &box, err) < 0 || audit_read(&paths, &reports, err) < 0 ||
-	    open_target(&choice, &box, &target, err) < 0)
+	if (box_load(choice, &box, err) < 0 ||
+	    audit_read(&arguments->operands, &reports, err) < 0 ||
+	    open_target(choice, &box, &target, err) < 0)
 		return -1;
 	audit_judge(&reports, &target);
-	if (as_json)
+	if (arguments->as_json)
 		audit_print_json(&reports, box.name, &target);
 	else
 		audit_print(&reports);
@@ -63,3 +59,9 @@ int verb_audit(const struct verb *verb, char **argv, struct error *err)
 			return STATUS_CHECK_FAILED;
 	return 0;
 }
+#endif
+
+VERB(.name = "audit", .rank = 130, .run = IN_HELPER(run),
+     .options = {box_options, layer_options, audit_options}, .operands = "FILE...", .least = 1,
+     .most = SIZE_MAX, .summary = "Say whether built files will load on the target",
+     .examples = "crossbox audit saxpy libfoo.so\ncrossbox audit --json dist/*.whl");

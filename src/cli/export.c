@@ -1,28 +1,37 @@
 #include "export/export.h"
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
+
+struct export_arguments {
+	struct arguments common;
+	enum export_format format;
+};
 
 static const struct option_row export_options[] = {
-	{"--format", "oci|tar", OPTION_CHOICE, 0,
+	{"--format", &option_choice, offsetof(struct export_arguments, format), "oci|tar",
 	 "an OCI archive (the default), or a tar of the image's root"},
 	{0},
 };
 
-int verb_export(const struct verb *verb, char **argv, struct error *err)
+#ifndef BUILDING_RUNNER
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct box_choice choice = {0};
-	enum export_format format = EXPORT_OCI;
-	const struct option_group groups[] = {
-		{box_options, &choice}, {export_options, &format}, {0}};
-	struct list files = {0};
+	const struct export_arguments *own = (void *)arguments;
+	struct store store = {.offline = arguments->request.choice.offline};
 	struct box box;
 
-	if (options_parse(verb, argv, groups, &files, err) < 0 || box_load(&choice, &box, err) < 0)
+	if (box_load(&arguments->request.choice, &box, err) < 0)
 		return -1;
 
-	struct store store = {.offline = choice.offline};
-	int result = export_box(&store, &box, format, files.items[0], err);
+	int result = export_box(&store, &box, own->format, arguments->operands.items[0], err);
 
 	store_end(&store);
 	return result;
 }
+#endif
+
+VERB(.name = "export", .rank = 110, .run = IN_HELPER(run),
+     .options = {box_options, layer_options, export_options},
+     .own_size = sizeof(struct export_arguments), .operands = "FILE", .least = 1, .most = 1,
+     .summary = "Write a box as a container image",
+     .examples = "crossbox export --format=oci cuda.oci.tar\n"
+		 "crossbox export --box cuda12.4 --format=tar root.tar");

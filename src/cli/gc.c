@@ -1,27 +1,36 @@
 #include <stdio.h>
 
-#include "base/text.h"
 #include "box/places.h"
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "store/gc.h"
 
+struct gc_arguments {
+	struct arguments common;
+	bool all;
+};
+
 static const struct option_row gc_options[] = {
-	{"--all", NULL, OPTION_FLAG, 0, "remove every box that no run is using"},
+	{"--all", &option_flag, offsetof(struct gc_arguments, all), NULL,
+	 "remove every box that no run is using"},
 	{0},
 };
 
-int verb_gc(const struct verb *verb, char **argv, struct error *err)
+#ifndef BUILDING_RUNNER
+static int run(struct arguments *arguments, struct error *err)
 {
-	bool all = false;
-	const struct option_group groups[] = {{gc_options, &all}, {0}};
-	struct list operands = {0};
+	const struct gc_arguments *own = (void *)arguments;
 	struct gc_sizes sizes;
 
-	if (options_parse(verb, argv, groups, &operands, err) < 0 || gc_run(all, &sizes, err) < 0)
+	if (gc_run(own->all, &sizes, err) < 0)
 		return -1;
 	printf("freed %s; %s now takes %s\n",
 	       format_size(sizes.before > sizes.after ? sizes.before - sizes.after : 0),
 	       store_folder(), format_size(sizes.after));
 	return 0;
 }
+#endif
+
+VERB(.name = "gc", .rank = 60, .run = IN_HELPER(run), .options = {gc_options},
+     .own_size = sizeof(struct gc_arguments), .operands = "",
+     .summary = "Remove from the store what no box needs",
+     .examples = "crossbox gc\ncrossbox gc --all");

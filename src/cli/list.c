@@ -2,9 +2,7 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "store/record.h"
 #include "view/assemble.h"
 
@@ -15,10 +13,11 @@ struct row {
 };
 
 static const struct option_row list_options[] = {
-	{"--json", NULL, OPTION_FLAG, 0, "print JSON"},
+	{"--json", &option_flag, AT(as_json), NULL, "print JSON"},
 	{0},
 };
 
+#ifndef BUILDING_RUNNER
 /* The box that a run would use here. */
 static const char *default_name(void)
 {
@@ -89,20 +88,19 @@ static void print_table(const struct list *rows)
 	printf("\n* is the default here. Boxes share layers in %s\n", store_folder());
 }
 
-int verb_list(const struct verb *verb, char **argv, struct error *err)
+static int run(struct arguments *arguments, struct error *err)
 {
-	bool as_json = false;
-	const struct option_group groups[] = {{list_options, &as_json}, {0}};
-	struct list operands = {0}, rows = {0};
-
-	if (options_parse(verb, argv, groups, &operands, err) < 0)
-		return -1;
-
 	const char *chosen = default_name();
-	struct list names = box_names(chosen);
+	struct list names = box_names(chosen), rows = {0};
 
+	(void)err;
 	LIST_EACH (const char, name, &names)
 		list_add(&rows, examine(name, chosen));
-	(as_json ? print_json : print_table)(&rows);
+	(arguments->as_json ? print_json : print_table)(&rows);
 	return 0;
 }
+#endif
+
+VERB(.name = "list", .rank = 50, .run = IN_HELPER(run), .options = {list_options}, .operands = "",
+     .summary = "Show the boxes, and what the store holds",
+     .examples = "crossbox list\ncrossbox list --json");

@@ -1,26 +1,29 @@
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "pull/pull.h"
 
-int verb_lock(const struct verb *verb, char **argv, struct error *err)
+#ifndef BUILDING_RUNNER
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct box_choice choice = {.renews_lock = true};
-	struct list names = {0};
-	const struct option_group groups[] = {{box_options, &choice}, {0}};
+	struct box_choice choice = arguments->request.choice;
+	struct store store = {.offline = choice.offline};
 	struct box box;
 
-	if (options_parse(verb, argv, groups, &names, err) < 0)
-		return -1;
-	if (names.count && choice.name)
+	choice.renews_lock = true;
+	if (arguments->operands.count && choice.name)
 		return fail(err, "two boxes are named\n`crossbox lock` takes one at a time");
-	if (names.count)
-		choice.name = names.items[0];
+	if (arguments->operands.count)
+		choice.name = arguments->operands.items[0];
 	if (box_load(&choice, &box, err) < 0)
 		return -1;
 
-	struct store store = {.offline = choice.offline};
 	int result = lock_box(&store, &box, err);
 
 	store_end(&store);
 	return result;
 }
+#endif
+
+VERB(.name = "lock", .rank = 40, .run = IN_HELPER(run), .options = {box_options, layer_options},
+     .operands = "[BOX]", .most = 1, .takes_boxes = true,
+     .summary = "Pin a box to the files that its sources offer now",
+     .examples = "crossbox lock\ncrossbox lock ci/arm.ini");

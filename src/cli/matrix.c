@@ -7,44 +7,43 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/status.h"
-#include "base/text.h"
-#include "cli/run_options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "matrix/junit.h"
 #include "matrix/print.h"
 #include "run/session.h"
 
-struct arguments {
+struct matrix_arguments {
+	struct arguments common;
 	struct matrix matrix;
-	struct request request;
-	struct list command;
 	struct list job; /* its folder and its box, if this process is one */
 	const char *junit;
-	bool as_json;
 };
 
-#define AT(field) offsetof(struct arguments, field)
+#define OWN(field) offsetof(struct matrix_arguments, field)
+
+static const struct option_type option_boxes = {1, option_read_list, box_shipped_names};
 
 static const struct option_row matrix_options[] = {
-	{"--box", "NAME|FILE", OPTION_LIST, AT(matrix.boxes),
+	{"--box", &option_boxes, OWN(matrix.boxes), "NAME|FILE",
 	 "a box to run in; give it once for each"},
-	{"--json", NULL, OPTION_FLAG, AT(as_json), "print JSON"},
-	{"--junit", "FILE", OPTION_TEXT, AT(junit), "write JUnit XML there too"},
-	{"--logs", "DIR", OPTION_TEXT, AT(matrix.logs),
+	{"--json", &option_flag, AT(as_json), NULL, "print JSON"},
+	{"--junit", &option_text, OWN(junit), "FILE", "write JUnit XML there too"},
+	{"--logs", &option_text, OWN(matrix.logs), "DIR",
 	 "keep the logs there, not in a new folder under TMPDIR"},
-	{"--launcher", "COMMAND", OPTION_TEXT, AT(matrix.launcher),
+	{"--launcher", &option_text, OWN(matrix.launcher), "COMMAND",
 	 "start each box's job through it, as with srun"},
-	{"--jobs", "N", OPTION_NUMBER, AT(matrix.at_once),
+	{"--jobs", &option_number, OWN(matrix.at_once), "N",
 	 "boxes at a time; default: 1, or all with a launcher"},
-	{"--scratch", "DIR", OPTION_TEXT, AT(matrix.scratch),
+	{"--scratch", &option_text, OWN(matrix.scratch), "DIR",
 	 "for the copies; default: TMPDIR, or . with a launcher"},
-	{JOB_OPTION, "DIR BOX", OPTION_LIST, AT(job), NULL},
+	{JOB_OPTION, &option_pairs, OWN(job), "DIR BOX", NULL},
 	{0},
 };
 
-static int run_job(struct arguments *arguments, struct error *err)
+#ifndef BUILDING_HELPER
+static int run_job(struct arguments *arguments, const struct list *job, struct error *err)
 {
-	const char *folder = arguments->job.items[0], *copy = path_join(folder, JOB_COPY);
+	const char *folder = job->items[0], *copy = path_join(folder, JOB_COPY);
 	struct launch launch;
 
 	if (!path_exists(copy))
@@ -52,11 +51,11 @@ static int run_job(struct arguments *arguments, struct error *err)
 			    "this machine cannot see %s\n"
 			    "give --scratch a folder on a file system that all machines share",
 			    copy);
-	arguments->request.choice.name = arguments->job.items[1];
+	arguments->request.choice.name = job->items[1];
 	if (launch_prepare(&arguments->request, &launch, err) < 0 ||
 	    launch_on_copy(&launch, copy, err) < 0)
 		return -1;
-	launch.plan.argv = arguments->command;
+	launch.plan.argv = arguments->operands;
 
 	double began = clock_seconds();
 	int status = session_run(&launch, err);
@@ -70,18 +69,17 @@ static int run_job(struct arguments *arguments, struct error *err)
 }
 
 /* Pulls here, where there is a network, and finds a bad box or option before any job starts. */
-static int prepare_boxes(const struct arguments *arguments, struct error *err)
+static int prepare_boxes(struct request request, const struct list *boxes, struct error *err)
 {
-	struct request request = arguments->request;
 	struct launch launch;
 
-	if (!arguments->matrix.boxes.count)
+	if (!boxes->count)
 		return fail(err, "`crossbox matrix` lacks its boxes\n"
 				 "name each with --box; `crossbox list` shows them");
 	if (request.persist || request.debug || request.strace)
 		return fail(err, "--persist, --debug and --strace are for one box at a time\n"
 				 "use them with `crossbox run`");
-	LIST_EACH (const char, box, &arguments->matrix.boxes) {
+	LIST_EACH (const char, box, boxes) {
 		request.choice.name = box;
 		if (launch_prepare(&request, &launch, err) < 0)
 			return -1;
@@ -89,23 +87,28 @@ static int prepare_boxes(const struct arguments *arguments, struct error *err)
 	return 0;
 }
 
-int verb_matrix(const struct verb *verb, char **argv, struct error *err)
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct arguments arguments = {.matrix.arguments = argv, .request = REQUEST_DEFAULTS};
-	const struct option_group groups[] = {{matrix_options, &arguments},
-					      {LAYER_OPTIONS, &arguments.request.choice},
-					      {run_options, &arguments.request},
-					      {0}};
-	struct matrix *matrix = &arguments.matrix;
+	struct matrix_arguments *own = (void *)arguments;
+	struct matrix *matrix = &own->matrix;
 
-	if (options_parse(verb, argv, groups, &arguments.command, err) < 0)
+	if (own->job.count)
+		return run_job(arguments, &own->job, err);
+	matrix->arguments = arguments->words;
+	if (prepare_boxes(arguments->request, &matrix->boxes, err) < 0 ||
+	    matrix_run(matrix, err) < 0)
 		return -1;
-	if (arguments.job.count)
-		return run_job(&arguments, err);
-	if (prepare_boxes(&arguments, err) < 0 || matrix_run(matrix, err) < 0)
-		return -1;
-	(arguments.as_json ? matrix_print_json : matrix_print_table)(matrix);
-	if (arguments.junit && matrix_write_junit(matrix, arguments.junit, err) < 0)
+	(arguments->as_json ? matrix_print_json : matrix_print_table)(matrix);
+	if (own->junit && matrix_write_junit(matrix, own->junit, err) < 0)
 		return -1;
 	return matrix_count(matrix, JOB_PASSED) == matrix->jobs.count ? 0 : STATUS_CHECK_FAILED;
 }
+#endif
+
+VERB(.name = "matrix", .rank = 120, .run = IN_RUNNER(run),
+     .options = {matrix_options, layer_options, run_options},
+     .own_size = sizeof(struct matrix_arguments), .operands = "[--] COMMAND...", .least = 1,
+     .most = SIZE_MAX, .takes_command = true, .summary = "Run a command in several boxes",
+     .examples =
+	     "crossbox matrix --box cuda11.8 --box cuda12.4 --box cuda13.0 -- make\n"
+	     "crossbox matrix --box cuda12.4 --box cuda13.0 --launcher srun --junit out.xml -- make");

@@ -1,13 +1,18 @@
 #include "pull/pull.h"
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
+
+struct pull_arguments {
+	struct arguments common;
+	bool check;
+};
 
 static const struct option_row pull_options[] = {
-	{"--check", NULL, OPTION_FLAG, offsetof(struct store, check),
+	{"--check", &option_flag, offsetof(struct pull_arguments, check), NULL,
 	 "read every file of the box, and repair what is damaged"},
 	{0},
 };
 
+#ifndef BUILDING_RUNNER
 static int pull_each(struct store *store, struct box_choice choice, const struct list *names,
 		     struct error *err)
 {
@@ -24,21 +29,24 @@ static int pull_each(struct store *store, struct box_choice choice, const struct
 	return 0;
 }
 
-int verb_pull(const struct verb *verb, char **argv, struct error *err)
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct box_choice choice = {0};
-	struct store store = {0};
-	struct list names = {0};
-	const struct option_group groups[] = {{box_options, &choice}, {pull_options, &store}, {0}};
+	const struct pull_arguments *own = (void *)arguments;
+	struct box_choice choice = arguments->request.choice;
+	struct store store = {.offline = choice.offline, .check = own->check};
 
-	if (options_parse(verb, argv, groups, &names, err) < 0)
-		return -1;
-	if (choice.name || !names.count)
-		list_add(&names, choice.name);
-	store.offline = choice.offline;
+	if (choice.name || !arguments->operands.count)
+		list_add(&arguments->operands, choice.name);
 
-	int result = pull_each(&store, choice, &names, err);
+	int result = pull_each(&store, choice, &arguments->operands, err);
 
 	store_end(&store);
 	return result;
 }
+#endif
+
+VERB(.name = "pull", .rank = 30, .run = IN_HELPER(run),
+     .options = {box_options, layer_options, pull_options},
+     .own_size = sizeof(struct pull_arguments), .operands = "[BOX...]", .most = SIZE_MAX,
+     .takes_boxes = true, .summary = "Download boxes into the store",
+     .examples = "crossbox pull\ncrossbox pull cuda12.4 musl-host\ncrossbox pull --check");

@@ -1,29 +1,36 @@
-#include "cli/run_options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "run/session.h"
 
+struct run_arguments {
+	struct arguments common;
+	bool shell_on_failure;
+};
+
 static const struct option_row failure_options[] = {
-	{"--shell-on-failure", NULL, OPTION_FLAG, 0,
+	{"--shell-on-failure", &option_flag, offsetof(struct run_arguments, shell_on_failure), NULL,
 	 "if the command fails, open a shell in its state"},
 	{0},
 };
 
-int verb_run(const struct verb *verb, char **argv, struct error *err)
+#ifndef BUILDING_HELPER
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct request request = REQUEST_DEFAULTS;
-	bool shell_on_failure = false;
-	const struct option_group groups[] = {{box_options, &request.choice},
-					      {run_options, &request},
-					      {failure_options, &shell_on_failure},
-					      {0}};
-	struct list command = {0};
+	const struct run_arguments *own = (void *)arguments;
 	struct launch launch;
 
-	if (options_parse(verb, argv, groups, &command, err) < 0 ||
-	    launch_prepare(&request, &launch, err) < 0)
+	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
-	launch.plan.argv = command;
-	if (shell_on_failure)
+	launch.plan.argv = arguments->operands;
+	if (own->shell_on_failure)
 		session_plan_shell(&launch, &launch.plan.shell);
 	return session_run(&launch, err);
 }
+#endif
+
+VERB(.name = "run", .rank = 10, .run = IN_RUNNER(run),
+     .options = {box_options, layer_options, run_options, failure_options},
+     .own_size = sizeof(struct run_arguments), .operands = "[--] COMMAND...", .least = 1,
+     .most = SIZE_MAX, .takes_command = true, .summary = "Run a command in a box",
+     .examples = "crossbox run -- nvcc -arch=sm_90 saxpy.cu -o saxpy\n"
+		 "crossbox run -- ./saxpy\n"
+		 "crossbox run --box musl-host --stats -- make -j2");

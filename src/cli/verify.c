@@ -1,14 +1,14 @@
 #include "verify/verify.h"
 
 #include "base/status.h"
-#include "cli/run_options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 
 static const struct option_row options[] = {
-	{"--json", NULL, OPTION_FLAG, 0, "print the verdict as JSON"},
+	{"--json", &option_flag, AT(as_json), NULL, "print the verdict as JSON"},
 	{0},
 };
 
+#ifndef BUILDING_HELPER
 /* Each would carry something from one run to the next, or make the two runs the same. */
 static const char *unfit_option(const struct request *request)
 {
@@ -21,27 +21,28 @@ static const char *unfit_option(const struct request *request)
 	return request->stats ? "--stats" : NULL;
 }
 
-int verb_verify(const struct verb *verb, char **argv, struct error *err)
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct request request = REQUEST_DEFAULTS;
-	bool as_json = false;
-	const struct option_group groups[] = {
-		{box_options, &request.choice}, {run_options, &request}, {options, &as_json}, {0}};
-	struct list command = {0};
+	const char *unfit = unfit_option(&arguments->request);
 	struct launch launch;
 	struct verdict verdict;
 
-	if (options_parse(verb, argv, groups, &command, err) < 0)
-		return -1;
-	if (unfit_option(&request))
+	if (unfit)
 		return fail(err,
 			    "`crossbox verify` cannot compare runs with %s\nleave the option out",
-			    unfit_option(&request));
-	if (launch_prepare(&request, &launch, err) < 0)
+			    unfit);
+	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
-	launch.plan.argv = command;
+	launch.plan.argv = arguments->operands;
 	if (verify_run(&launch, &verdict, err) < 0)
 		return -1;
-	verdict_print(&verdict, as_json);
+	verdict_print(&verdict, arguments->as_json);
 	return verdict.findings.count ? STATUS_CHECK_FAILED : 0;
 }
+#endif
+
+VERB(.name = "verify", .rank = 90, .run = IN_RUNNER(run),
+     .options = {box_options, layer_options, run_options, options}, .operands = "[--] COMMAND...",
+     .least = 1, .most = SIZE_MAX, .takes_command = true,
+     .summary = "Run a command with twins and without, and compare all it makes",
+     .examples = "crossbox verify -- nvcc -arch=sm_90 -c saxpy.cu\ncrossbox verify --json -- make");

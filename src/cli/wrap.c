@@ -1,32 +1,21 @@
 #include "outside/wrap.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "cli/options.h"
-#include "cli/verbs.h"
+#include "cli/verb.h"
 #include "view/open.h"
 
-#define AT(field) offsetof(struct request, field)
-
 static const struct option_row wrap_options[] = {
-	{"--env", "NAME=VALUE", OPTION_LIST, AT(env), "set a variable for the tools"},
-	{"--exec", EXEC_MODE_NAMES, OPTION_CHOICE, AT(exec_mode),
+	{"--env", &option_list, AT(request.env), "NAME=VALUE", "set a variable for the tools"},
+	{"--exec", &option_choice, AT(request.exec_mode), EXEC_MODE_NAMES,
 	 "how the tools' own programs are caught; not binfmt"},
-	{"--emulate", NULL, OPTION_FLAG, AT(emulate), "the tools run without twins"},
-	{"--cpu", "MODEL", OPTION_TEXT, AT(cpu), "the processor that target programs see"},
+	{"--emulate", &option_flag, AT(request.emulate), NULL, "the tools run without twins"},
+	{"--cpu", &option_text, AT(request.cpu), "MODEL", "the processor that target programs see"},
 	{0},
 };
 
-static const struct verb call_verb = {
-	.name = "wrap " WRAP_CALL " DIR",
-	.operands = "COMMAND...",
-	.least = 1,
-	.most = SIZE_MAX,
-	.summary = "Run a command for the folder that `crossbox wrap` wrote",
-	.examples = "DIR/bin/" WRAP_RUNNER " ./main",
-};
-
-static int prepare(const struct request *request, struct launch *launch, struct error *err)
+#ifndef BUILDING_HELPER
+static int prepare(struct request *request, struct launch *launch, struct error *err)
 {
+	request->outside = true;
 	if (request->exec_mode == EXEC_BINFMT)
 		return fail(err, "--exec=binfmt needs namespaces, and an outside build has none\n"
 				 "leave the option out");
@@ -42,22 +31,41 @@ static int prepare(const struct request *request, struct launch *launch, struct 
 	return view_need(&request->choice, &launch->box, &launch->plan.view, err);
 }
 
-int verb_wrap(const struct verb *verb, char **argv, struct error *err)
+static int run(struct arguments *arguments, struct error *err)
 {
-	struct request request = REQUEST_DEFAULTS;
-	const struct option_group groups[] = {
-		{box_options, &request.choice}, {wrap_options, &request}, {0}};
-	bool is_call = equal(argv[0], WRAP_CALL) && argv[1];
-	struct list operands = {0};
 	struct launch launch;
 
-	request.outside = true;
-	if (options_parse(is_call ? &call_verb : verb, is_call ? argv + 2 : argv, groups, &operands,
-			  err) < 0 ||
-	    prepare(&request, &launch, err) < 0)
+	if (prepare(&arguments->request, &launch, err) < 0)
 		return -1;
-	if (!is_call)
-		return wrap_write(&launch, path_absolute(operands.items[0]), err);
-	launch.plan.argv = operands;
-	return wrap_call(&launch, argv[1], err);
+	return wrap_write(&launch, path_absolute(arguments->operands.items[0]), err);
 }
+
+static int call(struct arguments *arguments, struct error *err)
+{
+	struct launch launch;
+
+	if (prepare(&arguments->request, &launch, err) < 0)
+		return -1;
+	launch.plan.argv = arguments->operands;
+	return wrap_call(&launch, arguments->words[1], err);
+}
+#endif
+
+static const struct verb call_verb = {
+	.name = "wrap " WRAP_CALL " DIR",
+	.run = IN_RUNNER(call),
+	.options = {box_options, layer_options, wrap_options},
+	.takes_command = true,
+	.operands = "COMMAND...",
+	.least = 1,
+	.most = SIZE_MAX,
+	.summary = "Run a command for the folder that `crossbox wrap` wrote",
+	.examples = "DIR/bin/" WRAP_RUNNER " ./main",
+};
+
+VERB(.name = "wrap", .rank = 100, .run = IN_RUNNER(run),
+     .options = {box_options, layer_options, wrap_options}, .form_option = WRAP_CALL,
+     .form = &call_verb, .operands = "DIR", .least = 1, .most = 1,
+     .summary = "Write a box's tools as plain commands for outside builds",
+     .examples = "crossbox wrap ~/arm\ncmake -B build --toolchain ~/arm/toolchain.cmake\n"
+		 "meson setup build --cross-file ~/arm/meson.ini");

@@ -1,14 +1,27 @@
-#include "sandbox/doctor.h"
-
+/* `crossbox doctor`: what this machine grants, and for what it refuses, the cause and the remedy.
+ */
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
 #include "sandbox/sandbox.h"
+
+struct diagnosis {
+	const char *name, *purpose;
+	bool works;
+	const char *blocker, *remedy; /* NULL where it works */
+};
+
+struct health {
+	struct list diagnoses;	      /* of struct diagnosis */
+	const char *exec, *isolation; /* what auto comes to */
+};
 
 #define HOST_BINFMT "/proc/sys/fs/binfmt_misc"
 
@@ -79,7 +92,7 @@ static const char *store_refusal(void)
 		      folder);
 }
 
-void doctor_examine(struct health *health)
+static void examine(struct health *health)
 {
 	*health = (struct health){0};
 
@@ -102,4 +115,42 @@ void doctor_examine(struct health *health)
 	add(health, "store", store_folder(), store_refusal());
 	health->isolation = namespaces ? "namespace" : "none";
 	health->exec = binfmt ? "binfmt" : trace ? "trace" : "wrap";
+}
+
+static void print_json(const struct health *health, const struct list *arches)
+{
+	json_t *checks = json_object();
+
+	LIST_EACH (const struct diagnosis, each, &health->diagnoses)
+		json_object_set_new(checks, each->name,
+				    json_pack("{s:b, s:o, s:o}", "works", each->works, "blocker",
+					      json_any_text(each->blocker), "remedy",
+					      json_any_text(each->remedy)));
+	json_print(json_pack("{s:s, s:s, s:o, s:o}", "exec", health->exec, "isolation",
+			     health->isolation, "architectures", json_any_texts(arches), "checks",
+			     checks));
+}
+
+static void print_text(const struct health *health, const struct list *arches)
+{
+	LIST_EACH (const struct diagnosis, each, &health->diagnoses) {
+		printf("%-12s %-8s %s\n", each->name, each->works ? "works" : "blocked",
+		       each->purpose);
+		if (!each->works)
+			printf("  cause:  %s\n  remedy: %s\n", each->blocker, each->remedy);
+	}
+	printf("\nemulators: %s\nruns here use --exec=%s --isolation=%s\n", text_join(arches, ", "),
+	       health->exec, health->isolation);
+}
+
+void doctor_report(bool as_json)
+{
+	struct list arches = {0};
+	struct health health;
+
+	for (size_t i = 0; arch_at(i); i++)
+		if (arch_at(i)->qemu)
+			list_add(&arches, arch_at(i)->name);
+	examine(&health);
+	(as_json ? print_json : print_text)(&health, &arches);
 }

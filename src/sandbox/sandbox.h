@@ -38,3 +38,5 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 int sandbox_probe(enum feature feature, struct error *err);
 /* The kernel's Landlock ABI, or 0. */
 int landlock_version(void);
+/* Tries every feature, and prints what works. Changes nothing on the machine. */
+void doctor_report(bool as_json);

@@ -2,9 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "base/text.h"
-#include "compat/sandbox/mount_argument.h"
-#include "compat/sandbox/shards.h"
+#include "compat/sandbox/compat.h"
 
 static void check(const char *text, bool takes_type, struct list *mounts)
 {

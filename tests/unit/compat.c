@@ -6,10 +6,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "base/text.h"
-#include "compat/sandbox/changes.h"
-#include "compat/sandbox/mount_argument.h"
-#include "compat/sandbox/translate.h"
+#include "compat/sandbox/compat.h"
 
 static void mount_arguments_are_read_skipped_or_refused(void **state)
 {
@@ -52,7 +49,7 @@ static void shards_come_merged_before_workspaces(void **state)
 	struct list words = text_split("--rootfs=/ --workspace /tmp:/w --map /usr:/opt/t/a "
 				       "--map /etc:/opt/t/b --map /usr:/opt/t/c /bin/sh --uid",
 				       " ");
-	struct arguments arguments;
+	struct sandbox_arguments arguments;
 	struct plan plan;
 	struct error err;
 

@@ -1,9 +1,6 @@
-#include "compat/sandbox/arguments.h"
+#include "compat/sandbox/compat.h"
 
-#include "base/text.h"
-#include "compat/sandbox/mount_argument.h"
-
-#define AT(field) offsetof(struct arguments, field)
+#define AT(field) offsetof(struct sandbox_arguments, field)
 #define SEE_HELP "see `sandbox --help`"
 
 const char arguments_help[] =
@@ -26,37 +23,30 @@ const char arguments_help[] =
 	"Example:\n"
 	"  sandbox --rootfs /srv/debian-arm64 --mount \"$PWD:/work\" --cd /work -- /usr/bin/make\n";
 
-typedef int value_reader(const char *value, void *field, struct error *err);
-
-static int read_text(const char *value, void *field, struct error *err)
+static int read_id(const struct option_row *row, const char *value, void *field, struct error *err)
 {
-	(void)err;
-	*(const char **)field = value;
+	if (option_number.read(row, value, field, err) < 0)
+		return fail(err, "'%s' is not an id\ngive a whole number", value);
 	return 0;
 }
 
-static int read_id(const char *value, void *field, struct error *err)
-{
-	return parse_number(value, UINT32_MAX - 1, field)
-		       ? 0
-		       : fail(err, "'%s' is not an id\ngive a whole number", value);
-}
-
-static int read_size(const char *value, void *field, struct error *err)
-{
-	return parse_size(value, field)
-		       ? 0
-		       : fail(err, "'%s' is not a size\ngive one such as 512M or 4G", value);
-}
-
-static int add_mount(const char *value, enum mount_kind kind, bool takes_type, struct list *mounts,
+static int read_size(const struct option_row *row, const char *value, void *field,
 		     struct error *err)
+{
+	(void)row;
+	if (!parse_size(value, field))
+		return fail(err, "'%s' is not a size\ngive one such as 512M or 4G", value);
+	return 0;
+}
+
+static int read_mount(const struct option_row *row, const char *value, void *mounts,
+		      struct error *err)
 {
 	struct mount *mount = NEW(struct mount);
 
-	mount->kind = kind;
+	mount->kind = row->offset == AT(maps) ? MOUNT_READ_ONLY : MOUNT_WRITABLE;
 
-	int result = mount_argument_parse(value, takes_type, mount, err);
+	int result = mount_argument_parse(value, row->offset == AT(mounts), mount, err);
 
 	if (result == MOUNT_ARGUMENT_SKIPPED)
 		notice("warning: %s", err->text);
@@ -65,83 +55,47 @@ static int add_mount(const char *value, enum mount_kind kind, bool takes_type, s
 	return result < 0 ? -1 : 0;
 }
 
-static int read_mount(const char *value, void *field, struct error *err)
-{
-	return add_mount(value, MOUNT_WRITABLE, true, field, err);
-}
+static const struct option_type option_id = {1, .read = read_id};
+static const struct option_type option_size_or_zero = {1, .read = read_size};
+static const struct option_type option_mount = {1, .read = read_mount};
 
-static int read_map(const char *value, void *field, struct error *err)
-{
-	return add_mount(value, MOUNT_READ_ONLY, false, field, err);
-}
-
-static int read_workspace(const char *value, void *field, struct error *err)
-{
-	return add_mount(value, MOUNT_WRITABLE, false, field, err);
-}
-
-static const struct option {
-	const char *name;
-	value_reader *read; /* NULL for a flag */
-	size_t offset;
-} options[] = {
-	{"--rootfs", read_text, AT(rootfs)},
-	{"--cd", read_text, AT(folder)},
-	{"--entrypoint", read_text, AT(entrypoint)},
-	{"--persist", read_text, AT(persist)},
-	{"--hostname", read_text, AT(hostname)},
-	{"--mount", read_mount, AT(mounts)},
-	{"--map", read_map, AT(maps)},
-	{"--workspace", read_workspace, AT(workspaces)},
-	{"--uid", read_id, AT(uid)},
-	{"--gid", read_id, AT(gid)},
-	{"--tmpfs-size", read_size, AT(tmpfs_size)},
-	{"--verbose", NULL, AT(verbose)},
-	{"--userxattr", NULL, AT(userxattr)},
-	{"--help", NULL, AT(help)},
+static const struct option_row options[] = {
+	{"--rootfs", &option_text, .offset = AT(rootfs)},
+	{"--cd", &option_text, .offset = AT(folder)},
+	{"--entrypoint", &option_text, .offset = AT(entrypoint)},
+	{"--persist", &option_text, .offset = AT(persist)},
+	{"--hostname", &option_text, .offset = AT(hostname)},
+	{"--mount", &option_mount, .offset = AT(mounts)},
+	{"--map", &option_mount, .offset = AT(maps)},
+	{"--workspace", &option_mount, .offset = AT(workspaces)},
+	{"--uid", &option_id, .offset = AT(uid)},
+	{"--gid", &option_id, .offset = AT(gid)},
+	{"--tmpfs-size", &option_size_or_zero, .offset = AT(tmpfs_size)},
+	{"--verbose", &option_flag, .offset = AT(verbose)},
+	{"--userxattr", &option_flag, .offset = AT(userxattr)},
+	{"--help", &option_flag, .offset = AT(help)},
+	{0},
 };
 
-static const struct option *find_option(const char *word)
+int arguments_parse(char **argv, struct sandbox_arguments *arguments, struct error *err)
 {
-	const char *name = text_copy(word, strcspn(word, "="));
+	const struct option_row *const tables[] = {options, NULL};
+	struct option_parser parser = {tables, .takes_command = true};
+	struct list operands = {0};
 
-	TABLE_EACH (option, options)
-		if (equal(option->name, option->read ? name : word))
-			return option;
-	return NULL;
-}
+	*arguments = (struct sandbox_arguments){.folder = "/", .tmpfs_size = 1 << 30};
 
-/* Returns how many words the option took. */
-static int read_option(char **argv, struct arguments *arguments, struct error *err)
-{
-	const struct option *option = find_option(argv[0]);
-	const char *equals = strchr(argv[0], '='), *value = equals ? equals + 1 : argv[1];
+	enum option_result result = options_parse(&parser, argv, arguments, &operands, err);
 
-	if (!option)
-		return fail(err, "unknown option '%s' for `sandbox`\n" SEE_HELP, argv[0]);
-
-	void *field = (char *)arguments + option->offset;
-
-	if (!option->read) {
-		*(bool *)field = true;
-		return 1;
-	}
-	if (!value)
-		return fail(err, "%s lacks a value\n" SEE_HELP, option->name);
-	if (option->read(value, field, err) < 0)
+	if (result == OPTIONS_BAD_VALUE)
 		return -1;
-	return equals ? 1 : 2;
-}
-
-int arguments_parse(char **argv, struct arguments *arguments, struct error *err)
-{
-	*arguments = (struct arguments){.folder = "/", .tmpfs_size = 1 << 30};
-	for (int taken; *argv && **argv == '-' && !equal(*argv, "--"); argv += taken)
-		if ((taken = read_option(argv, arguments, err)) < 0)
-			return -1;
+	if (result == OPTIONS_MISSING_VALUE)
+		return fail(err, "%s lacks a value\n" SEE_HELP, parser.name);
+	if (result != OPTIONS_OK)
+		return fail(err, "unknown option '%s' for `sandbox`\n" SEE_HELP, parser.word);
 	if (arguments->entrypoint)
 		list_add(&arguments->command, arguments->entrypoint);
-	list_add_all(&arguments->command, (const char *const *)argv + equal(*argv, "--"));
+	list_append(&arguments->command, &operands);
 	if (arguments->help || (arguments->rootfs && arguments->command.count))
 		return 0;
 	return fail(err, "`sandbox` needs %s\n" SEE_HELP,

@@ -1,5 +1,4 @@
-#include "compat/sandbox/caller.h"
-
+/* Who called `sandbox`. Its own environment says little of that: it is the command's. */
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -10,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
+#include "compat/sandbox/compat.h"
 
 enum { MOST_ENVIRONMENT = 1 << 24 };
 
@@ -23,7 +22,7 @@ static int read_id(const char *name, uint64_t *id, struct error *err)
 	return fail(err, "%s is '%s', which is not an id\nunset it", name, value);
 }
 
-int caller_become(struct error *err)
+int caller_drop_sudo(struct error *err)
 {
 	uint64_t uid = 0, gid = getegid();
 

@@ -1,7 +1,6 @@
-#include "compat/sandbox/changes.h"
-
+/* The folder of --persist, laid out as Sandbox.jl's runner has it: upper/NAME and work/NAME. */
 #include "base/path.h"
-#include "base/text.h"
+#include "compat/sandbox/compat.h"
 #include "sandbox/persist.h"
 
 const char *changes_name(const char *guest)
@@ -11,8 +10,9 @@ const char *changes_name(const char *guest)
 	if (equal(guest, "/"))
 		return "rootfs";
 	for (const char *at = guest; *at; at++) {
-		uint32_t byte =
-			(uint32_t)(int)*at; /* sign and all, as the name's first writer has it */
+		/* Bytes above 127 are sign-extended, as in the other runner. Otherwise its folders
+		 * for such a path would not be found. */
+		uint32_t byte = (uint32_t)(int)*at;
 
 		hash = (hash ^ byte) * 0x5bd1e995;
 		hash ^= hash >> 15;

@@ -1,7 +1,5 @@
-#include "compat/sandbox/mount_argument.h"
-
 #include "base/path.h"
-#include "base/text.h"
+#include "compat/sandbox/compat.h"
 
 static const struct {
 	const char *name;

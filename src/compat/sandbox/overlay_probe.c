@@ -6,12 +6,8 @@
 #include <stdlib.h>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
-#include "compat/sandbox/caller.h"
-#include "compat/sandbox/changes.h"
-#include "compat/sandbox/translate.h"
-#include "sandbox/sandbox.h"
+#include "compat/sandbox/compat.h"
 
 #define INSIDE "/.probe-program"
 #define USAGE "overlay_probe [--verbose] [--userxattr] [--tmpfs] [--uid N] [--gid N] ROOTFS DIR"
@@ -19,7 +15,16 @@
 struct probe {
 	const char *rootfs, *folder;
 	uint64_t uid, gid;
-	bool verbose, on_tmpfs;
+	bool verbose, on_tmpfs, userxattr;
+};
+
+static const struct option_row options[] = {
+	{"--verbose", &option_flag, .offset = offsetof(struct probe, verbose)},
+	{"--userxattr", &option_flag, .offset = offsetof(struct probe, userxattr)},
+	{"--tmpfs", &option_flag, .offset = offsetof(struct probe, on_tmpfs)},
+	{"--uid", &option_number, .offset = offsetof(struct probe, uid)},
+	{"--gid", &option_number, .offset = offsetof(struct probe, gid)},
+	{0},
 };
 
 /* dpkg does this, and some file systems refuse it below an overlay. */
@@ -34,24 +39,12 @@ static int rename_folder(struct error *err)
 
 static int parse(char **argv, struct probe *probe, struct error *err)
 {
+	const struct option_row *const tables[] = {options, NULL};
+	struct option_parser parser = {tables, .whole_words_only = true};
 	struct list operands = {0};
-	bool is_valid = true;
 
-	for (; is_valid && *argv; argv++) {
-		uint64_t *id = equal(*argv, "--uid") ? &probe->uid : &probe->gid;
-
-		if (text_matches(*argv, "--uid|--gid"))
-			is_valid = argv[1] && parse_number(*++argv, UINT32_MAX - 1, id);
-		else if (equal(*argv, "--verbose"))
-			probe->verbose = true;
-		else if (equal(*argv, "--tmpfs"))
-			probe->on_tmpfs = true;
-		else if (**argv == '-')
-			is_valid = equal(*argv, "--userxattr");
-		else
-			list_add(&operands, *argv);
-	}
-	if (!is_valid || operands.count != 2)
+	if (options_parse(&parser, argv, probe, &operands, err) != OPTIONS_OK ||
+	    operands.count != 2)
 		return fail(err, "`overlay_probe` does not take these arguments\nusage: " USAGE);
 	probe->rootfs = operands.items[0];
 	probe->folder = operands.items[1];
@@ -87,7 +80,7 @@ static int run(char **argv, struct error *err)
 		return rename_folder(err);
 	if (equal(argv[1], "--help"))
 		return puts("Usage: " USAGE "\nExit 0 if DIR can keep changes to ROOTFS, else 1.");
-	if (parse(argv + 1, &probe, err) < 0 || caller_become(err) < 0)
+	if (parse(argv + 1, &probe, err) < 0 || caller_drop_sudo(err) < 0)
 		return -1;
 
 	/* A name of its own, since several callers may probe one folder at once. */

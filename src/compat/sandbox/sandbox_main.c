@@ -4,17 +4,13 @@
 #include <unistd.h>
 
 #include "base/process.h"
-#include "base/text.h"
 #include "box/places.h"
 #include "box/root.h"
-#include "compat/sandbox/caller.h"
-#include "compat/sandbox/changes.h"
-#include "compat/sandbox/translate.h"
-#include "sandbox/sandbox.h"
+#include "compat/sandbox/compat.h"
 #include "view/open.h"
 
 /* Never pulls: callers expect a silent start, and a native root needs nothing of the store. */
-static void find_view(const struct arguments *arguments, struct plan *plan)
+static void find_view(const struct sandbox_arguments *arguments, struct plan *plan)
 {
 	struct error err;
 
@@ -59,11 +55,12 @@ static void describe(const struct plan *plan)
 	       text_join(&plan->argv, " "));
 }
 
-static int run(const struct arguments *arguments, struct outcome *outcome, struct error *err)
+static int run(const struct sandbox_arguments *arguments, struct outcome *outcome,
+	       struct error *err)
 {
 	struct plan plan;
 
-	if (caller_become(err) < 0 || translate(arguments, environ, &plan, err) < 0 ||
+	if (caller_drop_sudo(err) < 0 || translate(arguments, environ, &plan, err) < 0 ||
 	    (arguments->persist &&
 	     changes_keep(arguments->persist, &plan.upper, &arguments->mounts, err) < 0))
 		return -1;
@@ -77,7 +74,7 @@ static int run(const struct arguments *arguments, struct outcome *outcome, struc
 
 int main(int argc, char **argv)
 {
-	struct arguments arguments;
+	struct sandbox_arguments arguments;
 	struct outcome outcome;
 	struct error err = {0};
 

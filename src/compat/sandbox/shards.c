@@ -1,11 +1,11 @@
-#include "compat/sandbox/shards.h"
-
+/* BinaryBuilder's compiler shards: the folders that it maps to /opt/X/NAME appear merged at
+ * /opt/X, where X is a target's triplet. */
 #include <fcntl.h>
 
 #include "base/file.h"
 #include "base/inroot.h"
 #include "base/path.h"
-#include "base/text.h"
+#include "compat/sandbox/compat.h"
 
 static bool is_shard(const struct mount *map)
 {

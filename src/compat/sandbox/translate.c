@@ -1,11 +1,8 @@
-#include "compat/sandbox/translate.h"
-
 #include <errno.h>
 #include <stdio.h>
 
 #include "base/path.h"
-#include "base/text.h"
-#include "compat/sandbox/shards.h"
+#include "compat/sandbox/compat.h"
 
 #define MODE_VARIABLE "FORCE_SANDBOX_MODE"
 
@@ -41,7 +38,8 @@ static int add_in_reverse(const struct list *mounts, struct plan *plan, struct e
 	return 0;
 }
 
-static int translate_mounts(const struct arguments *arguments, struct plan *plan, struct error *err)
+static int translate_mounts(const struct sandbox_arguments *arguments, struct plan *plan,
+			    struct error *err)
 {
 	struct list maps = shards_merge(&arguments->maps);
 
@@ -71,7 +69,8 @@ int translate_root(const char *rootfs, struct plan *plan, struct error *err)
 	return 0;
 }
 
-int translate(const struct arguments *arguments, char **env, struct plan *plan, struct error *err)
+int translate(const struct sandbox_arguments *arguments, char **env, struct plan *plan,
+	      struct error *err)
 {
 	if (translate_root(arguments->rootfs, plan, err) < 0)
 		return -1;
@@ -82,6 +81,7 @@ int translate(const struct arguments *arguments, char **env, struct plan *plan, 
 	plan->gid = (gid_t)arguments->gid;
 	plan->acts_as_root = plan->uid == 0;
 	plan->limits.tmpfs = arguments->tmpfs_size;
-	return translate_environment(env, plan, err) < 0 ? -1
-							 : translate_mounts(arguments, plan, err);
+	if (translate_environment(env, plan, err) < 0)
+		return -1;
+	return translate_mounts(arguments, plan, err);
 }
