@@ -67,6 +67,14 @@ setup() {
 	contains "$output" $'exit status (0)\ntwins checked: tool'
 }
 
+@test "a box file says when its twin is not to be used" {
+	cp -R "$BATS_FILE_TMPDIR"/{target,bad} .
+	{ cat "$BATS_FILE_TMPDIR/bad-1.0.ini" && echo 'emulate-if = --exact* -x'; } >crossbox.ini
+	contains "$(crossbox run -- tool --other)" '"wrong"'
+	contains "$(crossbox run -- tool --other --exact=1)" '"right"'
+	contains "$(crossbox run -- tool -x)" '"right"'
+}
+
 @test "a twin of another version is not used" {
 	run -0 crossbox run --box "$BATS_FILE_TMPDIR/bad-1.1.ini" --stats -- tool
 	contains "$output" '"right"'

@@ -83,3 +83,16 @@ const struct table_entry *job_find_entry(const struct job *job, int fd,
 	}
 	return NULL;
 }
+
+bool job_has_plugin(const struct job *job, const char *path)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct program program;
+
+	if (fd < 0 || program_read(fd, &program) < 0)
+		return false;
+
+	const struct table_entry *entry = job_find_entry(job, fd, &program);
+
+	return entry && entry->twin && entry->twin == job->table->plugin_twin;
+}

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "wrappers/rules.h"
+#include "wrappers/rules/family.h"
 
 const char *how_name(enum how how)
 {
@@ -104,8 +104,19 @@ bool job_is_named(const struct job *job, const char *wanted)
 	return *wanted && (equal(wanted, job->name) || equal(wanted, path_base(job->path)));
 }
 
+static const char *against_by_box_file(const struct job *job)
+{
+	const char *patterns = job_text(job, job->entry->emulate_if);
+
+	for (size_t i = 1; patterns && i < job->argv.count; i++)
+		if (text_matches(job->argv.items[i], patterns))
+			return format("its layer has 'emulate-if' for %s",
+				      (char *)job->argv.items[i]);
+	return NULL;
+}
+
 /* Why the twin may not serve, or NULL. */
-static const char *against_twin(const struct job *job, const struct rule *rule)
+static const char *against_twin(const struct job *job)
 {
 	const struct run_settings *settings = job->settings;
 
@@ -118,7 +129,20 @@ static const char *against_twin(const struct job *job, const struct rule *rule)
 		return "it is being debugged";
 	if (getenv("LD_TRACE_LOADED_OBJECTS") || getenv("LD_DEBUG"))
 		return "its loader is asked to report";
-	return rule && rule->against_twin ? rule->against_twin(job) : NULL;
+	if (job->words.unreadable)
+		return format("its options in %s cannot be read in advance", job->words.unreadable);
+
+	const char *reason = job->rule->against_twin ? job->rule->against_twin(job) : NULL;
+
+	return reason ? reason : against_by_box_file(job);
+}
+
+static void take_rule(struct job *job, const char *name)
+{
+	job->name = name;
+	job->rule = family_rule(name);
+	if (job->rule->syntax)
+		job->words = words_read(job->rule->syntax, &job->argv);
 }
 
 static int decide_foreign(struct job *job, int fd, struct error *err)
@@ -134,12 +158,9 @@ static int decide_foreign(struct job *job, int fd, struct error *err)
 		return with_status(err, STATUS_CANNOT_RUN);
 	}
 	job->entry = job_find_entry(job, fd, program);
-	job->name =
-		path_base(job->entry ? job_text(job, job->entry->path) : path_absolute(job->path));
-
-	const struct rule *rule = rule_for(job->name);
-
-	job->why = against_twin(job, rule);
+	take_rule(job, path_base(job->entry ? job_text(job, job->entry->path)
+					    : path_absolute(job->path)));
+	job->why = against_twin(job);
 	job->how = job->why ? HOW_QEMU : HOW_TWIN;
 	if (job->how == HOW_TWIN)
 		job->why = job_text(job, job->entry->note);
@@ -157,10 +178,12 @@ int job_decide(struct job *job, struct error *err)
 	case PROGRAM_FOREIGN:
 		return decide_foreign(job, fd, err);
 	case PROGRAM_NATIVE:
+		take_rule(job, job->name);
 		job->how = HOW_NATIVE;
 		job->why = "it is a program for this machine";
 		return 0;
 	case PROGRAM_WINDOWS:
+		job->rule = family_rule("");
 		job->how = HOW_WINE;
 		job->why = "it is a Windows program";
 		if (job->table->wine)

@@ -67,14 +67,15 @@ struct table_entry {
 	struct table_runtime runtime;
 	table_text twin;
 	struct table_runtime twin_runtime;
-	table_text note; /* why it has this twin, or none */
+	table_text emulate_if; /* patterns for an argument, from the box file */
+	table_text note;       /* why it has this twin, or none */
 };
 
 struct table {
 	table_text sysroot;   /* where the target's files begin, if not at the root */
 	table_text emulators; /* the folder that holds qemu */
 	table_text wine;
-	table_text lto_plugin; /* the twin of gcc's linker plugin */
+	table_text plugin, plugin_twin; /* a library that twins load, by its file name */
 	uint32_t count;
 	struct table_entry entries[];
 };

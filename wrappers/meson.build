@@ -11,10 +11,13 @@ musl_compile = generator(musl_gcc,
   arguments: wrapper_args + ['-fno-pie', '-ffunction-sections', '-MD', '-MF', '@DEPFILE@',
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
-dispatcher_sources = files(
-  'box.c', 'decide.c', 'dispatch.c', 'explain.c', 'literals.c', 'load.c', 'quad.c', 'rule_front_ends.c', 'main.c', 'rule_binutils.c', 'rule_gcc.c',
-  'rule_nvcc.c', 'rule_system.c', 'rules.c', 'start.c', 'watch.c',
-)
+# The families' rules serve at pull time too, and the unit tests link all but the entry.
+wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'explain.c', 'load.c', 'start.c',
+  'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/system.c',
+  'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
+  'rules/gcc/adapt.c', 'rules/gcc/rules.c')
+dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
+sources += wrapper_sources
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.
 # The request's address is TRACE_REQUEST_ADDRESS.
@@ -26,4 +29,3 @@ shim_link = meson.get_compiler('c').cmd_array() + wrapper_args
 shim_link += ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE', '-fno-stack-protector',
               '-fno-delete-null-pointer-checks', '-Wno-nonnull-compare', '-Wl,-z,noseparate-code,-z,norelro',
               '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
-sources += files('dispatch.c')

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -30,13 +31,6 @@ __attribute__((constructor)) static void restore_variables(int argc, char **argv
 	for (; *envp; envp++)
 		if ((*envp)[0] == HIDDEN_L && (*envp)[1] == 'D' && (*envp)[2] == '_')
 			**envp = 'L';
-}
-
-static bool ends_with(const char *text, const char *suffix)
-{
-	size_t length = strlen(text), tail = strlen(suffix);
-
-	return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
 int uname(struct utsname *name)
@@ -89,8 +83,10 @@ ssize_t readlink(const char *path, char *buffer, size_t size)
 /* ld is given the target's plugin by name, and ar and nm find it on their own. */
 void *dlopen(const char *path, int flags)
 {
-	if (path && message()->lto_plugin && ends_with(path, "/liblto_plugin.so"))
-		path = message()->lto_plugin;
+	const char *name = path ? strrchr(path, '/') : NULL;
+
+	if (name && message()->plugin && strcmp(name + 1, message()->plugin) == 0)
+		path = message()->plugin_twin;
 	return NEXT(dlopen)(path, flags);
 }
 
@@ -103,10 +99,9 @@ int open(const char *path, int flags, ...)
 		(flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
 	va_end(rest);
 
-	char *const *emulated = message()->emulated;
+	const char *pattern = message()->foreign_files;
 
-	if (emulated && (ends_with(path, ".gch") || strstr(path, ".gch/")) &&
-	    access(path, R_OK) == 0)
-		execv(emulated[0], emulated);
+	if (pattern && fnmatch(pattern, path, FNM_LEADING_DIR) == 0 && access(path, R_OK) == 0)
+		execv(message()->emulated[0], message()->emulated);
 	return openat(AT_FDCWD, path, flags, mode);
 }

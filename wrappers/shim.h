@@ -8,10 +8,9 @@
 #define HIDDEN_L '\1'
 
 struct shim_message {
-	const char *machine;	/* for uname */
-	const char *program;	/* the foreign file, for /proc/self/exe */
-	const char *lto_plugin; /* the twin of gcc's linker plugin, or NULL */
-	/* If set: the command to start afresh when the twin comes upon a precompiled header,
-	 * which only the compiler that wrote it can read. */
-	char *const *emulated;
+	const char *machine;		  /* for uname */
+	const char *program;		  /* the foreign file, for /proc/self/exe */
+	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
+	const char *foreign_files;	  /* as in struct rule */
+	char *const *emulated;		  /* the command that starts afresh for one of those */
 };

@@ -9,19 +9,32 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "base/tree.h"
 #include "wrappers/load.h"
-#include "wrappers/rules.h"
+#include "wrappers/rules/family.h"
 
 static const char *argv0(const struct job *job)
 {
 	return job->argv.count ? job->argv.items[0] : "";
 }
 
-static void add_arguments(struct list *command, const struct job *job)
+void job_drop_option(struct job *job, const char *option)
 {
-	if (job->argv.count)
+	LIST_EACH (struct word, word, &job->words.list) {
+		if (equal(word->option, option)) {
+			*word = (struct word){.option = ""};
+			job->is_edited = true;
+		}
+	}
+}
+
+void job_add_arguments(const struct job *job, struct list *command)
+{
+	list_append(command, &job->first);
+	if (job->is_edited)
+		words_write(&job->words, command);
+	else if (job->argv.count)
 		list_add_all(command, (const char *const *)job->argv.items + 1);
+	list_append(command, &job->last);
 }
 
 static const char *libraries_of(const struct job *job, const struct table_runtime *runtime)
@@ -37,12 +50,21 @@ static const char *as_operand(const char *file)
 	return *file == '/' || *file == '.' ? file : format("./%s", file);
 }
 
-static int become(const struct job *job, const char *file, const struct list *command,
-		  struct error *err)
+static int execute(const struct job *job, const char *file, const struct list *command,
+		   struct error *err)
 {
 	execv(file, list_argv(command));
 	error_set(err, errno, "cannot run %s", equal(file, job->file) ? job->path : file);
 	return -1;
+}
+
+static int start_directly(const struct job *job, const char *file, struct error *err)
+{
+	struct list command = {0};
+
+	list_add(&command, argv0(job));
+	job_add_arguments(job, &command);
+	return execute(job, file, &command, err);
 }
 
 static bool is_in_box(const struct job *job)
@@ -143,8 +165,8 @@ static int start_emulated(const struct job *job, struct error *err)
 
 	struct list command = emulator_command(job, true);
 
-	add_arguments(&command, job);
-	return become(job, command.items[0], &command, err);
+	job_add_arguments(job, &command);
+	return execute(job, command.items[0], &command, err);
 }
 
 static void hide_loader_variables(void)
@@ -154,29 +176,32 @@ static void hide_loader_variables(void)
 			**variable = HIDDEN_L;
 }
 
-static int start_twin(struct job *job, const struct rule *rule, struct error *err)
+static int start_twin(struct job *job, struct error *err)
 {
+	const struct rule *rule = job->rule;
 	const struct table_runtime *runtime = &job->entry->twin_runtime;
 	struct shim_message *message = NEW(struct shim_message);
 	struct list command = {0};
 
 	message->machine = job->program.arch->machine;
 	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
-	message->lto_plugin = job_path(job, job->table->lto_plugin);
-	if (rule && rule->reads_precompiled_headers) {
+	message->plugin = job_text(job, job->table->plugin);
+	message->plugin_twin = job_path(job, job->table->plugin_twin);
+	message->foreign_files = rule->foreign_files;
+	if (rule->foreign_files) {
 		struct list emulated = job_emulator_command(job);
 
-		add_arguments(&emulated, job);
+		job_add_arguments(job, &emulated);
 		message->emulated = list_argv(&emulated);
 	}
-	if (rule && rule->adjust_twin)
+	if (rule->adjust_twin)
 		rule->adjust_twin(job);
 	if (!runtime->loader)
-		return become(job, job_path(job, job->entry->twin), &job->argv, err);
+		return start_directly(job, job_path(job, job->entry->twin), err);
 	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
 		 libraries_of(job, runtime), "--preload", SHIM_LIBRARY, "--argv0", argv0(job),
 		 job_path(job, job->entry->twin));
-	add_arguments(&command, job);
+	job_add_arguments(job, &command);
 	hide_loader_variables();
 	return load_and_enter(&command, message, err);
 }
@@ -188,12 +213,12 @@ static int start_native(const struct job *job, struct error *err)
 	struct list command = {0};
 
 	if (!loader || !is_in_box(job))
-		return become(job, job->file, &job->argv, err);
+		return start_directly(job, job->file, err);
 	LIST_ADD(&command, loader, "--library-path",
 		 text_replace("@/usr/lib/x86_64-linux-gnu:@/lib/x86_64-linux-gnu:@/usr/lib:@/lib",
 			      "@", job->root),
 		 "--argv0", argv0(job), as_operand(job->file));
-	add_arguments(&command, job);
+	job_add_arguments(job, &command);
 	return load_and_enter(&command, NULL, err);
 }
 
@@ -202,15 +227,15 @@ static int start_wine(const struct job *job, struct error *err)
 	struct list command = {0};
 
 	LIST_ADD(&command, job_path(job, job->table->wine), as_operand(job->file));
-	add_arguments(&command, job);
-	return become(job, command.items[0], &command, err);
+	job_add_arguments(job, &command);
+	return execute(job, command.items[0], &command, err);
 }
 
-static int start(struct job *job, const struct rule *rule, struct error *err)
+static int start(struct job *job, struct error *err)
 {
 	switch (job->how) {
 	case HOW_TWIN:
-		return start_twin(job, rule, err);
+		return start_twin(job, err);
 	case HOW_QEMU:
 		return start_emulated(job, err);
 	case HOW_WINE:
@@ -220,43 +245,47 @@ static int start(struct job *job, const struct rule *rule, struct error *err)
 	}
 }
 
-/* Runs the job until its rule accepts the result. Returns only on failure. */
-static int start_watched(struct job *job, const struct rule *rule, struct error *err)
+int job_run(struct job *job, pid_t *pid, struct error *err)
 {
 	int status = 0;
+	pid_t child = job_watch(job, &status, err);
 
-	for (bool is_again = false;; is_again = true) {
-		pid_t pid = job_watch(job, &status, err);
+	if (pid)
+		*pid = child;
+	if (child != 0)
+		return child < 0 ? -1 : status;
+	if (job->is_repeat)
+		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+	start(job, err);
+	if (!err->status)
+		err->status = STATUS_CANNOT_RUN;
+	_exit(error_report(err));
+}
 
-		/* The first run has said all there is to say. */
-		if (pid == 0 && is_again)
-			dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-		if (pid <= 0)
-			return pid < 0 ? -1 : start(job, rule, err);
-		if (status != 0 || !rule || !rule->review || rule->review(job, pid))
-			break;
-	}
-	if (job->scratch && tree_remove(AT_FDCWD, job->scratch, err) < 0)
-		error_report(err);
+int job_exec(struct job *job, struct error *err)
+{
+	if (job->how == HOW_NATIVE || !job->settings->stats)
+		return start(job, err);
+
+	int status = job_run(job, NULL, err);
+
+	if (status < 0)
+		return -1;
 	process_end_as(status);
 }
 
 int job_start(struct job *job, struct error *err)
 {
-	const struct rule *rule = job->how == HOW_WINE ? NULL : rule_for(job->name);
+	bool wants_locale = getenv("LANG") || getenv("LC_ALL") || getenv("LC_CTYPE");
 
 	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
 		return -1;
-	/* A twin would look for the target's locales at the root, and then quote and sort as in C.
-	 */
-	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN &&
-	    (getenv("LANG") || getenv("LC_ALL") || getenv("LC_CTYPE")))
+	/* A twin would look for the target's locales at the root, then quote and sort as in C. */
+	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN && wants_locale)
 		setenv("LOCPATH", path_join(job->sysroot, "/usr/lib/locale"), 0);
-	if (rule && rule->prepare && (job->how != HOW_NATIVE || is_in_box(job)) &&
-	    rule->prepare(job, err) < 0)
-		return -1;
-	if (job->scratch ||
-	    (job->how != HOW_NATIVE && (job->settings->stats || (rule && rule->review))))
-		return start_watched(job, rule, err);
-	return start(job, rule, err);
+	if (job->how == HOW_NATIVE && !is_in_box(job))
+		return start(job, err);
+	if (job->rule->prepare)
+		job->rule->prepare(job);
+	return job->rule->run ? job->rule->run(job, err) : job_exec(job, err);
 }

@@ -214,7 +214,7 @@ static size_t retarget_data(Elf64_Rela *relocations, size_t total, uint64_t from
 	return count;
 }
 
-size_t elf_file_retarget(struct elf_file *file, uint64_t from, uint64_t to)
+static size_t retarget(struct elf_file *file, uint64_t from, uint64_t to)
 {
 	const Elf64_Shdr *part;
 	size_t count = 0;
@@ -230,4 +230,14 @@ size_t elf_file_retarget(struct elf_file *file, uint64_t from, uint64_t to)
 					       to);
 	}
 	return count;
+}
+
+bool elf_file_replace_text(struct elf_file *file, const char *old, const char *new)
+{
+	uint64_t address = 0, added = elf_file_add_text(file, new);
+	size_t references = 0;
+
+	while (added && (address = elf_file_find(file, old, strlen(old) + 1, address)))
+		references += retarget(file, address, added);
+	return references > 0;
 }

@@ -36,6 +36,6 @@ bool elf_file_section(const struct elf_file *file, size_t index, struct elf_file
 
 /* Appends a string to the program's read-only memory, and returns its address. */
 uint64_t elf_file_add_text(struct elf_file *file, const char *text);
-/* In a position-independent x86_64 program, points what refers to `from` at `to`.
- * Returns how many references that were. */
-size_t elf_file_retarget(struct elf_file *file, uint64_t from, uint64_t to);
+/* In a position-independent x86_64 program, points all that refers to the string `old` at a copy
+ * of `new`. False if nothing did. */
+bool elf_file_replace_text(struct elf_file *file, const char *old, const char *new);

@@ -10,6 +10,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "wrappers/rules/family.h"
 
 struct search {
 	const struct box *box;
@@ -115,17 +116,17 @@ static void judge(struct search *search, struct pair *pair, const char *twin)
 					    describe(other), layer->name, describe(own));
 	} else {
 		pair->twin = twin;
+		pair->emulate_if = layer_words(layer, "emulate-if");
 		pair->twin_runtime =
 			runtime_of(search->box, layer) ? runtime_of(search->box, layer) : layer;
 		pair->note = format("both are %s", describe(own));
 	}
 }
 
-/* Debian's cross compilers differ from the native ones in one folder's name. */
 static const char *counterpart(const struct search *search, const char *path)
 {
-	path = text_replace(path, "/gcc-cross/", "/gcc/");
-	path = text_replace(path, arch_host()->triplet, search->box->arch->triplet);
+	path = text_replace(family_foreign_path(path), arch_host()->triplet,
+			    search->box->arch->triplet);
 	return resolve(search->root, path_join(search->from->layer->mount, path));
 }
 

@@ -10,6 +10,7 @@ struct pair {
 	const struct layer *runtime; /* the layer whose libraries it runs with, if not the root's */
 	const char *twin;	     /* NULL if it has none */
 	const struct layer *twin_runtime;
+	struct list emulate_if;
 	const char *note; /* why it has this twin, or none */
 };
 

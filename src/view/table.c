@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "view/pair.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/rules/family.h"
 
 struct writer {
 	int root;
@@ -85,6 +85,7 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	entry->path = add_text(writer, pair->path);
 	entry->version = add_text(writer, pair->origin ? pair->origin->version : NULL);
 	entry->twin = add_text(writer, pair->twin);
+	entry->emulate_if = add_text(writer, text_join(&pair->emulate_if, "|"));
 	entry->note = add_text(writer, pair->note);
 	if (pair->runtime && program.interpreter[0] &&
 	    add_runtime(writer, pair, pair->runtime, program.arch, &entry->runtime, err) < 0)
@@ -111,8 +112,10 @@ int table_write(const struct box *box, const struct list *pairs, int root, struc
 
 		if (add_entry(&writer, pair, entry, err) < 0)
 			return -1;
-		if (entry->twin && equal(path_base(pair->path), "liblto_plugin.so"))
-			table->lto_plugin = entry->twin;
+		if (entry->twin && family_rule(path_base(pair->path))->is_plugin) {
+			table->plugin = add_text(&writer, path_base(pair->path));
+			table->plugin_twin = entry->twin;
+		}
 	}
 
 	char *data = allocate(writer.size), *end = mempcpy(data, table, fixed);

@@ -12,11 +12,11 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "cuda/compatible.h"
-#include "view/adapt.h"
 #include "view/pair.h"
 #include "view/table.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
+#include "wrappers/rules/family.h"
 
 static int install_file(const char *from, int root, const char *to, struct error *err)
 {
@@ -31,7 +31,7 @@ static int install_file(const char *from, int root, const char *to, struct error
 	return tree_copy_entry(&entry, root, to + 1, err);
 }
 
-/* CMake reads it wherever the target is not at the root: see rule_cmake. */
+/* CMake reads it wherever the target is not at the root: see wrappers/rules/system.c. */
 static int install_cmake_file(const struct box *box, int root, struct error *err)
 {
 	const char *text = format(
@@ -83,9 +83,9 @@ static int replace_twin(const struct elf_file *file, const char *twin, const cha
 static int adapt_twin(const struct box *box, struct pair *pair, const char *root, const char *cache,
 		      struct error *err)
 {
-	adapter *adapt = adapter_for(path_base(pair->path));
+	const struct rule *rule = family_rule(path_base(pair->path));
 
-	if (!pair->twin || !adapt)
+	if (!pair->twin || !rule->adapt)
 		return 0;
 
 	const char *twin = path_join(root, pair->twin);
@@ -94,7 +94,7 @@ static int adapt_twin(const struct box *box, struct pair *pair, const char *root
 	int result = 0;
 
 	if (elf_file_open(&work.twin, twin) &&
-	    elf_file_open(&work.foreign, path_join(root, pair->path)) && adapt(&work)) {
+	    elf_file_open(&work.foreign, path_join(root, pair->path)) && rule->adapt(&work)) {
 		result = replace_twin(&work.twin, twin, cache, err);
 	} else {
 		pair->twin = NULL;

@@ -36,7 +36,7 @@ static void adapt(struct elf_file *file)
 
 	REQUIRE(!text || strlen(text) < file->room);
 	elf_file_find(file, "lib", 3, found);
-	elf_file_retarget(file, found, elf_file_add_text(file, "/usr/lib"));
+	elf_file_replace_text(file, "GLIBC_2.2.5", "/usr/lib");
 	elf_file_add_text(file, "/usr/include");
 	REQUIRE(file->size <= file->room);
 }

@@ -4,13 +4,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
-// NOLINTBEGIN(bugprone-suspicious-include): these are otherwise built only with musl
-#include "../../wrappers/literals.c"
-#include "../../wrappers/quad.c"
-// NOLINTEND(bugprone-suspicious-include)
+#include "wrappers/rules/cuda/literals.h"
+#include "wrappers/rules/cuda/quad.h"
 
 static void check_source(const char *source, const char *expected)
 {

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sources/download.h"
+#include "wrappers/rules/family.h"
 
 #define CONTROL_FOLDER "control" /* in it, SHA256.NAME */
 #define MERGED_FOLDERS "bin|sbin|lib|lib64"
@@ -37,15 +38,12 @@ void control_origin(const char *control, const char **package, const char **vers
 
 	*package = words.count ? words.items[0] : control_field(control, "Package");
 	*version = words.count > 1 ? words.items[1] : control_field(control, "Version");
-	if (!*package || !text_matches(*package, "gcc-*-cross*"))
-		return;
 
-	/* A cross compiler is packaged apart, from the native compiler's source. */
-	const char *native = text_copy(*package, (size_t)(strstr(*package, "-cross") - *package));
+	const char *built_from = *package ? family_built_from(*package) : NULL;
 
 	for (size_t i = 0; i + 1 < used.count; i++) {
-		if (equal(used.items[i], native)) {
-			*package = native;
+		if (equal(used.items[i], built_from)) {
+			*package = built_from;
 			*version = used.items[i + 1];
 		}
 	}

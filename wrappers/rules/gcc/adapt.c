@@ -1,4 +1,4 @@
-#include "view/adapt.h"
+#include "wrappers/rules/gcc/adapt.h"
 
 #include <fcntl.h>
 
@@ -62,7 +62,7 @@ static struct include_default *include_defaults(const struct elf_file *file, siz
 
 /* Passing the folders as options would not do: it loses stdc-predef.h, and changes the flags
  * of line markers and the meaning of -nostdinc. */
-static bool adapt_include_folders(struct adaptation *work)
+bool gcc_adapt_include_folders(struct adaptation *work)
 {
 	size_t count = 0, room = 0, used = 0;
 	const struct include_default *from = include_defaults(&work->foreign, &count);
@@ -112,9 +112,9 @@ static bool copy_configuration(struct adaptation *work)
 	return from && to && strlen(from) <= strlen(to) && stpcpy(to, from);
 }
 
-static bool adapt_driver(struct adaptation *work)
+bool gcc_adapt_driver(struct adaptation *work)
 {
-	static const char cross[] = "/gcc-cross/", native[] = "/gcc/";
+	static const char cross[] = CROSS_FOLDER, native[] = NATIVE_FOLDER;
 	uint64_t address = 0;
 
 	while ((address = elf_file_find(&work->twin, cross, strlen(cross), address))) {
@@ -129,48 +129,4 @@ static bool adapt_driver(struct adaptation *work)
 	       replace_spec(&work->twin, "sysroot_spec", "--sysroot=%R",
 			    "%{-sysroot=*:--sysroot=%R}") &&
 	       copy_configuration(work);
-}
-
-static bool replace_text(struct elf_file *twin, const char *old, const char *new)
-{
-	uint64_t address = 0, added = elf_file_add_text(twin, new);
-	size_t references = 0;
-
-	while (added && (address = elf_file_find(twin, old, strlen(old) + 1, address)))
-		references += elf_file_retarget(twin, address, added);
-	return references > 0;
-}
-
-/* MACHTYPE, BASH_VERSINFO and HOSTTYPE */
-static bool adapt_bash(struct adaptation *work)
-{
-	return replace_text(&work->twin, arch_host()->config, work->arch->config) &&
-	       replace_text(&work->twin, arch_host()->machine,
-			    text_split(work->arch->config, "-").items[0]);
-}
-
-/* MAKE_HOST, and where a prerequisite -lNAME is looked for */
-static bool adapt_make(struct adaptation *work)
-{
-	replace_text(&work->twin, format("/usr/lib/%s", arch_host()->triplet),
-		     format("/usr/lib/%s", work->arch->triplet));
-	return replace_text(&work->twin, arch_host()->config, work->arch->config);
-}
-
-static const struct {
-	const char *names;
-	adapter *adapt;
-} adapters[] = {
-	{"cc1|cc1plus", adapt_include_folders},
-	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", adapt_driver},
-	{"bash", adapt_bash},
-	{"make", adapt_make},
-};
-
-adapter *adapter_for(const char *name)
-{
-	TABLE_EACH (row, adapters)
-		if (text_matches(name, row->names))
-			return row->adapt;
-	return NULL;
 }

@@ -1,4 +1,4 @@
-#include "wrappers/quad.h"
+#include "wrappers/rules/cuda/quad.h"
 
 #include <ctype.h>
 #include <stdint.h>

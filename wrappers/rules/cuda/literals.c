@@ -1,10 +1,10 @@
-#include "wrappers/literals.h"
+#include "wrappers/rules/cuda/literals.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "wrappers/quad.h"
+#include "wrappers/rules/cuda/quad.h"
 
 static bool is_word(char letter)
 {

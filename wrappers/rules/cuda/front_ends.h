@@ -1,0 +1,13 @@
+/* cudafe++ and cicc, the two programs of CUDA that parse C++ and fold its constants. */
+#pragma once
+
+#include "wrappers/job.h"
+
+extern const struct syntax front_end_syntax;
+
+void front_end_prepare(struct job *job);
+void front_end_adjust_twin(struct job *job);
+int cudafe_run(struct job *job, struct error *err);
+int cicc_run(struct job *job, struct error *err);
+/* Whether the program's toolkit has --frandom-seed, which came with CUDA 13. */
+bool cuda_takes_seed(const struct job *job);

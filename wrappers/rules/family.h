@@ -1,0 +1,55 @@
+/* All that crossbox knows about one family of tools: how its programs pair with twins and how those
+ * are adapted, at pull time; how their options are read and when they are emulated, at each exec.
+ */
+#pragma once
+
+#include "base/elf_file.h"
+#include "wrappers/job.h"
+
+/* Some twins were built with facts about their own machine inside: a cross compiler has other
+ * folders than the native one, and bash and make know what they run on. A copy of such a twin
+ * is given the foreign program's facts. No instruction's meaning changes, only constant data. */
+struct adaptation {
+	struct elf_file twin, foreign;
+	const struct arch *arch; /* the foreign program's */
+	int root;		 /* the target's files */
+};
+
+/* For the programs whose file name matches `names`. All the rest is optional. */
+struct rule {
+	const char *names;
+	/* False if the twin is not built as expected; it must then not be used. */
+	bool (*adapt)(struct adaptation *work);
+	bool is_plugin; /* a library, whose twin other twins load in its place */
+
+	const struct syntax *syntax;
+	/* Applies however the program runs, so twin and emulation get the same invocation. */
+	void (*prepare)(struct job *job);
+	/* Why the twin cannot serve this invocation faithfully, or NULL. */
+	const char *(*against_twin)(const struct job *job);
+	/* Makes up for a difference between the twin and the foreign program. */
+	void (*adjust_twin)(struct job *job);
+	/* A pattern for files that only the foreign program can read. A twin that opens one
+	 * starts afresh under qemu. */
+	const char *foreign_files;
+	/* Takes the place of job_exec, and may use that or job_run. Returns only on failure. */
+	int (*run)(struct job *job, struct error *err);
+};
+
+struct family {
+	const struct rule *rules; /* the first that matches counts; one without names ends them */
+	/* Where the foreign program lies, if its twin's path is not its own. */
+	const char *(*foreign_path)(const char *twin);
+	/* The source package that a package of twins is built from, or NULL if it is its own. */
+	const char *(*built_from)(const char *package);
+};
+
+extern const struct family gcc_family, binutils_family, cuda_family, system_family;
+
+/* Each asks every family. The rule for an unknown name is an empty one. */
+const struct rule *family_rule(const char *name);
+const char *family_foreign_path(const char *twin);
+const char *family_built_from(const char *package);
+
+#define ASKED_HOW_BUILT "it is asked how it was built"
+#define LOADS_PLUGIN "it loads a plugin, which is built for the target"

@@ -1,0 +1,181 @@
+/* gcc's driver, its compilers proper and collect2; and Clang, which takes the same options. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "wrappers/rules/gcc/adapt.h"
+
+#define SEPARATE                                                                                   \
+	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
+	"-iwithprefixbefore -imultilib -imultiarch -MT -MQ -aux-info -dumpbase -dumpbase-ext "     \
+	"-dumpdir --param --sysroot -specs -wrapper -Xlinker -Xassembler -Xpreprocessor -Xclang "  \
+	"-mllvm -target"
+#define JOINED "-o -D -I -L -MF -isystem -idirafter -iquote"
+#define ALIASES                                                                                    \
+	"--output=-o --define-macro=-D --include-directory=-I --library-directory=-L "             \
+	"--include=-include --imacros=-imacros --language=-x --verbose=-v"
+
+static const struct syntax driver_syntax = {SEPARATE, JOINED, ALIASES, .file = "@"};
+static const struct syntax compiler_syntax = {SEPARATE " -MD -MMD", JOINED, ALIASES, .file = "@"};
+
+#define VERBOSE "-v|-version"
+#define SYSTEM_FOLDERS                                                                             \
+	"/usr/include|/usr/include/*|/usr/local/include|/usr/local/include/*|/usr/lib|/usr/lib/*|" \
+	"/usr/lib64*|/lib|/lib/*|/lib64*|/usr/local/lib|/usr/local/lib/*|/usr/local/cuda/*"
+
+static bool names_system_folder(const struct job *job, const struct word *word)
+{
+	if (!word->option || !word->value ||
+	    !text_matches(word->option, "-I|-L|-isystem|-idirafter|-iquote"))
+		return false;
+	/* The box, or the caller's own project, may lie in such a folder. */
+	return text_matches(word->value, SYSTEM_FOLDERS) &&
+	       !path_below(word->value, job->sysroot) &&
+	       !path_below(word->value, path_absolute("."));
+}
+
+/* Where the target is not at the root, the system folders are another system's. */
+static void use_sysroot(struct job *job)
+{
+	if (!*job->sysroot || words_find(&job->words, "-cc1|-cc1as", NULL))
+		return;
+	LIST_EACH (struct word, word, &job->words.list) {
+		if (names_system_folder(job, word)) {
+			word_set_value(word, format("%s%s", job->sysroot, word->value));
+			job->is_edited = true;
+		}
+	}
+	/* The prefix map keeps the box's place out of __FILE__ and debug information. */
+	LIST_ADD(&job->first, format("--sysroot=%s", job->sysroot),
+		 format("-ffile-prefix-map=%s=", job->sysroot));
+}
+
+static const char *against_driver(const struct job *job)
+{
+	if (words_find(&job->words, "-march|-mcpu|-mtune", "native*"))
+		return "it is asked about the processor that it runs on";
+	if (words_find(&job->words, "--help|--target-help|-dumpspecs|*-print-sysroot*", NULL))
+		return ASKED_HOW_BUILT;
+	return NULL;
+}
+
+/* With -flto, gcc names sections by a random number. One taken from the source is as good. */
+static void seed_by_source(struct job *job)
+{
+	uint64_t seed = 0;
+
+	if (!words_find(&job->words, "-flto", NULL) ||
+	    words_find(&job->words, "-frandom-seed|-E", NULL))
+		return;
+	LIST_EACH (const struct word, word, &job->words.list) {
+		const char *option = word->option ? word->option : "";
+		struct stat status;
+
+		if (!word->value)
+			continue;
+		if (text_matches(option, "-D|-dumpdir|-dumpbase")) {
+			seed = seed * 31 + quick_hash(word->value, strlen(word->value));
+		} else if (!text_matches(option, "-o|-M*") && stat(word->value, &status) == 0 &&
+			   S_ISREG(status.st_mode)) {
+			AUTO_CLOSE int fd = open(word->value, O_RDONLY | O_CLOEXEC);
+
+			seed = seed * 31 + quick_hash_file(fd, (size_t)status.st_size);
+		}
+	}
+	list_add(&job->last, format("-frandom-seed=0x%llx", (unsigned long long)(seed >> 1 | 1)));
+}
+
+/* With -v the compiler tells how it was built, and CMake asks that of every language. So the
+ * foreign one tells it, on an empty source, and the twin compiles without a word. */
+static void emulate_banner(struct job *job)
+{
+	if (!words_find(&job->words, VERBOSE, NULL))
+		return;
+
+	char *unwanted;
+	struct process banner = {.argv = job_emulator_command(job), .output = &unwanted};
+	struct error ignored;
+
+	LIST_EACH (struct word, word, &job->words.list) {
+		struct word asked = *word;
+
+		if (!word->option ||
+		    (word->value && text_matches(word->option, "-o|-include|-imacros|-M[DF]|-MMD")))
+			word_set_value(&asked, "/dev/null");
+		else if (text_matches(word->option, VERBOSE))
+			word->texts[0] = NULL;
+		LIST_ADD(&banner.argv, asked.texts[0], asked.texts[1]);
+	}
+	list_add(&banner.argv, "-w");
+	process_run(&banner, &ignored);
+	job->is_edited = true;
+}
+
+static const char *against_compiler(const struct job *job)
+{
+	const struct words *words = &job->words;
+
+	if (words_find(words, "-fplugin", NULL))
+		return LOADS_PLUGIN;
+	if (words_find(words, "--output-pch|-fpch-preprocess", NULL))
+		return "a precompiled header is an image of the compiler's memory";
+	if (words_find(words, "-f*-charset", "[!Uu]*|?[!Tt]*|*[!8]"))
+		return "it converts text with the target's iconv modules";
+	if (words_find(words, "-fno-canonical-system-headers", NULL))
+		return "only Debian's native build then still shortens the paths of C++ headers";
+	if (words_find(words, "--help|--target-help", NULL))
+		return ASKED_HOW_BUILT;
+	if (words_find(words, VERBOSE, NULL) &&
+	    (equal(job->name, "lto1") || words_inputs(words, "*").count != 1))
+		return ASKED_HOW_BUILT;
+	return NULL;
+}
+
+/* On PATH, a cross collect2 looks for TRIPLET-ld. In COMPILER_PATH it looks for plain ld. */
+static void offer_plain_linker(struct job *job)
+{
+	const char *choice = words_value(&job->words, "-fuse-ld"),
+		   *folders = getenv("COMPILER_PATH");
+	const char *linker = path_search(choice ? format("ld.%s", choice) : "ld", getenv("PATH"));
+
+	if (linker)
+		setenv("COMPILER_PATH",
+		       format("%s%s%s/", folders ? folders : "", folders ? ":" : "",
+			      path_folder(linker)),
+		       1);
+}
+
+#define DRIVER .syntax = &driver_syntax, .prepare = use_sysroot, .against_twin = against_driver
+#define COMPILER                                                                                   \
+	.syntax = &compiler_syntax, .prepare = seed_by_source, .against_twin = against_compiler,   \
+	.adjust_twin = emulate_banner, .foreign_files = "*.gch"
+
+static const struct rule rules[] = {
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", gcc_adapt_driver, DRIVER},
+	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++|*-gfortran-[0-9]*", DRIVER},
+	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = use_sysroot},
+	{"cc1|cc1plus", gcc_adapt_include_folders, COMPILER},
+	{"lto1|f951", COMPILER},
+	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},
+	{"liblto_plugin.so", .is_plugin = true},
+	{0},
+};
+
+static const char *native_path(const char *twin)
+{
+	return text_replace(twin, CROSS_FOLDER, NATIVE_FOLDER);
+}
+
+/* Debian packages a cross compiler apart, and builds it from the native compiler's source. */
+static const char *native_package(const char *package)
+{
+	if (!text_matches(package, "gcc-*-cross*"))
+		return NULL;
+	return text_copy(package, (size_t)(strstr(package, "-cross") - package));
+}
+
+const struct family gcc_family = {rules, native_path, native_package};
