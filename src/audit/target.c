@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 
-#include "base/edit.h"
 #include "base/file.h"
 #include "base/inroot.h"
 #include "base/path.h"
@@ -47,7 +46,7 @@ struct binary *target_find(struct target *target, const char *name)
 /* Takes the absolute paths that begin a line, or follow a colon, and so skips comments. */
 static void add_listed_folders(struct target *target, const char *file)
 {
-	const char *text = edit_read(target->root, file);
+	const char *text = inroot_read(target->root, file);
 	struct list lines = text_split(text ? text : "", "\n:");
 
 	LIST_EACH (const char, line, &lines)
@@ -57,7 +56,7 @@ static void add_listed_folders(struct target *target, const char *file)
 
 static void add_glibc_folders(struct target *target)
 {
-	struct list files = edit_names(target->root, "etc/ld.so.conf.d");
+	struct list files = inroot_names(target->root, "etc/ld.so.conf.d");
 
 	add_listed_folders(target, "etc/ld.so.conf");
 	LIST_EACH (const char, file, &files)
@@ -80,7 +79,7 @@ static void add_musl_folders(struct target *target)
 
 static const char *find_musl_loader(struct target *target)
 {
-	struct list names = edit_names(target->root, "lib");
+	struct list names = inroot_names(target->root, "lib");
 
 	LIST_EACH (const char, name, &names)
 		if (text_matches(name, "ld-musl-*.so.1") &&

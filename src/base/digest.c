@@ -1,11 +1,13 @@
 #include "base/digest.h"
 
 #include <fcntl.h>
-#include <stdio.h>
+#include <nettle/base16.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+
+enum { DIGITS = 2 * SHA256_DIGEST_SIZE };
 
 void digest_start(struct digest *digest)
 {
@@ -32,21 +34,23 @@ int digest_add_fd(struct digest *digest, int fd)
 	return (int)got;
 }
 
-void digest_write(struct digest *digest, char *text)
-{
-	uint8_t bytes[SHA256_DIGEST_SIZE];
-
-	sha256_digest(&digest->state, sizeof(bytes), bytes);
-	for (size_t i = 0; i < sizeof(bytes); i++)
-		snprintf(text + 2 * i, 3, "%02x", bytes[i]);
-}
-
 char *digest_finish(struct digest *digest)
 {
-	char *text = allocate(DIGEST_TEXT_SIZE);
+	uint8_t bytes[SHA256_DIGEST_SIZE];
+	char *text = allocate(DIGITS + 1);
 
-	digest_write(digest, text);
+	sha256_digest(&digest->state, sizeof(bytes), bytes);
+	base16_encode_update(text, sizeof(bytes), bytes);
 	return text;
+}
+
+char *digest_of(const void *data, size_t size)
+{
+	struct digest digest;
+
+	digest_start(&digest);
+	digest_add(&digest, data, size);
+	return digest_finish(&digest);
 }
 
 char *digest_of_file(int dir, const char *path)
@@ -56,4 +60,9 @@ char *digest_of_file(int dir, const char *path)
 
 	digest_start(&digest);
 	return fd < 0 || digest_add_fd(&digest, fd) < 0 ? NULL : digest_finish(&digest);
+}
+
+bool is_sha256(const char *text)
+{
+	return text && strlen(text) == DIGITS && strspn(text, "0123456789abcdef") == DIGITS;
 }

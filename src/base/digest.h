@@ -2,9 +2,7 @@
 #pragma once
 
 #include <nettle/sha2.h>
-#include <stddef.h>
-
-enum { DIGEST_TEXT_SIZE = 2 * SHA256_DIGEST_SIZE + 1 };
+#include <stdbool.h>
 
 struct digest {
 	struct sha256_ctx state;
@@ -16,8 +14,9 @@ void digest_add(struct digest *digest, const void *data, size_t size);
 void digest_add_text(struct digest *digest, const char *text);
 /* The rest of the file. Fails like read. */
 int digest_add_fd(struct digest *digest, int fd);
-/* Writes DIGEST_TEXT_SIZE bytes. */
-void digest_write(struct digest *digest, char *text);
 char *digest_finish(struct digest *digest);
+char *digest_of(const void *data, size_t size);
 /* NULL, with errno, if the file cannot be read. */
 char *digest_of_file(int dir, const char *path);
+/* Whether `text`, which may be NULL, has that form. */
+bool is_sha256(const char *text);

@@ -11,8 +11,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/tree.h"
 
 enum { MOST_LINKS = 40, NO_MAGIC_LINKS = 0x02, IN_ROOT = 0x10, SYSCALL_OPENAT2 = 437 };
+enum { MOST_TEXT = 1 << 28 };
 
 static int too_long(void)
 {
@@ -121,4 +123,33 @@ int inroot_make_folder(int root, const char *path)
 	if (parent < 0 || (mkdirat(parent, slash + 1, 0755) < 0 && errno != EEXIST))
 		return -1;
 	return openat(parent, slash + 1, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+bool inroot_exists(int root, const char *path)
+{
+	AUTO_CLOSE int fd = inroot_open(root, path, O_PATH, 0);
+
+	return fd >= 0;
+}
+
+mode_t inroot_mode(int root, const char *path)
+{
+	AUTO_CLOSE int fd = inroot_open(root, path, O_PATH | O_NOFOLLOW, 0);
+	struct stat status;
+
+	return fd < 0 || fstat(fd, &status) < 0 ? 0 : status.st_mode;
+}
+
+const char *inroot_read(int root, const char *path)
+{
+	AUTO_CLOSE int fd = inroot_open(root, path, O_RDONLY | O_NONBLOCK, 0);
+
+	return fd < 0 ? NULL : fd_read(fd, MOST_TEXT, NULL);
+}
+
+struct list inroot_names(int root, const char *folder)
+{
+	AUTO_CLOSE int fd = inroot_open(root, folder, O_PATH | O_DIRECTORY, 0);
+
+	return tree_names(fd, ".");
 }

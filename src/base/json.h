@@ -1,9 +1,13 @@
-/* What the verbs with --json share. */
+/* jansson, with strings that live as base/memory.h describes. */
 #pragma once
 
 #include <jansson.h>
 
 #include "base/memory.h"
+
+/* The object's member, or NULL unless it is a string. `object` may be anything, or NULL. */
+const char *json_text(const json_t *object, const char *key);
+const char *json_format(const json_t *value, size_t flags);
 
 /* File names need not be UTF-8, and JSON has to be: other bytes become '?'. NULL is null. */
 json_t *json_any_text(const char *text);

@@ -99,6 +99,22 @@ int tree_walk(int dir, const char *path, tree_visitor *visit, void *context, str
 	return walk_folder(&walk, dir, path, err);
 }
 
+static int add_name(const struct tree_entry *entry, void *names, struct error *err)
+{
+	(void)err;
+	list_add(names, format("%s", entry->name));
+	return TREE_SKIP;
+}
+
+struct list tree_names(int dir, const char *path)
+{
+	struct list names = {0};
+	struct error ignored;
+
+	tree_walk(dir, path, add_name, &names, &ignored);
+	return names;
+}
+
 static int remove_entry(const struct tree_entry *entry, void *context, struct error *err)
 {
 	bool is_folder = S_ISDIR(entry->status.st_mode);
@@ -164,16 +180,9 @@ int tree_copy_entry(const struct tree_entry *entry, int to, const char *path, st
 	return 0;
 }
 
-static int copy_entry(const struct tree_entry *entry, void *context, struct error *err)
+int tree_link_entry(const struct tree_entry *entry, int to, const char *path, struct error *err)
 {
-	return tree_copy_entry(entry, *(int *)context, entry->path, err);
-}
-
-int tree_copy(const char *from, const char *to, struct error *err)
-{
-	AUTO_CLOSE int target = open(to, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	if (target < 0)
-		return fail_errno(err, "cannot open %s", to);
-	return tree_walk(AT_FDCWD, from, copy_entry, &target, err);
+	if (!S_ISDIR(entry->status.st_mode) && linkat(entry->dir, entry->name, to, path, 0) == 0)
+		return 0;
+	return tree_copy_entry(entry, to, path, err);
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 
 struct tree_entry {
 	int dir;	  /* the folder that holds it */
@@ -21,11 +22,12 @@ typedef int tree_visitor(const struct tree_entry *entry, void *context, struct e
 
 /* Visits all below `path`, in strcmp order within each folder. */
 int tree_walk(int dir, const char *path, tree_visitor *visit, void *context, struct error *err);
-
+/* The names in one folder, in that order; none if it cannot be read. */
+struct list tree_names(int dir, const char *path);
 /* Like rm -rf, read-only folders included. */
 int tree_remove(int dir, const char *path, struct error *err);
 
-/* Copies folders, files, links and FIFOs with their modes and times into `to`, which exists. */
-int tree_copy(const char *from, const char *to, struct error *err);
-/* One step of that: makes the entry as `path` below the folder `to`. */
+/* Copies a folder, file, link or FIFO, with its mode and times, to `path` below the folder `to`. */
 int tree_copy_entry(const struct tree_entry *entry, int to, const char *path, struct error *err);
+/* The same, by a hard link where the file system allows one. */
+int tree_link_entry(const struct tree_entry *entry, int to, const char *path, struct error *err);

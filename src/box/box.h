@@ -40,6 +40,8 @@ struct layer {
 	const char *mount;
 	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
 	bool is_private;
+	bool is_from_command_line; /* --layer or --root: no lock holds it, and gc does not keep it
+				    */
 };
 
 struct box {
@@ -70,6 +72,8 @@ struct box_choice {
  * would be pinned anew. To change one, first copy all of rootfs/ to rootfs/editions/N, and raise
  * the number in rootfs/edition. */
 int box_load(const struct box_choice *choice, struct box *box, struct error *err);
+/* The architecture of the programs in an unpacked root. */
+int root_arch(const char *folder, const struct arch **arch, struct error *err);
 /* The edition that a lock names at its start, or 1. Every run asks, so no JSON is parsed. */
 unsigned lock_edition(const char *data, size_t size);
 /* The names of the shipped boxes, sorted. */
@@ -93,3 +97,5 @@ const char *setting_where(const struct setting *setting);
 /* The setting's value as a host path. */
 const char *setting_path(const struct setting *setting);
 struct list setting_words(const struct setting *setting);
+/* The number or size in the environment variable, if it is set. */
+int environment_number(const char *variable, uint64_t *value, struct error *err);

@@ -170,7 +170,7 @@ static int check_url(const struct setting *setting, struct error *err)
 static int check_sha256(struct setting *setting, struct error *err)
 {
 	lower_value(setting);
-	if (strlen(setting->value) == 64 && strspn(setting->value, "0123456789abcdef") == 64)
+	if (is_sha256(setting->value))
 		return 0;
 	return fail(err, "%s: '%s' is not a SHA-256\nwrite the 64 hex digits that sha256sum prints",
 		    setting_where(setting), setting->value);

@@ -11,7 +11,6 @@
 #include "box/boxfile.h"
 #include "box/keys.h"
 #include "box/places.h"
-#include "box/root.h"
 
 struct list box_shipped_names(void)
 {
@@ -289,7 +288,8 @@ static int add_folder(struct box *box, const char *folder, const char *mount, st
 	const char *const pairs[][2] = {{"source", "dir"}, {"path", folder}, {"mount", mount}};
 	struct layer *layer = NEW(struct layer);
 
-	layer->name = format("_%zu", box->layers.count);
+	layer->name = format("_%zu", box->layers.count); /* no name that a box file can use */
+	layer->is_from_command_line = true;
 	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
 		struct setting *setting = NEW(struct setting);
 
@@ -353,16 +353,13 @@ static int load_chosen(const struct box_choice *choice, struct box *box, struct 
 
 int box_load(const struct box_choice *choice, struct box *box, struct error *err)
 {
-	struct root_facts facts;
-
 	if (choice->root && choice->name)
 		return fail(err, "--root and --box both choose the root\ngive one of them");
 	if (load_chosen(choice, box, err) < 0)
 		return -1;
 	if (choice->root) {
-		if (root_examine(choice->root, &facts, err) < 0)
+		if (root_arch(choice->root, &box->arch, err) < 0)
 			return -1;
-		box->arch = facts.arch;
 		if (add_folder(box, path_absolute(choice->root), "/", err) < 0)
 			return -1;
 	}

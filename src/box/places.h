@@ -15,7 +15,12 @@ const char *installed_runner(void);
 /* The store's format is the name of its top folder. */
 #define STORE_FORMAT "v1"
 #define STORE_LOCKS "locks" /* NAME.lock for each shipped box that has been resolved */
-#define STORE_VIEWS "views" /* a folder for each box_key; it appears whole, by rename */
+#define STORE_VIEWS "views" /* a folder for each view_name_of; it appears whole, by rename */
+
+#define LAYER_TREE "tree" /* in a layer's folder: its files */
+
+/* The time of a file that no archive dates: 2000-01-01. */
+enum { STORE_EPOCH = 946684800 };
 
 /* A view is a box's layers merged into one tree, by hard links. A run holds a shared flock on
  * the view's folder. */
@@ -25,9 +30,3 @@ const char *installed_runner(void);
 /* The folder that CROSSBOX_STORE names, or its default; absolute. */
 const char *store_folder(void);
 const char *store_path(const char *below);
-
-/* The name of the box's view: a hash of its layers' settings, its lock, the state of its local
- * files and this build of crossbox. *key is NULL if there is no lock yet. */
-int box_key(const struct box *box, const char **key, struct error *err);
-/* A hash of names, sizes and times at or below the layer's `path`: it changes when they do. */
-int layer_fingerprint(const struct layer *layer, const char **fingerprint, struct error *err);

@@ -1,5 +1,4 @@
-#include "box/root.h"
-
+/* What an unpacked root is, read from its files. */
 #include <errno.h>
 #include <fcntl.h>
 
@@ -8,6 +7,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "box/box.h"
 
 static bool is_elf_program(const struct program *program)
 {
@@ -26,7 +26,7 @@ static int take_first_program(const struct tree_entry *entry, void *context, str
 	return 0;
 }
 
-int root_examine(const char *folder, struct root_facts *facts, struct error *err)
+int root_arch(const char *folder, const struct arch **arch, struct error *err)
 {
 	static const char *const usual[] = {"/bin/sh", "/usr/bin/env", "/bin/busybox"};
 	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -55,9 +55,6 @@ int root_examine(const char *folder, struct root_facts *facts, struct error *err
 			    "%s is a root for %s, and crossbox has no emulator for that\n"
 			    "`crossbox doctor` lists the architectures that it has",
 			    folder, arch_describe(program.machine, program.class));
-	facts->arch = program.kind == PROGRAM_NATIVE ? arch_host() : program.arch;
-	facts->libc = strstr(program.interpreter, "musl") ? "musl"
-		      : program.interpreter[0]		  ? "glibc"
-							  : "none";
+	*arch = program.kind == PROGRAM_NATIVE ? arch_host() : program.arch;
 	return 0;
 }

@@ -1,4 +1,5 @@
 /* Reading the settings of a loaded box. */
+#include <stdlib.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -107,4 +108,14 @@ const char *layer_where(const struct layer *layer, const char *key)
 	const struct setting *setting = setting_find(&layer->settings, key);
 
 	return setting ? setting_where(setting) : where(layer->file, layer->line);
+}
+
+int environment_number(const char *variable, uint64_t *value, struct error *err)
+{
+	const char *text = getenv(variable);
+
+	if (!text || !*text || parse_size(text, value))
+		return 0;
+	return fail(err, "%s is '%s', which is not a number\nset it to one, or unset it", variable,
+		    text);
 }

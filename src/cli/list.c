@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "cli/verb.h"
 #include "store/record.h"
-#include "view/assemble.h"
+#include "view/open.h"
 
 struct row {
 	const char *name, *description;
@@ -56,7 +56,8 @@ static struct row *examine(const char *name, const char *chosen)
 	}
 	if (box_text(&box, "description"))
 		row->description = box_text(&box, "description");
-	row->is_pulled = box_key(&box, &key, &ignored) == 0 && key && path_exists(view_path(key));
+	row->is_pulled =
+		view_name_of(&box, &key, &ignored) == 0 && key && path_exists(view_path(key));
 	row->size = row->is_pulled ? view_size(key) : 0;
 	return row;
 }

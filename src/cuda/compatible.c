@@ -13,8 +13,6 @@
 
 #define OVERRIDE "-allow-unsupported-compiler"
 
-enum { MOST_HEADER_BYTES = 16 << 20 };
-
 /* Releases are numbered as CUDA_VERSION has them. In each table the first row that fits counts. */
 static const struct {
 	unsigned last_release, newest_gcc;
@@ -35,8 +33,7 @@ static const struct {
 /* The number that a header gives to a macro, or 0. */
 static unsigned defined_number(int root, const char *header, const char *macro)
 {
-	AUTO_CLOSE int fd = inroot_open(root, header, O_RDONLY | O_NONBLOCK, 0);
-	const char *at = fd < 0 ? NULL : fd_read(fd, MOST_HEADER_BYTES, NULL);
+	const char *at = inroot_read(root, header);
 
 	while (at && (at = strstr(at, "define"))) {
 		at += strlen("define");
@@ -73,9 +70,9 @@ static unsigned gcc_by_name(const struct box *box, int root)
 
 	list_add(&folders, path_join(box->sysroot, "/usr/bin"));
 	LIST_EACH (const char, folder, &folders) {
-		AUTO_CLOSE int fd = inroot_open(root, path_join(folder, "gcc"), O_PATH, 0);
+		const char *gcc = path_join(folder, "gcc");
 
-		if (fd < 0 || inroot_resolve(root, path_join(folder, "gcc"), resolved) < 0)
+		if (!inroot_exists(root, gcc) || inroot_resolve(root, gcc, resolved) < 0)
 			continue;
 
 		const char *suffix = strstr(path_base(resolved), "gcc-");

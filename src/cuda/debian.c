@@ -1,8 +1,8 @@
-#include "cuda/debian.h"
-
-#include "base/edit.h"
+/* Debian's packages of the toolkit. */
+#include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cuda/layout.h"
 
 #define PRIVATE "lib/nvidia-cuda-toolkit"
 
@@ -30,45 +30,47 @@ static const char profile[] =
 	"LIBRARIES =+ $(_SPACE_) \"-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)/stubs\" "
 	"\"-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)\"\n";
 
-static int gather_compiler(int root, struct error *err)
+static int gather_compiler(const struct editor *tree, struct error *err)
 {
 	TABLE_EACH (path, unwanted)
-		if (edit_remove(root, *path, err) < 0)
+		if (edit_remove(tree, *path, err) < 0)
 			return -1;
 	TABLE_EACH (move, moves)
-		if (edit_move(root, move->from, move->to, err) < 0)
+		if (edit_move(tree, move->from, move->to, err) < 0)
 			return -1;
 	/* Twins are paired by the paths that programs had in their packages, so those must work. */
-	if (edit_link(root, PRIVATE "/bin", "../../bin", err) < 0 ||
-	    edit_link(root, "nvvm/bin/cicc", "../../bin/cicc", err) < 0)
+	if (edit_link(tree, PRIVATE "/bin", "bin", err) < 0 ||
+	    edit_link(tree, "nvvm/bin/cicc", "bin/cicc", err) < 0)
 		return -1;
-	return edit_write(root, "bin/nvcc.profile", profile, strlen(profile), err);
+	return edit_text(tree, "bin/nvcc.profile", profile, err);
 }
 
 /* One package holds the links for all the libraries, also for those that a box leaves out.
  * CMake would take such a link for the library. */
-static int remove_dangling_links(int root, struct error *err)
+static int remove_dangling_links(const struct editor *tree, struct error *err)
 {
-	struct list names = edit_names(root, "lib");
+	struct list names = inroot_names(tree->root, "lib");
 
 	LIST_EACH (const char, name, &names) {
 		const char *path = path_join("lib", name);
 
-		if (!edit_exists(root, path) && edit_remove(root, path, err) < 0)
+		if (!edit_exists(tree, path) && edit_remove(tree, path, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
-int debian_cuda_gather(int root, const struct arch *arch, struct error *err)
+int debian_cuda_gather(const struct editor *tree, const struct arch *arch, struct error *err)
 {
 	const char *libraries = path_join("lib", arch->triplet);
 
-	if (edit_exists(root, "usr/" PRIVATE) || edit_exists(root, path_join("usr", libraries)))
+	if (edit_exists(tree, "usr/" PRIVATE) || edit_exists(tree, path_join("usr", libraries)))
 		return fail(err, "the toolkit lies below usr/\nadd 'subdir = usr' to the layer");
-	if (edit_exists(root, PRIVATE "/bin/nvcc") && gather_compiler(root, err) < 0)
+	/* Once gathered, that folder is a link to bin, and gathering again would delete nvcc. */
+	if (edit_is_real_folder(tree, PRIVATE "/bin") && edit_exists(tree, PRIVATE "/bin/nvcc") &&
+	    gather_compiler(tree, err) < 0)
 		return -1;
-	if (!edit_is_real_folder(root, libraries))
+	if (!edit_is_real_folder(tree, libraries))
 		return 0;
-	return edit_move(root, libraries, "lib", err) < 0 ? -1 : remove_dangling_links(root, err);
+	return edit_move(tree, libraries, "lib", err) < 0 ? -1 : remove_dangling_links(tree, err);
 }

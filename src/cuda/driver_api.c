@@ -1,8 +1,8 @@
-#include "cuda/driver_api.h"
-
+/* The functions of the CUDA driver, read from a toolkit's headers. */
 #include <ctype.h>
 
 #include "base/text.h"
+#include "cuda/layout.h"
 
 /* What comes before a symbol, and what is appended to it there. */
 static const struct {

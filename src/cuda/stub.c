@@ -1,8 +1,8 @@
-#include "cuda/stub.h"
-
+/* A stand-in for the driver's library, to link against where there is no driver. */
 #include <elf.h>
 
 #include "base/text.h"
+#include "cuda/layout.h"
 
 #define SONAME "libcuda.so.1"
 
@@ -34,15 +34,15 @@ static const struct {
 };
 
 /* The file begins with this, and the sections follow in order. */
-struct image {
+struct stub_file {
 	Elf64_Ehdr header;
 	Elf64_Phdr segments[SEGMENT_COUNT];
 	Elf64_Shdr sections[SECTION_COUNT];
 };
 
-static void *content(struct image *image, enum section section)
+static void *content(struct stub_file *file, enum section section)
 {
-	return (char *)image + image->sections[section].sh_offset;
+	return (char *)file + file->sections[section].sh_offset;
 }
 
 static struct list sorted_set(const struct list *names)
@@ -60,7 +60,7 @@ static struct list sorted_set(const struct list *names)
 /* Sets every section's place, and returns the file's size. */
 static size_t place_sections(Elf64_Shdr *sections, const struct list *names)
 {
-	size_t symbols = names->count + 1, offset = sizeof(struct image);
+	size_t symbols = names->count + 1, offset = sizeof(struct stub_file);
 	size_t sizes[SECTION_COUNT] = {
 		[HASH] = (2 + 2 * symbols) * sizeof(uint32_t),
 		[DYNSYM] = symbols * sizeof(Elf64_Sym),
@@ -91,16 +91,16 @@ static size_t place_sections(Elf64_Shdr *sections, const struct list *names)
 	return offset;
 }
 
-static void write_header(struct image *image, const struct machine *machine)
+static void write_header(struct stub_file *file, const struct machine *machine)
 {
-	image->header = (Elf64_Ehdr){
+	file->header = (Elf64_Ehdr){
 		.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
 			    EV_CURRENT},
 		.e_type = ET_DYN,
 		.e_machine = machine->elf_machine,
 		.e_version = EV_CURRENT,
-		.e_phoff = offsetof(struct image, segments),
-		.e_shoff = offsetof(struct image, sections),
+		.e_phoff = offsetof(struct stub_file, segments),
+		.e_shoff = offsetof(struct stub_file, sections),
 		.e_flags = machine->flags,
 		.e_ehsize = sizeof(Elf64_Ehdr),
 		.e_phentsize = sizeof(Elf64_Phdr),
@@ -111,9 +111,9 @@ static void write_header(struct image *image, const struct machine *machine)
 	};
 }
 
-static void write_segments(struct image *image)
+static void write_segments(struct stub_file *file)
 {
-	const Elf64_Shdr *dynamic = &image->sections[DYNAMIC];
+	const Elf64_Shdr *dynamic = &file->sections[DYNAMIC];
 	uint64_t at = dynamic->sh_offset, address = dynamic->sh_addr, size = dynamic->sh_size;
 	const Elf64_Phdr segments[SEGMENT_COUNT] = {
 		{PT_LOAD, PF_R | PF_X, 0, 0, 0, at, at, PAGE},
@@ -122,7 +122,7 @@ static void write_segments(struct image *image)
 		{PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16},
 	};
 
-	memcpy(image->segments, segments, sizeof(segments));
+	memcpy(file->segments, segments, sizeof(segments));
 }
 
 /* The System V ABI's. */
@@ -137,12 +137,12 @@ static uint32_t symbol_hash(const char *name)
 	return hash;
 }
 
-static void write_symbols(struct image *image, const struct list *names)
+static void write_symbols(struct stub_file *file, const struct list *names)
 {
-	uint32_t count = (uint32_t)names->count + 1, *hash = content(image, HASH);
+	uint32_t count = (uint32_t)names->count + 1, *hash = content(file, HASH);
 	uint32_t *buckets = hash + 2, *chain = buckets + count;
-	Elf64_Sym *symbols = content(image, DYNSYM);
-	char *strings = content(image, DYNSTR), *end = stpcpy(strings + 1, SONAME) + 1;
+	Elf64_Sym *symbols = content(file, DYNSYM);
+	char *strings = content(file, DYNSTR), *end = stpcpy(strings + 1, SONAME) + 1;
 
 	hash[0] = hash[1] = count;
 	for (uint32_t i = 1; i < count; i++) {
@@ -153,7 +153,7 @@ static void write_symbols(struct image *image, const struct list *names)
 			.st_name = (uint32_t)(end - strings),
 			.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
 			.st_shndx = TEXT,
-			.st_value = image->sections[TEXT].sh_addr,
+			.st_value = file->sections[TEXT].sh_addr,
 			.st_size = CODE_SIZE,
 		};
 		end = stpcpy(end, name) + 1;
@@ -162,9 +162,9 @@ static void write_symbols(struct image *image, const struct list *names)
 	}
 }
 
-static void write_dynamic(struct image *image)
+static void write_dynamic(struct stub_file *file)
 {
-	const Elf64_Shdr *sections = image->sections;
+	const Elf64_Shdr *sections = file->sections;
 	const Elf64_Dyn entries[DYNAMIC_COUNT] = {
 		{DT_SONAME, {1}},
 		{DT_HASH, {sections[HASH].sh_addr}},
@@ -175,15 +175,15 @@ static void write_dynamic(struct image *image)
 		{DT_NULL, {0}},
 	};
 
-	memcpy(content(image, DYNAMIC), entries, sizeof(entries));
+	memcpy(content(file, DYNAMIC), entries, sizeof(entries));
 }
 
-static void write_section_names(struct image *image)
+static void write_section_names(struct stub_file *file)
 {
-	char *strings = content(image, SHSTRTAB), *end = strings;
+	char *strings = content(file, SHSTRTAB), *end = strings;
 
 	for (size_t i = 0; i < SECTION_COUNT; i++) {
-		image->sections[i].sh_name = (uint32_t)(end - strings);
+		file->sections[i].sh_name = (uint32_t)(end - strings);
 		end = stpcpy(end, kinds[i].name) + 1;
 	}
 }
@@ -195,19 +195,19 @@ const void *stub_build(const struct arch *arch, const struct list *names, size_t
 			continue;
 
 		struct list set = sorted_set(names);
-		struct image head = {0};
+		struct stub_file head = {0};
 
 		*size = place_sections(head.sections, &set);
 
-		struct image *image = memcpy(allocate(*size), &head, sizeof(head));
+		struct stub_file *file = memcpy(allocate(*size), &head, sizeof(head));
 
-		write_header(image, machine);
-		write_segments(image);
-		write_symbols(image, &set);
-		write_dynamic(image);
-		write_section_names(image);
-		memcpy(content(image, TEXT), machine->code, CODE_SIZE);
-		return image;
+		write_header(file, machine);
+		write_segments(file);
+		write_symbols(file, &set);
+		write_dynamic(file);
+		write_section_names(file);
+		memcpy(content(file, TEXT), machine->code, CODE_SIZE);
+		return file;
 	}
 	return NULL;
 }

@@ -9,9 +9,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "export/oci.h"
+#include "export/formats.h"
 #include "pull/pull.h"
-#include "view/assemble.h"
 
 static tarball_filler *const fillers[] = {[EXPORT_OCI] = oci_fill, [EXPORT_TAR] = rootfs_fill};
 
@@ -44,27 +43,27 @@ static int finish(int fd, const char *draft, const char *file, struct error *err
 	return 0;
 }
 
-static int write_image(struct store *store, struct image *image, tarball_filler *fill,
+static int write_image(struct store *store, struct exported *exported, tarball_filler *fill,
 		       struct tarball *tarball, struct error *err)
 {
-	if (pull_box(store, image->box, &image->view, err) < 0)
+	if (pull_box(store, exported->box, &exported->view_name, err) < 0)
 		return -1;
 
-	AUTO_CLOSE int hold = view_hold(image->view, LOCK_SH);
-	struct progress progress = {.label = "exporting", .total = view_size(image->view)};
+	AUTO_CLOSE int hold = view_hold(exported->view_name, LOCK_SH);
+	struct progress progress = {.label = "exporting", .total = view_size(exported->view_name)};
 
 	if (hold < 0)
 		return fail(err, "%s has just been removed from the store\ntry again",
-			    image->box->name);
+			    exported->box->name);
 	tarball->progress = &progress;
 
-	int result = tarball_write(tarball, fill, image, err);
+	int result = tarball_write(tarball, fill, exported, err);
 
 	tarball->progress = NULL;
 	return result;
 }
 
-static int write_file(struct store *store, struct image *image, tarball_filler *fill,
+static int write_file(struct store *store, struct exported *exported, tarball_filler *fill,
 		      const char *file, struct error *err)
 {
 	const char *draft = format("%s.%d.part", file, getpid());
@@ -78,7 +77,8 @@ static int write_file(struct store *store, struct image *image, tarball_filler *
 
 	if (fd < 0)
 		return cannot_write(file, err);
-	if (write_image(store, image, fill, &(struct tarball){.name = file, .fd = fd}, err) == 0 &&
+	if (write_image(store, exported, fill, &(struct tarball){.name = file, .fd = fd}, err) ==
+		    0 &&
 	    finish(fd, draft, file, err) == 0)
 		return 0;
 	unlink(draft);
@@ -89,15 +89,18 @@ int export_box(struct store *store, const struct box *box, enum export_format fo
 	       const char *file, struct error *err)
 {
 	struct tarball output = {.name = "standard output", .fd = STDOUT_FILENO};
-	struct image image = {.box = box};
-	struct list licences = image_licences(&image);
+	struct exported exported = {.box = box};
 
 	if (equal(file, "-") && isatty(STDOUT_FILENO))
 		return fail(err, "an image is not for a terminal\nname a file, or add a pipe");
-	if ((equal(file, "-") ? write_image(store, &image, fillers[format], &output, err)
-			      : write_file(store, &image, fillers[format], file, err)) < 0)
+	LIST_EACH (const struct layer, layer, &box->layers)
+		if (layer_text(layer, "licence") &&
+		    !text_in(&exported.licences, layer_text(layer, "licence")))
+			list_add(&exported.licences, layer_text(layer, "licence"));
+	if ((equal(file, "-") ? write_image(store, &exported, fillers[format], &output, err)
+			      : write_file(store, &exported, fillers[format], file, err)) < 0)
 		return -1;
-	LIST_EACH (const char, licence, &licences)
+	LIST_EACH (const char, licence, &exported.licences)
 		notice("the image holds files that come under %s\nread it before you pass the image on",
 		       licence);
 	return 0;

@@ -1,10 +1,8 @@
-#include "export/oci.h"
-
+#include "sources/oci/oci.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sources/oci/image.h"
-#include "store/json.h"
+#include "export/formats.h"
 
 #define MEDIA "application/vnd.oci.image."
 #define CREATED "2000-01-01T00:00:00Z" /* STORE_EPOCH */
@@ -26,11 +24,8 @@ static const char *text_of(json_t *value)
 static struct blob blob_of(json_t *value)
 {
 	const char *text = text_of(value);
-	struct digest digest;
 
-	digest_start(&digest);
-	digest_add(&digest, text, strlen(text));
-	return (struct blob){digest_finish(&digest), text, strlen(text)};
+	return (struct blob){digest_of(text, strlen(text)), text, strlen(text)};
 }
 
 static const char *blob_path(const struct blob *blob)
@@ -44,19 +39,18 @@ static json_t *descriptor(const char *media_type, const struct blob *blob)
 			 format("sha256:%s", blob->sha256), "size", (json_int_t)blob->size);
 }
 
-static json_t *config_of(const struct image *image, const struct blob *layer)
+static json_t *config_of(const struct exported *exported, const struct blob *layer)
 {
-	struct list licences = image_licences(image);
 	json_t *env = json_array();
 	json_t *labels = json_pack("{so}", "org.opencontainers.image.title",
-				   json_any_text(path_base(image->box->name)));
+				   json_any_text(path_base(exported->box->name)));
 
-	LIST_EACH (const struct setting, setting, &image->box->env)
+	LIST_EACH (const struct setting, setting, &exported->box->env)
 		json_array_append_new(env,
 				      json_any_text(format("%s=%s", setting->key, setting->value)));
-	if (licences.count)
+	if (exported->licences.count)
 		json_object_set_new(labels, "crossbox.licences",
-				    json_any_text(text_join(&licences, "; ")));
+				    json_any_text(text_join(&exported->licences, "; ")));
 	return json_pack("{ss ss ss s{so s[sss] s[s] so} s{ss s[s]} s[{ss ss}]}", "created",
 			 CREATED, "architecture", arch_host()->oci, "os", "linux", "config", "Env",
 			 env, "Entrypoint", IMAGE_RUNNER, "run", "--", "Cmd", "/bin/sh", "Labels",
@@ -77,16 +71,16 @@ static json_t *index_of(const struct blob *manifest)
 			 "manifests", entry);
 }
 
-static int add_descriptions(struct tarball *tarball, const struct image *image,
+static int add_descriptions(struct tarball *tarball, const struct exported *exported,
 			    const struct blob *layer, struct error *err)
 {
-	struct blob config = blob_of(config_of(image, layer));
+	struct blob config = blob_of(config_of(exported, layer));
 	struct blob manifest = blob_of(json_pack(
 		"{si ss so s[o]}", "schemaVersion", 2, "mediaType", MEDIA "manifest.v1+json",
 		"config", descriptor(MEDIA "config.v1+json", &config), "layers",
 		descriptor(MEDIA "layer.v1.tar", layer)));
 	const char *tag =
-		format("crossbox:%s", image->box->is_shipped ? image->box->name : "latest");
+		format("crossbox:%s", exported->box->is_shipped ? exported->box->name : "latest");
 	const char *const files[][2] = {
 		{"oci-layout", "{\"imageLayoutVersion\":\"1.0.0\"}"},
 		{"index.json", text_of(index_of(&manifest))},
@@ -104,13 +98,13 @@ static int add_descriptions(struct tarball *tarball, const struct image *image,
 }
 
 /* A blob's name and size come before it, so the layer is made twice rather than kept. */
-int oci_fill(struct tarball *tarball, const void *image, struct error *err)
+int oci_fill(struct tarball *tarball, const void *exported, struct error *err)
 {
 	static const char *const folders[] = {"blobs/", OCI_BLOBS};
 	struct tarball measured = {.name = tarball->name, .fd = -1};
 	struct tarball inner = {.name = tarball->name, .fd = -1, .outer = tarball};
 
-	if (tarball_write(&measured, rootfs_fill, image, err) < 0)
+	if (tarball_write(&measured, rootfs_fill, exported, err) < 0)
 		return -1;
 
 	struct blob layer = {.sha256 = digest_finish(&measured.digest), .size = measured.size};
@@ -123,8 +117,8 @@ int oci_fill(struct tarball *tarball, const void *image, struct error *err)
 		if (tarball_add(tarball, &folder, -1, err) < 0)
 			return -1;
 	}
-	if (add_descriptions(tarball, image, &layer, err) < 0 ||
+	if (add_descriptions(tarball, exported, &layer, err) < 0 ||
 	    tarball_add(tarball, &member, -1, err) < 0)
 		return -1;
-	return tarball_write(&inner, rootfs_fill, image, err);
+	return tarball_write(&inner, rootfs_fill, exported, err);
 }

@@ -1,5 +1,3 @@
-#include "export/rootfs.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
@@ -11,8 +9,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "store/graft.h"
-#include "view/assemble.h"
+#include "export/formats.h"
+#include "unpack/edit.h"
 #include "wrappers/dispatch.h"
 
 /* The layer whose x86_64 glibc serves the programs that CI agents put into a container. */
@@ -71,9 +69,7 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 
 static bool has(const struct writer *writer, const char *path)
 {
-	AUTO_CLOSE int fd = inroot_open(writer->root, path, O_PATH | O_NOFOLLOW, 0);
-
-	return fd >= 0 || text_in(&writer->added, path);
+	return inroot_mode(writer->root, path) || text_in(&writer->added, path);
 }
 
 /* Runtimes differ on members below a link, so none is written there. */
@@ -93,9 +89,9 @@ static int add_folders(struct writer *writer, const char *path, struct error *er
 	if (has(writer, path))
 		return 0;
 	list_add(&writer->added, path);
-	return add_folders(writer, path_folder(path), err) < 0
-		       ? -1
-		       : tarball_add(writer->tarball, &member, -1, err);
+	if (add_folders(writer, path_folder(path), err) < 0)
+		return -1;
+	return tarball_add(writer->tarball, &member, -1, err);
 }
 
 static int add_native_link(struct writer *writer, const char *path, const char *target,
@@ -108,9 +104,9 @@ static int add_native_link(struct writer *writer, const char *path, const char *
 
 	if (has(writer, path) || !has(writer, target))
 		return 0;
-	return add_folders(writer, path_folder(path), err) < 0
-		       ? -1
-		       : tarball_add(writer->tarball, &member, -1, err);
+	if (add_folders(writer, path_folder(path), err) < 0)
+		return -1;
+	return tarball_add(writer->tarball, &member, -1, err);
 }
 
 static int add_runner(struct writer *writer, struct error *err)
@@ -126,14 +122,14 @@ static int add_runner(struct writer *writer, struct error *err)
 	const struct tar_member member = {writer->runner + 1, S_IFREG | 0755,
 					  (uint64_t)status.st_size, .time = STORE_EPOCH};
 
-	return add_folders(writer, path_folder(writer->runner), err) < 0
-		       ? -1
-		       : tarball_add(writer->tarball, &member, fd, err);
+	if (add_folders(writer, path_folder(writer->runner), err) < 0)
+		return -1;
+	return tarball_add(writer->tarball, &member, fd, err);
 }
 
-int rootfs_fill(struct tarball *tarball, const void *image, struct error *err)
+int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err)
 {
-	const char *view = ((const struct image *)image)->view;
+	const char *view = ((const struct exported *)exported)->view_name;
 	const char *tree = path_join(view_path(view), VIEW_WRAPPED);
 	const char *libraries = format("/usr/lib/%s", arch_host()->triplet);
 	const char *native = path_join(NATIVE_LAYER, libraries), *loader = arch_host()->loader;
@@ -153,15 +149,4 @@ int rootfs_fill(struct tarball *tarball, const void *image, struct error *err)
 		return -1;
 	return add_native_link(&writer, path_join("/lib64", loader), path_join(native, loader),
 			       err);
-}
-
-struct list image_licences(const struct image *image)
-{
-	struct list licences = {0};
-
-	LIST_EACH (const struct layer, layer, &image->box->layers)
-		if (layer_text(layer, "licence") &&
-		    !text_in(&licences, layer_text(layer, "licence")))
-			list_add(&licences, layer_text(layer, "licence"));
-	return licences;
 }

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "store/store.h"
+#include "box/places.h"
 
 enum { BLOCK_SIZE = 1 << 18 };
 
@@ -101,7 +101,7 @@ int tarball_add_text(struct tarball *tarball, const char *path, const char *text
 {
 	const struct tar_member member = {path, S_IFREG | 0644, strlen(text), .time = STORE_EPOCH};
 
-	return tarball_add(tarball, &member, -1, err) < 0
-		       ? -1
-		       : add_data(tarball, text, member.size, err);
+	if (tarball_add(tarball, &member, -1, err) < 0)
+		return -1;
+	return add_data(tarball, text, member.size, err);
 }

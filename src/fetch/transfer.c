@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "box/box.h"
 #include "fetch/url.h"
 
 enum { RETRIES = 4, STALL_SECONDS = 30, FIRST_PAUSE_MS = 250, MOST_DOUBLINGS = 5 };
@@ -75,7 +76,7 @@ static void perform(CURL *curl, struct attempt *attempt)
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
 }
 
-static bool may_pass(const struct attempt *attempt)
+static bool is_transient(const struct attempt *attempt)
 {
 	switch (attempt->result) {
 	case CURLE_HTTP_RETURNED_ERROR:
@@ -101,16 +102,16 @@ static int explain(const struct attempt *attempt, struct error *err)
 {
 	struct transfer *transfer = attempt->transfer;
 	const char *url = url_shown(transfer->url);
+	const char *why = *attempt->detail ? attempt->detail : curl_easy_strerror(attempt->result);
 	long status = attempt->result == CURLE_HTTP_RETURNED_ERROR ? attempt->status : 0;
 
 	if (attempt->write_error) {
 		errno = attempt->write_error;
 		return fail_errno(err, "cannot save %s in the store", url);
 	}
-	error_set(err, 0, "cannot download %s: %s", url,
-		  status	     ? format("the server answers HTTP %ld", status)
-		  : *attempt->detail ? attempt->detail
-				     : curl_easy_strerror(attempt->result));
+	if (status)
+		why = format("the server answers HTTP %ld", status);
+	error_set(err, 0, "cannot download %s: %s", url, why);
 	transfer->is_gone =
 		status == 404 || status == 410 || attempt->result == CURLE_FILE_COULDNT_READ_FILE;
 	if (transfer->is_gone)
@@ -130,7 +131,8 @@ static bool refuses_range(const struct attempt *attempt)
 	       attempt->result == CURLE_BAD_DOWNLOAD_RESUME;
 }
 
-static int persevere(CURL *curl, struct transfer *transfer, uint64_t retries, struct error *err)
+static int perform_with_retries(CURL *curl, struct transfer *transfer, uint64_t retries,
+				struct error *err)
 {
 	for (uint64_t failures = 0, furthest = 0;;) {
 		uint64_t start = (uint64_t)lseek(transfer->fd, 0, SEEK_END);
@@ -141,12 +143,13 @@ static int persevere(CURL *curl, struct transfer *transfer, uint64_t retries, st
 			continue;
 		if (attempt.result == CURLE_OK || transfer->is_too_long)
 			return 0;
-		/* A bad line that still moves forward is worth staying on. */
+		/* Only tries that bring no new bytes count, or a large file could never get through
+		 * a connection that keeps breaking. */
 		if (attempt.size > start && attempt.size > furthest) {
 			furthest = attempt.size;
 			failures = 0;
 		}
-		if (!may_pass(&attempt) || failures == retries)
+		if (!is_transient(&attempt) || failures == retries)
 			return explain(&attempt, err);
 		usleep(1000U * FIRST_PAUSE_MS
 		       << (failures < MOST_DOUBLINGS ? failures : MOST_DOUBLINGS));
@@ -154,15 +157,15 @@ static int persevere(CURL *curl, struct transfer *transfer, uint64_t retries, st
 	}
 }
 
-int transfer_run(struct store *store, struct transfer *transfer, struct error *err)
+int transfer_run(void **connections, struct transfer *transfer, struct error *err)
 {
 	uint64_t retries = RETRIES, stall = STALL_SECONDS;
 
-	if (store_tunable("CROSSBOX_RETRIES", &retries, err) < 0 ||
-	    store_tunable("CROSSBOX_STALL_SECONDS", &stall, err) < 0)
+	if (environment_number("CROSSBOX_RETRIES", &retries, err) < 0 ||
+	    environment_number("CROSSBOX_STALL_SECONDS", &stall, err) < 0)
 		return -1;
-	if (!store->connections && !(store->connections = curl_easy_init()))
+	if (!*connections && !(*connections = curl_easy_init()))
 		return fail(err, "cannot start libcurl\ncheck its installation");
-	configure(store->connections, transfer, (long)stall);
-	return persevere(store->connections, transfer, retries, err);
+	configure(*connections, transfer, (long)stall);
+	return perform_with_retries(*connections, transfer, retries, err);
 }

@@ -1,8 +1,8 @@
 /* One URL into one file, through libcurl: with retries, resumption and a limit on stalls. */
 #pragma once
 
+#include "base/error.h"
 #include "base/progress.h"
-#include "store/store.h"
 
 struct transfer {
 	const char *url;
@@ -15,5 +15,6 @@ struct transfer {
 	bool is_too_long; /* the server had more than `most`; this is no failure */
 };
 
-/* With `is_gone`, the remedy is left to the caller. */
-int transfer_run(struct store *store, struct transfer *transfer, struct error *err);
+/* `connections` begins as NULL, and keeps them open from one transfer to the next.
+ * With `is_gone`, the remedy is left to the caller. */
+int transfer_run(void **connections, struct transfer *transfer, struct error *err);

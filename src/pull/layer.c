@@ -1,5 +1,3 @@
-#include "pull/layer.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,21 +6,30 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
+#include "pull/steps.h"
 #include "sources/download.h"
-#include "store/origins.h"
 #include "store/seal.h"
-#include "view/layout.h"
+#include "unpack/origins.h"
+#include "view/open.h"
 
-/* Changes whenever the same files and settings would give another tree. */
+/* Raise it whenever the same files and settings would give another tree, or stores go on using the
+ * old one. tests/promises.bats fails when a tree changes without it. */
 #define UNPACKER_VERSION "1"
 /* The layers that are being built further up the chain of processes. */
 #define BUILDING_VARIABLE "CROSSBOX_BUILDING"
 
-static const char *id_of(const struct task *task, const char *contents)
+/* crossbox 0.1.0 stored a layer with its `layout` applied. It may share the store, and must not
+ * take a layer that is stored without it for one of its own. */
+static const char *version_of(const struct layer *layer)
+{
+	return layer_text(layer, "layout") ? UNPACKER_VERSION " before layout" : UNPACKER_VERSION;
+}
+
+static const char *id_of(const struct task *task, const char *version, const char *contents)
 {
 	struct list facts = {0};
 
-	LIST_ADD(&facts, UNPACKER_VERSION, layer_digest(task->layer, KEY_UNPACK), contents);
+	LIST_ADD(&facts, version, layer_digest(task->layer, KEY_UNPACK), contents);
 	/* A lock's names end up in the layer, so one that lies must not get the true layer's id. */
 	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
 		list_add(&facts, file->sha256);
@@ -35,8 +42,10 @@ static const char *id_of(const struct task *task, const char *contents)
 static int fetch_files(struct task *task, struct error *err)
 {
 	LIST_EACH (struct pinned_file, file, &task->pin.files) {
-		if ((task->source->fetch ? task->source->fetch : download_pinned)(task, file, err) <
-		    0)
+		int result = task->source->fetch ? task->source->fetch(task, file, err)
+						 : download_pinned(task, file, err);
+
+		if (result < 0)
 			return -1;
 		task->progress->done += file->size;
 	}
@@ -70,8 +79,8 @@ static int unpack(struct task *task, const char *folder, struct seal *seal, stru
 	    check_selection(task, &unpacker, err) < 0)
 		return -1;
 	progress_clear(task->progress);
-	if (layout_apply(task->layer, path_join(folder, LAYER_TREE), err) < 0 ||
-	    origins_write(&unpacker, err) < 0 || store_undate(folder, &begun, err) < 0)
+	if (origins_write(folder, unpacker.root, &unpacker.origins, err) < 0 ||
+	    store_reset_times(folder, &begun, err) < 0)
 		return -1;
 	return seal_write(folder, seal, err);
 }
@@ -95,23 +104,30 @@ static int fetch_and_unpack(struct task *task, const char *folder, struct error 
 	return unpack(task, folder, &seal, err);
 }
 
-/* Returns whether the layer is there to be used. */
-static int inspect(struct task *task, struct error *err)
+/* Returns whether the layer `id` is there to be used, and if so gives the task that id. */
+static int find_layer(struct task *task, const char *id, struct error *err)
 {
-	if (!path_exists(task_path(task, "")))
+	const char *folder = path_join(store_path(STORE_LAYERS), id);
+
+	if (!path_exists(folder))
 		return 0;
-	if (!task->store->check || seal_holds(task_path(task, "")))
-		return 1;
-	notice("layer '%s' is damaged, and will be replaced", task->layer->name);
-	return store_discard(task_path(task, ""), err);
+	if (task->store->check && !seal_holds(folder)) {
+		notice("layer '%s' is damaged, and will be replaced", task->layer->name);
+		return store_discard(folder, err);
+	}
+	task->id = id;
+	return 1;
 }
 
 static int make_pinned(struct task *task, struct error *err)
 {
 	const char *what = format("layer '%s'", task->layer->name), *folder;
 	AUTO_CLOSE int guard = store_guard(task->store, task->id, what, err);
-	int is_there = guard < 0 ? -1 : inspect(task, err);
+	int is_there = guard < 0 ? -1 : find_layer(task, task->id, err);
 
+	/* One that is laid out already serves as well, and saves the download. */
+	if (!is_there && layer_text(task->layer, "layout"))
+		is_there = find_layer(task, id_of(task, UNPACKER_VERSION, ""), err);
 	if (is_there)
 		return is_there < 0 ? -1 : 0;
 	if (store_scratch(task->store, &folder, err) < 0)
@@ -130,7 +146,7 @@ static int pull_pinned(struct task *task, struct error *err)
 	const char *variable = getenv(BUILDING_VARIABLE);
 	const char *building = format("%s", variable ? variable : "");
 
-	task->id = id_of(task, "");
+	task->id = id_of(task, version_of(task->layer), "");
 	if (strstr(building, task->id))
 		return fail(err, "%s: layer '%s' is needed to build itself\nname another builder",
 			    layer_where(task->layer, "builder"), task->layer->name);
@@ -150,10 +166,10 @@ static int snapshot(struct task *task, struct error *err)
 
 	if (store_scratch(task->store, &folder, err) < 0 || unpack(task, folder, &seal, err) < 0)
 		return -1;
-	task->id = id_of(task, format("%s %s", seal.digest, seal.times));
+	task->id = id_of(task, version_of(task->layer), format("%s %s", seal.digest, seal.times));
 
 	AUTO_CLOSE int guard = store_guard(task->store, task->id, NULL, err);
-	int is_there = guard < 0 ? -1 : inspect(task, err);
+	int is_there = guard < 0 ? -1 : find_layer(task, task->id, err);
 
 	if (is_there)
 		return is_there < 0 ? -1 : 0;
@@ -167,7 +183,7 @@ static int pull_unpinned(struct task *task, struct error *err)
 	if (layer_fingerprint(task->layer, &fingerprint, err) < 0)
 		return -1;
 
-	const char *name = id_of(task, fingerprint);
+	const char *name = id_of(task, version_of(task->layer), fingerprint);
 	const char *note = path_join(store_path(STORE_SNAPSHOTS), name);
 	AUTO_CLOSE int guard = store_guard(task->store, name, NULL, err);
 

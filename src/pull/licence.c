@@ -1,11 +1,10 @@
-#include "pull/licence.h"
-
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "pull/steps.h"
 #include "store/seal.h"
 
 static const char *find_text(const struct task *task)
@@ -17,6 +16,9 @@ static const char *find_text(const struct task *task)
 	LIST_EACH (const char, package, &packages)
 		list_add(&places, format("usr/share/doc/%.*s/copyright", (int)strcspn(package, "="),
 					 package));
+	/* Debian's toolkit, whose layout moves this folder to licenses only in the view. */
+	if (equal(layer_text(task->layer, "layout"), "cuda"))
+		list_add(&places, "share/doc");
 	LIST_ADD(&places, "usr/share/licenses", "usr/share/doc");
 	LIST_EACH (const char, place, &places)
 		if (path_exists(path_join(task_path(task, LAYER_TREE), place)))

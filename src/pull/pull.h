@@ -4,7 +4,7 @@
 #include "box/box.h"
 #include "store/store.h"
 
-/* Sets *key to the name of the view. A box that is there needs no write to the store. */
-int pull_box(struct store *store, const struct box *box, const char **key, struct error *err);
+/* Sets *view_name to the name of the view. A box that is there needs no write to the store. */
+int pull_box(struct store *store, const struct box *box, const char **view_name, struct error *err);
 /* Pins each layer to what its source offers now. */
 int lock_box(struct store *store, const struct box *box, struct error *err);

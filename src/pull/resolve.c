@@ -1,9 +1,9 @@
-#include "pull/resolve.h"
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
+#include "pull/lock.h"
+#include "pull/steps.h"
 #include "sources/download.h"
 
 static bool take_from(const struct lock *lock, const char *name, struct task *task)
@@ -120,7 +120,7 @@ static struct lock lock_of(const struct box *box, const struct list *tasks)
 	struct lock lock = {.edition = box->edition};
 
 	LIST_EACH (const struct task, task, tasks)
-		if (!task_is_extra(task))
+		if (!task->layer->is_from_command_line)
 			list_add(&lock.pins, &task->pin);
 	return lock;
 }

@@ -5,10 +5,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sources/apt/aptget.h"
-#include "sources/apt/host.h"
+#include "sources/apt/apt.h"
 #include "sources/client.h"
-#include "unpack/unpack.h"
+#include "sources/download.h"
 
 #define DESTINATION ".crossbox-destdir"
 enum { LOG_LINES = 12 };

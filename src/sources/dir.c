@@ -1,7 +1,7 @@
 /* A local folder, copied as it is now. */
 #include "base/path.h"
 #include "base/text.h"
-#include "unpack/unpack.h"
+#include "sources/source.h"
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {

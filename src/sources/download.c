@@ -12,7 +12,6 @@
 #include "base/text.h"
 #include "fetch/transfer.h"
 #include "fetch/url.h"
-#include "unpack/unpack.h"
 
 const char *download_path(const char *sha256)
 {
@@ -66,7 +65,7 @@ static int fetch(struct task *task, struct transfer *transfer, const char *path,
 	transfer->progress = task->progress;
 	if (task->source->proxy)
 		transfer->proxy = task->source->proxy(task, transfer->url);
-	if (transfer_run(task->store, transfer, err) == 0)
+	if (transfer_run(&task->store->connections, transfer, err) == 0)
 		return 0;
 	/* What arrived is kept for the next try, unless it fills the disk. */
 	if (err->code || lseek(fd, 0, SEEK_END) == 0)
@@ -174,4 +173,28 @@ int download_unpinned(struct task *task, const char *url, struct pinned_file *fi
 			    "%s is larger than %s\nif that is right, raise " MOST_BYTES_VARIABLE,
 			    url_shown(url), format_size(transfer.most));
 	return download_adopt(path, file, err);
+}
+
+int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, struct error *err)
+{
+	const struct archive_file archive = {.path = download_path(file->sha256),
+					     .name = file->name};
+
+	if (file->package) {
+		unpacker->package = file->package;
+		unpacker->version = file->version;
+	}
+	if (unpack_archive(unpacker, &archive, err) < 0)
+		return -1;
+	if (unpacker->progress)
+		unpacker->progress->done += file->size;
+	return 0;
+}
+
+int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err)
+{
+	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+		if (unpack_download(unpacker, file, err) < 0)
+			return -1;
+	return 0;
 }

@@ -20,3 +20,8 @@ int download_adopt(const char *path, struct pinned_file *file, struct error *err
 int download_allowed(const struct task *task, const char *url, struct error *err);
 /* The first line of that failure. */
 void wrong_checksum(const char *what, const char *expected, const char *actual, struct error *err);
+
+/* One of a pin's files from its download_path, with the origin that the lock gives it. */
+int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
+/* Each of the task's files in that way. */
+int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err);

@@ -1,10 +1,9 @@
 /* NVIDIA's redistributable archives, chosen from the manifest of a release. */
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/url.h"
 #include "sources/download.h"
-#include "store/json.h"
-#include "unpack/unpack.h"
 
 /* Where a component has a build for each major version of CUDA, NAME:cuda12 names one. */
 static const json_t *choose_variant(const json_t *build, const char *variant, struct list *offered)

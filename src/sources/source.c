@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/digest.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/url.h"
-#include "store/json.h"
 
 /* box/keys.c has the same names, with the keys that each takes. */
 static const struct source *const sources[] = {
@@ -65,6 +66,30 @@ static const char *relative_url(const char *url, const char *mirror)
 	return below ? text_replace(text_replace(below, "%", "%25"), " ", "%20") : url;
 }
 
+static bool is_plain_name(const char *name)
+{
+	for (const char *at = name; *at; at++)
+		if ((unsigned char)*at < ' ' || *at == '/')
+			return false;
+	return *name && !equal(name, ".") && !equal(name, "..") && strlen(name) < 256;
+}
+
+const char *pinned_file_fault(const struct pinned_file *file)
+{
+	const char *const names[] = {file->name, file->package, file->version};
+
+	if (!file->name)
+		return "a file has no name";
+	TABLE_EACH (name, names)
+		if (*name && !is_plain_name(*name))
+			return format("'%s' is not a plain name", *name);
+	if (!is_sha256(file->sha256))
+		return format("%s has no SHA-256", file->name);
+	if (file->url && !url_is_safe(file->url))
+		return format("'%s' is not a plain http or https URL", url_public(file->url));
+	return NULL;
+}
+
 int task_pin(struct task *task, const char *mirror, struct pinned_file file, struct error *err)
 {
 	json_auto_t *as_unicode = json_string(file.name);
@@ -96,11 +121,6 @@ void task_sort_files(struct task *task)
 {
 	if (task->pin.files.count)
 		qsort(task->pin.files.items, task->pin.files.count, sizeof(void *), compare_files);
-}
-
-bool task_is_extra(const struct task *task)
-{
-	return task->layer->name[0] == '_';
 }
 
 const char *task_path(const struct task *task, const char *below)

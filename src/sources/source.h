@@ -1,12 +1,27 @@
 /* Where layers come from. A source is a file in sources/ and a row in source.c. */
 #pragma once
 
-#include "base/progress.h"
-#include "box/box.h"
-#include "store/lock.h"
 #include "store/store.h"
+#include "unpack/unpack.h"
 
-struct unpacker;
+struct pinned_file {
+	const char *name, *sha256;
+	const char *url; /* relative if the mirror is a local folder; NULL if the box file says */
+	const char *package, *version; /* NULL where the source knows none */
+	uint64_t size;
+};
+
+/* What is wrong with the file, or NULL if a lock may hold it. */
+const char *pinned_file_fault(const struct pinned_file *file);
+
+/* The exact files of a layer, as a lock has them. */
+struct pin {
+	const char *name;   /* the layer's */
+	const char *digest; /* of the settings that chose the files */
+	const char *basis;  /* of what lower layers added to that choice; may be NULL */
+	const char *mirror; /* what the URLs begin with; may be NULL */
+	struct list files;  /* of struct pinned_file, in the order of unpacking */
+};
 
 /* One layer on its way into the store. */
 struct task {
@@ -57,9 +72,6 @@ int task_need_mirror(const struct task *task, const char **mirror, struct error 
 int task_pin(struct task *task, const char *mirror, struct pinned_file file, struct error *err);
 /* By name, for a source whose client lists them in no fixed order. */
 void task_sort_files(struct task *task);
-/* Whether the layer comes from --layer or --root. */
-bool task_is_extra(const struct task *task);
 
 /* The folder of a layer in the store, or something in it. */
 const char *task_path(const struct task *task, const char *below);
-#define LAYER_TREE "tree"

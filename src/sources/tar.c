@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "fetch/url.h"
 #include "sources/download.h"
-#include "unpack/unpack.h"
 
 static int resolve_path(struct task *task, const char *path, struct error *err)
 {

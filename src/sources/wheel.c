@@ -1,11 +1,10 @@
 /* Python wheels, chosen by pip. */
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/url.h"
 #include "sources/client.h"
 #include "sources/download.h"
-#include "store/json.h"
-#include "unpack/unpack.h"
 
 /* Debian 12's Python and glibc. */
 #define DEFAULT_PYTHON "3.11"

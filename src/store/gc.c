@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "store/record.h"
-#include "view/assemble.h"
 
 /* A name from store_name_for, and not the draft of one. */
 #define NAME_PATTERN "????????????????????????????????"
@@ -42,7 +41,7 @@ static int sweep_records(bool all, struct needs *needs, struct error *err)
 
 	LIST_EACH (const char, name, &names) {
 		if (!all && record_read(name, &record) && record_is_live(&record)) {
-			list_add(&needs->views, record.view);
+			list_add(&needs->views, record.view_name);
 			list_append(&needs->layers, &record.layers);
 		} else if (remove_from(STORE_BOXES, name, err) < 0) {
 			return -1;
@@ -60,7 +59,7 @@ static int sweep_view(const char *name, struct needs *needs, struct error *err)
 			return store_discard(view_path(name), err);
 	}
 
-	struct list layers = view_layers(name, false);
+	struct list layers = view_layers(name);
 
 	list_append(&needs->layers, &layers);
 	return 0;
@@ -100,11 +99,11 @@ static int drop_unshared(const struct tree_entry *entry, void *context, struct e
 
 static int sweep(bool all, struct error *err)
 {
-	static const char *const passing[] = {STORE_DOWNLOADS, STORE_STAGING, STORE_GUARDS,
-					      STORE_LOGS};
+	static const char *const temporary[] = {STORE_DOWNLOADS, STORE_STAGING, STORE_GUARDS,
+						STORE_LOGS};
 	struct needs needs = {0};
 
-	TABLE_EACH (folder, passing)
+	TABLE_EACH (folder, temporary)
 		if (empty(*folder, "", err) < 0)
 			return -1;
 	if (sweep_records(all, &needs, err) < 0 || sweep_layers(&needs, err) < 0 ||
@@ -116,7 +115,7 @@ static int sweep(bool all, struct error *err)
 	return tree_walk(AT_FDCWD, store_path(STORE_TWINS), drop_unshared, NULL, err);
 }
 
-/* Each name of a file bears its share. */
+/* Views are hard links to layers, so a file's blocks are divided among its names. */
 static int add_blocks(const struct tree_entry *entry, void *context, struct error *err)
 {
 	const struct stat *status = &entry->status;
@@ -135,7 +134,7 @@ int gc_run(bool all, struct gc_sizes *sizes, struct error *err)
 	*sizes = (struct gc_sizes){0};
 	if (!path_exists(store))
 		return 0;
-	if (store_take_over(err) < 0 ||
+	if (store_begin_alone(err) < 0 ||
 	    tree_walk(AT_FDCWD, store, add_blocks, &sizes->before, err) < 0 || sweep(all, err) < 0)
 		return -1;
 	return tree_walk(AT_FDCWD, store, add_blocks, &sizes->after, err);

@@ -1,2 +1,1 @@
-sources += files('gc.c', 'graft.c', 'json.c', 'lock.c', 'origins.c', 'record.c', 'seal.c',
-  'store.c')
+sources += files('gc.c', 'record.c', 'seal.c', 'store.c', 'views.c')

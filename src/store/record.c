@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "view/assemble.h"
 
 static const char *name_of(const char *box)
 {
@@ -19,7 +18,8 @@ static const char *name_of(const char *box)
 
 static const char *format_record(const struct record *record)
 {
-	return format("%s\n%s\n%s", record->view, text_join(&record->layers, " "), record->box);
+	return format("%s\n%s\n%s", record->view_name, text_join(&record->layers, " "),
+		      record->box);
 }
 
 bool record_read(const char *name, struct record *record)
@@ -29,19 +29,24 @@ bool record_read(const char *name, struct record *record)
 
 	if (!rest || !equal(name, name_of(rest)))
 		return false;
-	*record = (struct record){.box = rest, .view = view, .layers = text_split(layers, " ")};
+	*record =
+		(struct record){.box = rest, .view_name = view, .layers = text_split(layers, " ")};
 	return true;
 }
 
-int record_write(const struct box *box, const char *key, struct error *err)
+int record_write(const struct box *box, const char *view_name, struct error *err)
 {
 	const char *name = name_of(box->name), *path = path_join(store_path(STORE_BOXES), name);
-	struct record old = {.box = "", .view = ""};
-	struct record new = {.box = box->name, .view = key, .layers = view_layers(key, true)};
+	struct record old = {.box = "", .view_name = ""};
+	struct record new = {.box = box->name, .view_name = view_name};
+	struct list ids = view_layers(view_name);
 
+	for (size_t i = 0; i < ids.count && i < box->layers.count; i++)
+		if (!((const struct layer *)box->layers.items[i])->is_from_command_line)
+			list_add(&new.layers, ids.items[i]);
 	record_read(name, &old);
 	if (new.layers.count < box->layers.count)
-		new.view = old.view;
+		new.view_name = old.view_name;
 
 	const char *text = format_record(&new);
 

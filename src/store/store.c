@@ -1,6 +1,5 @@
 #include "store/store.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -33,7 +32,7 @@ static int unwritable(struct error *err)
 }
 
 /* NFS grants an exclusive flock only on a file that is open for writing. */
-static int take(const char *path, int how, const char *what)
+static int lock_file(const char *path, int how, const char *what)
 {
 	AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
 
@@ -53,7 +52,7 @@ static void sweep_staging(void)
 
 	LIST_EACH (const char, name, &names) {
 		const char *folder = path_join(store_path(STORE_STAGING), name);
-		int fd = take(path_join(folder, IN_USE), LOCK_EX | LOCK_NB, NULL);
+		int fd = lock_file(path_join(folder, IN_USE), LOCK_EX | LOCK_NB, NULL);
 
 		if (fd < 0 && errno == EWOULDBLOCK)
 			continue;
@@ -65,13 +64,13 @@ static void sweep_staging(void)
 static int make_staging(struct store *store)
 {
 	/* Nobody may sweep between our making the folder and our locking it. */
-	AUTO_CLOSE int guard = take(store_path(STORE_STAGING "." IN_USE), LOCK_EX, NULL);
+	AUTO_CLOSE int guard = lock_file(store_path(STORE_STAGING "." IN_USE), LOCK_EX, NULL);
 	char *staging = format("%s/XXXXXX", store_path(STORE_STAGING));
 
 	if (guard < 0)
 		return -1;
 	sweep_staging();
-	if (!mkdtemp(staging) || take(path_join(staging, IN_USE), LOCK_EX, NULL) < 0)
+	if (!mkdtemp(staging) || lock_file(path_join(staging, IN_USE), LOCK_EX, NULL) < 0)
 		return -1;
 	store->staging = staging;
 	return 0;
@@ -86,14 +85,14 @@ int store_begin(struct store *store, struct error *err)
 	TABLE_EACH (folder, folders)
 		if (folder_make(store_path(*folder)) < 0)
 			return unwritable(err);
-	if (take(store_path(IN_USE), LOCK_SH, "the store") < 0 || make_staging(store) < 0)
+	if (lock_file(store_path(IN_USE), LOCK_SH, "the store") < 0 || make_staging(store) < 0)
 		return unwritable(err);
 	return 0;
 }
 
-int store_take_over(struct error *err)
+int store_begin_alone(struct error *err)
 {
-	return take(store_path(IN_USE), LOCK_EX, "the store") < 0 ? unwritable(err) : 0;
+	return lock_file(store_path(IN_USE), LOCK_EX, "the store") < 0 ? unwritable(err) : 0;
 }
 
 void store_end(struct store *store)
@@ -117,12 +116,12 @@ int store_guard(struct store *store, const char *name, const char *what, struct 
 	if (store_begin(store, err) < 0)
 		return -1;
 
-	int fd = take(path_join(store_path(STORE_GUARDS), name), LOCK_EX, what);
+	int fd = lock_file(path_join(store_path(STORE_GUARDS), name), LOCK_EX, what);
 
 	return fd < 0 ? unwritable(err) : fd;
 }
 
-static int undate(const struct tree_entry *entry, void *since, struct error *err)
+static int reset_time(const struct tree_entry *entry, void *since, struct error *err)
 {
 	const struct timespec *start = since, *time = &entry->status.st_mtim;
 	const struct timespec epoch[] = {{.tv_sec = STORE_EPOCH}, {.tv_sec = STORE_EPOCH}};
@@ -134,9 +133,9 @@ static int undate(const struct tree_entry *entry, void *since, struct error *err
 	return fail_errno(err, "cannot set the time of %s", entry->path);
 }
 
-int store_undate(const char *folder, const struct timespec *since, struct error *err)
+int store_reset_times(const char *folder, const struct timespec *since, struct error *err)
 {
-	return tree_walk(AT_FDCWD, folder, undate, (void *)since, err);
+	return tree_walk(AT_FDCWD, folder, reset_time, (void *)since, err);
 }
 
 int store_now(const char *folder, struct timespec *now, struct error *err)
@@ -171,16 +170,11 @@ int store_discard(const char *path, struct error *err)
 
 struct list store_names(const char *folder)
 {
-	struct list names = {0};
-	DIR *listing = opendir(store_path(folder));
+	struct list all = tree_names(AT_FDCWD, store_path(folder)), names = {0};
 
-	if (!listing)
-		return names;
-	for (struct dirent *entry; (entry = readdir(listing));)
-		if (entry->d_name[0] != '.')
-			list_add(&names, format("%s", entry->d_name));
-	closedir(listing);
-	text_sort(&names);
+	LIST_EACH (const char, name, &all)
+		if (*name != '.')
+			list_add(&names, name);
 	return names;
 }
 
@@ -192,14 +186,4 @@ const char *store_name_for(const struct list *strings)
 	for (size_t i = 0; i < strings->count; i++)
 		digest_add_text(&digest, strings->items[i]);
 	return text_copy(digest_finish(&digest), NAME_DIGITS);
-}
-
-int store_tunable(const char *variable, uint64_t *value, struct error *err)
-{
-	const char *text = getenv(variable);
-
-	if (!text || !*text || parse_size(text, value))
-		return 0;
-	return fail(err, "%s is '%s', which is not a number\nset it to one, or unset it", variable,
-		    text);
 }

@@ -20,9 +20,6 @@
 #define STORE_STAGING "staging"
 #define STORE_TWINS "twins"
 
-/* The time of a file that no archive dates: 2000-01-01. */
-enum { STORE_EPOCH = 946684800 };
-
 struct store {
 	bool offline;
 	bool check; /* trust nothing that is there already */
@@ -38,7 +35,7 @@ int store_begin(struct store *store, struct error *err);
 void store_end(struct store *store);
 /* In place of store_begin: waits until no other process has begun, and keeps new ones waiting.
  * It needs no room on the disk. */
-int store_take_over(struct error *err);
+int store_begin_alone(struct error *err);
 
 /* Makes *folder, new and empty, in the staging folder. */
 int store_scratch(struct store *store, const char **folder, struct error *err);
@@ -48,7 +45,7 @@ int store_guard(struct store *store, const char *name, const char *what, struct 
 /* The time on the store's disk, read off a folder that has just been made there. */
 int store_now(const char *folder, struct timespec *now, struct error *err);
 /* Dates the files that were written `since` then STORE_EPOCH, so that all stores agree. */
-int store_undate(const char *folder, const struct timespec *since, struct error *err);
+int store_reset_times(const char *folder, const struct timespec *since, struct error *err);
 /* Renames a finished folder into place, once its contents are on the disk. */
 int store_publish(const char *folder, const char *place, struct error *err);
 /* Removes a file or folder, so that it is never seen half-removed under its name. */
@@ -58,5 +55,13 @@ struct list store_names(const char *folder);
 
 /* A name for a sequence of strings. */
 const char *store_name_for(const struct list *strings);
-/* The number or size in the environment variable, if it is set. */
-int store_tunable(const char *variable, uint64_t *value, struct error *err);
+
+#define VIEW_LAYERS "layers" /* a line for each: its id, a space and its name */
+
+const char *view_path(const char *name);
+/* The ids of a view's layers, lowest first. */
+struct list view_layers(const char *name);
+/* The bytes in them. */
+uint64_t view_size(const char *name);
+/* Returns a descriptor that holds a flock on the view, or fails like flock. */
+int view_hold(const char *name, int how);

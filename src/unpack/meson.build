@@ -1,1 +1,1 @@
-sources += files('reader.c', 'select.c', 'unpack.c')
+sources += files('edit.c', 'origins.c', 'reader.c', 'select.c', 'unpack.c')

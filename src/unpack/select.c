@@ -1,10 +1,10 @@
-#include "unpack/select.h"
-
+/* Names of an archive's members, and which of them a layer takes. */
 #include <fnmatch.h>
 #include <limits.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "unpack/unpack.h"
 
 static struct list patterns_of(const struct layer *layer, const char *key)
 {

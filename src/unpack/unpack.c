@@ -7,11 +7,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/program.h"
-#include "base/slot.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "sources/download.h"
-#include "view/twins.h"
+#include "box/places.h"
+#include "unpack/edit.h"
+#include "unpack/origins.h"
 
 #define MOST_BYTES (64ULL << 30)
 enum { MOST_ENTRIES = 2000000 };
@@ -42,7 +42,7 @@ struct pass {
 int unpack_most_bytes(uint64_t *bytes, struct error *err)
 {
 	*bytes = MOST_BYTES;
-	return store_tunable(MOST_BYTES_VARIABLE, bytes, err);
+	return environment_number(MOST_BYTES_VARIABLE, bytes, err);
 }
 
 int unpacker_open(struct unpacker *unpacker, const char *folder, struct error *err)
@@ -51,7 +51,7 @@ int unpacker_open(struct unpacker *unpacker, const char *folder, struct error *e
 
 	*unpacker = (struct unpacker){.folder = folder, .root = -1, .most_entries = MOST_ENTRIES};
 	if (unpack_most_bytes(&unpacker->most_bytes, err) < 0 ||
-	    store_tunable(MOST_ENTRIES_VARIABLE, &unpacker->most_entries, err) < 0)
+	    environment_number(MOST_ENTRIES_VARIABLE, &unpacker->most_entries, err) < 0)
 		return -1;
 	if (mkdir(tree, 0755) == 0)
 		unpacker->root = open(tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -88,8 +88,10 @@ static int copy_contents(struct unpacker *unpacker, const struct member *member,
 				      ? reader_read(member->reader, buffer, sizeof(buffer), err)
 				      : read(member->fd, buffer, sizeof(buffer));
 
+		if (got < 0 && !member->reader)
+			return cannot_unpack(member, err);
 		if (got <= 0)
-			return got == 0 || member->reader ? (int)got : cannot_unpack(member, err);
+			return (int)got;
 		unpacker->bytes += (uint64_t)got;
 		if (unpacker->bytes > unpacker->most_bytes)
 			return past_limit(member, format_size(unpacker->most_bytes),
@@ -108,10 +110,10 @@ static bool is_program(int fd)
 }
 
 static int make_file(struct unpacker *unpacker, const struct member *member,
-		     const struct slot *slot, struct error *err)
+		     const struct destination *to, struct error *err)
 {
 	AUTO_CLOSE int fd =
-		openat(slot->folder, slot->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+		openat(to->folder, to->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 
 	if (fd < 0)
 		return cannot_unpack(member, err);
@@ -126,27 +128,26 @@ static int make_file(struct unpacker *unpacker, const struct member *member,
 	return 0;
 }
 
-static int make_hard_link(int root, const char *original, const struct slot *slot)
+static int make_hard_link(int root, const char *original, const struct destination *to)
 {
-	AUTO_SLOT old;
+	AUTO_DESTINATION old;
 
-	return slot_open(&old, root, original) < 0
-		       ? -1
-		       : linkat(old.folder, old.name, slot->folder, slot->name, 0);
+	if (destination_open(&old, root, original) < 0)
+		return -1;
+	return linkat(old.folder, old.name, to->folder, to->name, 0);
 }
 
-static void note_origin(struct unpacker *unpacker, const struct slot *slot)
+static void note_origin(struct unpacker *unpacker, const struct destination *to)
 {
 	struct stat status;
 
-	if (!unpacker->version ||
-	    fstatat(slot->folder, slot->name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
-	    !((status.st_mode & 0111) || text_matches(slot->name, "*.so|*.so.*")))
+	if (!unpacker->version || fstatat(to->folder, to->name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+	    !((status.st_mode & 0111) || text_matches(to->name, "*.so|*.so.*")))
 		return;
 
 	struct origin *origin = NEW(struct origin);
 
-	*origin = (struct origin){format("%s", slot->path + 1),
+	*origin = (struct origin){format("%s", to->path + 1),
 				  unpacker->package ? unpacker->package : "", unpacker->version};
 	list_add(&unpacker->origins, origin);
 }
@@ -155,24 +156,25 @@ static void note_origin(struct unpacker *unpacker, const struct slot *slot)
 static int place(struct unpacker *unpacker, const struct member *member, const char *path,
 		 const char *original, struct error *err)
 {
-	AUTO_SLOT slot;
+	AUTO_DESTINATION to;
 
 	unpacker->taken++;
-	if (slot_open(&slot, unpacker->root, path) < 0)
+	if (destination_open(&to, unpacker->root, path) < 0)
 		return cannot_unpack(member, err);
 	if (S_ISDIR(member->mode))
-		return slot_make_folder(&slot, unpacker->root) < 0 ? cannot_unpack(member, err) : 0;
-	if (slot_clear(&slot) < 0)
+		return destination_make_folder(&to, unpacker->root) < 0 ? cannot_unpack(member, err)
+									: 0;
+	if (destination_clear(&to) < 0)
+		return cannot_unpack(member, err);
+	if (member->target && symlinkat(member->target, to.folder, to.name) < 0)
 		return cannot_unpack(member, err);
 	if (member->target)
-		return symlinkat(member->target, slot.folder, slot.name) < 0
-			       ? cannot_unpack(member, err)
-			       : 0;
-	if (original && make_hard_link(unpacker->root, original, &slot) < 0)
+		return 0;
+	if (original && make_hard_link(unpacker->root, original, &to) < 0)
 		return cannot_unpack(member, err);
-	if (!original && make_file(unpacker, member, &slot, err) < 0)
+	if (!original && make_file(unpacker, member, &to, err) < 0)
 		return -1;
-	note_origin(unpacker, &slot);
+	note_origin(unpacker, &to);
 	return 0;
 }
 
@@ -302,28 +304,4 @@ int unpack_folder(struct unpacker *unpacker, const char *folder, struct error *e
 	struct pass pass = {.unpacker = unpacker, .from = folder};
 
 	return tree_walk(AT_FDCWD, folder, take_from_folder, &pass, err);
-}
-
-int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, struct error *err)
-{
-	const struct archive_file archive = {.path = download_path(file->sha256),
-					     .name = file->name};
-
-	if (file->package) {
-		unpacker->package = file->package;
-		unpacker->version = file->version;
-	}
-	if (unpack_archive(unpacker, &archive, err) < 0)
-		return -1;
-	if (unpacker->progress)
-		unpacker->progress->done += file->size;
-	return 0;
-}
-
-int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err)
-{
-	LIST_EACH (const struct pinned_file, file, &task->pin.files)
-		if (unpack_download(unpacker, file, err) < 0)
-			return -1;
-	return 0;
 }

@@ -2,12 +2,28 @@
  * It gets only folders, files and links, readable by all and with no other special bits. */
 #pragma once
 
-#include "sources/source.h"
+#include "base/progress.h"
+#include "box/box.h"
 #include "unpack/reader.h"
-#include "unpack/select.h"
 
 #define MOST_BYTES_VARIABLE "CROSSBOX_LAYER_BYTES"
 #define MOST_ENTRIES_VARIABLE "CROSSBOX_LAYER_ENTRIES"
+
+/* Which of an archive's members a layer takes, and where: its `subdir`, `include` and `exclude`. */
+struct selection {
+	const char *subdir; /* a pattern; may be NULL */
+	struct list include, exclude;
+};
+
+struct selection selection_of(const struct layer *layer);
+/* What is left of `path` in the layer, or NULL. */
+const char *selection_apply(const struct selection *selection, const char *path);
+
+/* Writes `name` without empty and "." components into PATH_MAX bytes.
+ * False if it has a ".." or is too long. */
+bool member_name_clean(const char *name, char *clean);
+/* What follows the leading components that `pattern` matches, or NULL if it matches none. */
+const char *path_after_pattern(const char *path, const char *pattern);
 
 struct unpacker {
 	const char *folder; /* holds LAYER_TREE, and whatever else a source keeps */
@@ -33,9 +49,5 @@ void unpacker_close(const struct unpacker *unpacker);
 
 int unpack_archive(struct unpacker *unpacker, const struct archive_file *file, struct error *err);
 int unpack_folder(struct unpacker *unpacker, const char *folder, struct error *err);
-/* One of a pin's files from its download_path, with the origin that the lock gives it. */
-int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
-/* Each of the task's files in that way. */
-int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err);
 
 int unpack_most_bytes(uint64_t *bytes, struct error *err);

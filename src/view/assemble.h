@@ -2,14 +2,16 @@
 #pragma once
 
 #include "sources/source.h"
+#include "unpack/edit.h"
+#include "view/twins.h"
 
-const char *view_path(const char *name);
-/* Sees to it that the store holds the view `key` of `tasks`, whose layers are all there. */
+/* Sees to it that the store holds that view of `tasks`, whose layers are all there. */
 int view_assemble(struct store *store, const struct box *box, const struct list *tasks,
-		  const char *key, struct error *err);
-/* The bytes in its layers. */
-uint64_t view_size(const char *name);
-/* Returns a descriptor that holds a flock on the view, or fails like flock. */
-int view_hold(const char *name, int how);
-/* The ids of a view's layers; with `own_only`, without those from the command line. */
-struct list view_layers(const char *name, bool own_only);
+		  const char *view_name, struct error *err);
+
+/* Lays a layer out as its `layout` says, merges it into the view's `root`, and describes it in
+ * `merged`. The layer in the store stays as it is. */
+int merge_layer(const struct task *task, int root, struct unpacked_layer *merged,
+		struct error *err);
+/* Static archives that were built against glibc 2.38 or later, made to link with an older one. */
+int layout_old_glibc(const struct editor *tree, const struct arch *arch, struct error *err);

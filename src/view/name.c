@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "box/keys.h"
-#include "box/places.h"
 #include "build_id.h"
+#include "view/open.h"
 
-enum { KEY_DIGITS = 32 };
+enum { NAME_DIGITS = 32 };
 
 static void add_status(struct digest *digest, const struct stat *status)
 {
@@ -50,13 +50,13 @@ int layer_fingerprint(const struct layer *layer, const char **fingerprint, struc
 	return 0;
 }
 
-int box_key(const struct box *box, const char **key, struct error *err)
+int view_name_of(const struct box *box, const char **name, struct error *err)
 {
 	AUTO_CLOSE int lock = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct digest digest;
 	struct stat status;
 
-	*key = NULL;
+	*name = NULL;
 	if (lock < 0 && errno == ENOENT)
 		return 0;
 	if (lock >= 0 && (fstat(lock, &status) < 0 || !S_ISREG(status.st_mode) ||
@@ -82,6 +82,6 @@ int box_key(const struct box *box, const char **key, struct error *err)
 		digest_add_text(&digest, layer_digest(layer, KEY_ASSEMBLE));
 		digest_add_text(&digest, fingerprint);
 	}
-	*key = text_copy(digest_finish(&digest), KEY_DIGITS);
+	*name = text_copy(digest_finish(&digest), NAME_DIGITS);
 	return 0;
 }

@@ -12,15 +12,15 @@
 
 int view_find(const struct box *box, const char **view, struct error *err)
 {
-	const char *key;
+	const char *name;
 
 	*view = NULL;
-	if (box_key(box, &key, err) < 0)
+	if (view_name_of(box, &name, err) < 0)
 		return -1;
-	if (!key)
+	if (!name)
 		return 0;
 
-	const char *folder = store_path(path_join(STORE_VIEWS, key));
+	const char *folder = store_path(path_join(STORE_VIEWS, name));
 	AUTO_CLOSE int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0)

@@ -3,17 +3,11 @@
 #pragma once
 
 #include "box/box.h"
-
-/* The package that a file came from. Two programs are twins only if both fields agree. */
-struct origin {
-	const char *path;    /* in the layer's tree, without a leading slash */
-	const char *package; /* Debian's source package, or the wheel's or component's name */
-	const char *version; /* that package's, exactly */
-};
+#include "unpack/origins.h"
 
 struct unpacked_layer {
 	const struct layer *layer;
-	const char *tree; /* its folder in the store */
+	const char *tree; /* its folder, with its layout applied */
 	/* Of struct origin: each regular file that is executable or a shared library, in any
 	 * order. A file of unknown version has none. */
 	struct list origins;

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -30,26 +29,19 @@ static bool needs_wrapper(const struct tree_entry *entry)
 		       : program.kind == PROGRAM_NATIVE && program.interpreter[0];
 }
 
-static int link_or_copy(const struct tree_entry *entry, int to, const char *path, struct error *err)
-{
-	if (!S_ISDIR(entry->status.st_mode) && linkat(entry->dir, entry->name, to, path, 0) == 0)
-		return 0;
-	return tree_copy_entry(entry, to, path, err);
-}
-
 static int add_entry(const struct tree_entry *entry, void *context, struct error *err)
 {
 	const struct trees *trees = context;
 
 	if (!needs_wrapper(entry))
-		return link_or_copy(entry, trees->wrapped, entry->path, err);
+		return tree_link_entry(entry, trees->wrapped, entry->path, err);
 
 	/* The program stays in its folder, where it finds its data and its libraries. */
 	const char *aside = path_join(path_folder(entry->path), format(WRAPPED_NAME, entry->name));
 
-	if (link_or_copy(entry, trees->wrapped, aside, err) < 0)
+	if (tree_link_entry(entry, trees->wrapped, aside, err) < 0)
 		return -1;
-	return link_or_copy(&trees->dispatcher, trees->wrapped, entry->path, err);
+	return tree_link_entry(&trees->dispatcher, trees->wrapped, entry->path, err);
 }
 
 int wrapped_tree_make(const char *view, struct error *err)

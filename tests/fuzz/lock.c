@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "store/lock.h"
+#include "pull/lock.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

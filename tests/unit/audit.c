@@ -3,7 +3,7 @@
 #include "audit/audit.h"
 #include "audit/gpu.h"
 #include "audit/wheel.h"
-#include "cuda/stub.h"
+#include "cuda/layout.h"
 
 static void versions_compare_as_numbers(void **state)
 {

@@ -67,6 +67,11 @@ static void links_do_not_lead_out_of_a_root(void **state)
 	assert_int_equal(errno, ELOOP);
 }
 
+static int copy_entry(const struct tree_entry *entry, void *to, struct error *err)
+{
+	return tree_copy_entry(entry, AT_FDCWD, path_join(to, entry->path), err);
+}
+
 static void copies_keep_links_and_removal_does_not_follow_them(void **state)
 {
 	struct fixture *fixture = *state;
@@ -75,7 +80,8 @@ static void copies_keep_links_and_removal_does_not_follow_them(void **state)
 	put_file(fixture, "kept/file", "text");
 	put_link(fixture, "from/deep/link", "../../kept");
 	assert_int_equal(folder_make(to), 0);
-	assert_int_equal(tree_copy(path_join(fixture->folder, "from"), to, &fixture->err), 0);
+	assert_int_equal(tree_walk(fixture->root, "from", copy_entry, (void *)to, &fixture->err),
+			 0);
 	assert_string_equal(file_read(fixture->root, "to/deep/link/file", 4, NULL), "text");
 	assert_int_equal(tree_remove(AT_FDCWD, to, &fixture->err), 0);
 	assert_null(file_read(fixture->root, "kept/file", 3, NULL));

@@ -3,10 +3,9 @@
 #include <limits.h>
 
 #include "audit/binary.h"
-#include "base/edit.h"
-#include "cuda/driver_api.h"
-#include "cuda/layouts.h"
-#include "cuda/stub.h"
+#include "base/inroot.h"
+#include "cuda/layout.h"
+#include "store/seal.h"
 
 static const char header[] = "#define CUDA_VERSION 12040\n"
 			     "#define cuMemAlloc   cuMemAlloc_v2\n"
@@ -16,9 +15,19 @@ static const char header[] = "#define CUDA_VERSION 12040\n"
 			     "CUresult CUDAAPI\ncuOnNextLine(void);\n"
 			     "typedef CUresult (CUDAAPI *PFN_cuPointer)(void);\n";
 
+#define TREE(root) (&(struct editor){root, "/", .stays_in_place = true, .keeps_entries = true})
+
+/* Twice, since a store may hold a layer that is laid out already. */
 static void apply(struct fixture *fixture)
 {
-	assert_int_equal(layout_cuda(fixture->root, arch_named("aarch64"), &fixture->err), 0);
+	const struct editor *tree = TREE(fixture->root);
+	struct seal once, twice;
+
+	assert_int_equal(layout_cuda(tree, arch_named("aarch64"), &fixture->err), 0);
+	assert_int_equal(seal_measure(fixture->folder, &once, &fixture->err), 0);
+	assert_int_equal(layout_cuda(tree, arch_named("aarch64"), &fixture->err), 0);
+	assert_int_equal(seal_measure(fixture->folder, &twice, &fixture->err), 0);
+	assert_string_equal(once.digest, twice.digest);
 }
 
 static void assert_link(const struct fixture *fixture, const char *path, const char *target)
@@ -61,7 +70,7 @@ static void wheels_gain_links_and_a_stub(void **state)
 	apply(fixture);
 	assert_link(fixture, "lib64", "lib");
 	assert_link(fixture, "targets/aarch64-linux/lib/libcudart.so", "libcudart.so.12");
-	assert_string_equal(edit_read(fixture->root, "version.txt"), "CUDA Version 12.4.0\n");
+	assert_string_equal(inroot_read(fixture->root, "version.txt"), "CUDA Version 12.4.0\n");
 	elf_version(EV_CURRENT);
 
 	AUTO_CLOSE int fd = openat(fixture->root, "lib64/stubs/libcuda.so.1", O_RDONLY);
@@ -80,9 +89,9 @@ static void installer_shape_is_turned_round(void **state)
 	put_link(fixture, "include", "targets/sbsa-linux/include");
 	put_link(fixture, "lib64", "targets/sbsa-linux/lib");
 	apply(fixture);
-	assert_true(edit_is_real_folder(fixture->root, "include"));
-	assert_true(edit_is_real_folder(fixture->root, "lib"));
-	assert_string_equal(edit_read(fixture->root, "lib64/stubs/libcuda.so.1"), "NVIDIA's");
+	assert_true(edit_is_real_folder(TREE(fixture->root), "include"));
+	assert_true(edit_is_real_folder(TREE(fixture->root), "lib"));
+	assert_string_equal(inroot_read(fixture->root, "lib64/stubs/libcuda.so.1"), "NVIDIA's");
 }
 
 static void add_on_says_nothing_of_the_toolkit(void **state)
@@ -92,8 +101,8 @@ static void add_on_says_nothing_of_the_toolkit(void **state)
 	put_file(fixture, "lib64/libcublas.so.13", "");
 	apply(fixture);
 	assert_link(fixture, "lib/libcublas.so", "libcublas.so.13");
-	assert_false(edit_exists(fixture->root, "version.json"));
-	assert_false(edit_exists(fixture->root, "lib/stubs"));
+	assert_false(inroot_exists(fixture->root, "version.json"));
+	assert_false(inroot_exists(fixture->root, "lib/stubs"));
 }
 
 static void debian_packages_are_gathered(void **state)
@@ -106,11 +115,11 @@ static void debian_packages_are_gathered(void **state)
 	put_file(fixture, "lib/aarch64-linux-gnu/libcudart.so.12", "");
 	put_link(fixture, "lib/aarch64-linux-gnu/libcublas.so", "libcublas.so.12");
 	apply(fixture);
-	assert_string_equal(edit_read(fixture->root, "bin/nvcc"), "program");
-	assert_string_equal(edit_read(fixture->root, "lib/nvidia-cuda-toolkit/bin/cicc"), "cicc");
-	assert_true(edit_exists(fixture->root, "lib64/libcudart.so"));
+	assert_string_equal(inroot_read(fixture->root, "bin/nvcc"), "program");
+	assert_string_equal(inroot_read(fixture->root, "lib/nvidia-cuda-toolkit/bin/cicc"), "cicc");
+	assert_true(inroot_exists(fixture->root, "lib64/libcudart.so"));
 
-	struct list names = edit_names(fixture->root, "lib");
+	struct list names = inroot_names(fixture->root, "lib");
 
 	assert_false(text_in(&names, "libcublas.so"));
 }
@@ -125,8 +134,8 @@ static void links_do_not_lead_out(void **state)
 
 	AUTO_CLOSE int layer = openat(fixture->root, "layer", O_RDONLY);
 
-	layout_cuda(layer, arch_named("aarch64"), &fixture->err);
-	assert_int_equal(edit_names(fixture->root, "outside").count, 1);
+	layout_cuda(TREE(layer), arch_named("aarch64"), &fixture->err);
+	assert_int_equal(inroot_names(fixture->root, "outside").count, 1);
 }
 
 int main(void)

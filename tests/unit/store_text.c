@@ -10,9 +10,8 @@
 
 #include "base/text.h"
 #include "fetch/url.h"
-#include "sources/apk/index.h"
-#include "sources/apt/configure.h"
-#include "sources/apt/deb.h"
+#include "sources/apk/apk.h"
+#include "sources/apt/apt.h"
 
 static void urls_lose_and_borrow_passwords(void **state)
 {

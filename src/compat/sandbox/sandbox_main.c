@@ -5,7 +5,6 @@
 
 #include "base/process.h"
 #include "box/places.h"
-#include "box/root.h"
 #include "compat/sandbox/compat.h"
 #include "view/open.h"
 
@@ -24,13 +23,13 @@ static void find_view(const struct sandbox_arguments *arguments, struct plan *pl
 
 static int check_emulator(const struct plan *plan, struct error *err)
 {
-	struct root_facts facts;
+	const struct arch *arch;
 	struct error ignored;
 
-	if (plan->view || root_examine(plan->root, &facts, &ignored) < 0 || !facts.arch->qemu)
+	if (plan->view || root_arch(plan->root, &arch, &ignored) < 0 || !arch->qemu)
 		return 0;
 	error_set(err, 0, "%s is a root for %s, and the store %s has no emulator", plan->root,
-		  facts.arch->name, store_folder());
+		  arch->name, store_folder());
 	return advise(err, "run `crossbox pull`, or name another store in CROSSBOX_STORE; "
 			   "link to `sandbox` instead of copying it");
 }

@@ -1,12 +1,10 @@
 /* Alpine packages, chosen from a signed APKINDEX. */
+#include "sources/apk/apk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/url.h"
-#include "sources/apk/index.h"
-#include "sources/apk/trust.h"
 #include "sources/download.h"
-#include "store/graft.h"
-#include "unpack/unpack.h"
+#include "unpack/edit.h"
 
 static int find_index(struct reader *reader, void *text, struct error *err)
 {
@@ -109,12 +107,12 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 /* BusyBox's install script would link each of its tools that no package has. */
 static int configure(const struct task *task, int root, struct error *err)
 {
-	const struct graft graft = {.root = root, .place = task->layer->mount, .what = "BusyBox"};
-	const char *text = graft_read(&graft, "etc/busybox-paths.d/busybox");
+	const struct editor tree = {.root = root, .place = task->layer->mount, .what = "BusyBox"};
+	const char *text = edit_read(&tree, "etc/busybox-paths.d/busybox");
 	struct list tools = text_split(text ? text : "", "\n");
 
 	LIST_EACH (const char, tool, &tools)
-		if (!graft_has(&graft, tool) && graft_link(&graft, tool, "bin/busybox", err) < 0)
+		if (!edit_exists(&tree, tool) && edit_link(&tree, tool, "bin/busybox", err) < 0)
 			return -1;
 	return 0;
 }

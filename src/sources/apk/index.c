@@ -1,8 +1,7 @@
-#include "sources/apk/index.h"
-
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "sources/apk/apk.h"
 
 #define OPERATORS "<>=~"
 

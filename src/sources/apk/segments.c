@@ -1,5 +1,3 @@
-#include "sources/apk/segments.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -7,6 +5,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "sources/apk/apk.h"
 
 enum { GZIP_ONLY = 16 };
 

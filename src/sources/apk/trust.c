@@ -1,5 +1,3 @@
-#include "sources/apk/trust.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <nettle/asn1.h>
@@ -12,6 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "sources/apk/apk.h"
 
 #define PEM_BEGIN "-----BEGIN PUBLIC KEY-----"
 enum { MOST_KEY_BYTES = 1 << 16, MOST_KEY_BITS = 16384 };

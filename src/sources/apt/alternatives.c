@@ -4,8 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "sources/apt/configure.h"
-#include "sources/apt/deb.h"
+#include "sources/apt/apt.h"
 
 enum { MOST_VARIABLES = 200, MOST_WORD = 1024 };
 
@@ -102,50 +101,50 @@ void alternatives_parse(const char *script, struct list *alternatives)
 	}
 }
 
-static int make_links(const struct alternative *alternative, const struct graft *graft,
+static int make_links(const struct alternative *alternative, const struct editor *tree,
 		      struct error *err)
 {
 	const char *choice = path_join("etc/alternatives", alternative->name);
 
-	if (!graft_has(graft, alternative->path) || graft_has(graft, alternative->link))
+	if (!edit_exists(tree, alternative->path) || edit_exists(tree, alternative->link))
 		return 0;
-	if (graft_link(graft, choice, alternative->path, err) < 0)
+	if (edit_link(tree, choice, alternative->path, err) < 0)
 		return -1;
-	return graft_link(graft, alternative->link, choice, err);
+	return edit_link(tree, alternative->link, choice, err);
 }
 
-static int install(const struct alternative *master, const struct graft *graft, struct error *err)
+static int install(const struct alternative *master, const struct editor *tree, struct error *err)
 {
 	struct list links = {0}, paths = {0};
 
-	if (make_links(master, graft, err) < 0)
+	if (make_links(master, tree, err) < 0)
 		return -1;
 	LIST_EACH (const struct alternative, slave, &master->slaves) {
-		if (make_links(slave, graft, err) < 0)
+		if (make_links(slave, tree, err) < 0)
 			return -1;
 		list_add(&links, format("%s\n%s\n", slave->name, slave->link));
 		list_add(&paths, format("%s\n", slave->path));
 	}
-	if (!graft_has(graft, "var/lib/dpkg/alternatives"))
+	if (!edit_exists(tree, "var/lib/dpkg/alternatives"))
 		return 0;
-	return graft_default(graft, path_join("var/lib/dpkg/alternatives", master->name),
-			     format("auto\n%s\n%s\n%s\n%ld\n%s\n", master->link,
-				    text_join(&links, ""), master->path, master->priority,
-				    text_join(&paths, "")),
-			     err);
+	return edit_default(tree, path_join("var/lib/dpkg/alternatives", master->name),
+			    format("auto\n%s\n%s\n%s\n%ld\n%s\n", master->link,
+				   text_join(&links, ""), master->path, master->priority,
+				   text_join(&paths, "")),
+			    err);
 }
 
 static bool wins(const struct alternative *candidate, const struct list *all,
-		 const struct graft *graft)
+		 const struct editor *tree)
 {
 	LIST_EACH (const struct alternative, rival, all)
 		if (equal(rival->name, candidate->name) && rival->priority > candidate->priority &&
-		    graft_has(graft, rival->path))
+		    edit_exists(tree, rival->path))
 			return false;
-	return graft_has(graft, candidate->path);
+	return edit_exists(tree, candidate->path);
 }
 
-int alternatives_configure(const struct list *tasks, const struct graft *graft, struct error *err)
+int alternatives_configure(const struct list *tasks, const struct editor *tree, struct error *err)
 {
 	struct list all = {0};
 
@@ -160,7 +159,7 @@ int alternatives_configure(const struct list *tasks, const struct graft *graft, 
 	/* One alternative's path may be another's link, as cc may be to gcc. */
 	for (int round = 0; round < 2; round++)
 		LIST_EACH (const struct alternative, alternative, &all)
-			if (wins(alternative, &all, graft) && install(alternative, graft, err) < 0)
+			if (wins(alternative, &all, tree) && install(alternative, tree, err) < 0)
 				return -1;
 	return 0;
 }

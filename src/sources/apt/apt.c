@@ -1,9 +1,6 @@
 /* Debian packages, chosen by apt-get. */
+#include "sources/apt/apt.h"
 #include "base/text.h"
-#include "sources/apt/aptget.h"
-#include "sources/apt/configure.h"
-#include "sources/apt/deb.h"
-#include "sources/apt/host.h"
 
 static bool shares_root(const struct task *task, const struct task *other)
 {
@@ -87,7 +84,7 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 /* The lowest layer at each mount point does it for all of them. */
 static int configure(const struct task *task, int root, struct error *err)
 {
-	const struct graft graft = {
+	const struct editor tree = {
 		.root = root,
 		.place = task->layer->mount,
 		.what = format("the configuration of layer '%s'", task->layer->name),
@@ -103,10 +100,10 @@ static int configure(const struct task *task, int root, struct error *err)
 		list_add(&system, other);
 		is_whole = is_whole || holds_whole_packages(other->layer);
 	}
-	if (dpkg_configure(&system, &graft, err) < 0 ||
-	    alternatives_configure(&system, &graft, err) < 0)
+	if (dpkg_configure(&system, &tree, err) < 0 ||
+	    alternatives_configure(&system, &tree, err) < 0)
 		return -1;
-	return is_whole ? system_configure(&system, &graft, err) : 0;
+	return is_whole ? system_configure(&system, &tree, err) : 0;
 }
 
 const struct source source_apt = {

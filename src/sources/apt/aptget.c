@@ -1,5 +1,3 @@
-#include "sources/apt/aptget.h"
-
 #include <errno.h>
 #include <fcntl.h>
 
@@ -7,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/url.h"
-#include "sources/apt/host.h"
+#include "sources/apt/apt.h"
 #include "sources/client.h"
 
 #define DEBIAN_KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"

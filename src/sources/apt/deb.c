@@ -1,5 +1,3 @@
-#include "sources/apt/deb.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <strings.h>
@@ -9,6 +7,7 @@
 #include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "sources/apt/apt.h"
 #include "sources/download.h"
 #include "wrappers/rules/family.h"
 

@@ -2,8 +2,7 @@
 #include <jansson.h>
 
 #include "base/text.h"
-#include "sources/apt/configure.h"
-#include "sources/apt/deb.h"
+#include "sources/apt/apt.h"
 
 #define DATABASE "var/lib/dpkg"
 
@@ -13,7 +12,7 @@ bool holds_whole_packages(const struct layer *layer)
 }
 
 static int add_package(const struct task *task, const struct pinned_file *file,
-		       const struct graft *graft, json_t *paragraphs, struct error *err)
+		       const struct editor *tree, json_t *paragraphs, struct error *err)
 {
 	static const char *const kept[] = {"list", "md5sums", "shlibs", "symbols"};
 	const char *control = deb_control_file(task, file, "control");
@@ -33,16 +32,16 @@ static int add_package(const struct task *task, const struct pinned_file *file,
 		const char *text = deb_control_file(task, file, *kind);
 
 		if (text &&
-		    graft_text(graft, format(DATABASE "/info/%s.%s", stem, *kind), text, err) < 0)
+		    edit_text(tree, format(DATABASE "/info/%s.%s", stem, *kind), text, err) < 0)
 			return -1;
 	}
 	return 0;
 }
 
 /* An image below the layers may have a database of its own. */
-static void read_status(const struct graft *graft, json_t *paragraphs)
+static void read_status(const struct editor *tree, json_t *paragraphs)
 {
-	for (const char *at = graft_read(graft, DATABASE "/status");
+	for (const char *at = edit_read(tree, DATABASE "/status");
 	     at && *(at += strspn(at, "\n"));) {
 		const char *end = strstr(at, "\n\n");
 		const char *paragraph = text_copy(at, end ? (size_t)(end - at) : strlen(at));
@@ -55,7 +54,7 @@ static void read_status(const struct graft *graft, json_t *paragraphs)
 	}
 }
 
-static int write_database(const struct graft *graft, json_t *paragraphs, const char *arch,
+static int write_database(const struct editor *tree, json_t *paragraphs, const char *arch,
 			  struct error *err)
 {
 	static const char *const folders[] = {DATABASE "/updates", DATABASE "/alternatives",
@@ -67,21 +66,21 @@ static int write_database(const struct graft *graft, json_t *paragraphs, const c
 	json_object_foreach (paragraphs, name, paragraph)
 		list_add(&status, json_string_value(paragraph));
 	TABLE_EACH (folder, folders)
-		if (graft_folder(graft, *folder, err) < 0)
+		if (edit_folder(tree, *folder, err) < 0)
 			return -1;
-	if (graft_default(graft, DATABASE "/arch", format("%s\n", arch), err) < 0 ||
-	    graft_default(graft, DATABASE "/info/format", "1\n", err) < 0 ||
-	    graft_default(graft, DATABASE "/available", "", err) < 0)
+	if (edit_default(tree, DATABASE "/arch", format("%s\n", arch), err) < 0 ||
+	    edit_default(tree, DATABASE "/info/format", "1\n", err) < 0 ||
+	    edit_default(tree, DATABASE "/available", "", err) < 0)
 		return -1;
-	return graft_text(graft, DATABASE "/status", text_join(&status, ""), err);
+	return edit_text(tree, DATABASE "/status", text_join(&status, ""), err);
 }
 
-int dpkg_configure(const struct list *tasks, const struct graft *graft, struct error *err)
+int dpkg_configure(const struct list *tasks, const struct editor *tree, struct error *err)
 {
 	json_auto_t *paragraphs = json_object();
 	const struct arch *arch = NULL;
 
-	read_status(graft, paragraphs);
+	read_status(tree, paragraphs);
 	LIST_EACH (const struct task, task, tasks) {
 		/* apt refuses to work while an installed package lacks something. */
 		if (!holds_whole_packages(task->layer) ||
@@ -90,8 +89,8 @@ int dpkg_configure(const struct list *tasks, const struct graft *graft, struct e
 			continue;
 		arch = task->layer->arch;
 		LIST_EACH (const struct pinned_file, file, &task->pin.files)
-			if (add_package(task, file, graft, paragraphs, err) < 0)
+			if (add_package(task, file, tree, paragraphs, err) < 0)
 				return -1;
 	}
-	return arch ? write_database(graft, paragraphs, arch->debian, err) : 0;
+	return arch ? write_database(tree, paragraphs, arch->debian, err) : 0;
 }

@@ -1,5 +1,3 @@
-#include "sources/apt/host.h"
-
 #include <fcntl.h>
 #include <strings.h>
 
@@ -7,6 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "fetch/url.h"
+#include "sources/apt/apt.h"
 
 static struct list lines_of(const char *const *argv)
 {

@@ -6,9 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "sources/apt/aptget.h"
-#include "sources/apt/configure.h"
-#include "sources/apt/host.h"
+#include "sources/apt/apt.h"
 
 #define CERTIFICATES "usr/share/ca-certificates"
 
@@ -34,9 +32,9 @@ static int add_certificate(const struct tree_entry *entry, void *bundle, struct 
 	return 0;
 }
 
-static int bundle_certificates(const struct graft *graft, struct error *err)
+static int bundle_certificates(const struct editor *tree, struct error *err)
 {
-	AUTO_CLOSE int folder = inroot_open(graft->root, path_join(graft->place, CERTIFICATES),
+	AUTO_CLOSE int folder = inroot_open(tree->root, path_join(tree->place, CERTIFICATES),
 					    O_PATH | O_DIRECTORY, 0);
 	struct list bundle = {0};
 
@@ -44,8 +42,7 @@ static int bundle_certificates(const struct graft *graft, struct error *err)
 		return 0;
 	if (tree_walk(folder, ".", add_certificate, &bundle, err) < 0)
 		return -1;
-	return graft_default(graft, "etc/ssl/certs/ca-certificates.crt", text_join(&bundle, ""),
-			     err);
+	return edit_default(tree, "etc/ssl/certs/ca-certificates.crt", text_join(&bundle, ""), err);
 }
 
 /* Only Debian's own archive: the box has its keys. */
@@ -66,33 +63,33 @@ static const char *sources_of(const struct list *tasks)
 	return text_join(&lines, "");
 }
 
-static int configure_apt(const struct list *tasks, const struct graft *graft, struct error *err)
+static int configure_apt(const struct list *tasks, const struct editor *tree, struct error *err)
 {
-	if (!graft_has(graft, "usr/bin/apt-get"))
+	if (!edit_exists(tree, "usr/bin/apt-get"))
 		return 0;
 
 	/* A box has one user, so apt cannot change to another. */
 	const char *settings =
 		format("APT::Sandbox::User \"root\";\n%s", host_apt_settings("Acquire::Check-*"));
 
-	if (graft_folder(graft, "var/lib/apt/lists/partial", err) < 0 ||
-	    graft_folder(graft, "var/cache/apt/archives/partial", err) < 0 ||
-	    graft_default(graft, "etc/apt/apt.conf.d/50crossbox", settings, err) < 0)
+	if (edit_folder(tree, "var/lib/apt/lists/partial", err) < 0 ||
+	    edit_folder(tree, "var/cache/apt/archives/partial", err) < 0 ||
+	    edit_default(tree, "etc/apt/apt.conf.d/50crossbox", settings, err) < 0)
 		return -1;
-	return graft_default(graft, "etc/apt/sources.list", sources_of(tasks), err);
+	return edit_default(tree, "etc/apt/sources.list", sources_of(tasks), err);
 }
 
-int system_configure(const struct list *tasks, const struct graft *graft, struct error *err)
+int system_configure(const struct list *tasks, const struct editor *tree, struct error *err)
 {
 	TABLE_EACH (file, files) {
-		const char *model = file->model ? graft_read(graft, file->model) : NULL;
+		const char *model = file->model ? edit_read(tree, file->model) : NULL;
 
-		if (graft_default(graft, file->path, model ? model : file->text, err) < 0)
+		if (edit_default(tree, file->path, model ? model : file->text, err) < 0)
 			return -1;
 	}
-	if (graft_folder(graft, "run", err) < 0 ||
-	    (!graft_has(graft, "var/run") && graft_link(graft, "var/run", "run", err) < 0) ||
-	    bundle_certificates(graft, err) < 0)
+	if (edit_folder(tree, "run", err) < 0 ||
+	    (!edit_exists(tree, "var/run") && edit_link(tree, "var/run", "run", err) < 0) ||
+	    bundle_certificates(tree, err) < 0)
 		return -1;
-	return configure_apt(tasks, graft, err);
+	return configure_apt(tasks, tree, err);
 }

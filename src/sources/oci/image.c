@@ -1,14 +1,14 @@
-#include "sources/oci/image.h"
-
 #include <errno.h>
 #include <fcntl.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/inroot.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sources/download.h"
-#include "store/json.h"
+#include "sources/oci/oci.h"
 #include "unpack/reader.h"
 
 enum { MOST_NESTING = 4, MOST_DESCRIPTORS = 1000 };
@@ -73,7 +73,7 @@ static int extract(struct task *task, const char *layout, const char *name,
 		    layout, name);
 }
 
-int image_fetch(struct task *task, const char *layout, const char *sha256, struct error *err)
+int oci_fetch_blob(struct task *task, const char *layout, const char *sha256, struct error *err)
 {
 	struct pinned_file copy;
 
@@ -115,7 +115,7 @@ static const char *sha256_of(const json_t *descriptor)
 
 static json_t *load(struct search *search, const char *sha256, struct error *err)
 {
-	if (sha256 && image_fetch(search->task, search->layout, sha256, err) < 0)
+	if (sha256 && oci_fetch_blob(search->task, search->layout, sha256, err) < 0)
 		return NULL;
 
 	json_t *value = sha256 ? json_load_file(download_path(sha256), 0, NULL) : NULL;
@@ -190,8 +190,8 @@ static int choose(struct search *search, const json_t *images, const char *tag, 
 	return 0;
 }
 
-int image_list_layers(struct task *task, const char *layout, const char *tag, struct list *blobs,
-		      struct error *err)
+int oci_list_blobs(struct task *task, const char *layout, const char *tag, struct list *blobs,
+		   struct error *err)
 {
 	struct search search = {.task = task, .layout = layout};
 	struct pinned_file top;

@@ -1,11 +1,10 @@
 /* A container image: an OCI layout or archive on disk, or whatever skopeo can copy. */
+#include "sources/oci/oci.h"
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "sources/client.h"
 #include "sources/download.h"
-#include "sources/oci/image.h"
-#include "sources/oci/whiteout.h"
 
 #define REGISTRY "docker://"
 #define OTHER_TRANSPORTS                                                                           \
@@ -62,10 +61,10 @@ static int copy_image(struct task *task, const char *digest, struct list *blobs,
 	LIST_ADD(&process.argv, "copy", "--quiet", "--retry-times=2", "--remove-signatures",
 		 reference(task->layer, digest), "oci:image:copy");
 	if (client_run(task, &skopeo, process, &output, err) < 0 ||
-	    image_list_layers(task, layout, NULL, blobs, err) < 0)
+	    oci_list_blobs(task, layout, NULL, blobs, err) < 0)
 		return -1;
 	LIST_EACH (const struct pinned_file, blob, blobs)
-		if (image_fetch(task, layout, blob->sha256, err) < 0)
+		if (oci_fetch_blob(task, layout, blob->sha256, err) < 0)
 			return -1;
 	return 0;
 }
@@ -91,8 +90,7 @@ static int resolve(struct task *task, struct error *err)
 	const char *layout = layer_path(task->layer, "path"), *digest = NULL;
 	struct list blobs = {0};
 
-	if (layout ? image_list_layers(task, layout, layer_text(task->layer, "tag"), &blobs, err) <
-			     0
+	if (layout ? oci_list_blobs(task, layout, layer_text(task->layer, "tag"), &blobs, err) < 0
 		   : find_digest(task, &digest, err) < 0 ||
 			     copy_image(task, digest, &blobs, err) < 0)
 		return -1;
@@ -110,7 +108,7 @@ static int fetch(struct task *task, struct pinned_file *blob, struct error *err)
 	struct list blobs = {0};
 
 	if (layout)
-		return image_fetch(task, layout, blob->sha256, err);
+		return oci_fetch_blob(task, layout, blob->sha256, err);
 	if (download_is_there(blob->sha256))
 		return 0;
 	if (download_allowed(task, NULL, err) < 0 ||

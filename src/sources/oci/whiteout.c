@@ -1,5 +1,3 @@
-#include "sources/oci/whiteout.h"
-
 #include <fcntl.h>
 #include <limits.h>
 
@@ -9,6 +7,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "sources/download.h"
+#include "sources/oci/oci.h"
 
 #define WHITEOUT ".wh."
 #define OPAQUE WHITEOUT WHITEOUT ".opq"

@@ -1,44 +1,12 @@
-#include "store/lock.h"
+#include "pull/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
-#include <stdlib.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
-#include "box/box.h"
 #include "fetch/url.h"
-#include "store/json.h"
-
-bool is_sha256(const char *text)
-{
-	return text && strlen(text) == 64 && strspn(text, "0123456789abcdef") == 64;
-}
-
-static bool is_plain_name(const char *name)
-{
-	for (const char *at = name; *at; at++)
-		if ((unsigned char)*at < ' ' || *at == '/')
-			return false;
-	return *name && !equal(name, ".") && !equal(name, "..") && strlen(name) < 256;
-}
-
-const char *pinned_file_fault(const struct pinned_file *file)
-{
-	const char *const names[] = {file->name, file->package, file->version};
-
-	if (!file->name)
-		return "a file has no name";
-	TABLE_EACH (name, names)
-		if (*name && !is_plain_name(*name))
-			return format("'%s' is not a plain name", *name);
-	if (!is_sha256(file->sha256))
-		return format("%s has no SHA-256", file->name);
-	if (file->url && !url_is_safe(file->url))
-		return format("'%s' is not a plain http or https URL", url_public(file->url));
-	return NULL;
-}
 
 static const char *parse_file(const json_t *object, struct pinned_file *file)
 {

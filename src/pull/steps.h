@@ -1,4 +1,4 @@
-/* Bringing a box's lock up to date. */
+/* The steps of a pull, in their order. */
 #pragma once
 
 #include "sources/source.h"
@@ -10,3 +10,8 @@ int resolve_box(struct store *store, const struct box *box, const struct list *t
 		struct error *err);
 /* Whether the box's lock holds exactly these pins. */
 bool resolve_is_locked(const struct box *box, const struct list *tasks);
+/* Sees to it that the store holds the task's layer, and sets the task's id. A layer appears there
+ * whole or not at all, and never changes. */
+int layer_pull(struct task *task, struct error *err);
+/* Names the layer's `licence` and where its text lies, unless that has been done before. */
+void licence_name_once(const struct task *task);

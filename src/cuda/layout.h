@@ -1,0 +1,20 @@
+/* `layout = cuda`: a CUDA toolkit, or a part of one, in the shape that build systems look for. */
+#pragma once
+
+#include "base/arch.h"
+#include "unpack/edit.h"
+
+/* In every such layer `include` and `lib` are the real folders, so that the layers merge. */
+int layout_cuda(const struct editor *tree, const struct arch *arch, struct error *err);
+
+/* Debian spreads the toolkit over /usr, and hides nvcc behind a script. Gathers the `usr` folder of
+ * such packages into NVIDIA's own shape, which works at any prefix. Leaves any other tree alone. */
+int debian_cuda_gather(const struct editor *tree, const struct arch *arch, struct error *err);
+
+/* Adds each symbol of the driver that code compiled with this header's text may refer to, in any
+ * of its versions and stream modes. A name may be added twice. */
+void driver_api_scan(const char *header, struct list *names);
+
+/* The bytes of a libcuda.so.1 in which each of `names` returns CUDA_ERROR_STUB_LIBRARY.
+ * They depend on the set of names alone. NULL for an architecture that has no CUDA. */
+const void *stub_build(const struct arch *arch, const struct list *names, size_t *size);

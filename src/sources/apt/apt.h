@@ -1,0 +1,73 @@
+/* What the files of the apt source share. */
+#pragma once
+
+#include "sources/source.h"
+#include "unpack/edit.h"
+
+/* apt-get, in a state folder of its own: it knows nothing of the host's packages, needs no root,
+ * and checks the archive's signature. */
+#define DEBIAN_MIRROR_VARIABLE "CROSSBOX_DEBIAN_MIRROR"
+
+/* A layer's own setting, else that of the lowest apt layer of its system, else the default. */
+const struct setting *debian_setting(const struct task *task, const char *key);
+/* A hash of the archive that the task's settings name. */
+const char *debian_archive_digest(const struct task *task);
+/* Lines for sources.list. `type` is "deb" or "deb-src". */
+const char *debian_source_lines(const struct task *task, const char *type, const char *mirror);
+
+struct apt_query {
+	const char *type;    /* as above */
+	struct list command; /* apt-get's verb and its arguments */
+	struct list lower;   /* of struct task: their archives are asked too */
+	/* Says whether the layer takes a file that apt-get would download. */
+	bool (*wants)(const struct task *task, const struct pinned_file *file);
+};
+
+/* Pins the files that the query gives. */
+int aptget_pin(struct task *task, const struct apt_query *query, struct error *err);
+
+/* What the host's own apt and debootstrap know. None of it needs them to be installed. */
+
+/* The lines of apt's configuration that match `patterns`, as text for a configuration file. */
+const char *host_apt_settings(const char *patterns);
+/* The host's Debian mirror, or NULL. */
+const char *host_debian_mirror(void);
+/* The proxy that apt would use for the URL, or NULL to leave it to the environment. */
+const char *host_apt_proxy(struct task *task, const char *url);
+
+/* Debian's binary packages. Beside its tree, a layer keeps each one's control files. */
+
+/* Unpacks with /bin, /sbin, /lib and /lib64 merged into /usr. */
+int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
+/* The links that go with that. */
+int deb_link_merged_folders(const struct unpacker *unpacker, struct error *err);
+
+/* A control file of an unpacked package: "control", "list", "postinst" and so on; or NULL. */
+const char *deb_control_file(const struct task *task, const struct pinned_file *file,
+			     const char *name);
+/* The first line of a field, or NULL. */
+const char *control_field(const char *control, const char *name);
+/* The source package and its version, by which twins are paired. */
+void control_origin(const char *control, const char **package, const char **version);
+
+/* What maintainer scripts would have done to a Debian system. None of them is run.
+ * `tasks` are the apt layers that lie at the editor's place, lowest first. */
+
+/* dpkg's database, of the layers that hold their packages whole and with all they need. */
+int dpkg_configure(const struct list *tasks, const struct editor *tree, struct error *err);
+/* The links of update-alternatives. */
+int alternatives_configure(const struct list *tasks, const struct editor *tree, struct error *err);
+/* Users, hosts, certificates and apt's sources. */
+int system_configure(const struct list *tasks, const struct editor *tree, struct error *err);
+
+/* Whether the layer has all the files of its packages, but for what `exclude` names. */
+bool holds_whole_packages(const struct layer *layer);
+
+struct alternative {
+	const char *link, *name, *path;
+	long priority;
+	struct list slaves; /* of struct alternative */
+};
+
+/* Adds a struct alternative for each `update-alternatives --install` in a shell script. */
+void alternatives_parse(const char *script, struct list *alternatives);

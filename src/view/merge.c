@@ -1,0 +1,108 @@
+/* Merging one layer into a view. */
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cuda/layout.h"
+#include "view/assemble.h"
+
+/* A layout must leave alone a tree that it has laid out, since a store may hold such a one: see
+ * pull/layer.c. A program's old path must still lead to it, since that is where its origin is. */
+static const struct {
+	const char *name;
+	int (*apply)(const struct editor *tree, const struct arch *arch, struct error *err);
+} layouts[] = {{"cuda", layout_cuda}, {"old-glibc", layout_old_glibc}};
+
+static int link_entry(const struct tree_entry *entry, void *copy, struct error *err)
+{
+	return tree_link_entry(entry, *(int *)copy, entry->path, err);
+}
+
+/* Points *folder at a hard-linked copy of the tree there, with the layer's layout applied. */
+static int lay_out(const struct task *task, const char **folder, struct error *err)
+{
+	const struct layer *layer = task->layer;
+	const char *stored = *folder, *name = layer_text(layer, "layout");
+
+	if (store_scratch(task->store, folder, err) < 0)
+		return -1;
+
+	AUTO_CLOSE int copy = open(*folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	const struct editor tree = {copy, "/", .stays_in_place = true, .keeps_entries = true};
+
+	if (copy < 0)
+		return fail_errno(err, "cannot open %s", *folder);
+	if (tree_walk(AT_FDCWD, stored, link_entry, &copy, err) < 0)
+		return -1;
+	TABLE_EACH (row, layouts)
+		if (equal(row->name, name) && row->apply(&tree, layer->arch, err) < 0)
+			return advise(err, "%s: check that layer '%s' is what 'layout = %s' is for",
+				      layer_where(layer, "layout"), layer->name, name);
+	return 0;
+}
+
+struct merge {
+	struct editor view;
+	const char *anchor;
+};
+
+/* Where the layer's absolute links begin. */
+static const char *anchor_of(const struct task *task)
+{
+	const struct layer *layer = task->layer;
+	const char *sysroot = task->box->sysroot;
+
+	if (layer->is_private)
+		return layer_place(layer);
+	if (*sysroot && path_below(layer->mount, sysroot))
+		return sysroot;
+	return task->source->is_system ? layer->mount : "/";
+}
+
+static int merge_entry(const struct tree_entry *entry, void *context, struct error *err)
+{
+	const struct merge *merge = context;
+
+	return edit_add(&merge->view, entry, merge->anchor, err);
+}
+
+static int add_links(const struct layer *layer, const struct editor *view, struct error *err)
+{
+	struct list links = layer_words(layer, "links");
+
+	LIST_EACH (const char, link, &links) {
+		const char *path = text_copy(link, strcspn(link, "="));
+		const char *target = link + strlen(path);
+
+		if (!path_clean(path)[1] || !*target || !target[1])
+			return fail(err, "%s: '%s' is not a link\nwrite PATH=TARGET",
+				    layer_where(layer, "links"), link);
+		if (edit_link(view, path, target + 1, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int merge_layer(const struct task *task, int root, struct unpacked_layer *merged, struct error *err)
+{
+	const struct layer *layer = task->layer;
+	struct merge merge = {
+		.view = {root, layer_place(layer), .stays_in_place = layer->is_private,
+			 .what = format("layer '%s'", layer->name)},
+		.anchor = anchor_of(task),
+	};
+
+	*merged = (struct unpacked_layer){.layer = layer, .tree = task_path(task, LAYER_TREE)};
+	if (layer_text(layer, "layout") && lay_out(task, &merged->tree, err) < 0)
+		return -1;
+
+	AUTO_CLOSE int tree = open(merged->tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (origins_read(task_path(task, ""), tree, &merged->origins, err) < 0 ||
+	    edit_folder(&merge.view, "/", err) < 0 ||
+	    tree_walk(AT_FDCWD, merged->tree, merge_entry, &merge, err) < 0)
+		return -1;
+	return add_links(layer, &merge.view, err);
+}
