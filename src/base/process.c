@@ -56,7 +56,7 @@ double clock_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static void become(const struct process *process, int output, int errors)
+static void exec_child(const struct process *process, int output, int errors)
 {
 	char **argv = list_argv(&process->argv);
 	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -92,7 +92,7 @@ int process_run(const struct process *process, struct error *err)
 	pid_t pid = fork();
 
 	if (pid == 0) {
-		become(process, output, together ? output : errors);
+		exec_child(process, output, together ? output : errors);
 		code = errno;
 		fd_write(ends[1], &code, sizeof(code));
 		_exit(STATUS_NOT_FOUND);

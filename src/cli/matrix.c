@@ -10,7 +10,7 @@
 #include "cli/verb.h"
 #include "matrix/junit.h"
 #include "matrix/print.h"
-#include "run/session.h"
+#include "run/launch.h"
 
 struct matrix_arguments {
 	struct arguments common;
@@ -52,13 +52,13 @@ static int run_job(struct arguments *arguments, const struct list *job, struct e
 			    "give --scratch a folder on a file system that all machines share",
 			    copy);
 	arguments->request.choice.name = job->items[1];
-	if (launch_prepare(&arguments->request, &launch, err) < 0 ||
-	    launch_on_copy(&launch, copy, err) < 0)
+	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
+	launch_on_copy(&launch, copy);
 	launch.plan.argv = arguments->operands;
 
 	double began = clock_seconds();
-	int status = session_run(&launch, err);
+	int status = launch_run_and_report(&launch, err);
 
 	/* A command that is not found has failed in this box, like any other. */
 	if ((status >= 0 || err->status) &&

@@ -1,5 +1,5 @@
 #include "cli/verb.h"
-#include "run/session.h"
+#include "run/launch.h"
 
 struct run_arguments {
 	struct arguments common;
@@ -22,8 +22,8 @@ static int run(struct arguments *arguments, struct error *err)
 		return -1;
 	launch.plan.argv = arguments->operands;
 	if (own->shell_on_failure)
-		session_plan_shell(&launch, &launch.plan.shell);
-	return session_run(&launch, err);
+		launch_plan_shell(&launch, &launch.plan.shell);
+	return launch_run_and_report(&launch, err);
 }
 #endif
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/verb.h"
-#include "run/session.h"
+#include "run/launch.h"
 
 #ifndef BUILDING_HELPER
 static int run(struct arguments *arguments, struct error *err)
@@ -10,9 +10,9 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
-	session_plan_shell(&launch, &launch.plan.argv);
+	launch_plan_shell(&launch, &launch.plan.argv);
 	launch.plan.has_terminal = isatty(STDIN_FILENO);
-	return session_run(&launch, err);
+	return launch_run_and_report(&launch, err);
 }
 #endif
 

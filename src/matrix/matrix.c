@@ -16,7 +16,7 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "matrix/log.h"
-#include "run/copy.h"
+#include "run/launch.h"
 
 enum { GRACE_SECONDS = 5 };
 

@@ -1,4 +1,5 @@
-#include "run/copy.h"
+/* Copies of the working folder. */
+#include "run/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
-#include "sandbox/persist.h"
 #include "view/open.h"
 
 /* An exported image is a box's wrapped tree, and its own default box. */
@@ -115,32 +114,29 @@ const char *launch_root(const struct launch *launch)
 {
 	const struct plan *plan = &launch->plan;
 
-	return plan->root ? plan->root : plan->view ? path_join(plan->view, VIEW_ROOT) : "/";
+	if (plan->root)
+		return plan->root;
+	return plan->view ? path_join(plan->view, VIEW_ROOT) : "/";
 }
 
-int launch_on_copy(struct launch *launch, const char *copy, struct error *err)
+void launch_on_copy(struct launch *launch, const char *copy)
 {
 	struct plan *plan = &launch->plan;
 	const char *here = path_absolute("."), *below = path_below(plan->folder, here);
-	bool can_mount =
-		plan->isolation == ISOLATION_NAMESPACE ||
-		(plan->isolation == ISOLATION_AUTO && sandbox_probe(FEATURE_NAMESPACES, err) == 0);
-
-	LIST_EACH (struct mount, mount, &plan->mounts) {
-		if (!equal(mount->host, here) || !equal(mount->guest, here))
-			continue;
-		mount->host = copy;
-		if (!can_mount)
-			mount->guest = copy;
-	}
-	/* What was kept read-only in the folder is not in the copy. */
+	bool can_mount = plan->isolation == ISOLATION_NAMESPACE ||
+			 (plan->isolation == ISOLATION_AUTO && sandbox_has_namespaces());
 	struct list kept = {0};
 
-	LIST_EACH (struct mount, mount, &plan->mounts)
+	LIST_EACH (struct mount, mount, &plan->mounts) {
+		if (equal(mount->host, here) && equal(mount->guest, here)) {
+			mount->host = copy;
+			mount->guest = can_mount ? here : copy;
+		}
+		/* What was kept read-only in the folder is not in the copy. */
 		if (!mount->is_precaution || !path_below(mount->guest, here))
 			list_add(&kept, mount);
+	}
 	plan->mounts = kept;
 	if (!can_mount && below)
 		plan->folder = path_join(copy, below);
-	return 0;
 }

@@ -1,6 +1,8 @@
 /* From a request to a finished run: the steps that every verb which runs something shares. */
 #pragma once
 
+#include <signal.h>
+
 #include "run/request.h"
 #include "sandbox/sandbox.h"
 
@@ -18,4 +20,17 @@ int launch_run(struct launch *launch, struct outcome *outcome, struct error *err
 const char *launch_root(const struct launch *launch);
 /* Lets the command work on `copy` in place of the working folder: at the same path where there
  * are namespaces, and else where the copy lies. */
-int launch_on_copy(struct launch *launch, const char *copy, struct error *err);
+void launch_on_copy(struct launch *launch, const char *copy);
+
+/* Fills `argv` with the box's interactive shell, and gives the plan its prompt and history. */
+void launch_plan_shell(struct launch *launch, struct list *argv);
+/* Runs the plan, with the debugger's files before it and the reports after. Returns the exit
+ * status, or -1. */
+int launch_run_and_report(struct launch *launch, struct error *err);
+
+/* A new folder for the copies below `parent`, or below TMPDIR if that is NULL. */
+int copy_make_scratch(const char *parent, const char **scratch, struct error *err);
+/* Leaves out the store, the folder `left_out` and every scratch folder. Gives up when one of the
+ * blocked signals `fatal` is pending. */
+int copy_working_folder(const char *copy, const char *left_out, const sigset_t *fatal,
+			struct error *err);

@@ -1,1 +1,1 @@
-sources += files('copy.c', 'launch.c', 'request.c', 'session.c')
+sources += files('command.c', 'copy.c', 'launch.c', 'request.c')

@@ -113,9 +113,8 @@ static int plan_mounts(const struct request *request, struct plan *plan, struct 
 	plan->folder = format("%s", here);
 	plan_mount(plan, MOUNT_WRITABLE, plan->folder, plan->folder);
 	if (request->folder)
-		plan->folder =
-			path_clean(*request->folder == '/' ? request->folder
-							   : path_join(here, request->folder));
+		plan->folder = path_clean(
+			path_join(*request->folder == '/' ? "/" : here, request->folder));
 	if (plan_binds(&request->binds, MOUNT_WRITABLE, plan, err) < 0 ||
 	    plan_binds(&request->read_only_binds, MOUNT_READ_ONLY, plan, err) < 0)
 		return -1;
@@ -176,8 +175,10 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 	if (request->uid >= 0)
 		plan->uid = (uid_t)request->uid;
 	plan->acts_as_root = request->uid == 0;
-	if (request->gid >= 0 || plan->acts_as_root)
-		plan->gid = request->gid >= 0 ? (gid_t)request->gid : 0;
+	if (request->gid >= 0)
+		plan->gid = (gid_t)request->gid;
+	else if (plan->acts_as_root)
+		plan->gid = 0;
 	plan->hostname = request->hostname ? request->hostname : "crossbox";
 	plan->shares_network = request->shares_network;
 	plan->in_image = !box;

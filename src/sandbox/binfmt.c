@@ -4,18 +4,13 @@
 #include <fcntl.h>
 #include <sys/mount.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "sandbox/attempt.h"
-#include "sandbox/mounts.h"
+#include "sandbox/internal.h"
 
-int binfmt_mount(struct attempt *attempt, int root, const char *folder, struct error *err)
+int binfmt_mount(struct sandbox *sandbox, int root, const char *folder, struct error *err)
 {
 	if (mount_new(root, folder, "binfmt_misc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0)
 		return 0;
-	error_set(err, errno, "cannot mount a private binfmt_misc");
-	return refuse(attempt, FEATURE_BINFMT);
+	return refuse_errno(sandbox, FEATURE_BINFMT, err, "cannot mount a private binfmt_misc");
 }
 
 /* F: open the dispatcher now. P: keep argv[0]. */
@@ -52,12 +47,12 @@ static int add_entries(const char *folder)
 	return add_entry(fd, "windows", "MZ", "");
 }
 
-int binfmt_register(struct attempt *attempt, const char *folder, struct error *err)
+int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err)
 {
 	/* The instance lasts only while it is mounted, so it stays, read-only. */
 	if (add_entries(folder) == 0 &&
 	    mount(NULL, folder, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL) == 0)
 		return 0;
-	error_set(err, errno, "cannot register the dispatcher with a private binfmt_misc");
-	return refuse(attempt, FEATURE_BINFMT);
+	return refuse_errno(sandbox, FEATURE_BINFMT, err,
+			    "cannot register the dispatcher with a private binfmt_misc");
 }

@@ -4,10 +4,8 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "base/file.h"
-#include "base/text.h"
 #include "box/places.h"
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 
 static bool reads(const char *path, const char *patterns)
 {
@@ -64,7 +62,7 @@ static const struct {
 	 .cause = "a seccomp filter forbids it", "allow ptrace in the container's profile"},
 };
 
-static const char *const ways_round[] = {
+static const char *const workarounds[] = {
 	[FEATURE_NAMESPACES] = "run with --isolation=none",
 	[FEATURE_PROC] = "let runs see the host's processes",
 	[FEATURE_OVERLAY] = "do without --persist; the box's own files are then read-only",
@@ -72,19 +70,19 @@ static const char *const ways_round[] = {
 	[FEATURE_PTRACE] = "run with --exec=wrap",
 };
 
-void blocker_explain(enum feature feature, struct error *err)
+struct blocker blocker_find(enum feature feature)
 {
-	if (feature == FEATURE_NONE)
-		return;
+	const char *profile = installed_data("crossbox.apparmor");
+
 	TABLE_EACH (row, blockers) {
-		if (row->feature != feature || !(row->file ? reads(row->file, row->reading)
-							   : kernel_before(row->major, row->minor)))
+		if (row->feature != feature)
 			continue;
-		error_add_line(
-			err, "%s\n%s\nor %s", row->cause,
-			text_replace(row->remedy, "PROFILE", installed_data("crossbox.apparmor")),
-			ways_round[feature]);
-		return;
+		if (row->file ? reads(row->file, row->reading)
+			      : kernel_before(row->major, row->minor))
+			return (struct blocker){row->cause,
+						text_replace(row->remedy, "PROFILE", profile),
+						workarounds[feature]};
 	}
-	error_add_line(err, "the kernel or a security module refuses it\n%s", ways_round[feature]);
+	return (struct blocker){"the kernel or a security module refuses it", NULL,
+				workarounds[feature]};
 }

@@ -7,11 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/status.h"
-#include "base/text.h"
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 
 static int take_streams(const struct plan *plan, int terminal, struct error *err)
 {
@@ -38,8 +35,9 @@ static int close_leaks(bool has_terminal, struct error *err)
 	for (struct dirent *entry; (entry = readdir(open_fds));) {
 		int fd = (int)strtol(entry->d_name, NULL, 10);
 
-		if (entry->d_name[0] != '.' && fstat(fd, &status) == 0 &&
-		    (S_ISDIR(status.st_mode) || (has_terminal && fd > STDERR_FILENO && isatty(fd))))
+		if (entry->d_name[0] == '.' || fstat(fd, &status) < 0)
+			continue;
+		if (S_ISDIR(status.st_mode) || (has_terminal && fd > STDERR_FILENO && isatty(fd)))
 			fcntl(fd, F_SETFD, FD_CLOEXEC);
 	}
 	closedir(open_fds);
@@ -48,7 +46,7 @@ static int close_leaks(bool has_terminal, struct error *err)
 
 static int enter_folder(const struct plan *plan, struct error *err)
 {
-	if (plan->is_bare)
+	if (plan->makes_folder)
 		folder_make(plan->folder);
 	if (chdir(plan->folder) == 0)
 		return 0;
@@ -62,22 +60,22 @@ static void set_default(struct list *env, const char *name, const char *value)
 		list_add(env, format("%s=%s", name, value));
 }
 
-static struct list environment(const struct attempt *attempt)
+static struct list environment(const struct sandbox *sandbox)
 {
-	const struct plan *plan = attempt->plan;
-	struct list env = plan_environment(plan, attempt->root);
+	const struct plan *plan = sandbox->plan;
+	struct list env = plan_environment(plan, sandbox->root);
 
-	if (plan->is_bare)
+	if (plan->has_exact_env)
 		return env;
 	env_set(&env, format("PWD=%s", plan->folder));
-	if (attempt->modes.namespaces) {
+	if (sandbox->modes.namespaces) {
 		set_default(&env, "HOME", plan_home(plan));
 		return env;
 	}
-	env_set(&env, format(RUN_VARIABLE "=%s", attempt->run_folder));
+	env_set(&env, format(RUN_VARIABLE "=%s", sandbox->run_folder));
 	if (!plan->is_unconfined) {
-		set_default(&env, "HOME", path_join(attempt->run_folder, "home"));
-		set_default(&env, "TMPDIR", path_join(attempt->run_folder, "tmp"));
+		set_default(&env, "HOME", path_join(sandbox->run_folder, "home"));
+		set_default(&env, "TMPDIR", path_join(sandbox->run_folder, "tmp"));
 	}
 	return env;
 }
@@ -102,22 +100,25 @@ static int cannot_run(const char *name, struct error *err)
 	return -1;
 }
 
-static int become(const struct attempt *attempt, const struct list *argv, struct error *err)
+static int exec_command(const struct sandbox *sandbox, const struct list *argv, struct error *err)
 {
-	const char *dispatcher = format("%s" TOOLS_DISPATCHER, attempt->root);
-	struct list env = environment(attempt), dispatched = {0};
+	const char *dispatcher = format("%s" TOOLS_DISPATCHER, sandbox->root);
+	struct list env = environment(sandbox), dispatched = {0};
 	const char *name = argv->items[0], *path = name;
 	char relocated[PATH_MAX];
 
-	if (!attempt->plan->is_bare && !(path = path_search(name, env_get(&env, "PATH"))))
+	if (!sandbox->plan->skips_path_search)
+		path = path_search(name, env_get(&env, "PATH"));
+	if (!path)
 		return cannot_run(name, err);
 	if (equal(path, TOOLS_DISPATCHER))
 		path = dispatcher;
-	else if (relocate_program(attempt->root, path, relocated))
+	else if (relocate_program(sandbox->root, path, relocated))
 		path = relocated;
-	/* Without a tracer, the kernel would give a script the host's interpreter. */
+	/* Where the box is not the root and no tracer steps in, the kernel would look up a script's
+	 * interpreter on the host. So we act as if it had refused, and go to the dispatcher. */
 	errno = ENOEXEC;
-	if (!*attempt->root || attempt->modes.exec == EXEC_TRACE || path == dispatcher)
+	if (!*sandbox->root || sandbox->modes.exec == EXEC_TRACE || path == dispatcher)
 		execve(path, list_argv(argv), list_argv(&env));
 
 	int code = errno;
@@ -133,24 +134,24 @@ static int become(const struct attempt *attempt, const struct list *argv, struct
 	return cannot_run(name, err);
 }
 
-void command_main(const struct attempt *attempt, const struct list *argv, int terminal)
+void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal)
 {
-	const struct plan *plan = attempt->plan;
+	const struct plan *plan = sandbox->plan;
 	struct error err = {0};
 
 	if (take_streams(plan, terminal, &err) < 0 ||
-	    (attempt->modes.namespaces && close_leaks(terminal >= 0, &err) < 0) ||
-	    enter_folder(plan, &err) < 0 || restraint_join(attempt->restraint, &err) < 0 ||
-	    landlock_confine(attempt, &err) < 0 || filter_install(attempt, &err) < 0) {
-		message_send(attempt->channel, MESSAGE_FAILED, FEATURE_NONE, -1, &err);
+	    (sandbox->modes.namespaces && close_leaks(terminal >= 0, &err) < 0) ||
+	    enter_folder(plan, &err) < 0 || limits_apply(sandbox->limits, &err) < 0 ||
+	    landlock_confine(sandbox, &err) < 0 || filter_install(sandbox, &err) < 0) {
+		message_send(sandbox->channel, MESSAGE_FAILED, FEATURE_NONE, -1, &err);
 		_exit(STATUS_FAILED);
 	}
-	message_send(attempt->channel, MESSAGE_STARTED, 0, -1, NULL);
-	sigprocmask(SIG_SETMASK, plan->unblocks_signals ? &(sigset_t){0} : &attempt->caller_mask,
+	message_send(sandbox->channel, MESSAGE_STARTED, 0, -1, NULL);
+	sigprocmask(SIG_SETMASK, plan->unblocks_signals ? &(sigset_t){0} : &sandbox->caller_mask,
 		    NULL);
-	become(attempt, argv, &err);
+	exec_command(sandbox, argv, &err);
 
 	int status = error_report(&err);
 
-	_exit(plan->is_bare ? 1 : status);
+	_exit(plan->cannot_run_status ? plan->cannot_run_status : status);
 }

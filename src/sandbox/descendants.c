@@ -1,5 +1,4 @@
-#include "sandbox/descendants.h"
-
+/* Ending all that a run started. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -9,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "sandbox/internal.h"
 
 static pid_t parent_of(int proc, const char *pid)
 {

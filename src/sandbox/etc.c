@@ -3,10 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/text.h"
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 
 #define APT_SETTINGS "50crossbox"
 
@@ -17,7 +15,9 @@ static const char *read_inside(int root, const char *name)
 	AUTO_CLOSE int fd = inroot_open(root, format("/etc/%s", name), O_RDONLY | O_NONBLOCK, 0);
 	const char *text = fd < 0 ? NULL : fd_read(fd, MOST_BYTES, NULL);
 
-	return !text ? "" : !*text || has_suffix(text, "\n") ? text : format("%s\n", text);
+	if (!text || !*text)
+		return "";
+	return has_suffix(text, "\n") ? text : format("%s\n", text);
 }
 
 /* A new file, since the old one may be a link, or another user's. */
@@ -49,12 +49,12 @@ static int add_account(int root, int etc, const char *name, unsigned id, const c
 
 static int describe_network(const struct plan *plan, int etc, struct error *err)
 {
-	const char *hosts =
-		plan->shares_network ? file_read(AT_FDCWD, "/etc/hosts", MOST_BYTES, NULL) : NULL;
-	const char *resolver = plan->shares_network
-				       ? file_read(AT_FDCWD, "/etc/resolv.conf", MOST_BYTES, NULL)
-				       : NULL;
+	const char *hosts = NULL, *resolver = NULL;
 
+	if (plan->shares_network) {
+		hosts = file_read(AT_FDCWD, "/etc/hosts", MOST_BYTES, NULL);
+		resolver = file_read(AT_FDCWD, "/etc/resolv.conf", MOST_BYTES, NULL);
+	}
 	if (resolver && replace(etc, "resolv.conf", resolver, err) < 0)
 		return -1;
 	return replace(etc, "hosts",
@@ -63,7 +63,8 @@ static int describe_network(const struct plan *plan, int etc, struct error *err)
 		       err);
 }
 
-/* apt checks that its change of user took effect, and here it only seems to succeed. */
+/* apt downloads as the user _apt, and aborts if its setuid has had no effect. Here that call only
+ * pretends to succeed (seccomp.c), so apt is told to stay root. */
 static int keep_apt_as_root(const struct plan *plan, int root, struct error *err)
 {
 	AUTO_CLOSE int folder =
@@ -89,9 +90,9 @@ static void add_loader_notice(const struct plan *plan, int root)
 		return; /* the box has a real one */
 }
 
-int etc_describe(const struct attempt *attempt, int root, struct error *err)
+int etc_write(const struct sandbox *sandbox, int root, struct error *err)
 {
-	const struct plan *plan = attempt->plan;
+	const struct plan *plan = sandbox->plan;
 	AUTO_CLOSE int etc = inroot_make_folder(root, "/etc");
 	AUTO_CLOSE int home = inroot_make_folder(root, plan_home(plan));
 

@@ -11,20 +11,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "sandbox/attempt.h"
-#include "sandbox/descendants.h"
+#include "sandbox/internal.h"
 #include "sandbox/terminal.h"
 #include "sandbox/tracer.h"
 
 struct init {
-	struct attempt *attempt;
+	struct sandbox *sandbox;
 	struct tracer tracer;
 	int children; /* a signalfd */
 	int stats;
@@ -33,15 +29,17 @@ struct init {
 	bool is_ready, was_told_to_end;
 };
 
-static int stay_on_host(struct attempt *attempt, struct error *err)
+static int enter_box(struct sandbox *sandbox, struct error *err)
 {
-	const struct plan *plan = attempt->plan;
-	const char *tree = attempt->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
+	const struct plan *plan = sandbox->plan;
+	const char *tree = sandbox->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
 
-	attempt->root = plan->in_image ? "" : path_join(plan->view, tree);
-	attempt->run_folder = folder_make_temporary("crossbox-");
-	if (attempt->run_folder && mkdir(path_join(attempt->run_folder, "tmp"), 0700) == 0 &&
-	    mkdir(path_join(attempt->run_folder, "home"), 0700) == 0)
+	if (sandbox->modes.namespaces)
+		return namespaces_prepare(sandbox, err) < 0 ? -1 : root_enter(sandbox, err);
+	sandbox->root = plan->in_image ? "" : path_join(plan->view, tree);
+	sandbox->run_folder = folder_make_temporary("crossbox-");
+	if (sandbox->run_folder && mkdir(path_join(sandbox->run_folder, "tmp"), 0700) == 0 &&
+	    mkdir(path_join(sandbox->run_folder, "home"), 0700) == 0)
 		return 0;
 	error_set(err, errno, "cannot make a temporary folder");
 	return advise(err, "set TMPDIR to a folder that can be written");
@@ -49,14 +47,15 @@ static int stay_on_host(struct attempt *attempt, struct error *err)
 
 static int write_settings(struct init *init, struct error *err)
 {
-	const struct run_settings *settings = &init->attempt->plan->settings;
-	const char *folder = init->attempt->run_folder;
+	const struct run_settings *settings = &init->sandbox->plan->settings;
+	const char *folder = init->sandbox->run_folder;
 	const int flags = O_CREAT | O_EXCL | O_CLOEXEC;
 	AUTO_CLOSE int fd = open(path_join(folder, RUN_SETTINGS), O_WRONLY | flags, 0444);
 
+	if (settings->stats)
+		init->stats = open(path_join(folder, RUN_STATS), O_RDONLY | flags, 0666);
 	if (fd < 0 || fd_write(fd, settings, sizeof(*settings)) < 0 ||
-	    (settings->stats &&
-	     (init->stats = open(path_join(folder, RUN_STATS), O_RDONLY | flags, 0666)) < 0))
+	    (settings->stats && init->stats < 0))
 		return fail_errno(err, "cannot write to %s", folder);
 	return 0;
 }
@@ -74,7 +73,7 @@ static void leave_session(void)
 
 static int prepare(struct init *init, struct error *err)
 {
-	struct attempt *attempt = init->attempt;
+	struct sandbox *sandbox = init->sandbox;
 	sigset_t all, child;
 
 	sigfillset(&all);
@@ -84,18 +83,16 @@ static int prepare(struct init *init, struct error *err)
 	init->children = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (init->children < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return fail_errno(err, "cannot watch for children");
-	if (!attempt->plan->is_bare)
+	if (!sandbox->plan->shares_session)
 		leave_session();
-	if (!attempt->modes.namespaces
-		    ? stay_on_host(attempt, err) < 0
-		    : namespaces_prepare(attempt, err) < 0 || root_enter(attempt, err) < 0)
+	if (enter_box(sandbox, err) < 0)
 		return -1;
-	if (attempt->run_folder && write_settings(init, err) < 0)
+	if (sandbox->run_folder && write_settings(init, err) < 0)
 		return -1;
-	tracer_init(&init->tracer, attempt->root, attempt->run_folder);
+	tracer_init(&init->tracer, sandbox->root, sandbox->run_folder);
 	/* We hold descriptors of the host, and /proc must not offer them to the command. */
 	prctl(PR_SET_DUMPABLE, 0);
-	return privileges_drop(attempt, err);
+	return privileges_drop(sandbox, err);
 }
 
 static int wait_for_runner(struct init *init)
@@ -105,14 +102,14 @@ static int wait_for_runner(struct init *init)
 	if (init->is_ready)
 		return 0;
 	init->is_ready = true;
-	message_send(init->attempt->channel, MESSAGE_READY, 0, -1, NULL);
-	return message_receive(init->attempt->channel, &message) ? 0 : -1;
+	message_send(init->sandbox->channel, MESSAGE_READY, 0, -1, NULL);
+	return message_receive(init->sandbox->channel, &message) ? 0 : -1;
 }
 
 /* The child is held at `gate` until it is traced and the runner has had its say. */
 static int start(struct init *init, const struct list *argv, bool with_terminal, struct error *err)
 {
-	struct attempt *attempt = init->attempt;
+	struct sandbox *sandbox = init->sandbox;
 	AUTO_CLOSE int master = -1, slave = -1;
 	int gate[2];
 	char byte = 0;
@@ -130,19 +127,21 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 		prctl(PR_SET_DUMPABLE, 1);
 		if (write(own_end, &byte, 1) != 1 || read(own_end, &byte, 1) != 1)
 			_exit(STATUS_FAILED);
-		command_main(attempt, argv, slave);
+		command_main(sandbox, argv, slave);
 	}
-	if (!with_terminal && !attempt->plan->is_bare)
+	if (!with_terminal && !sandbox->plan->shares_session)
 		setpgid(init->command, init->command);
-	if (attempt->modes.exec == EXEC_TRACE &&
+	if (sandbox->modes.exec == EXEC_TRACE &&
 	    (read(own_end, &byte, 1) != 1 || tracer_attach(init->command, err) < 0))
-		return refuse(attempt, FEATURE_PTRACE);
+		return refuse(sandbox, FEATURE_PTRACE);
 	if (wait_for_runner(init) < 0)
 		return fail(err, "the runner has gone");
 	if (with_terminal)
-		message_send(attempt->channel, MESSAGE_TERMINAL, 0, master, NULL);
-	/* Closing with the child's byte unread would reset the connection. */
-	if (attempt->modes.exec != EXEC_TRACE && read(own_end, &byte, 1) != 1)
+		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master, NULL);
+	/* Closing a socket with unread data resets the connection, and the child's read would then
+	 * fail with ECONNRESET. So its byte is taken here, unless the tracer's step has taken it.
+	 */
+	if (sandbox->modes.exec != EXEC_TRACE && read(own_end, &byte, 1) != 1)
 		return fail(err, "the command's process was killed");
 	return fd_write(own_end, &byte, 1);
 }
@@ -151,7 +150,7 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 static bool reap(struct init *init)
 {
 	struct signalfd_siginfo drained;
-	bool is_traced = init->attempt->modes.exec == EXEC_TRACE;
+	bool is_traced = init->sandbox->modes.exec == EXEC_TRACE;
 	int status;
 
 	while (read(init->children, &drained, sizeof(drained)) < 0 && errno == EINTR)
@@ -164,7 +163,7 @@ static bool reap(struct init *init)
 				return true;
 		} else if ((!is_traced || tracer_resume(&init->tracer, pid, status)) &&
 			   pid == init->command) {
-			message_send(init->attempt->channel, MESSAGE_STOPPED, 0, -1, NULL);
+			message_send(init->sandbox->channel, MESSAGE_STOPPED, 0, -1, NULL);
 		}
 	}
 	return false;
@@ -183,7 +182,7 @@ static void pass_signal(struct init *init, int signal)
 static void wait_for_command(struct init *init)
 {
 	struct pollfd watches[] = {{init->children, POLLIN, 0},
-				   {init->attempt->channel, POLLIN, 0}};
+				   {init->sandbox->channel, POLLIN, 0}};
 	struct message message;
 
 	for (;;) {
@@ -193,7 +192,7 @@ static void wait_for_command(struct init *init)
 			return;
 		if (!watches[1].revents)
 			continue;
-		if (!message_receive(init->attempt->channel, &message)) {
+		if (!message_receive(init->sandbox->channel, &message)) {
 			init->wait_status = SIGKILL;
 			init->was_told_to_end = true;
 			return;
@@ -204,7 +203,7 @@ static void wait_for_command(struct init *init)
 
 static int run_command(struct init *init, struct error *err)
 {
-	const struct plan *plan = init->attempt->plan;
+	const struct plan *plan = init->sandbox->plan;
 
 	if (start(init, &plan->argv, plan->has_terminal, err) < 0)
 		return -1;
@@ -223,18 +222,18 @@ static int run_command(struct init *init, struct error *err)
 	return 0;
 }
 
-void init_main(struct attempt *attempt)
+void init_main(struct sandbox *sandbox)
 {
-	struct init init = {.attempt = attempt, .stats = -1};
+	struct init init = {.sandbox = sandbox, .stats = -1};
 	struct error err = {0}, ignored;
 	int result = prepare(&init, &err) < 0 ? -1 : run_command(&init, &err);
 
-	descendants_end(attempt->modes.own_proc);
-	if (!attempt->modes.namespaces && attempt->run_folder)
-		tree_remove(AT_FDCWD, attempt->run_folder, &ignored);
+	descendants_end(sandbox->modes.own_proc);
+	if (!sandbox->modes.namespaces && sandbox->run_folder)
+		tree_remove(AT_FDCWD, sandbox->run_folder, &ignored);
 	if (result < 0)
-		message_send(attempt->channel, MESSAGE_FAILED, (int)attempt->refused, -1, &err);
+		message_send(sandbox->channel, MESSAGE_FAILED, (int)sandbox->refused, -1, &err);
 	else
-		message_send(attempt->channel, MESSAGE_ENDED, init.wait_status, init.stats, NULL);
+		message_send(sandbox->channel, MESSAGE_ENDED, init.wait_status, init.stats, NULL);
 	_exit(0);
 }

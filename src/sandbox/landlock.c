@@ -5,8 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 
 /* From the kernel's interface; the headers that we build with may be older than it. */
 enum { CREATE_RULESET = 444, ADD_RULE = 445, RESTRICT_SELF = 446 };
@@ -45,7 +44,7 @@ static int allow(int ruleset, uint64_t writes, const char *path)
 	return syscall(ADD_RULE, ruleset, PATH_BENEATH, &rule, 0) < 0 && errno != EBADFD ? -1 : 0;
 }
 
-static int allow_writes(const struct attempt *attempt, int ruleset, uint64_t writes)
+static int allow_writes(const struct sandbox *sandbox, int ruleset, uint64_t writes)
 {
 	static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/full", "/dev/tty",
 					      "/dev/ptmx", "/dev/pts",	"/dev/shm"};
@@ -58,18 +57,19 @@ static int allow_writes(const struct attempt *attempt, int ruleset, uint64_t wri
 		if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY &&
 		    allow(ruleset, writes, fd_path(fd)) < 0)
 			return -1;
-	LIST_EACH (const struct mount, mount, &attempt->plan->mounts)
+	LIST_EACH (const struct mount, mount, &sandbox->plan->mounts)
 		if (mount->kind == MOUNT_WRITABLE && allow(ruleset, writes, mount->host) < 0)
 			return -1;
-	return allow(ruleset, writes, attempt->run_folder);
+	return allow(ruleset, writes, sandbox->run_folder);
 }
 
-int landlock_confine(const struct attempt *attempt, struct error *err)
+int landlock_confine(const struct sandbox *sandbox, struct error *err)
 {
-	const struct plan *plan = attempt->plan;
-	const struct modes *modes = &attempt->modes;
+	const struct plan *plan = sandbox->plan;
+	const struct modes *modes = &sandbox->modes;
 
-	if (plan->is_unconfined || plan->is_bare || (modes->own_proc && !plan->shares_network))
+	if (plan->is_unconfined || plan->skips_landlock ||
+	    (modes->own_proc && !plan->shares_network))
 		return 0;
 
 	int version = landlock_version();
@@ -84,7 +84,7 @@ int landlock_confine(const struct attempt *attempt, struct error *err)
 
 	AUTO_CLOSE int ruleset = (int)syscall(CREATE_RULESET, &wanted, sizeof(wanted), 0);
 
-	if (ruleset < 0 || (wanted.files && allow_writes(attempt, ruleset, wanted.files) < 0) ||
+	if (ruleset < 0 || (wanted.files && allow_writes(sandbox, ruleset, wanted.files) < 0) ||
 	    syscall(RESTRICT_SELF, ruleset, 0) < 0)
 		return fail_errno(err, "cannot confine the command with Landlock");
 	return 0;

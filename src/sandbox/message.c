@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 
 union control {
 	struct cmsghdr alignment;
@@ -39,7 +39,8 @@ bool message_receive(int channel, struct message *message)
 				.msg_controllen = sizeof(control)};
 	ssize_t size;
 
-	/* ECONNRESET: the other side left a message unread. Its own are still there. */
+	/* If the other side closed with a message of ours unread, one read fails with ECONNRESET.
+	 * What it sent before is still queued, and may be the exit status, so we read again. */
 	do
 		size = recvmsg(channel, &packet, MSG_CMSG_CLOEXEC);
 	while (size < 0 && (errno == EINTR || errno == ECONNRESET));

@@ -1,189 +1,275 @@
-#include "sandbox/mounts.h"
-
+/* Every mount of a box, in order: its layers, crossbox's tools, /proc, /dev and /tmp, and those
+ * that the plan asks for. One that every box gets is a step of mount_system. */
 #include <errno.h>
 #include <fcntl.h>
-#include <mntent.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mount.h>
-#include <sys/statvfs.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "base/tree.h"
+#include "box/places.h"
+#include "sandbox/internal.h"
 
-enum { SYSCALL_MOUNT_SETATTR = 442, SETATTR_RECURSIVE = 0x8000, SETATTR_READ_ONLY = 1 };
+#define BINFMT_FOLDER TOOLS_RUN "/binfmt"
+#define SYSTEM_FOLDERS "/|/usr|/usr/bin|/usr/lib|/bin|/lib|/etc|/proc|/dev|/sys"
 
-static int open_place(int root, const char *guest, bool is_folder)
-{
-	if (is_folder)
-		return inroot_make_folder(root, guest);
+enum { NOBODY = 65534 };
+static const unsigned long PLAIN = MS_NOSUID | MS_NODEV;
 
-	int fd = inroot_open(root, guest, O_PATH, 0);
-	char resolved[PATH_MAX];
-
-	if (fd >= 0 || errno != ENOENT || inroot_resolve(root, guest, resolved) < 0)
-		return fd;
-
-	AUTO_CLOSE int folder = inroot_make_folder(root, path_folder(resolved));
-
-	return folder < 0 ? -1
-			  : openat(folder, path_base(resolved),
-				   O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
-}
-
-int mount_new(int root, const char *guest, const char *type, unsigned long flags,
-	      const char *options)
-{
-	AUTO_CLOSE int place = open_place(root, guest, true);
-
-	return place < 0 ? -1 : mount(type, fd_path(place), type, flags, options);
-}
-
-/* In a user namespace, a remount has to repeat the flags that the host set. */
-static int remount_read_only(const char *path)
-{
-	const unsigned long kept = ST_NOSUID | ST_NODEV | ST_NOEXEC; /* equal to their MS_ flags */
-	struct statvfs status;
-
-	if (statvfs(path, &status) < 0)
-		return errno == EACCES || errno == ENOENT ? 0
-							  : -1; /* out of reach, so of writes too */
-	return mount(NULL, path, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | (status.f_flag & kept),
-		     NULL);
-}
-
-/* Before Linux 5.12 each mount of a tree is changed on its own. */
-static int remount_each_read_only(int fd)
-{
-	const char *top = path_absolute(fd_path(fd));
-	FILE *table = setmntent("/proc/self/mounts", "re");
-	int result = table ? remount_read_only(fd_path(fd)) : -1;
-
-	for (struct mntent *entry; result == 0 && (entry = getmntent(table));) {
-		const char *below = path_below(entry->mnt_dir, top);
-
-		/* EINVAL: a later mount covers this one. */
-		if (below && *below && remount_read_only(entry->mnt_dir) < 0 && errno != EINVAL)
-			result = -1;
-	}
-	if (table)
-		endmntent(table);
-	return result;
-}
-
-int mount_make_read_only(int root, const char *guest)
-{
-	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH, 0);
-	const uint64_t attributes[4] = {SETATTR_READ_ONLY};
-
-	if (fd < 0)
-		return -1;
-	if (syscall(SYSCALL_MOUNT_SETATTR, fd, "", AT_EMPTY_PATH | SETATTR_RECURSIVE, attributes,
-		    sizeof(attributes)) == 0)
-		return 0;
-	return remount_each_read_only(fd);
-}
-
-int mount_bind(int root, const char *guest, const char *host, bool read_only)
-{
-	AUTO_CLOSE int source = open(host, O_PATH | O_CLOEXEC);
-	struct stat status;
-
-	if (source < 0 || fstat(source, &status) < 0)
-		return -1;
-
-	AUTO_CLOSE int place = open_place(root, guest, S_ISDIR(status.st_mode));
-
-	if (place < 0 || mount(fd_path(source), fd_path(place), NULL, MS_BIND | MS_REC, NULL) < 0)
-		return -1;
-	return read_only ? mount_make_read_only(root, guest) : 0;
-}
-
-/* Opens the folder, and leaves it open until `opened` is closed. */
-static const char *hold(struct list *opened, const char *path)
-{
-	int *fd = NEW(int);
-
-	*fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	list_add(opened, fd);
-	return *fd < 0 ? NULL : fd_path(*fd);
-}
-
-static const char *overlay_options(const struct mount *overlay, int scratch, struct list *opened)
-{
-	struct list lowers = {0};
-	const char *changes = overlay->upper.changes, *work = overlay->upper.work;
-
-	for (size_t i = 0; i <= overlay->beneath.count; i++) {
-		const char *lower = hold(opened, i ? overlay->beneath.items[i - 1] : overlay->host);
-
-		if (!lower)
-			return NULL;
-		list_add(&lowers, lower);
-	}
-	if (!changes) {
-		changes = mkdtemp(format("%s/changes-XXXXXX", fd_path(scratch)));
-		work = mkdtemp(format("%s/work-XXXXXX", fd_path(scratch)));
-		if (!changes || !work || chmod(changes, 0755) < 0)
-			return NULL;
-	}
-	if (!(changes = hold(opened, changes)) || !(work = hold(opened, work)))
-		return NULL;
-	return format("lowerdir=%s,upperdir=%s,workdir=%s", text_join(&lowers, ":"), changes, work);
-}
-
-int mount_overlay(int root, const struct mount *overlay, int scratch)
-{
-	unsigned long flags = overlay->kind == MOUNT_OVERLAY_READ_ONLY ? MS_RDONLY : 0;
-	struct list opened = {0};
-	const char *options = overlay_options(overlay, scratch, &opened);
-	int result = -1;
-
-	/* Kernels that let users mount overlays before 5.11 do not know userxattr. */
-	if (options)
-		result = mount_new(root, overlay->guest, "overlay", flags,
-				   format("%s,userxattr", options));
-	if (options && result < 0 && errno == EINVAL)
-		result = mount_new(root, overlay->guest, "overlay", flags, options);
-	LIST_EACH (int, fd, &opened)
-		fd_close(fd);
-	return result;
-}
-
-struct pieces {
-	int root;
-	const char *host;
-	const struct list *places;
+struct new_root {
+	struct sandbox *sandbox;
+	const struct plan *plan;
+	const char *lower; /* the layers, merged */
+	int scratch, fd;
 };
 
-static bool leads_to_place(const struct pieces *pieces, const char *path)
+static const char *tmpfs_options(const struct plan *plan, const char *mode)
 {
-	LIST_EACH (const char, place, pieces->places)
-		if (path_below(place + 1, path))
-			return true;
-	return false;
+	return plan->limits.tmpfs
+		       ? format("mode=%s,size=%llu", mode, (unsigned long long)plan->limits.tmpfs)
+		       : format("mode=%s", mode);
 }
 
-static int add_piece(const struct tree_entry *entry, void *context, struct error *err)
+/* The root is built on a tmpfs over a folder that no mount's source lies in. */
+static int open_scratch(struct new_root *root, struct error *err)
 {
-	const struct pieces *pieces = context;
-	mode_t mode = entry->status.st_mode;
+	const char *folder =
+		root->plan->view ? path_join(root->plan->view, VIEW_ROOT TOOLS_RUN) : "/dev/pts";
 
-	if (S_ISLNK(mode) || leads_to_place(pieces, entry->path))
-		return tree_copy_entry(entry, pieces->root, entry->path, err);
-	if (mount_bind(pieces->root, entry->path, path_join(pieces->host, entry->path), true) < 0)
-		return fail_errno(err, "cannot mount /%s", entry->path);
-	return S_ISDIR(mode) ? TREE_SKIP : 0;
+	if (mount("tmpfs", folder, "tmpfs", PLAIN, tmpfs_options(root->plan, "755")) == 0)
+		root->scratch = open(folder, O_PATH | O_CLOEXEC);
+	if (root->scratch < 0)
+		return refuse_errno(root->sandbox, FEATURE_NAMESPACES, err,
+				    "cannot mount in a user namespace");
+	return 0;
 }
 
-int mount_piecewise(int root, const char *host, const struct list *places, struct error *err)
+/* Every path in the root that set-up makes or replaces, with the root's links resolved. */
+static struct list places_to_make(const struct new_root *root)
 {
-	struct pieces pieces = {root, host, places};
+	AUTO_CLOSE int lower = open(root->lower, O_PATH | O_CLOEXEC);
+	struct list wanted = {0}, places = {0};
+	char resolved[PATH_MAX];
 
-	return tree_walk(AT_FDCWD, host, add_piece, &pieces, err);
+	LIST_ADD(&wanted, "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf");
+	if (!root->plan->keeps_etc)
+		list_add(&wanted, path_join(plan_home(root->plan), "."));
+	LIST_EACH (const struct mount, mount, &root->plan->mounts)
+		list_add(&wanted, mount->guest);
+	LIST_EACH (const char, path, &wanted)
+		if (inroot_resolve(lower, path_folder(path), resolved) == 0)
+			list_add(&places, path_join(resolved, path_base(path)));
+	return places;
+}
+
+/* In a store of another user or group we could not make anything in a lower folder. A folder of
+ * the same name in the upper layer makes the merged one ours. */
+static void claim_folders(const struct new_root *root, const char *changes)
+{
+	struct stat status;
+
+	if (stat(root->lower, &status) < 0)
+		return;
+	/* Ids that our namespace does not map read as 65534. If we are that user ourselves, a
+	 * stranger's files look like ours, so only other ids prove anything. */
+	if (status.st_uid == geteuid() && status.st_gid == getegid() && status.st_uid != NOBODY &&
+	    status.st_gid != NOBODY)
+		return;
+
+	AUTO_CLOSE int upper = open(changes, O_PATH | O_CLOEXEC);
+	struct list places = places_to_make(root);
+
+	LIST_EACH (const char, place, &places) {
+		int made = inroot_make_folder(upper, path_folder(place));
+
+		fd_close(&made);
+	}
+}
+
+static int mount_root_overlay(struct new_root *root, struct error *err)
+{
+	struct mount overlay = {MOUNT_OVERLAY, root->lower, "/root", .upper = root->plan->upper};
+
+	if (!overlay.upper.changes) {
+		overlay.upper.changes = path_join(fd_path(root->scratch), "changes");
+		overlay.upper.work = path_join(fd_path(root->scratch), "work");
+		if (mkdir(overlay.upper.changes, 0755) < 0 || mkdir(overlay.upper.work, 0755) < 0)
+			return fail_errno(err, "cannot make the root's upper folder");
+	}
+	claim_folders(root, overlay.upper.changes);
+	if (mount_overlay(root->scratch, &overlay, root->scratch) == 0)
+		return 0;
+	error_set(err, errno, "cannot mount an overlay on %s", root->lower);
+	if (root->plan->upper.changes)
+		error_add_line(
+			err,
+			"a folder that keeps changes must be on a local disk, not on overlayfs or NFS");
+	return refuse(root->sandbox, FEATURE_OVERLAY);
+}
+
+static int mount_layers(struct new_root *root, struct error *err)
+{
+	bool has_overlay = root->sandbox->modes.overlay;
+
+	if (has_overlay && mount_root_overlay(root, err) < 0)
+		return -1;
+	if (has_overlay || mount_new(root->scratch, "/root", "tmpfs", PLAIN,
+				     tmpfs_options(root->plan, "755")) == 0)
+		root->fd = openat(root->scratch, "root", O_PATH | O_CLOEXEC);
+	/* The new root lies below the store. A recursive bind of a folder above that, such as HOME,
+	 * would hold a copy of the whole root again, unless the root is unbindable. */
+	if (root->fd < 0 || mount(NULL, fd_path(root->fd), NULL, MS_UNBINDABLE, NULL) < 0)
+		return fail_errno(err, "cannot mount the root");
+	if (has_overlay)
+		return 0;
+
+	struct list places = places_to_make(root);
+
+	return mount_piecewise(root->fd, root->lower, &places, err);
+}
+
+static int mount_tools(struct new_root *root, struct error *err)
+{
+	const struct plan *plan = root->plan;
+
+	if (!plan->view)
+		return 0;
+	if ((plan->root && mount_bind(root->fd, TOOLS_FOLDER,
+				      path_join(plan->view, VIEW_ROOT TOOLS_FOLDER), true) < 0) ||
+	    mount_new(root->fd, TOOLS_RUN, "tmpfs", PLAIN, "mode=755") < 0)
+		return fail_errno(err, "cannot mount " TOOLS_FOLDER);
+	root->sandbox->run_folder = TOOLS_RUN;
+	if (root->sandbox->modes.exec != EXEC_BINFMT)
+		return 0;
+	return binfmt_mount(root->sandbox, root->fd, BINFMT_FOLDER, err);
+}
+
+static int mount_proc(struct new_root *root, struct error *err)
+{
+	/* The kernel lets the host's root write these without any capability. */
+	static const char *const controls[] = {"/proc/sys", "/proc/sysrq-trigger",
+					       "/proc/irq", "/proc/bus",
+					       "/proc/fs",  "/proc/acpi"};
+
+	if (!root->sandbox->modes.own_proc) {
+		if (mount_bind(root->fd, "/proc", "/proc", false) < 0)
+			return fail_errno(err, "cannot mount /proc");
+	} else if (mount_new(root->fd, "/proc", "proc", PLAIN | MS_NOEXEC, NULL) < 0) {
+		return refuse_errno(root->sandbox, FEATURE_PROC, err, "cannot mount a new /proc");
+	}
+	if (root->sandbox->host_uid != 0 || root->plan->allows_proc_writes)
+		return 0;
+	TABLE_EACH (control, controls)
+		if (faccessat(root->fd, *control + 1, F_OK, 0) == 0 &&
+		    mount_bind(root->fd, *control, path_join(fd_path(root->fd), *control), true) <
+			    0)
+			return fail_errno(err, "cannot make %s read-only", *control);
+	return 0;
+}
+
+static int mount_devices(const struct new_root *root, struct error *err)
+{
+	static const char *const devices[] = {"/dev/null",   "/dev/zero",    "/dev/full",
+					      "/dev/random", "/dev/urandom", "/dev/tty"};
+	static const char *const links[][2] = {
+		{"fd", "/proc/self/fd"},       {"stdin", "/proc/self/fd/0"},
+		{"stdout", "/proc/self/fd/1"}, {"stderr", "/proc/self/fd/2"},
+		{"ptmx", "pts/ptmx"},
+	};
+
+	if (mount_new(root->fd, "/dev", "tmpfs", MS_NOSUID, tmpfs_options(root->plan, "755")) < 0 ||
+	    mount_new(root->fd, "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC,
+		      "newinstance,ptmxmode=0666,mode=620") < 0)
+		return fail_errno(err, "cannot mount /dev");
+
+	AUTO_CLOSE int dev = inroot_open(root->fd, "/dev", O_PATH, 0);
+
+	TABLE_EACH (device, devices)
+		if (path_exists(*device) && mount_bind(root->fd, *device, *device, false) < 0)
+			return fail_errno(err, "cannot mount %s", *device);
+	TABLE_EACH (link, links)
+		if (symlinkat((*link)[1], dev, (*link)[0]) < 0)
+			return fail_errno(err, "cannot make /dev/%s", (*link)[0]);
+	return mkdirat(dev, "shm", 01777) < 0 ? fail_errno(err, "cannot make /dev/shm") : 0;
+}
+
+static int mount_system(struct new_root *root, struct error *err)
+{
+	const struct plan *plan = root->plan;
+
+	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0)
+		return -1;
+	if (plan->shows_sys && path_exists("/sys") &&
+	    mount_bind(root->fd, "/sys", "/sys", true) < 0)
+		return fail_errno(err, "cannot mount /sys");
+	if (!plan->keeps_tmp &&
+	    mount_new(root->fd, "/tmp", "tmpfs", PLAIN, tmpfs_options(plan, "1777")) < 0)
+		return fail_errno(err, "cannot mount /tmp");
+	return plan->keeps_etc ? 0 : etc_write(root->sandbox, root->fd, err);
+}
+
+/* The scratch lies in the store, so a recursive bind of the store would carry it along, and the
+ * kernel refuses a box inside this one an overlay on a view with a mount in it. So the scratch is
+ * unbindable during a bind; not during an overlay, whose upper folder must be on a bindable mount.
+ */
+static int mount_one(const struct new_root *root, const struct mount *wanted)
+{
+	bool is_bind = wanted->kind == MOUNT_WRITABLE || wanted->kind == MOUNT_READ_ONLY;
+
+	mount(NULL, fd_path(root->scratch), NULL, is_bind ? MS_UNBINDABLE : MS_PRIVATE, NULL);
+	if (is_bind)
+		return mount_bind(root->fd, wanted->guest, wanted->host,
+				  wanted->kind == MOUNT_READ_ONLY);
+	return mount_overlay(root->fd, wanted, root->scratch);
+}
+
+static int mount_requested(const struct new_root *root, struct error *err)
+{
+	LIST_EACH (const struct mount, mount, &root->plan->mounts) {
+		if (!root->plan->allows_system_binds &&
+		    text_matches(mount->guest, SYSTEM_FOLDERS) && equal(mount->guest, mount->host))
+			return fail(err,
+				    "the host's %s would hide the box's own\n"
+				    "run crossbox from your project's folder",
+				    mount->guest);
+		if (mount_one(root, mount) < 0)
+			return fail_errno(err, "cannot mount %s at %s", mount->host, mount->guest);
+	}
+	return 0;
+}
+
+/* With "." for both folders, pivot_root stacks the old root on the new one, from where it is
+ * unmounted. That needs no folder for it in a root that may be read-only. */
+static int switch_root(struct new_root *root, struct error *err)
+{
+	if (fchdir(root->fd) == 0 && syscall(SYS_pivot_root, ".", ".") == 0 &&
+	    umount2(".", MNT_DETACH) == 0 && chdir("/") == 0 &&
+	    mount(NULL, "/", NULL, MS_PRIVATE, NULL) == 0)
+		return 0;
+	return refuse_errno(root->sandbox, FEATURE_NAMESPACES, err,
+			    "cannot change the root in a user namespace");
+}
+
+int root_enter(struct sandbox *sandbox, struct error *err)
+{
+	const struct plan *plan = sandbox->plan;
+	const char *tree = sandbox->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
+	struct new_root root = {sandbox, plan,
+				plan->root ? plan->root : path_join(plan->view, tree), -1, -1};
+	mode_t mask = umask(0);
+
+	sandbox->root = "";
+	if (open_scratch(&root, err) < 0 || mount_layers(&root, err) < 0 ||
+	    mount_tools(&root, err) < 0 || mount_system(&root, err) < 0 ||
+	    mount_requested(&root, err) < 0 || switch_root(&root, err) < 0)
+		return -1;
+	close(root.scratch);
+	close(root.fd);
+	umask(mask);
+	/* The kernel opens the dispatcher at registration, and later passes on the name that it
+	 * was given, so this comes once that name is the box's. */
+	if (sandbox->modes.exec == EXEC_BINFMT && binfmt_register(sandbox, BINFMT_FOLDER, err) < 0)
+		return -1;
+	return namespaces_take_ids(sandbox, err);
 }

@@ -1,5 +1,4 @@
-#include "sandbox/persist.h"
-
+/* The folder of --persist. It holds the file "format", and the overlay's "upper" and "work". */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -8,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "sandbox/sandbox.h"
 
 #define FORMAT_LINE "crossbox persist 1\n"
 

@@ -41,30 +41,40 @@ struct plan {
 	const char *view, *root;
 	bool in_image;
 	struct upper upper;
-	struct list mounts; /* of struct mount, in order */
+	struct list mounts;	   /* of struct mount, in order */
+	bool uses_root_in_place;   /* `root` is never traded for a copy in the store */
+	bool keeps_tmp, keeps_etc; /* as the root has them: no tmpfs; no account, home or hosts */
+	bool shows_sys;		   /* the host's, read-only */
 
 	/* The command. */
 	struct list argv;
-	struct list env;     /* NAME=VALUE, taken as it is */
-	struct list box_env; /* the same, below `env`; its paths follow the box where it lies */
-	const char *folder;  /* where it starts */
-	int streams[3];	     /* what become its standard streams; -1 leaves ours */
-	struct list shell;   /* argv of a shell to open if the command fails; empty for none */
-	bool has_terminal;   /* the command gets a terminal of its own */
+	struct list env;	/* NAME=VALUE, taken as it is */
+	struct list box_env;	/* the same, below `env`; its paths follow the box where it lies */
+	const char *folder;	/* where it starts */
+	int streams[3];		/* what become its standard streams; -1 leaves ours */
+	struct list shell;	/* argv of a shell to open if the command fails; empty for none */
+	bool has_terminal;	/* the command gets a terminal of its own */
+	bool makes_folder;	/* if it is missing */
+	bool has_exact_env;	/* PWD, HOME and the like are not added */
+	bool skips_path_search; /* argv[0] is a path, even without a slash */
+	int cannot_run_status;	/* 0 for the shell's 126 and 127 */
 
 	/* Its surroundings. */
 	const char *hostname; /* NULL keeps the host's */
 	uid_t uid;
 	gid_t gid;
 	bool acts_as_root; /* chown and setuid succeed without effect; permissions do not bind */
-	bool shares_network;
-	/* The habits of other runners: the command stays in the caller's session and IPC
-	 * namespace, sees /sys, keeps its capabilities as uid 0, and finds /tmp and /etc as the
-	 * root has them. Its name is not looked up on PATH, and its folder is made if missing. */
-	bool is_bare;
+	bool shares_network, shares_ipc;
+	bool shares_session; /* it stays in the caller's session and process group */
 	/* Without namespaces, writes are not confined, and HOME and TMPDIR stay the caller's. */
 	bool is_unconfined;
 	const char *needs_namespaces; /* an option that was given and cannot work without them */
+
+	/* Guards that the callers of other runners do not expect. */
+	bool root_keeps_capabilities; /* uid 0 has them all, in the run's namespaces */
+	bool allows_setuid_files, allows_32_bit_calls, skips_landlock;
+	bool allows_proc_writes;  /* /proc/sys and the like stay writable for the host's root */
+	bool allows_system_binds; /* the host's /usr, say, may cover the box's */
 
 	enum exec_mode exec_mode;
 	enum isolation isolation;
@@ -72,7 +82,7 @@ struct plan {
 	struct limits limits;
 	bool unblocks_signals; /* our signal mask is our own, and not for the command to inherit */
 	int status_fd;	       /* -1 for none */
-	bool is_quiet;	       /* the fallbacks have been announced by an earlier run */
+	bool is_quiet;	       /* fallbacks are not announced */
 };
 
 /* Our ids and streams, and nothing else. */

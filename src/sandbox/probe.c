@@ -5,14 +5,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
 #include "base/process.h"
-#include "sandbox/attempt.h"
-#include "sandbox/mounts.h"
+#include "sandbox/internal.h"
 #include "sandbox/tracer.h"
 
-static int try_tracing(struct attempt *attempt, struct error *err)
+static int try_tracing(struct sandbox *sandbox, struct error *err)
 {
 	pid_t child = fork();
 
@@ -25,35 +23,34 @@ static int try_tracing(struct attempt *attempt, struct error *err)
 
 	kill(child, SIGKILL);
 	process_wait(child);
-	return result < 0 ? refuse(attempt, FEATURE_PTRACE) : 0;
+	return result < 0 ? refuse(sandbox, FEATURE_PTRACE) : 0;
 }
 
-static int try_mounting(struct attempt *attempt, enum feature feature, struct error *err)
+static int try_feature(struct sandbox *sandbox, enum feature feature, struct error *err)
 {
-	if (namespaces_prepare(attempt, err) < 0)
+	if (feature == FEATURE_PTRACE)
+		return try_tracing(sandbox, err);
+	if (namespaces_prepare(sandbox, err) < 0)
 		return -1;
-	if (mount("tmpfs", "/dev", "tmpfs", 0, NULL) < 0) {
-		error_set(err, errno, "cannot mount in a user namespace");
-		return refuse(attempt, FEATURE_NAMESPACES);
-	}
+	if (mount("tmpfs", "/dev", "tmpfs", 0, NULL) < 0)
+		return refuse_errno(sandbox, FEATURE_NAMESPACES, err,
+				    "cannot mount in a user namespace");
 
 	AUTO_CLOSE int scratch = open("/dev", O_PATH | O_CLOEXEC);
 	AUTO_CLOSE int lower = inroot_make_folder(scratch, "lower");
 	struct mount overlay = {.kind = MOUNT_OVERLAY, .host = fd_path(lower), .guest = "/overlay"};
 
 	if (feature == FEATURE_BINFMT)
-		return binfmt_mount(attempt, scratch, "/binfmt", err);
+		return binfmt_mount(sandbox, scratch, "/binfmt", err);
 	if (feature == FEATURE_PROC &&
 	    mount_new(scratch, "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0)
-		error_set(err, errno, "cannot mount a new /proc");
-	else if (feature == FEATURE_OVERLAY && mount_overlay(scratch, &overlay, scratch) < 0)
-		error_set(err, errno, "cannot mount an overlay");
-	else
-		return 0;
-	return refuse(attempt, feature);
+		return refuse_errno(sandbox, feature, err, "cannot mount a new /proc");
+	if (feature == FEATURE_OVERLAY && mount_overlay(scratch, &overlay, scratch) < 0)
+		return refuse_errno(sandbox, feature, err, "cannot mount an overlay");
+	return 0;
 }
 
-static int try_in_child(struct attempt *attempt, enum feature feature, struct error *err)
+static int try_in_child(struct sandbox *sandbox, enum feature feature, struct error *err)
 {
 	struct message message;
 	int ends[2];
@@ -62,12 +59,11 @@ static int try_in_child(struct attempt *attempt, enum feature feature, struct er
 		return fail_errno(err, "cannot make a socket");
 
 	AUTO_CLOSE int ours = ends[0];
-	pid_t child = namespaces_fork(attempt, err);
+	pid_t child = namespaces_fork(sandbox, err);
 
 	if (child == 0) {
-		if ((feature == FEATURE_PTRACE ? try_tracing(attempt, err)
-					       : try_mounting(attempt, feature, err)) < 0)
-			message_send(ends[1], MESSAGE_FAILED, (int)attempt->refused, -1, err);
+		if (try_feature(sandbox, feature, err) < 0)
+			message_send(ends[1], MESSAGE_FAILED, (int)sandbox->refused, -1, err);
 		_exit(0);
 	}
 	close(ends[1]);
@@ -75,18 +71,18 @@ static int try_in_child(struct attempt *attempt, enum feature feature, struct er
 		return -1;
 	if (process_wait(child) != 0) {
 		error_set(err, 0, "the process that tried it was killed");
-		return refuse(attempt, feature);
+		return refuse(sandbox, feature);
 	}
 	if (!message_receive(ours, &message))
 		return 0;
 	*err = message.err;
-	return refuse(attempt, (enum feature)message.value);
+	return refuse(sandbox, (enum feature)message.value);
 }
 
-int sandbox_probe(enum feature feature, struct error *err)
+int feature_probe(enum feature feature, enum feature *refused, struct error *err)
 {
 	struct plan plan;
-	struct attempt attempt = {
+	struct sandbox sandbox = {
 		.plan = &plan,
 		.modes = {.namespaces = feature != FEATURE_PTRACE, .own_proc = true},
 		.host_uid = geteuid(),
@@ -94,8 +90,17 @@ int sandbox_probe(enum feature feature, struct error *err)
 	};
 
 	plan_init(&plan);
-	if (try_in_child(&attempt, feature, err) == 0)
-		return 0;
-	blocker_explain(attempt.refused, err);
-	return -1;
+
+	int result = try_in_child(&sandbox, feature, err);
+
+	*refused = sandbox.refused;
+	return result;
+}
+
+bool sandbox_has_namespaces(void)
+{
+	enum feature refused;
+	struct error ignored;
+
+	return feature_probe(FEATURE_NAMESPACES, &refused, &ignored) == 0;
 }

@@ -1,5 +1,4 @@
-#include "sandbox/route.h"
-
+/* What the tracer does about one exec. It decides only whether the dispatcher is needed. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -8,7 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "wrappers/dispatch.h"
+#include "sandbox/tracer.h"
 
 /* This runs for every exec of a build of any length, so it allocates nothing. */
 

@@ -4,11 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 
 static void choose_first(const struct plan *plan, struct modes *modes)
 {
@@ -23,12 +20,12 @@ static void choose_first(const struct plan *plan, struct modes *modes)
 }
 
 /* False if the plan allows nothing weaker. */
-static bool give_up(const struct plan *plan, enum feature feature, struct modes *modes)
+static bool fall_back(const struct plan *plan, enum feature feature, struct modes *modes)
 {
 	switch (feature) {
 	case FEATURE_NAMESPACES:
-		*modes = (struct modes){modes->exec == EXEC_BINFMT ? EXEC_TRACE : modes->exec, 0, 0,
-					0};
+		*modes = (struct modes){.exec = modes->exec == EXEC_BINFMT ? EXEC_TRACE
+									   : modes->exec};
 		return plan->isolation == ISOLATION_AUTO && plan->exec_mode != EXEC_BINFMT;
 	case FEATURE_PROC:
 		modes->own_proc = false;
@@ -56,7 +53,7 @@ static bool lies_in_writable(const struct plan *plan, const struct mount *inner)
 }
 
 /* What the plan asks for that cannot be had without namespaces, or NULL. */
-static const char *beyond_reach(const struct plan *plan)
+static const char *needs_namespaces(const struct plan *plan)
 {
 	if (plan->exec_mode == EXEC_BINFMT)
 		return "--exec=binfmt";
@@ -76,7 +73,7 @@ static const char *beyond_reach(const struct plan *plan)
 static int check_modes(const struct plan *plan, struct outcome *outcome, struct error *err)
 {
 	const struct modes *modes = &outcome->modes;
-	const char *wanted = modes->namespaces ? NULL : beyond_reach(plan);
+	const char *wanted = modes->namespaces ? NULL : needs_namespaces(plan);
 
 	if (wanted)
 		return fail(err,
@@ -85,23 +82,25 @@ static int check_modes(const struct plan *plan, struct outcome *outcome, struct 
 			    wanted,
 			    plan->isolation == ISOLATION_NONE ? "this run has none"
 							      : "this machine refuses them");
-	outcome->needs_view = plan->root && plan->view && !plan->is_bare &&
+	outcome->needs_view = plan->root && plan->view && !plan->uses_root_in_place &&
 			      (!modes->namespaces || modes->exec == EXEC_WRAP);
-	return outcome->needs_view ? fail(err, "%s has to be copied into the store", plan->root)
-				   : 0;
+	if (outcome->needs_view)
+		return fail(err, "%s has to be copied into the store", plan->root);
+	return 0;
 }
 
 /* One line, however much was lost. Trace in place of binfmt loses nothing. */
-static void announce(const struct plan *plan, const struct modes *modes)
+static void warn_of_fallbacks(const struct plan *plan, const struct modes *modes)
 {
+	bool lost_namespaces = !modes->namespaces && plan->isolation == ISOLATION_AUTO;
 	struct list losses = {0};
 
-	if (!modes->namespaces && plan->isolation == ISOLATION_AUTO)
+	if (lost_namespaces && landlock_version())
 		list_add(
 			&losses,
-			landlock_version()
-				? "no namespaces, so the command can read the host's files and use its network"
-				: "no namespaces and no Landlock, so the command is not confined");
+			"no namespaces, so the command can read the host's files and use its network");
+	else if (lost_namespaces)
+		list_add(&losses, "no namespaces and no Landlock, so the command is not confined");
 	if (modes->namespaces && !modes->own_proc)
 		list_add(&losses, "/proc is masked, so the command can see the host's processes");
 	if (modes->namespaces && !modes->overlay)
@@ -109,29 +108,29 @@ static void announce(const struct plan *plan, const struct modes *modes)
 	if (modes->exec == EXEC_WRAP && plan->exec_mode == EXEC_AUTO &&
 	    (plan->view || plan->in_image))
 		list_add(&losses, "no ptrace, so programs built during the run cannot start");
-	if (losses.count && !plan->is_quiet && !plan->is_bare)
+	if (losses.count && !plan->is_quiet)
 		notice("warning: %s (see `crossbox doctor`)", text_join(&losses, "; "));
 }
 
-static int converse(struct attempt *attempt, struct outcome *outcome, struct error *err)
+static int await_setup(struct sandbox *sandbox, struct outcome *outcome, struct error *err)
 {
 	struct message message;
 
-	if (!message_receive(attempt->channel, &message)) {
+	if (!message_receive(sandbox->channel, &message)) {
 		/* A seccomp profile may kill for a mount instead of refusing it. */
 		error_set(err, 0, "the sandbox was killed while it was being set up");
-		return refuse(attempt,
-			      attempt->modes.namespaces ? FEATURE_NAMESPACES : FEATURE_NONE);
+		return refuse(sandbox,
+			      sandbox->modes.namespaces ? FEATURE_NAMESPACES : FEATURE_NONE);
 	}
 	if (message.kind == MESSAGE_FAILED) {
 		*err = message.err;
-		return refuse(attempt, (enum feature)message.value);
+		return refuse(sandbox, (enum feature)message.value);
 	}
-	announce(attempt->plan, &attempt->modes);
-	return supervise(attempt, outcome, err);
+	warn_of_fallbacks(sandbox->plan, &sandbox->modes);
+	return supervise(sandbox, outcome, err);
 }
 
-static int try_once(struct attempt *attempt, struct outcome *outcome, struct error *err)
+static int try_once(struct sandbox *sandbox, struct outcome *outcome, struct error *err)
 {
 	int ends[2], on = 1;
 
@@ -139,60 +138,61 @@ static int try_once(struct attempt *attempt, struct outcome *outcome, struct err
 	    setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &on, sizeof(on)) < 0)
 		return fail_errno(err, "cannot make a socket");
 
-	pid_t init = namespaces_fork(attempt, err);
+	pid_t init = namespaces_fork(sandbox, err);
 
-	attempt->channel = ends[init == 0];
+	sandbox->channel = ends[init == 0];
 	fd_close(&ends[init != 0]);
 	if (init == 0)
-		init_main(attempt);
+		init_main(sandbox);
 
-	int result = init < 0 ? -1 : converse(attempt, outcome, err);
+	int result = init < 0 ? -1 : await_setup(sandbox, outcome, err);
 
-	close(attempt->channel);
+	close(sandbox->channel);
 	if (init > 0)
 		process_wait(init);
 	return result;
 }
 
-static int try_until_granted(struct attempt *attempt, struct outcome *outcome, struct error *err)
+static int try_with_fallbacks(struct sandbox *sandbox, struct outcome *outcome, struct error *err)
 {
-	for (;;) {
-		attempt->modes = outcome->modes;
-		attempt->refused = FEATURE_NONE;
-		if (check_modes(attempt->plan, outcome, err) < 0)
+	do {
+		sandbox->modes = outcome->modes;
+		sandbox->refused = FEATURE_NONE;
+		if (check_modes(sandbox->plan, outcome, err) < 0)
 			return -1;
-		if (try_once(attempt, outcome, err) == 0)
+		if (try_once(sandbox, outcome, err) == 0)
 			return 0;
-		if (!give_up(attempt->plan, attempt->refused, &outcome->modes)) {
-			blocker_explain(attempt->refused, err);
-			return -1;
-		}
-	}
+	} while (fall_back(sandbox->plan, sandbox->refused, &outcome->modes));
+	if (sandbox->refused == FEATURE_NONE)
+		return -1;
+
+	struct blocker blocker = blocker_find(sandbox->refused);
+
+	if (blocker.remedy)
+		return advise(err, "%s\n%s\nor %s", blocker.cause, blocker.remedy,
+			      blocker.workaround);
+	return advise(err, "%s\n%s", blocker.cause, blocker.workaround);
 }
 
 int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *err)
 {
-	struct restraint restraint;
-	struct attempt attempt = {.plan = plan,
-				  .restraint = &restraint,
-				  .host_uid = geteuid(),
-				  .host_gid = getegid()};
+	struct sandbox sandbox = {.plan = plan, .host_uid = geteuid(), .host_gid = getegid()};
 	sigset_t forwarded;
 
 	*outcome = (struct outcome){.stats = -1};
 	choose_first(plan, &outcome->modes);
 	if (plan->status_fd > STDERR_FILENO)
 		fcntl(plan->status_fd, F_SETFD, FD_CLOEXEC);
-	if (restraint_begin(plan, &restraint, err) < 0)
+	if (limits_begin(plan, sandbox.limits, err) < 0)
 		return -1;
 	/* Blocked from here on, so a signal that comes during set-up reaches the command. */
 	signal(SIGCHLD, SIG_DFL);
 	forwarded_signals(&forwarded);
-	sigprocmask(SIG_BLOCK, &forwarded, &attempt.caller_mask);
+	sigprocmask(SIG_BLOCK, &forwarded, &sandbox.caller_mask);
 
-	int result = try_until_granted(&attempt, outcome, err);
+	int result = try_with_fallbacks(&sandbox, outcome, err);
 
-	restraint_end(&restraint);
-	sigprocmask(SIG_SETMASK, &attempt.caller_mask, NULL);
+	limits_end(sandbox.limits);
+	sigprocmask(SIG_SETMASK, &sandbox.caller_mask, NULL);
 	return result;
 }

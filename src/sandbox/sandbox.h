@@ -4,16 +4,6 @@
 #include "base/error.h"
 #include "sandbox/plan.h"
 
-/* What a machine may refuse. */
-enum feature {
-	FEATURE_NONE,
-	FEATURE_NAMESPACES,
-	FEATURE_PROC,
-	FEATURE_OVERLAY,
-	FEATURE_BINFMT,
-	FEATURE_PTRACE,
-};
-
 /* How a plan is carried out on this machine. */
 struct modes {
 	enum exec_mode exec;
@@ -33,10 +23,22 @@ struct outcome {
  * They are found by trying. Nothing that the command started is left when this returns. */
 int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *err);
 
-/* Tries the feature in a child that does nothing else. If it is refused, `err` says by what,
- * and the remedy. */
-int sandbox_probe(enum feature feature, struct error *err);
-/* The kernel's Landlock ABI, or 0. */
-int landlock_version(void);
+bool sandbox_has_namespaces(void);
 /* Tries every feature, and prints what works. Changes nothing on the machine. */
 void doctor_report(bool as_json);
+
+/* Makes the folder of --persist if need be, and holds it for this process alone. */
+int persist_open(const char *folder, struct upper *upper, struct error *err);
+/* Its two steps, for a folder with another runner's layout. Paths have their links resolved. */
+int persist_hold(const char *folder, struct error *err);
+int persist_make(const char *folder, const struct upper *upper, struct error *err);
+
+/* One line of --stats. */
+struct usage {
+	const char *name, *how;
+	uint64_t runs, wall, processor; /* times in microseconds */
+};
+
+/* Reads RUN_STATS, closes it, and returns struct usage, the costliest first. */
+struct list stats_read(int fd);
+void stats_print(const struct list *usages);

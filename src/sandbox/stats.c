@@ -1,10 +1,10 @@
-#include "sandbox/stats.h"
-
+/* --stats: what the dispatcher recorded, summed by program. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "sandbox/sandbox.h"
 
 enum { MOST_PROGRAMS = 10000 };
 

@@ -7,11 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/process.h"
 #include "base/status.h"
-#include "base/text.h"
-#include "sandbox/attempt.h"
+#include "sandbox/internal.h"
 #include "sandbox/terminal.h"
 
 enum { GRACE_SECONDS = 3, SYSCALL_PIDFD_OPEN = 434 };
@@ -27,7 +25,7 @@ static const struct {
 };
 
 struct supervisor {
-	const struct attempt *attempt;
+	const struct sandbox *sandbox;
 	struct outcome *outcome;
 	struct terminal terminal;
 	pid_t caller;	 /* 0 if the run is to outlive it */
@@ -44,18 +42,18 @@ void forwarded_signals(sigset_t *set)
 	sigaddset(set, SIGPIPE);
 }
 
-static void report(const struct attempt *attempt, const char *line)
+static void report(const struct sandbox *sandbox, const char *line)
 {
-	if (attempt->plan->status_fd >= 0)
-		fd_write(attempt->plan->status_fd, line, strlen(line));
+	if (sandbox->plan->status_fd >= 0)
+		fd_write(sandbox->plan->status_fd, line, strlen(line));
 }
 
-static void report_start(const struct attempt *attempt, pid_t pid)
+static void report_start(const struct sandbox *sandbox, pid_t pid)
 {
-	report(attempt,
+	report(sandbox,
 	       format("{\"event\":\"start\",\"exec\":\"%s\",\"isolation\":\"%s\",\"pid\":%d}\n",
-		      exec_mode_name(attempt->modes.exec),
-		      attempt->modes.namespaces ? "namespace" : "none", pid));
+		      exec_mode_name(sandbox->modes.exec),
+		      sandbox->modes.namespaces ? "namespace" : "none", pid));
 }
 
 static void finish(struct supervisor *self, int wait_status)
@@ -64,7 +62,7 @@ static void finish(struct supervisor *self, int wait_status)
 
 	outcome->wait_status = wait_status;
 	outcome->status = self->timed_out ? STATUS_TIMEOUT : exit_status_of(wait_status);
-	report(self->attempt,
+	report(self->sandbox,
 	       format("{\"event\":\"exit\",\"status\":%d,\"signal\":%s,\"timed_out\":%s}\n",
 		      outcome->status,
 		      WIFSIGNALED(wait_status) ? format("%d", WTERMSIG(wait_status)) : "null",
@@ -79,18 +77,18 @@ static void forward(struct supervisor *self, int fd)
 		return;
 	if (terminal_takes_signal(&self->terminal, (int)info.ssi_signo))
 		return;
-	/* In the caller's session, the terminal has reached the command itself. */
-	if (self->attempt->plan->is_bare && info.ssi_code == SI_KERNEL)
+	/* The terminal signals the whole group, so a command in it would get this one twice. */
+	if (self->sandbox->plan->shares_session && info.ssi_code == SI_KERNEL)
 		return;
 	TABLE_EACH (row, signals)
 		if (row->number == (int)info.ssi_signo)
-			message_send(self->attempt->channel, MESSAGE_SIGNAL,
+			message_send(self->sandbox->channel, MESSAGE_SIGNAL,
 				     row->for_group ? -row->number : row->number, -1, NULL);
 }
 
 static void check_clock_and_caller(struct supervisor *self, struct pollfd *caller)
 {
-	int channel = self->attempt->channel;
+	int channel = self->sandbox->channel;
 	bool is_late = self->deadline > 0 && clock_seconds() >= self->deadline;
 
 	if ((is_late && self->timed_out) || (self->caller && getppid() != self->caller)) {
@@ -100,7 +98,7 @@ static void check_clock_and_caller(struct supervisor *self, struct pollfd *calle
 		caller->fd = -1;
 	} else if (is_late) {
 		notice("the command has run for %lld s, which is its --timeout",
-		       (long long)self->attempt->plan->limits.seconds);
+		       (long long)self->sandbox->plan->limits.seconds);
 		message_send(channel, MESSAGE_SIGNAL, -SIGTERM, -1, NULL);
 		self->timed_out = true;
 		self->deadline = clock_seconds() + GRACE_SECONDS;
@@ -108,11 +106,11 @@ static void check_clock_and_caller(struct supervisor *self, struct pollfd *calle
 }
 
 /* Returns 1 at the end of the run. */
-static int hear(struct supervisor *self, struct error *err)
+static int handle_message(struct supervisor *self, struct error *err)
 {
 	struct message message;
 
-	if (!message_receive(self->attempt->channel, &message)) {
+	if (!message_receive(self->sandbox->channel, &message)) {
 		finish(self, SIGKILL); /* init was killed, and the kernel took the rest */
 		return 1;
 	}
@@ -122,7 +120,7 @@ static int hear(struct supervisor *self, struct error *err)
 		return -1;
 	case MESSAGE_STARTED:
 		if (!self->started)
-			report_start(self->attempt, message.pid);
+			report_start(self->sandbox, message.pid);
 		else
 			self->deadline = 0; /* the shell after a failure has no time limit */
 		self->started = true;
@@ -150,9 +148,9 @@ static pid_t caller_to_follow(void)
 	return on_hangup.sa_handler == SIG_IGN ? 0 : getppid();
 }
 
-int supervise(const struct attempt *attempt, struct outcome *outcome, struct error *err)
+int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct error *err)
 {
-	struct supervisor self = {.attempt = attempt,
+	struct supervisor self = {.sandbox = sandbox,
 				  .outcome = outcome,
 				  .terminal = {.master = -1},
 				  .caller = caller_to_follow()};
@@ -165,13 +163,13 @@ int supervise(const struct attempt *attempt, struct outcome *outcome, struct err
 	AUTO_CLOSE int caller_fd =
 		self.caller ? (int)syscall(SYSCALL_PIDFD_OPEN, self.caller, 0) : -1;
 	struct pollfd watches[WATCHES] = {
-		{attempt->channel, POLLIN, 0}, {signal_fd, POLLIN, 0}, {caller_fd, POLLIN, 0}};
+		{sandbox->channel, POLLIN, 0}, {signal_fd, POLLIN, 0}, {caller_fd, POLLIN, 0}};
 
 	if (signal_fd < 0)
 		return fail_errno(err, "cannot watch for signals");
-	if (attempt->plan->limits.seconds)
-		self.deadline = clock_seconds() + (double)attempt->plan->limits.seconds;
-	message_send(attempt->channel, MESSAGE_GO, 0, -1, NULL);
+	if (sandbox->plan->limits.seconds)
+		self.deadline = clock_seconds() + (double)sandbox->plan->limits.seconds;
+	message_send(sandbox->channel, MESSAGE_GO, 0, -1, NULL);
 	while (result == 0) {
 		bool must_tick = self.deadline > 0 || (self.caller && caller_fd < 0);
 
@@ -183,7 +181,7 @@ int supervise(const struct attempt *attempt, struct outcome *outcome, struct err
 			forward(&self, signal_fd);
 		check_clock_and_caller(&self, &watches[WATCH_CALLER]);
 		if (watches[WATCH_CHANNEL].revents)
-			result = hear(&self, err);
+			result = handle_message(&self, err);
 	}
 	terminal_detach(&self.terminal);
 	/* A signal that came too late for the command must not replace its status. */

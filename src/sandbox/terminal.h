@@ -24,7 +24,7 @@ void terminal_attach(struct terminal *terminal, int master);
 /* Fills two entries for poll, and acts on what it found in them. */
 void terminal_watch(const struct terminal *terminal, struct pollfd *two);
 void terminal_relay(struct terminal *terminal, const struct pollfd *two);
-/* Follows a resize or a resume. True if the command need not hear of the signal. */
+/* Follows a resize or a resume. True if the command need not handle_message of the signal. */
 bool terminal_takes_signal(struct terminal *terminal, int signal);
 /* Gives the caller's terminal its settings back. */
 void terminal_restore(struct terminal *terminal);

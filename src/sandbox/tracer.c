@@ -1,4 +1,3 @@
-#include "sandbox/tracer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +11,7 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "sandbox/route.h"
+#include "sandbox/tracer.h"
 
 enum { RED_ZONE = 128, WORD = sizeof(long) };
 
@@ -33,7 +32,8 @@ int tracer_attach(pid_t child, struct error *err)
 	const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
 			     PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
 
-	/* A kernel that takes filters objects only to the missing one. */
+	/* Asks whether seccomp filters work, without installing one: where they do, the NULL filter
+	 * fails with EFAULT. Found out later, it would be too late to fall back to wrap mode. */
 	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL) < 0 && errno != EFAULT)
 		return fail_errno(err, "cannot install a seccomp filter");
 	if (ptrace(PTRACE_SEIZE, child, NULL, options) < 0)

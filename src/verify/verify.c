@@ -11,8 +11,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "run/copy.h"
-#include "sandbox/stats.h"
+#include "run/launch.h"
 #include "verify/compare.h"
 
 /* A run's result is a folder with these three in it, so one comparison covers them all. */
@@ -230,11 +229,10 @@ int verify_run(struct launch *launch, struct verdict *verdict, struct error *err
 	launch->plan.unblocks_signals = true;
 	trial.current = path_join(trial.base, "run");
 	*verdict = (struct verdict){0};
+	launch_on_copy(launch, path_join(trial.current, RESULT_FILES));
 
-	int result = launch_on_copy(launch, path_join(trial.current, RESULT_FILES), err);
+	int result = examine(&trial, err);
 
-	if (result == 0)
-		result = examine(&trial, err);
 	tree_remove(AT_FDCWD, trial.base, &ignored);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return result;

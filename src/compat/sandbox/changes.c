@@ -1,7 +1,6 @@
 /* The folder of --persist, laid out as Sandbox.jl's runner has it: upper/NAME and work/NAME. */
 #include "base/path.h"
 #include "compat/sandbox/compat.h"
-#include "sandbox/persist.h"
 
 const char *changes_name(const char *guest)
 {

@@ -1,5 +1,4 @@
-#include "sandbox/restraint.h"
-
+/* --memory and --pids: a cgroup of the run's own where we may make one, else resource limits. */
 #include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
@@ -8,26 +7,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "sandbox/internal.h"
 
 static const struct controller {
 	const char *name, *limit_v1, *limit_v2;
 	__rlimit_resource_t resource;
 	const char *without_cgroup;
-} controllers[] = {
+} controllers[LIMIT_COUNT] = {
 	{"memory", "memory.limit_in_bytes", "memory.max", RLIMIT_DATA,
 	 "it binds each process on its own"},
 	{"pids", "pids.max", "pids.max", RLIMIT_NPROC,
 	 "it may count the user's other processes, and does not bind root"},
 };
 
-static int write_control(const char *folder, const char *name, const char *text)
+static int write_control(const char *cgroup, const char *name, const char *text)
 {
-	AUTO_CLOSE int fd = open(path_join(folder, name), O_WRONLY | O_CLOEXEC);
-
-	return fd < 0 ? -1 : fd_write(fd, text, strlen(text));
+	return file_write(AT_FDCWD, path_join(cgroup, name), text, 0);
 }
 
 static const char *hierarchy_of(const char *controller)
@@ -52,12 +47,15 @@ static const char *own_cgroup(const char *controller)
 	struct list lines = text_split(text && top ? text : "", "\n");
 
 	LIST_EACH (const char, line, &lines) {
-		const char *names = strchr(line, ':'),
-			   *path = names ? strchr(names + 1, ':') : NULL;
-		struct list listed =
-			text_split(path ? text_copy(names, (size_t)(path - names)) : "", ":,");
+		const char *names = strchr(line, ':');
+		const char *path = names ? strchr(names + 1, ':') : NULL;
 
-		if (path && (controller ? text_in(&listed, controller) : !listed.count))
+		if (!path)
+			continue;
+
+		struct list listed = text_split(text_copy(names, (size_t)(path - names)), ":,");
+
+		if (controller ? text_in(&listed, controller) : !listed.count)
 			return path_join(top, path + 1);
 	}
 	return NULL;
@@ -77,8 +75,9 @@ static const char *delegated_cgroup(const char *controller)
 		       format("%d\n", getpid())) &&
 		 mkdir(path_join(own, runner), 0755) == 0)
 		write_control(path_join(own, runner), "cgroup.procs", "0");
-	return write_control(own, "cgroup.subtree_control", format("+%s", controller)) == 0 ? own
-											    : NULL;
+	if (write_control(own, "cgroup.subtree_control", format("+%s", controller)) < 0)
+		return NULL;
+	return own;
 }
 
 static const char *make_cgroup(const struct controller *controller, uint64_t limit)
@@ -96,48 +95,52 @@ static const char *make_cgroup(const struct controller *controller, uint64_t lim
 	return NULL;
 }
 
-int restraint_begin(const struct plan *plan, struct restraint *restraint, struct error *err)
+int limits_begin(const struct plan *plan, struct limit *limits, struct error *err)
 {
-	const uint64_t limits[] = {plan->limits.memory, (uint64_t)plan->limits.pids};
+	limits[LIMIT_MEMORY] = (struct limit){.value = plan->limits.memory};
+	limits[LIMIT_PIDS] = (struct limit){.value = (uint64_t)plan->limits.pids};
+	for (size_t i = 0; i < LIMIT_COUNT; i++) {
+		struct limit *limit = &limits[i];
 
-	*restraint = (struct restraint){0};
-	for (size_t i = 0; i < COUNT_OF(controllers); i++) {
-		const char *cgroup = limits[i] ? make_cgroup(&controllers[i], limits[i]) : NULL;
-
-		restraint->each[i].limit = limits[i];
-		restraint->each[i].cgroup = cgroup;
-		if (cgroup && (restraint->each[i].members = open(path_join(cgroup, "cgroup.procs"),
-								 O_WRONLY | O_CLOEXEC)) < 0)
-			return fail_errno(err, "cannot open the cgroup %s", cgroup);
-		if (cgroup && !plan->is_quiet)
+		if (!limit->value)
+			continue;
+		limit->cgroup = make_cgroup(&controllers[i], limit->value);
+		if (limit->cgroup)
+			limit->members = open(path_join(limit->cgroup, "cgroup.procs"),
+					      O_WRONLY | O_CLOEXEC);
+		if (limit->members < 0)
+			return fail_errno(err, "cannot open the cgroup %s", limit->cgroup);
+		if (limit->cgroup && !plan->is_quiet)
 			notice("--%s is held by a cgroup", controllers[i].name);
-		else if (limits[i] && !plan->is_quiet)
+		else if (!plan->is_quiet)
 			notice("--%s is held by a resource limit, for want of a delegated cgroup: %s",
 			       controllers[i].name, controllers[i].without_cgroup);
 	}
 	return 0;
 }
 
-int restraint_join(const struct restraint *restraint, struct error *err)
+int limits_apply(const struct limit *limits, struct error *err)
 {
-	for (size_t i = 0; i < COUNT_OF(controllers); i++) {
-		uint64_t limit = restraint->each[i].limit;
+	for (size_t i = 0; i < LIMIT_COUNT; i++) {
+		struct rlimit both = {limits[i].value, limits[i].value};
+		int result = 0;
 
-		if (restraint->each[i].cgroup
-			    ? fd_write(restraint->each[i].members, "0", 1) < 0
-			    : limit && setrlimit(controllers[i].resource,
-						 &(struct rlimit){limit, limit}) < 0)
+		if (limits[i].cgroup)
+			result = fd_write(limits[i].members, "0", 1);
+		else if (limits[i].value)
+			result = setrlimit(controllers[i].resource, &both);
+		if (result < 0)
 			return fail_errno(err, "cannot apply --%s", controllers[i].name);
 	}
 	return 0;
 }
 
-void restraint_end(const struct restraint *restraint)
+void limits_end(const struct limit *limits)
 {
-	for (size_t i = 0; i < COUNT_OF(controllers); i++) {
-		if (restraint->each[i].cgroup) {
-			close(restraint->each[i].members);
-			rmdir(restraint->each[i].cgroup);
+	for (size_t i = 0; i < LIMIT_COUNT; i++) {
+		if (limits[i].cgroup) {
+			close(limits[i].members);
+			rmdir(limits[i].cgroup);
 		}
 	}
 }

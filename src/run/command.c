@@ -1,4 +1,5 @@
-#include "run/session.h"
+/* A command that a person watches: what `run` and `shell` add around the launch. */
+#include "run/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "sandbox/stats.h"
 
 enum { MOST_SEARCHED = 50000 };
 
@@ -19,10 +19,12 @@ enum { MOST_SEARCHED = 50000 };
 static void plan_history(struct plan *plan)
 {
 	const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-	const char *folder = state && *state == '/' ? path_join(state, "crossbox")
-			     : home && *home == '/' ? path_join(home, ".local/state/crossbox")
-						    : NULL;
+	const char *folder = NULL;
 
+	if (state && *state == '/')
+		folder = path_join(state, "crossbox");
+	else if (home && *home == '/')
+		folder = path_join(home, ".local/state/crossbox");
 	if (!folder || folder_make(folder) < 0)
 		return;
 	folder = path_absolute(folder);
@@ -30,7 +32,7 @@ static void plan_history(struct plan *plan)
 	env_set(&plan->env, format("HISTFILE=%s/history", folder));
 }
 
-void session_plan_shell(struct launch *launch, struct list *argv)
+void launch_plan_shell(struct launch *launch, struct list *argv)
 {
 	AUTO_CLOSE int root = open(launch_root(launch), O_PATH | O_CLOEXEC);
 	AUTO_CLOSE int bash = inroot_open(root, "/bin/bash", O_PATH, 0);
@@ -38,7 +40,7 @@ void session_plan_shell(struct launch *launch, struct list *argv)
 	char *name =
 		format("%s", path_base(root_name ? path_absolute(root_name) : launch->box.name));
 
-	/* A shell expands its prompt. */
+	/* A shell expands these in its prompt, and would run a command that is in the name. */
 	for (char *at = name; (at = strpbrk(at, "$`\\!")); at++)
 		*at = '_';
 	if (!env_get(&launch->plan.env, "PS1"))
@@ -74,7 +76,7 @@ static const char *prepare_debugger(struct launch *launch, struct error *err)
 	return folder;
 }
 
-struct search {
+struct fresh_program {
 	time_t since;
 	size_t seen;
 	const char *found;
@@ -82,32 +84,32 @@ struct search {
 
 static int find_fresh_program(const struct tree_entry *entry, void *context, struct error *err)
 {
-	struct search *search = context;
+	struct fresh_program *fresh = context;
 	struct program program;
 
 	if (S_ISREG(entry->status.st_mode) && (entry->status.st_mode & S_IXUSR) &&
-	    entry->status.st_ctime >= search->since &&
+	    entry->status.st_ctime >= fresh->since &&
 	    program_read_at(entry->dir, entry->name, &program) == 0 &&
 	    program.kind == PROGRAM_FOREIGN && program.has_entry)
-		search->found = format("%s", entry->path);
-	return search->found || ++search->seen > MOST_SEARCHED ? fail(err, "enough") : 0;
+		fresh->found = format("%s", entry->path);
+	return fresh->found || ++fresh->seen > MOST_SEARCHED ? fail(err, "enough") : 0;
 }
 
 /* In wrap mode the failed exec is between a build tool and the kernel, and we never see it. */
 static void explain_wrap_failure(time_t began)
 {
-	struct search search = {.since = began};
+	struct fresh_program fresh = {.since = began};
 	struct error ignored;
 
-	tree_walk(AT_FDCWD, ".", find_fresh_program, &search, &ignored);
-	if (search.found)
+	tree_walk(AT_FDCWD, ".", find_fresh_program, &fresh, &ignored);
+	if (fresh.found)
 		notice("in wrap mode a program built during the run, such as %s, cannot be started by it "
 		       "(\"Exec format error\"): only the box's own programs are wrapped\n"
 		       "it runs as a command of its own: crossbox run -- %s",
-		       search.found, text_quote(format("./%s", search.found)));
+		       fresh.found, text_quote(format("./%s", fresh.found)));
 }
 
-int session_run(struct launch *launch, struct error *err)
+int launch_run_and_report(struct launch *launch, struct error *err)
 {
 	const char *debug_folder = NULL;
 	time_t began = time(NULL);
@@ -131,7 +133,7 @@ int session_run(struct launch *launch, struct error *err)
 
 		stats_print(&usages);
 	}
-	if (outcome.status && outcome.modes.exec == EXEC_WRAP && !launch->request->outside)
+	if (outcome.status && outcome.modes.exec == EXEC_WRAP)
 		explain_wrap_failure(began);
 	return outcome.status;
 }
