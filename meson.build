@@ -47,11 +47,11 @@ build_id = custom_target('build_id.h',
 
 # The runner is static: it starts faster, and it runs inside any root.
 static_deps = []
-foreach name : ['inih', 'nettle', 'jansson', 'libseccomp', 'libcap']
+foreach name : ['nettle', 'jansson', 'libseccomp', 'libcap']
   static_deps += dependency(name, static: true)
 endforeach
 helper_deps = []
-foreach name : ['inih', 'nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'zlib']
+foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'zlib']
   helper_deps += dependency(name)
 endforeach
 

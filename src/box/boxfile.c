@@ -1,7 +1,6 @@
 #include "box/boxfile.h"
 
 #include <ctype.h>
-#include <ini.h>
 
 #include "base/text.h"
 #include "box/keys.h"
@@ -16,17 +15,10 @@ struct parser {
 	struct list *settings;
 };
 
-static char *lower(char *text)
-{
-	for (char *at = text; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return text;
-}
-
 static int begin_layer(struct parser *parser, const char *name, int number, struct error *err)
 {
 	static const char allowed[] = "abcdefghijklmnopqrstuvwxyz0123456789._+-";
-	const struct layer *twin = box_layer(parser->box, name);
+	const struct layer *earlier = box_layer(parser->box, name);
 	struct layer *layer = NEW(struct layer);
 
 	if (!isalnum((unsigned char)*name) || name[strspn(name, allowed)] ||
@@ -35,11 +27,11 @@ static int begin_layer(struct parser *parser, const char *name, int number, stru
 			    "%s:%d: '%s' is not a layer's name\n"
 			    "use up to %d letters, digits and . _ + -",
 			    parser->file, number, name, MOST_NAME);
-	if (twin)
+	if (earlier)
 		return fail(err,
 			    "%s:%d: layer '%s' is already defined on line %d\n"
 			    "rename one, or join them",
-			    parser->file, number, name, twin->line);
+			    parser->file, number, name, earlier->line);
 	if (parser->box->layers.count == BOX_MOST_LAYERS)
 		return fail(err, "%s:%d: more than %d layers\njoin some of them", parser->file,
 			    number, BOX_MOST_LAYERS);
@@ -50,7 +42,6 @@ static int begin_layer(struct parser *parser, const char *name, int number, stru
 	return 0;
 }
 
-/* inih reports no section that is empty and cuts long names, so headers are read here. */
 static int read_header(struct parser *parser, const struct line *line, struct error *err)
 {
 	if (!has_suffix(line->text, "]"))
@@ -59,7 +50,7 @@ static int read_header(struct parser *parser, const struct line *line, struct er
 			    "write [box], [layer NAME] or [env] on a line of its own",
 			    parser->file, line->number);
 
-	char *inside = lower(text_copy(line->text + 1, strlen(line->text) - 2));
+	char *inside = lower_case(text_copy(line->text + 1, strlen(line->text) - 2));
 	struct list words = text_split(inside, " \t\"'"), kinds = text_split("box layer env", " ");
 	const char *kind = words.count ? words.items[0] : "";
 
@@ -75,23 +66,13 @@ static int read_header(struct parser *parser, const struct line *line, struct er
 	return 0;
 }
 
-static int take_key(void *user, const char *section, const char *name, const char *value)
-{
-	(void)section;
-	(void)value;
-	*(char **)user = format("%s", name);
-	return 1;
-}
-
 static int read_setting(struct parser *parser, const struct line *line, struct error *err)
 {
 	size_t length = strcspn(line->text, "=:");
 	struct setting *setting = NEW(struct setting);
-	char *key = NULL;
+	char *key = text_copy(line->text, length);
 
-	/* inih cuts a long line without a word, so it is shown the line only up to the value. */
-	if (!line->text[length] || length > MOST_KEY ||
-	    ini_parse_string(text_copy(line->text, length + 1), take_key, &key) != 0 || !key)
+	if (!line->text[length] || length > MOST_KEY || text_matches(key, "*[[:space:]];*"))
 		return fail(err,
 			    "%s:%d: this line is neither a section nor 'key = value'\n"
 			    "indent a line that continues a value; begin a comment with #",
@@ -99,7 +80,11 @@ static int read_setting(struct parser *parser, const struct line *line, struct e
 
 	const char *value = line->text + length + 1;
 
-	*setting = (struct setting){.key = parser->section == SECTION_ENV ? key : lower(key),
+	while (length && isspace((unsigned char)key[length - 1]))
+		key[--length] = '\0';
+	if (parser->section != SECTION_ENV)
+		key = lower_case(key);
+	*setting = (struct setting){.key = key,
 				    .value = value + strspn(value, " \t"),
 				    .file = parser->file,
 				    .line = line->number,

@@ -71,18 +71,18 @@ static const struct key *find_key(const struct key *keys, size_t count, const ch
 	return NULL;
 }
 
-static void lower_value(struct setting *setting)
+char *lower_case(const char *text)
 {
-	char *value = format("%s", setting->value);
+	char *lower = format("%s", text);
 
-	for (char *at = value; *at; at++)
+	for (char *at = lower; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
-	setting->value = value;
+	return lower;
 }
 
 static int check_choice(struct setting *setting, struct list choices, struct error *err)
 {
-	lower_value(setting);
+	setting->value = lower_case(setting->value);
 	if (text_in(&choices, setting->value))
 		return 0;
 	return fail(err, "%s: unknown %s '%s'\n%s", setting_where(setting), setting->key,
@@ -93,7 +93,7 @@ static int check_arch(struct setting *setting, struct error *err)
 {
 	struct list names = {0};
 
-	lower_value(setting);
+	setting->value = lower_case(setting->value);
 	if (arch_named(setting->value)) {
 		setting->value = arch_named(setting->value)->name;
 		return 0;
@@ -169,7 +169,7 @@ static int check_url(const struct setting *setting, struct error *err)
 
 static int check_sha256(struct setting *setting, struct error *err)
 {
-	lower_value(setting);
+	setting->value = lower_case(setting->value);
 	if (is_sha256(setting->value))
 		return 0;
 	return fail(err, "%s: '%s' is not a SHA-256\nwrite the 64 hex digits that sha256sum prints",
