@@ -1,10 +1,15 @@
 #include "fetch/url.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "base/path.h"
 #include "base/text.h"
+
+static const char *take_from_curl(char *text)
+{
+	const char *copy = text ? format("%s", text) : NULL;
+
+	curl_free(text);
+	return copy;
+}
 
 bool url_is_local(const char *url)
 {
@@ -22,21 +27,25 @@ bool url_is_safe(const char *url)
 	       (*url && *url != '/' && url[strcspn(url, ":/")] != ':');
 }
 
-/* Scheme, credentials and host. */
-static const char *server_of(const char *url)
+const char *url_part(const char *url, CURLUPart part)
 {
-	const char *host = strstr(url, "://");
+	CURLU *parsed = curl_url();
+	char *text = NULL;
 
-	return host ? text_copy(url, (size_t)(host + 3 - url) + strcspn(host + 3, "/?#")) : "";
+	if (curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK)
+		curl_url_get(parsed, part, &text, CURLU_DEFAULT_PORT);
+	curl_url_cleanup(parsed);
+	return take_from_curl(text);
 }
 
+/* Cut from the text, since curl gives a URL back only in its own spelling, which would change locks
+ * and the ids made from them. A URL that curl refuses must lose its password too. */
 const char *url_public(const char *url)
 {
-	const char *server = server_of(url), *sign = strrchr(server, '@');
+	const char *server = strstr(url, "://");
+	const char *sign = server ? memrchr(server, '@', 3 + strcspn(server + 3, "/?#")) : NULL;
 
-	if (!sign)
-		return url;
-	return format("%.*s://%s", (int)strcspn(url, ":"), url, url + (sign + 1 - server));
+	return sign ? format("%.*s://%s", (int)strcspn(url, ":"), url, sign + 1) : url;
 }
 
 const char *url_shown(const char *url)
@@ -46,11 +55,19 @@ const char *url_shown(const char *url)
 
 const char *url_borrow(const char *url, const char *donor)
 {
-	const char *server = server_of(url);
+	static const CURLUPart server[] = {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT};
+	const char *user = donor ? url_part(donor, CURLUPART_USER) : NULL;
 
-	if (!donor || !equal(server, url_public(server_of(donor))))
+	if (!user || url_part(url, CURLUPART_USER))
 		return url;
-	return format("%s%s", server_of(donor), url + strlen(server));
+	TABLE_EACH (part, server)
+		if (!equal(url_part(url, *part), url_part(donor, *part)))
+			return url;
+
+	const char *password = url_part(donor, CURLUPART_PASSWORD);
+
+	return format("%s://%s%s%s@%s", url_part(url, CURLUPART_SCHEME), user, password ? ":" : "",
+		      password ? password : "", url + strcspn(url, ":") + strlen("://"));
 }
 
 const char *url_trim(const char *url)
@@ -64,18 +81,7 @@ const char *url_trim(const char *url)
 
 const char *url_decode(const char *text)
 {
-	char *decoded = allocate(strlen(text) + 1), *end = decoded;
-
-	for (; *text; text++) {
-		if (*text == '%' && isxdigit((unsigned char)text[1]) &&
-		    isxdigit((unsigned char)text[2])) {
-			*end++ = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-			text += 2;
-		} else {
-			*end++ = *text;
-		}
-	}
-	return decoded;
+	return take_from_curl(curl_easy_unescape(NULL, text, 0, NULL));
 }
 
 const char *url_file_name(const char *url)

@@ -1,8 +1,11 @@
 /* URLs, as text. */
 #pragma once
 
+#include <curl/curl.h>
 #include <stdbool.h>
 
+/* As libcurl reads it when it connects; NULL if there is none. */
+const char *url_part(const char *url, CURLUPart part);
 bool url_is_local(const char *url);
 /* Whether it is http or https, or else relative, and cannot climb out of a mirror. */
 bool url_is_safe(const char *url);

@@ -24,6 +24,14 @@ static void urls_lose_and_borrow_passwords(void **state)
 			    "https://a.test.b/x");
 	assert_string_equal(url_borrow("http://a.test/x", "https://me:p@a.test"),
 			    "http://a.test/x");
+	assert_string_equal(url_borrow("https://a.test:81/x", "https://me:p@a.test"),
+			    "https://a.test:81/x");
+	assert_string_equal(url_borrow("https://a.test/x", "https://token@a.test"),
+			    "https://token@a.test/x");
+	/* What reaches a lock keeps its spelling. */
+	assert_string_equal(url_public("http://me@A.test:80/./a//%7e"),
+			    "http://A.test:80/./a//%7e");
+	assert_string_equal(url_public("http://a.test"), "http://a.test");
 	assert_string_equal(url_file_name("http://a.test/g%2b%2b.deb#x"), "g++.deb");
 }
 

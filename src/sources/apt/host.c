@@ -81,17 +81,16 @@ const char *host_debian_mirror(void)
 
 const char *host_apt_proxy(struct task *task, const char *url)
 {
-	struct list parts = text_split(url_public(url), ":/");
+	const char *scheme = url_part(url, CURLUPART_SCHEME), *host = url_part(url, CURLUPART_HOST);
 
-	if (parts.count < 2 || url_is_local(url))
+	if (!host || url_is_local(url))
 		return NULL;
 	if (!task->store->apt_proxies)
 		task->store->apt_proxies = host_apt_settings("Acquire::http*::[Pp]roxy*");
 
 	struct list lines = text_split(task->store->apt_proxies, "\n");
-	const char *general = format("Acquire::%s::Proxy ", (char *)parts.items[0]), *proxy = NULL;
-	const char *special =
-		format("Acquire::%s::Proxy::%s ", (char *)parts.items[0], (char *)parts.items[1]);
+	const char *general = format("Acquire::%s::Proxy ", scheme), *proxy = NULL;
+	const char *special = format("Acquire::%s::Proxy::%s ", scheme, host);
 
 	LIST_EACH (const char, line, &lines) {
 		struct list words = text_split(line, "\"");
