@@ -5,8 +5,7 @@
 
 #include "base/inroot.h"
 #include "sandbox/internal.h"
-
-#define APT_SETTINGS "50crossbox"
+#include "sources/apt/settings.h"
 
 enum { MOST_BYTES = 1 << 24 };
 
@@ -63,16 +62,16 @@ static int describe_network(const struct plan *plan, int etc, struct error *err)
 		       err);
 }
 
-/* apt downloads as the user _apt, and aborts if its setuid has had no effect. Here that call only
- * pretends to succeed (seccomp.c), so apt is told to stay root. */
 static int keep_apt_as_root(const struct plan *plan, int root, struct error *err)
 {
-	AUTO_CLOSE int folder =
-		plan->acts_as_root ? inroot_open(root, "/etc/apt/apt.conf.d", O_PATH, 0) : -1;
+	const struct editor tree = {root, "/", .stays_in_place = true, .keeps_entries = true};
+	struct error failure;
 
-	if (folder < 0 || faccessat(folder, APT_SETTINGS, F_OK, AT_SYMLINK_NOFOLLOW) == 0 ||
-	    file_write(folder, APT_SETTINGS, "APT::Sandbox::User \"root\";\n", 0644) == 0 ||
-	    errno == EROFS || errno == EACCES) /* nor could apt install anything there */
+	if (!plan->acts_as_root || !edit_exists(&tree, APT_SETTINGS_FOLDER) ||
+	    apt_write_settings(&tree, "", &failure) == 0)
+		return 0;
+	errno = failure.code;
+	if (errno == EROFS || errno == EACCES) /* nor could apt install anything there */
 		return 0;
 	return fail_errno(err, "cannot write apt's settings in the box");
 }

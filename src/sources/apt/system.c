@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "sources/apt/apt.h"
+#include "sources/apt/settings.h"
 
 #define CERTIFICATES "usr/share/ca-certificates"
 
@@ -67,14 +68,9 @@ static int configure_apt(const struct list *tasks, const struct editor *tree, st
 {
 	if (!edit_exists(tree, "usr/bin/apt-get"))
 		return 0;
-
-	/* A box has one user, so apt cannot change to another. */
-	const char *settings =
-		format("APT::Sandbox::User \"root\";\n%s", host_apt_settings("Acquire::Check-*"));
-
 	if (edit_folder(tree, "var/lib/apt/lists/partial", err) < 0 ||
 	    edit_folder(tree, "var/cache/apt/archives/partial", err) < 0 ||
-	    edit_default(tree, "etc/apt/apt.conf.d/50crossbox", settings, err) < 0)
+	    apt_write_settings(tree, host_apt_settings("Acquire::Check-*"), err) < 0)
 		return -1;
 	return edit_default(tree, "etc/apt/sources.list", sources_of(tasks), err);
 }
