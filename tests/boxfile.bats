@@ -72,6 +72,8 @@ write_clean() {
 }
 
 @test "a broken file gets one message that names the line" {
+	broken "box.ini:6: layer 'a' has no twins" '[layer a]' 'source = dir' 'path = .' 'emulate-if = -x'
+	broken 'box.ini:4: this line is neither' '[env]' '"a ;b" = 1'
 	broken box.ini:3: 'just words'
 	broken box.ini:3: '[layer a'
 	broken box.ini:3: '[layer ../a]'

@@ -15,19 +15,30 @@ struct walk {
 	tree_visitor *visit;
 	void *context;
 	const char *top;
-	char path[PATH_MAX];
+	char path[PATH_MAX], target[PATH_MAX];
 };
 
 static int walk_folder(struct walk *walk, int parent, const char *name, struct error *err);
+
+static int read_entry(struct tree_entry *entry, char *target)
+{
+	if (fstatat(entry->dir, entry->name, &entry->status, AT_SYMLINK_NOFOLLOW) < 0)
+		return -1;
+	if (!S_ISLNK(entry->status.st_mode))
+		return 0;
+	entry->target = memset(target, 0, PATH_MAX);
+	return (int)readlinkat(entry->dir, entry->name, target, PATH_MAX - 1);
+}
 
 static int walk_entry(struct walk *walk, int dir, const char *name, struct error *err)
 {
 	struct tree_entry entry = {.dir = dir, .name = name, .path = walk->path};
 
-	if (fstatat(dir, name, &entry.status, AT_SYMLINK_NOFOLLOW) < 0)
-		return errno == ENOENT
-			       ? 0
-			       : fail_errno(err, "cannot read %s/%s", walk->top, walk->path);
+	if (read_entry(&entry, walk->target) < 0) {
+		if (errno == ENOENT)
+			return 0; /* it was removed after its folder was listed */
+		return fail_errno(err, "cannot read %s/%s", walk->top, walk->path);
+	}
 
 	int verdict = walk->visit(&entry, walk->context, err);
 
@@ -149,15 +160,6 @@ static int copy_file(const struct tree_entry *entry, int to, const char *path)
 	return copy < 0 ? -1 : fd_copy(source, copy);
 }
 
-static int copy_link(const struct tree_entry *entry, int to, const char *path)
-{
-	char target[PATH_MAX] = "";
-
-	if (readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0)
-		return -1;
-	return symlinkat(target, to, path);
-}
-
 int tree_copy_entry(const struct tree_entry *entry, int to, const char *path, struct error *err)
 {
 	const struct timespec times[] = {entry->status.st_atim, entry->status.st_mtim};
@@ -169,7 +171,7 @@ int tree_copy_entry(const struct tree_entry *entry, int to, const char *path, st
 	if (S_ISREG(mode))
 		result = copy_file(entry, to, path);
 	else if (S_ISLNK(mode))
-		result = copy_link(entry, to, path);
+		result = symlinkat(entry->target, to, path);
 	else if (S_ISFIFO(mode))
 		result = mkfifoat(to, path, 0600);
 	else if (!S_ISDIR(mode))

@@ -8,9 +8,10 @@
 #include "base/memory.h"
 
 struct tree_entry {
-	int dir;	  /* the folder that holds it */
-	const char *name; /* in `dir` */
-	const char *path; /* from the top of the walk, without a leading slash */
+	int dir;	    /* the folder that holds it */
+	const char *name;   /* in `dir` */
+	const char *path;   /* from the top of the walk, without a leading slash */
+	const char *target; /* of a symbolic link; else NULL */
 	struct stat status;
 	bool leaving; /* a folder is visited twice: before its contents, and after */
 };

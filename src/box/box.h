@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/* Every edition reads `from = default` as this, so another value would change what locks pin. */
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
 

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "box/keys.h"
-#include "box/lines.h"
 
 enum { MOST_NAME = 40, MOST_KEY = 150 };
 

@@ -8,3 +8,14 @@ enum { BOX_MOST_VARIABLES = 5000 };
 /* Fills the settings, layers and env of `box`. `confined_to` is as in struct setting. */
 int boxfile_parse(const char *file, const char *data, size_t size, const char *confined_to,
 		  struct box *box, struct error *err);
+
+/* A box file's bytes as clean logical lines, however an editor saved it: any byte-order mark,
+ * UTF-16, any line ending. Comments are gone and continued lines are joined. */
+struct line {
+	const char *text; /* never empty, with no space at either end */
+	int number;	  /* where it begins */
+};
+
+/* Fills `lines` with struct line. `file` is for messages. */
+int lines_read(const char *file, const char *data, size_t size, struct list *lines,
+	       struct error *err);

@@ -1,8 +1,7 @@
-#include "box/lines.h"
-
 #include <ctype.h>
 
 #include "base/text.h"
+#include "box/boxfile.h"
 
 static char *put_utf8(char *to, uint32_t point)
 {

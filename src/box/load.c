@@ -1,5 +1,4 @@
 /* Finding a box file, and folding in the boxes that it inherits from. */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,20 +7,18 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "box/boxfile.h"
 #include "box/keys.h"
 #include "box/places.h"
 
 struct list box_shipped_names(void)
 {
-	struct list names = {0};
-	DIR *folder = opendir(installed_data("boxes"));
+	struct list files = tree_names(AT_FDCWD, installed_data("boxes")), names = {0};
 
-	for (struct dirent *entry; folder && (entry = readdir(folder));)
-		if (has_suffix(entry->d_name, ".ini"))
-			list_add(&names, text_copy(entry->d_name, strlen(entry->d_name) - 4));
-	if (folder)
-		closedir(folder);
+	LIST_EACH (const char, file, &files)
+		if (has_suffix(file, ".ini"))
+			list_add(&names, text_copy(file, strlen(file) - strlen(".ini")));
 	text_sort(&names);
 	return names;
 }
@@ -126,35 +123,28 @@ static int read_file(struct box *box, const char *confined_to, struct error *err
 
 static void override(struct list *settings, const struct list *newer)
 {
-	size_t inherited = settings->count;
+	LIST_EACH (const struct setting, setting, newer) {
+		struct setting *inherited = (struct setting *)setting_find(settings, setting->key);
 
-	LIST_EACH (struct setting, setting, newer) {
-		size_t i = 0;
-
-		while (i < inherited &&
-		       !equal(((struct setting *)settings->items[i])->key, setting->key))
-			i++;
-		if (i < inherited)
-			settings->items[i] = setting;
+		if (inherited)
+			*inherited = *setting;
 		else
 			list_add(settings, setting);
 	}
 }
 
-static int settle_layer(const struct box *box, struct layer *layer, struct error *err)
+static int complete_layer(const struct box *box, struct layer *layer, struct error *err)
 {
 	const char *arch = layer_text(layer, "arch"), *mount = layer_text(layer, "mount");
-	const char *layout = layer_text(layer, "layout");
+	const char *usual_mount =
+		equal(layer_text(layer, "layout"), "cuda") ? "/usr/local/cuda" : "/";
 	bool is_host = layer_text(layer, "twins") || equal(layer_text(layer, "role"), "emulator");
+	const struct arch *usual_arch = is_host ? arch_host() : box->arch;
 
 	layer->source = layer_text(layer, "source");
 	layer->is_private = layer_text(layer, "twins") || layer_text(layer, "role");
-	layer->arch = arch ? arch_named(arch) : is_host ? arch_host() : box->arch;
-	if (mount)
-		layer->mount = mount;
-	else
-		layer->mount = path_clean(
-			path_join(box->sysroot, equal(layout, "cuda") ? "/usr/local/cuda" : "/"));
+	layer->arch = arch ? arch_named(arch) : usual_arch;
+	layer->mount = mount ? mount : path_clean(path_join(box->sysroot, usual_mount));
 	return key_check_layer(layer, err);
 }
 
@@ -166,17 +156,17 @@ static int add_layer(struct box *box, struct layer *layer, struct error *err)
 
 	if (!inherited) {
 		list_add(&box->layers, layer);
-		return settle_layer(box, layer, err);
+		return complete_layer(box, layer, err);
 	}
 	if (layer_text(layer, "source")) {
 		*inherited = *layer;
-		return settle_layer(box, inherited, err);
+		return complete_layer(box, inherited, err);
 	}
 
 	struct layer before = *inherited;
 
 	override(&inherited->settings, &layer->settings);
-	if (settle_layer(box, inherited, err) < 0)
+	if (complete_layer(box, inherited, err) < 0)
 		return -1;
 	if (!layer_text(layer, "mount"))
 		inherited->mount = before.mount;

@@ -2,7 +2,7 @@
 
 #include "box/places.h"
 #include "cli/verb.h"
-#include "store/gc.h"
+#include "store/store.h"
 
 struct gc_arguments {
 	struct arguments common;

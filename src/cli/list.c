@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "cli/verb.h"
-#include "store/record.h"
+#include "store/store.h"
 #include "view/open.h"
 
 struct row {

@@ -1,7 +1,5 @@
 #include "cuda/compatible.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -139,23 +137,18 @@ static int check_glibc(const struct box *box, int root, unsigned release, struct
 	return 0;
 }
 
-int box_check_compatible(const struct box *box, const char *root, struct error *err)
+int box_check_compatible(const struct box *box, int root, struct error *err)
 {
-	AUTO_CLOSE int fd = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd < 0)
-		return fail_errno(err, "cannot open %s", root);
-
 	const char *flags = format("%s %s", variable(box, "NVCC_PREPEND_FLAGS"),
 				   variable(box, "NVCC_APPEND_FLAGS"));
 	bool names_compiler =
 		*variable(box, "NVCC_CCBIN") || text_matches(flags, "*-ccbin*|*--compiler-bindir*");
-	unsigned release = cuda_release(box, fd);
+	unsigned release = cuda_release(box, root);
 
 	if (!release || strstr(flags, OVERRIDE))
 		return 0;
-	if ((!names_compiler && check_gcc(box, fd, release, err) < 0) ||
-	    check_glibc(box, fd, release, err) < 0)
+	if ((!names_compiler && check_gcc(box, root, release, err) < 0) ||
+	    check_glibc(box, root, release, err) < 0)
 		return advise(err, "or, to try it anyway, set NVCC_APPEND_FLAGS = " OVERRIDE
 				   " in [env]");
 	return 0;

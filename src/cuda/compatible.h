@@ -5,4 +5,4 @@
 
 /* `root` is the assembled view's root. Reads a few files there and runs nothing. A box passes
  * if it has no toolkit, or if a version cannot be told. */
-int box_check_compatible(const struct box *box, const char *root, struct error *err);
+int box_check_compatible(const struct box *box, int root, struct error *err);

@@ -1,7 +1,6 @@
 /* Debian's packages of the toolkit. */
 #include "base/inroot.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "cuda/layout.h"
 
 #define PRIVATE "lib/nvidia-cuda-toolkit"

@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "export/formats.h"
 #include "pull/pull.h"
 
 static tarball_filler *const fillers[] = {[EXPORT_OCI] = oci_fill, [EXPORT_TAR] = rootfs_fill};

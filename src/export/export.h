@@ -2,6 +2,7 @@
 #pragma once
 
 #include "box/box.h"
+#include "export/tarball.h"
 #include "store/store.h"
 
 enum export_format { EXPORT_OCI, EXPORT_TAR };
@@ -9,3 +10,17 @@ enum export_format { EXPORT_OCI, EXPORT_TAR };
 /* Pulls the box if need be. `file` appears whole or not at all; "-" is standard output. */
 int export_box(struct store *store, const struct box *box, enum export_format format,
 	       const char *file, struct error *err);
+
+/* What an exported box holds. Each format is a tarball_filler for a struct exported. */
+#define IMAGE_RUNNER "/usr/local/bin/crossbox"
+
+struct exported {
+	const struct box *box;
+	const char *view_name;
+	struct list licences; /* of its layers, without repeats */
+};
+
+/* The view's wrapped tree, the runner, and a way for x86_64 programs to load. */
+tarball_filler rootfs_fill;
+/* An OCI image layout with that as its layer, and the manifest.json that `docker load` reads. */
+tarball_filler oci_fill;

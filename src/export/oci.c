@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "export/formats.h"
+#include "export/export.h"
 
 #define MEDIA "application/vnd.oci.image."
 #define CREATED "2000-01-01T00:00:00Z" /* STORE_EPOCH */

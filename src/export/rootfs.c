@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "export/formats.h"
+#include "export/export.h"
 #include "unpack/edit.h"
 #include "wrappers/dispatch.h"
 
@@ -30,7 +30,7 @@ static int add_file(struct writer *writer, const struct tree_entry *entry,
 	char inode[32];
 
 	snprintf(inode, sizeof(inode), "%ju", (uintmax_t)entry->status.st_ino);
-	/* The dispatcher knows a program by its time. */
+	/* With another time, the dispatcher would take it for a changed file and use no twin. */
 	member->time = entry->status.st_mtime;
 	member->same_as = json_string_value(json_object_get(writer->inodes, inode));
 	if (member->same_as)
@@ -50,8 +50,8 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 	mode_t mode = entry->status.st_mode;
 	struct tar_member member = {.path = entry->path,
 				    .mode = (mode & S_IFMT) | (mode & S_IXUSR ? 0755 : 0644),
-				    .time = STORE_EPOCH};
-	char target[PATH_MAX] = "";
+				    .time = STORE_EPOCH,
+				    .target = entry->target};
 
 	if (entry->leaving || equal(entry->path, writer->runner + 1))
 		return TREE_SKIP;
@@ -59,11 +59,6 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 		return add_file(writer, entry, &member, err);
 	if (S_ISDIR(mode) && text_matches(entry->path, "tmp|var/tmp"))
 		member.mode |= 01777;
-	if (S_ISLNK(mode)) {
-		if (readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0)
-			return fail_errno(err, "cannot read %s in the store", entry->path);
-		member.target = target;
-	}
 	return tarball_add(writer->tarball, &member, -1, err);
 }
 
@@ -72,7 +67,8 @@ static bool has(const struct writer *writer, const char *path)
 	return inroot_mode(writer->root, path) || text_in(&writer->added, path);
 }
 
-/* Runtimes differ on members below a link, so none is written there. */
+/* Of a member below a link, some container runtimes follow the link and others replace it, so no
+ * member is written there. */
 static const char *real_path(const struct writer *writer, const char *path)
 {
 	char folder[PATH_MAX];

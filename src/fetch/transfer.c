@@ -1,5 +1,3 @@
-#include "fetch/transfer.h"
-
 #include <curl/curl.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -8,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "box/box.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
 
 enum { RETRIES = 4, STALL_SECONDS = 30, FIRST_PAUSE_MS = 250, MOST_DOUBLINGS = 5 };
 

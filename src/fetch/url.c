@@ -1,7 +1,7 @@
-#include "fetch/url.h"
-
+/* URLs, as text. */
 #include "base/path.h"
 #include "base/text.h"
+#include "fetch/fetch.h"
 
 static const char *take_from_curl(char *text)
 {

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "box/keys.h"
 #include "pull/steps.h"
-#include "sources/download.h"
-#include "store/seal.h"
 #include "unpack/origins.h"
 #include "view/open.h"
 
@@ -30,7 +28,8 @@ static const char *id_of(const struct task *task, const char *version, const cha
 	struct list facts = {0};
 
 	LIST_ADD(&facts, version, layer_digest(task->layer, KEY_UNPACK), contents);
-	/* A lock's names end up in the layer, so one that lies must not get the true layer's id. */
+	/* Package and version end up in the layer's origins. If they did not count, a lock with
+	 * false ones would spoil the layer for every box that shares it. */
 	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
 		list_add(&facts, file->sha256);
 		list_add(&facts, file->package);
@@ -108,10 +107,12 @@ static int fetch_and_unpack(struct task *task, const char *folder, struct error 
 static int find_layer(struct task *task, const char *id, struct error *err)
 {
 	const char *folder = path_join(store_path(STORE_LAYERS), id);
+	struct seal seal;
 
 	if (!path_exists(folder))
 		return 0;
-	if (task->store->check && !seal_holds(folder)) {
+	if (task->store->check &&
+	    !(seal_read(folder, &seal) && equal(seal.digest, seal_digest(folder)))) {
 		notice("layer '%s' is damaged, and will be replaced", task->layer->name);
 		return store_discard(folder, err);
 	}
@@ -158,7 +159,8 @@ static int pull_pinned(struct task *task, struct error *err)
 	return result;
 }
 
-/* Times count too: a build must see a file as new when it goes back to earlier contents. */
+/* Times count in the id. Otherwise a file that goes back to earlier contents would get its earlier
+ * time too, and make would rebuild nothing. */
 static int snapshot(struct task *task, struct error *err)
 {
 	const char *folder;

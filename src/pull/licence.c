@@ -1,11 +1,9 @@
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "pull/steps.h"
-#include "store/seal.h"
 
 static const char *find_text(const struct task *task)
 {

@@ -1,12 +1,11 @@
-#include "pull/lock.h"
-
 #include <errno.h>
 #include <fcntl.h>
 
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
+#include "pull/steps.h"
 
 static const char *parse_file(const json_t *object, struct pinned_file *file)
 {

@@ -1,9 +1,7 @@
 #include "pull/pull.h"
 
 #include "base/path.h"
-#include "base/text.h"
 #include "pull/steps.h"
-#include "store/record.h"
 #include "view/assemble.h"
 #include "view/open.h"
 

@@ -2,9 +2,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
-#include "pull/lock.h"
 #include "pull/steps.h"
-#include "sources/download.h"
 
 static bool take_from(const struct lock *lock, const char *name, struct task *task)
 {
@@ -21,7 +19,8 @@ static bool take_from(const struct lock *lock, const char *name, struct task *ta
 	return false;
 }
 
-/* Box files in two folders may mean two keyrings by one path. */
+/* The digest has the keyring's path as it was written. Without the absolute one, a box file in
+ * another folder would be given files that only this folder's keyring has vouched for. */
 static const char *memory_name(const struct task *task)
 {
 	const struct setting *keyring = task_setting(task, "keyring");

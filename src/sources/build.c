@@ -6,8 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sources/apt/apt.h"
-#include "sources/client.h"
-#include "sources/download.h"
 
 #define DESTINATION ".crossbox-destdir"
 enum { LOG_LINES = 12 };

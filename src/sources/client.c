@@ -1,9 +1,8 @@
-#include "sources/client.h"
-
 #include <errno.h>
 
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
+#include "sources/source.h"
 
 enum { QUOTED_LINES = 8, QUOTED_WIDTH = 240 };
 

@@ -1,6 +1,5 @@
 /* A local folder, copied as it is now. */
 #include "base/path.h"
-#include "base/text.h"
 #include "sources/source.h"
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)

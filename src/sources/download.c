@@ -1,5 +1,3 @@
-#include "sources/download.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -10,8 +8,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/transfer.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
+#include "sources/source.h"
 
 const char *download_path(const char *sha256)
 {

@@ -2,8 +2,8 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/url.h"
-#include "sources/download.h"
+#include "fetch/fetch.h"
+#include "sources/source.h"
 
 /* Where a component has a build for each major version of CUDA, NAME:cuda12 names one. */
 static const json_t *choose_variant(const json_t *build, const char *variant, struct list *offered)

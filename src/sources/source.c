@@ -1,12 +1,12 @@
 #include "sources/source.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 
 #include "base/digest.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
 
 /* box/keys.c has the same names, with the keys that each takes. */
 static const struct source *const sources[] = {
@@ -38,7 +38,9 @@ const char *task_mirror(const struct task *task)
 	const struct setting *mirror = task_setting(task, "mirror");
 	const char *variable = task->source->mirror_variable;
 
-	return url_trim(mirror ? mirror->value : variable ? getenv(variable) : NULL);
+	if (mirror)
+		return url_trim(mirror->value);
+	return variable ? url_trim(getenv(variable)) : NULL;
 }
 
 int task_need_mirror(const struct task *task, const char **mirror, struct error *err)

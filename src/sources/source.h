@@ -1,6 +1,7 @@
 /* Where layers come from. A source is a file in sources/ and a row in source.c. */
 #pragma once
 
+#include "base/process.h"
 #include "store/store.h"
 #include "unpack/unpack.h"
 
@@ -75,3 +76,40 @@ void task_sort_files(struct task *task);
 
 /* The folder of a layer in the store, or something in it. */
 const char *task_path(const struct task *task, const char *below);
+
+/* Downloads, kept in the store under their SHA-256. Each is fetched once, however many
+ * processes want it, and is checked each time that it is used. */
+const char *download_path(const char *sha256);
+/* Whether the store has the file, undamaged. */
+bool download_is_there(const char *sha256);
+
+/* Brings a pinned file to its download_path. A size of 0 is filled in. */
+int download_pinned(struct task *task, struct pinned_file *file, struct error *err);
+/* Brings whatever the URL gives now there, and fills in the file's SHA-256 and size. */
+int download_unpinned(struct task *task, const char *url, struct pinned_file *file,
+		      struct error *err);
+/* Moves a file from the staging folder there, and fills in the same. */
+int download_adopt(const char *path, struct pinned_file *file, struct error *err);
+
+/* Fails for a layer that would need the network under --offline. */
+int download_allowed(const struct task *task, const char *url, struct error *err);
+/* The first line of that failure. */
+void wrong_checksum(const char *what, const char *expected, const char *actual, struct error *err);
+
+/* One of a pin's files from its download_path, with the origin that the lock gives it. */
+int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
+/* Each of the task's files in that way. */
+int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err);
+
+/* Running another ecosystem's client, such as apt-get or pip, for a layer. */
+struct client {
+	const char *name;    /* in messages */
+	const char *package; /* what to install if it is missing */
+	const char *remedy;  /* for its own failures */
+};
+
+/* Collects standard output in *output. A failure quotes the end of the client's messages. */
+int client_run(const struct task *task, const struct client *client, struct process process,
+	       char **output, struct error *err);
+/* The last lines of `text`, shortened to fit in a message. */
+const char *last_lines(const char *text, size_t count);

@@ -5,8 +5,8 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/url.h"
-#include "sources/download.h"
+#include "fetch/fetch.h"
+#include "sources/source.h"
 
 static int resolve_path(struct task *task, const char *path, struct error *err)
 {

@@ -2,9 +2,8 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/url.h"
-#include "sources/client.h"
-#include "sources/download.h"
+#include "fetch/fetch.h"
+#include "sources/source.h"
 
 /* Debian 12's Python and glibc. */
 #define DEFAULT_PYTHON "3.11"

@@ -1,5 +1,3 @@
-#include "store/gc.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "store/record.h"
+#include "store/store.h"
 
 /* A name from store_name_for, and not the draft of one. */
 #define NAME_PATTERN "????????????????????????????????"

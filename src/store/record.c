@@ -1,5 +1,4 @@
 /* A record is three lines: the view, the layers, and the box. */
-#include "store/record.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "store/store.h"
 
 static const char *name_of(const char *box)
 {
@@ -61,6 +61,7 @@ bool record_is_live(const struct record *record)
 
 	if (record->box[0] != '/')
 		return text_in(&shipped, record->box);
-	/* Another user's folder may be closed to us. */
+	/* In a shared store the file may lie in a folder that we cannot read, and is still in use.
+	 */
 	return path_exists(record->box) || errno == EACCES;
 }

@@ -1,5 +1,3 @@
-#include "store/seal.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -10,6 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "store/store.h"
 
 #define SEAL_FILE NOTE_PREFIX "seal"
 
@@ -33,21 +32,18 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 {
 	struct measure *measure = context;
 	mode_t kind = entry->status.st_mode & (S_IFMT | S_IXUSR);
-	char target[PATH_MAX] = "";
 
 	if (entry->leaving || after_prefix(entry->path, NOTE_PREFIX))
 		return 0;
 	digest_add_text(&measure->contents, entry->path);
 	digest_add(&measure->contents, &kind, sizeof(kind));
-	if ((S_ISLNK(kind) &&
-	     readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0) ||
-	    (S_ISREG(kind) && add_file(measure, entry) < 0))
+	if (S_ISREG(kind) && add_file(measure, entry) < 0)
 		return fail_errno(err, "cannot read %s in the store", entry->path);
-	digest_add_text(&measure->contents, target);
+	digest_add_text(&measure->contents, entry->target);
 	return 0;
 }
 
-int seal_measure(const char *folder, struct seal *seal, struct error *err)
+static int seal_measure(const char *folder, struct seal *seal, struct error *err)
 {
 	struct measure measure = {.seal = seal};
 
@@ -85,11 +81,10 @@ bool seal_read(const char *folder, struct seal *seal)
 	return true;
 }
 
-bool seal_holds(const char *folder)
+const char *seal_digest(const char *folder)
 {
-	struct seal kept, now;
 	struct error ignored;
+	struct seal seal;
 
-	return seal_read(folder, &kept) && seal_measure(folder, &now, &ignored) == 0 &&
-	       equal(kept.digest, now.digest);
+	return seal_measure(folder, &seal, &ignored) < 0 ? NULL : seal.digest;
 }

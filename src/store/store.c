@@ -63,7 +63,7 @@ static void sweep_staging(void)
 
 static int make_staging(struct store *store)
 {
-	/* Nobody may sweep between our making the folder and our locking it. */
+	/* Until its own flock is taken, another process would remove our folder as abandoned. */
 	AUTO_CLOSE int guard = lock_file(store_path(STORE_STAGING "." IN_USE), LOCK_EX, NULL);
 	char *staging = format("%s/XXXXXX", store_path(STORE_STAGING));
 

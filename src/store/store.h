@@ -65,3 +65,45 @@ struct list view_layers(const char *name);
 uint64_t view_size(const char *name);
 /* Returns a descriptor that holds a flock on the view, or fails like flock. */
 int view_hold(const char *name, int how);
+
+/* What a finished tree holds, so that damage can be found later. */
+
+/* Names in a sealed folder that begin so are notes about it, and no part of it. */
+#define NOTE_PREFIX "note-"
+
+struct seal {
+	const char *digest; /* of names, kinds, executable bits, links and contents */
+	const char *times;  /* a digest of the files' times, which a copy may lose */
+	uint64_t bytes;
+};
+
+/* Measures the folder and keeps the result in it. */
+int seal_write(const char *folder, struct seal *seal, struct error *err);
+/* All but `times`. False if the folder has no seal. */
+bool seal_read(const char *folder, struct seal *seal);
+/* Of what the folder holds now; NULL if it cannot be read. */
+const char *seal_digest(const char *folder);
+
+/* What a box needed when it was last pulled. gc keeps that, and `list` shows it. */
+struct record {
+	const char *box;       /* a shipped box's name, or a box file's path */
+	const char *view_name; /* "" if the box was only ever pulled with --layer or --root */
+	struct list layers;    /* their ids */
+};
+
+/* `name` is one of the names in STORE_BOXES. */
+bool record_read(const char *name, struct record *record);
+/* Does nothing if the record is right already. */
+int record_write(const struct box *box, const char *view_name, struct error *err);
+/* Whether the box is still shipped, or its file still exists. */
+bool record_is_live(const struct record *record);
+
+/* Trimming the store. It waits for pulls, and leaves what a run is using. */
+
+/* Bytes on the disk. */
+struct gc_sizes {
+	uint64_t before, after;
+};
+
+/* Keeps what each box that still exists needed at its last pull; with `all`, not even that. */
+int gc_run(bool all, struct gc_sizes *sizes, struct error *err);

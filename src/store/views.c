@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/seal.h"
 #include "store/store.h"
 
 const char *view_path(const char *name)

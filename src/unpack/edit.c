@@ -187,16 +187,14 @@ int edit_link(const struct editor *tree, const char *path, const char *target, s
 int edit_add(const struct editor *tree, const struct tree_entry *entry, const char *anchor,
 	     struct error *err)
 {
-	char path[2 * PATH_MAX], target[PATH_MAX] = "";
+	char path[2 * PATH_MAX];
+	const char *target = entry->target;
 
 	snprintf(path, sizeof(path), "%.4000s/%s", tree->place[1] ? tree->place : "", entry->path);
 	if (S_ISDIR(entry->status.st_mode))
 		return entry->leaving ? 0 : make_folder(tree, path, err);
-	if (S_ISLNK(entry->status.st_mode)) {
-		if (readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0)
-			return cannot_put(tree, path, err);
+	if (target)
 		return make_link(tree, path, *target == '/' ? below(anchor, target) : target, err);
-	}
 
 	AUTO_DESTINATION to;
 	int is_free = make_room(tree, path, &to, err);

@@ -276,19 +276,14 @@ int unpack_archive(struct unpacker *unpacker, const struct archive_file *file, s
 static int take_from_folder(const struct tree_entry *entry, void *context, struct error *err)
 {
 	struct pass *pass = context;
-	char target[PATH_MAX] = "";
 	struct member member = {.from = pass->from,
 				.name = entry->path,
 				.mode = entry->status.st_mode,
-				.time = entry->status.st_mtim};
+				.time = entry->status.st_mtim,
+				.target = entry->target};
 
 	if (entry->leaving || !path_in_layer(pass->unpacker, entry->path))
 		return 0;
-	if (S_ISLNK(member.mode)) {
-		if (readlinkat(entry->dir, entry->name, target, sizeof(target) - 1) < 0)
-			return cannot_unpack(&member, err);
-		member.target = target;
-	}
 	if (!S_ISREG(member.mode))
 		return take(pass, &member, err);
 

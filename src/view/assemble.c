@@ -9,7 +9,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "store/seal.h"
 
 static int fill_root(const struct list *tasks, const char *folder, struct list *layers,
 		     struct error *err)
@@ -57,15 +56,6 @@ static int make_view(const struct box *box, const struct list *tasks, const char
 	return store_reset_times(view, &begun, err);
 }
 
-static bool are_alike(const char *one, const char *other)
-{
-	struct seal first, second;
-	struct error ignored;
-
-	return seal_measure(one, &first, &ignored) == 0 &&
-	       seal_measure(other, &second, &ignored) == 0 && equal(first.digest, second.digest);
-}
-
 /* Runs may still hold the damaged view, so it is only renamed, and left to gc. */
 static int replace_view(const struct box *box, const char *fresh, const char *view,
 			struct error *err)
@@ -99,5 +89,7 @@ int view_assemble(struct store *store, const struct box *box, const struct list 
 		return -1;
 	if (!is_there)
 		return store_publish(fresh, view, err);
-	return are_alike(fresh, view) ? 0 : replace_view(box, fresh, view, err);
+	if (equal(seal_digest(fresh), seal_digest(view)))
+		return 0;
+	return replace_view(box, fresh, view, err);
 }

@@ -4,11 +4,91 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/tree.h"
+#include "box/keys.h"
 #include "box/places.h"
+#include "build_id.h"
+
+enum { NAME_DIGITS = 32 };
+
+static void add_status(struct digest *digest, const struct stat *status)
+{
+	const int64_t facts[] = {status->st_mode,	 status->st_size,
+				 status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+				 status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
+
+	/* A folder's size and times follow from its entries, which count on their own. */
+	digest_add(digest, facts, S_ISDIR(status->st_mode) ? sizeof(*facts) : sizeof(facts));
+}
+
+static int add_entry(const struct tree_entry *entry, void *context, struct error *err)
+{
+	(void)err;
+	digest_add_text(context, entry->path);
+	add_status(context, &entry->status);
+	return 0;
+}
+
+int layer_fingerprint(const struct layer *layer, const char **fingerprint, struct error *err)
+{
+	const char *path = layer_path(layer, "path");
+	struct digest digest;
+	struct stat status;
+
+	if (stat(path, &status) < 0) {
+		error_set(err, errno, "%s: cannot read %s", layer_where(layer, "path"), path);
+		return advise(err,
+			      "correct the path; in a box file it begins at that file's folder");
+	}
+	digest_start(&digest);
+	digest_add_text(&digest, path);
+	add_status(&digest, &status);
+	if (S_ISDIR(status.st_mode) && tree_walk(AT_FDCWD, path, add_entry, &digest, err) < 0)
+		return -1;
+	*fingerprint = digest_finish(&digest);
+	return 0;
+}
+
+int view_name_of(const struct box *box, const char **name, struct error *err)
+{
+	AUTO_CLOSE int lock = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct digest digest;
+	struct stat status;
+
+	*name = NULL;
+	if (lock < 0 && errno == ENOENT)
+		return 0;
+	if (lock >= 0 && (fstat(lock, &status) < 0 || !S_ISREG(status.st_mode) ||
+			  status.st_size > LOCK_MOST_BYTES))
+		return fail(err,
+			    "%s is no lock: it is not a file, or is larger than %s\n"
+			    "remove it, and `crossbox lock` will write a new one",
+			    box->lock, format_size(LOCK_MOST_BYTES));
+	digest_start(&digest);
+	if (lock < 0 || digest_add_fd(&digest, lock) < 0)
+		return fail_errno(err, "cannot read the lock %s", box->lock);
+	digest_add_text(&digest, BUILD_ID);
+	digest_add_text(&digest, box->arch->name);
+	digest_add_text(&digest, box->sysroot);
+	digest_add_text(&digest, box_text(box, "wine"));
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		const char *fingerprint = NULL;
+
+		if (layer_text(layer, "path") && layer_fingerprint(layer, &fingerprint, err) < 0)
+			return -1;
+		digest_add_text(&digest, layer->name);
+		digest_add_text(&digest, layer->mount);
+		digest_add_text(&digest, layer_digest(layer, KEY_ASSEMBLE));
+		digest_add_text(&digest, fingerprint);
+	}
+	*name = text_copy(digest_finish(&digest), NAME_DIGITS);
+	return 0;
+}
 
 int view_find(const struct box *box, const char **view, struct error *err)
 {

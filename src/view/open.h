@@ -1,4 +1,5 @@
-/* Opening a box's view for a run, without the code of the store. */
+/* Naming and opening a box's view. This is on the path of every run, so it uses no code of the
+ * store. */
 #pragma once
 
 #include "box/box.h"

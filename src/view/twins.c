@@ -115,7 +115,7 @@ int twins_install(const struct box *box, const struct list *layers, const char *
 
 	if (root < 0 || folder_make(cache) < 0)
 		return fail_errno(err, "cannot prepare %s for twins", folder);
-	if (box_check_compatible(box, folder, err) < 0 || install_tools(box, root, err) < 0 ||
+	if (box_check_compatible(box, root, err) < 0 || install_tools(box, root, err) < 0 ||
 	    pairs_find(box, layers, root, &pairs, err) < 0)
 		return -1;
 	LIST_EACH (struct pair, pair, &pairs)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "pull/lock.h"
+#include "pull/steps.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

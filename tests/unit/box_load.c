@@ -1,7 +1,7 @@
 #include "layout_fixture.h"
 
 #include "box/box.h"
-#include "box/lines.h"
+#include "box/boxfile.h"
 
 #define HEAD "[box]\nformat = 1\n"
 

@@ -13,7 +13,7 @@ static int check(struct fixture *fixture, struct box *box, int release, int gcc,
 	box->name = "test";
 	box->arch = arch_named("aarch64");
 	box->sysroot = "";
-	return box_check_compatible(box, fixture->folder, &fixture->err);
+	return box_check_compatible(box, fixture->root, &fixture->err);
 }
 
 static void pairs_follow_the_tables(void **state)
@@ -62,7 +62,7 @@ static void unnumbered_gcc_is_known_by_its_folder(void **state)
 	put_file(fixture, "usr/bin/plain", "");
 	put_link(fixture, "usr/bin/gcc", "plain");
 	put_file(fixture, "usr/lib/gcc/aarch64-redhat-linux/14/crtbegin.o", "");
-	assert_int_equal(box_check_compatible(&box, fixture->folder, &fixture->err), -1);
+	assert_int_equal(box_check_compatible(&box, fixture->root, &fixture->err), -1);
 }
 
 int main(void)

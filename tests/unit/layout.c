@@ -5,7 +5,7 @@
 #include "audit/binary.h"
 #include "base/inroot.h"
 #include "cuda/layout.h"
-#include "store/seal.h"
+#include "store/store.h"
 
 static const char header[] = "#define CUDA_VERSION 12040\n"
 			     "#define cuMemAlloc   cuMemAlloc_v2\n"
@@ -21,13 +21,13 @@ static const char header[] = "#define CUDA_VERSION 12040\n"
 static void apply(struct fixture *fixture)
 {
 	const struct editor *tree = TREE(fixture->root);
-	struct seal once, twice;
 
 	assert_int_equal(layout_cuda(tree, arch_named("aarch64"), &fixture->err), 0);
-	assert_int_equal(seal_measure(fixture->folder, &once, &fixture->err), 0);
+
+	const char *once = seal_digest(fixture->folder);
+
 	assert_int_equal(layout_cuda(tree, arch_named("aarch64"), &fixture->err), 0);
-	assert_int_equal(seal_measure(fixture->folder, &twice, &fixture->err), 0);
-	assert_string_equal(once.digest, twice.digest);
+	assert_string_equal(once, seal_digest(fixture->folder));
 }
 
 static void assert_link(const struct fixture *fixture, const char *path, const char *target)

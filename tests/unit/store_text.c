@@ -9,7 +9,7 @@
 #undef fail /* base/error.h has its own */
 
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
 #include "sources/apk/apk.h"
 #include "sources/apt/apt.h"
 

@@ -2,8 +2,8 @@
 #include "sources/apk/apk.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/url.h"
-#include "sources/download.h"
+#include "fetch/fetch.h"
+#include "sources/source.h"
 #include "unpack/edit.h"
 
 static int find_index(struct reader *reader, void *text, struct error *err)

@@ -77,7 +77,9 @@ static bool meets(const char *version, const char *condition)
 
 	if (strchr(condition, '~') && rest && strchr("._-", *rest))
 		return true;
-	return strchr(condition, order < 0 ? '<' : order > 0 ? '>' : '=') != NULL;
+	if (order == 0)
+		return strchr(condition, '=') != NULL;
+	return strchr(condition, order < 0 ? '<' : '>') != NULL;
 }
 
 static bool provides(const struct apk *apk, const char *name, const char *condition)

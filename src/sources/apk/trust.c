@@ -150,15 +150,12 @@ int apk_check_package(const struct segments *package, const char *checksum, stru
 {
 	const struct archive_file *data = &package->parts[package->count - 1], *control = data - 1;
 	char encoded[BASE64_ENCODE_RAW_LENGTH(SHA1_DIGEST_SIZE) + 1] = "", *data_hash = NULL;
-	struct digest digest;
 
 	base64_encode_raw(encoded, SHA1_DIGEST_SIZE, hash_of(&nettle_sha1, control));
 	if (equal(checksum, format("Q1%s", encoded)) &&
 	    reader_each(control, find_data_hash, &data_hash, err) < 0)
 		return -1;
-	digest_start(&digest);
-	digest_add(&digest, data->data, data->size);
-	if (equal(data_hash, digest_finish(&digest)))
+	if (equal(data_hash, digest_of(data->data, data->size)))
 		return 0;
 	return fail(err,
 		    "wrong checksum for %s: it is not the package that the signed index lists\n"

@@ -4,9 +4,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
 #include "sources/apt/apt.h"
-#include "sources/client.h"
 
 #define DEBIAN_KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
 #define KEPT_SETTINGS                                                                               \
@@ -137,7 +136,7 @@ static int copy_keyring(const char *keyring, const char *name, struct error *err
 		return advise(err,
 			      "install debian-archive-keyring, or correct the layer's 'keyring'");
 	}
-	/* apt tells the two forms by their names. */
+	/* apt ignores an armoured keyring unless its name ends in .asc. */
 	name = format("%s.%s", name, after_prefix(keys, "-----") ? "asc" : "gpg");
 	return file_replace(name, keys, size, 0644) < 0 ? fail_errno(err, "cannot write %s", name)
 							: 0;

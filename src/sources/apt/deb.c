@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sources/apt/apt.h"
-#include "sources/download.h"
 #include "wrappers/rules/family.h"
 
 #define CONTROL_FOLDER "control" /* in it, SHA256.NAME */
@@ -125,13 +124,14 @@ int deb_link_merged_folders(const struct unpacker *unpacker, struct error *err)
 
 	LIST_EACH (const char, name, &names) {
 		const char *target = path_join("usr", name);
-		/* Builds take a lib64 for a sign, so a system that has none gets none. */
+		/* Build systems install into lib64 wherever they find one, so none is made. */
 		AUTO_CLOSE int folder = equal(name, "lib64")
 						? inroot_open(unpacker->root, target, O_PATH, 0)
 						: inroot_make_folder(unpacker->root, target);
 
-		if (folder < 0 ? errno != ENOENT
-			       : symlinkat(target, unpacker->root, name) < 0 && errno != EEXIST)
+		if (folder < 0 && errno == ENOENT)
+			continue;
+		if (folder < 0 || (symlinkat(target, unpacker->root, name) < 0 && errno != EEXIST))
 			return fail_errno(err, "cannot link /%s to /%s", name, target);
 	}
 	return 0;

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "fetch/url.h"
+#include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
 static struct list lines_of(const char *const *argv)

@@ -7,7 +7,6 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sources/download.h"
 #include "sources/oci/oci.h"
 #include "unpack/reader.h"
 

@@ -3,8 +3,6 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "sources/client.h"
-#include "sources/download.h"
 
 #define REGISTRY "docker://"
 #define OTHER_TRANSPORTS                                                                           \
@@ -73,15 +71,12 @@ static int copy_image(struct task *task, const char *digest, struct list *blobs,
 static int find_digest(struct task *task, const char **name, struct error *err)
 {
 	struct process process = skopeo_command(task, task->store->staging);
-	struct digest digest;
 	char *manifest;
 
 	LIST_ADD(&process.argv, "inspect", "--raw", reference(task->layer, NULL));
 	if (client_run(task, &skopeo, process, &manifest, err) < 0)
 		return -1;
-	digest_start(&digest);
-	digest_add(&digest, manifest, strlen(manifest));
-	*name = format("sha256:%s", digest_finish(&digest));
+	*name = format("sha256:%s", digest_of(manifest, strlen(manifest)));
 	return 0;
 }
 
@@ -90,9 +85,10 @@ static int resolve(struct task *task, struct error *err)
 	const char *layout = layer_path(task->layer, "path"), *digest = NULL;
 	struct list blobs = {0};
 
-	if (layout ? oci_list_blobs(task, layout, layer_text(task->layer, "tag"), &blobs, err) < 0
-		   : find_digest(task, &digest, err) < 0 ||
-			     copy_image(task, digest, &blobs, err) < 0)
+	if (layout && oci_list_blobs(task, layout, layer_text(task->layer, "tag"), &blobs, err) < 0)
+		return -1;
+	if (!layout &&
+	    (find_digest(task, &digest, err) < 0 || copy_image(task, digest, &blobs, err) < 0))
 		return -1;
 	LIST_EACH (struct pinned_file, blob, &blobs) {
 		blob->version = digest;

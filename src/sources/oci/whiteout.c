@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "sources/download.h"
 #include "sources/oci/oci.h"
 
 #define WHITEOUT ".wh."
@@ -44,11 +43,8 @@ static int delete_from(const struct unpacker *unpacker, const char *folder, cons
 static bool replaces_link(const struct unpacker *unpacker, const char *path)
 {
 	const char *inside = selection_apply(&unpacker->selection, path);
-	AUTO_CLOSE int fd =
-		inside ? inroot_open(unpacker->root, inside, O_PATH | O_NOFOLLOW, 0) : -1;
-	struct stat status;
 
-	return fd >= 0 && fstat(fd, &status) == 0 && S_ISLNK(status.st_mode);
+	return inside && S_ISLNK(inroot_mode(unpacker->root, inside));
 }
 
 static int delete_for_member(struct reader *reader, void *context, struct error *err)

@@ -1,0 +1,31 @@
+#!/usr/bin/env bats
+# A layout is applied to the view, and never to the stored layer.
+load common
+load support/store-helpers
+
+setup() {
+	enter_own_store
+}
+
+@test "cuda: the view is laid out, and the licence is found in the layer that is not" {
+	fixture tar a.tar.gz 'lib/nvidia-cuda-toolkit/bin/nvcc@755=program' 'bin/nvcc@755=script' \
+		'share/doc/toolkit/copyright=terms'
+	layer_box tar 'path = a.tar.gz' 'layout = cuda' 'licence = some terms'
+	run -0 crossbox pull
+	same "$(<"${output##*its text is in }/toolkit/copyright")" terms
+	pull
+	same "$(cd "$ROOT/usr/local/cuda" && cat bin/nvcc licenses/toolkit/copyright)" programterms
+	same "$(cat "$STORE"/layers/*/tree/bin/nvcc)" script
+}
+
+@test "old-glibc: an archive is changed in a copy" {
+	echo 'long __isoc23_strtol(); long f(void) { return __isoc23_strtol(); }' | cc -xc -c - -o f.o
+	mkdir folder && ar rc folder/libf.a f.o
+	layer_box dir 'path = folder' 'layout = old-glibc'
+	pull
+	contains "$(nm "$ROOT/libf.a")" 'U strtol'
+	cmp folder/libf.a "$STORE"/layers/*/tree/libf.a
+	same "$(stat -c '%a %Y' "$ROOT/libf.a")" "644 $(stat -c %Y folder/libf.a)"
+	run -0 crossbox pull --check
+	lacks "$output" damaged
+}
