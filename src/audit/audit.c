@@ -1,9 +1,43 @@
 #include "audit/audit.h"
 
-#include "audit/checks.h"
-#include "audit/input.h"
-#include "audit/wheel.h"
-#include "base/text.h"
+#include <ar.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "audit/internal.h"
+#include "base/file.h"
+
+/* Fails for what is no built file at all; damage is a finding. */
+static int read_file(struct report *report, struct error *err)
+{
+	AUTO_CLOSE int fd = open(report->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	char head[SARMAG + 1] = "";
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0) {
+		error_set(err, errno, "cannot read %s", report->path);
+		return advise(err, "name the programs, libraries, archives or wheels to audit");
+	}
+
+	ssize_t got = S_ISREG(status.st_mode) ? pread(fd, head, SARMAG, 0) : 0;
+
+	if (after_prefix(head, "PK"))
+		return wheel_read(report, fd, err);
+	if (after_prefix(head, "!<thin>"))
+		return fail(err,
+			    "%s is a thin archive, which holds only the names of its objects\n"
+			    "audit those; `ar t` lists them",
+			    report->path);
+	if (got < 0 || !input_is_built(head, (size_t)got))
+		return fail(err,
+			    "%s is not a program, library, object, archive or wheel\n"
+			    "name the files that the build made",
+			    report->path);
+	input_add(report, fd, NULL);
+	return 0;
+}
 
 int audit_read(const struct list *paths, struct list *reports, struct error *err)
 {
@@ -12,7 +46,7 @@ int audit_read(const struct list *paths, struct list *reports, struct error *err
 		struct report *report = NEW(struct report);
 
 		report->path = path;
-		if (input_read(report, err) < 0)
+		if (read_file(report, err) < 0)
 			return -1;
 		list_add(reports, report);
 	}

@@ -1,7 +1,5 @@
 #include "audit/binary.h"
 
-#include "base/text.h"
-
 static bool lies_in_file(const struct binary *binary, uint64_t offset, uint64_t size)
 {
 	return !size || (offset <= binary->size && size <= binary->size - offset);
@@ -61,17 +59,6 @@ struct binary *binary_read(Elf *elf)
 	if (binary->is_dynamic && !binary->damage)
 		binary_read_dynamic(elf, binary);
 	return binary;
-}
-
-struct binary *binary_load(int fd, enum home home, const char *path)
-{
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	struct binary *binary = binary_read(elf);
-
-	elf_end(elf);
-	binary->home = home;
-	binary->path = path;
-	return binary_is_loadable(binary) ? binary : NULL;
 }
 
 bool binary_is_for(const struct binary *binary, const struct arch *arch)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gelf.h>
-#include <stdint.h>
 
 #include "audit/report.h"
 #include "base/arch.h"
@@ -46,8 +45,6 @@ struct binary {
 
 /* `elf` may be NULL, for a file that libelf refused. */
 struct binary *binary_read(Elf *elf);
-/* NULL unless the file is an ELF program or library. */
-struct binary *binary_load(int fd, enum home home, const char *path);
 /* The dynamic section, symbols and versions: a step of binary_read. */
 void binary_read_dynamic(Elf *elf, struct binary *binary);
 

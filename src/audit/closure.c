@@ -1,7 +1,5 @@
-#include "audit/closure.h"
-
-#include "base/path.h"
-#include "base/text.h"
+/* The libraries that loading one binary brings in, found as the target's loader finds them. */
+#include "audit/internal.h"
 
 /* musl's loader takes these names to mean itself. */
 #define MUSL_NAMES "libc.*|libpthread.*|librt.*|libm.*|libdl.*|libutil.*|libxnet.*|ld-musl-*"
@@ -14,7 +12,7 @@ static const struct {
 	{"libnvoptix.so.1", "optix*"},
 };
 
-struct search {
+struct loader {
 	struct target *target;
 	const struct list *reports;
 	struct closure closure;
@@ -42,36 +40,36 @@ struct binary *report_find_library(const struct report *report, const char *name
 }
 
 /* Wheels are installed into one folder, so a path may lead from one into another. */
-static struct binary *find_given_at(const struct search *search, enum home home, const char *path)
+static struct binary *find_given_at(const struct loader *loader, enum home home, const char *path)
 {
-	LIST_EACH (const struct report, report, search->reports)
+	LIST_EACH (const struct report, report, loader->reports)
 		LIST_EACH (struct binary, binary, &report->binaries)
 			if (binary->home == home && equal(binary->path, path) &&
-			    binary_is_for(binary, search->target->arch))
+			    binary_is_for(binary, loader->target->arch))
 				return binary;
 	return NULL;
 }
 
 /* A path that does not begin with $ORIGIN or a slash depends on the working folder. */
-static struct binary *find_at(const struct search *search, const struct binary *owner,
+static struct binary *find_at(const struct loader *loader, const struct binary *owner,
 			      const char *path)
 {
 	const char *rest = after_origin(path);
 
 	if (!rest)
-		return path[0] == '/' ? target_load(search->target, HOME_TARGET, path) : NULL;
+		return path[0] == '/' ? target_load(loader->target, HOME_TARGET, path) : NULL;
 	path = format("%s%s", path_folder(owner->path), rest);
 	if (owner->home == HOME_WHEEL)
-		return find_given_at(search, HOME_WHEEL, path_clean(path));
+		return find_given_at(loader, HOME_WHEEL, path_clean(path));
 
 	struct binary *given = owner->home == HOME_HOST
-				       ? find_given_at(search, HOME_HOST, path_absolute(path))
+				       ? find_given_at(loader, HOME_HOST, path_absolute(path))
 				       : NULL;
 
-	return given ? given : target_load(search->target, owner->home, path);
+	return given ? given : target_load(loader->target, owner->home, path);
 }
 
-static struct binary *find_on_path(const struct search *search, const struct binary *owner,
+static struct binary *find_on_path(const struct loader *loader, const struct binary *owner,
 				   const char *run_path, const char *name)
 {
 	struct list folders = text_split(run_path ? run_path : "", ":");
@@ -79,71 +77,76 @@ static struct binary *find_on_path(const struct search *search, const struct bin
 
 	LIST_EACH (const char, folder, &folders)
 		if (!found)
-			found = find_at(search, owner, path_join(folder, name));
+			found = find_at(loader, owner, path_join(folder, name));
 	return found;
 }
 
 /* With glibc, RUNPATH serves only its own binary, and hides every RPATH from it. RPATH serves
  * all that its binary brings in. musl treats both like RPATH. */
-static struct binary *find_on_run_paths(const struct search *search,
+static struct binary *find_on_run_paths(const struct loader *loader,
 					const struct dependency *parent, const char *name)
 {
-	bool is_musl = search->closure.is_musl;
+	bool is_musl = loader->closure.is_musl;
 	struct binary *found = NULL;
 
 	if (parent->binary->runpath && !is_musl)
-		return find_on_path(search, parent->binary, parent->binary->runpath, name);
+		return find_on_path(loader, parent->binary, parent->binary->runpath, name);
 	for (; parent && !found; parent = parent->parent) {
 		const struct binary *owner = parent->binary;
 
 		if (is_musl || !owner->runpath)
-			found = find_on_path(search, owner,
+			found = find_on_path(loader, owner,
 					     owner->runpath ? owner->runpath : owner->rpath, name);
 	}
 	return found;
 }
 
-static struct binary *find_loaded(const struct search *search, const char *name)
+static struct binary *find_loaded(const struct loader *loader, const char *name)
 {
-	LIST_EACH (const struct dependency, loaded, &search->closure.scope)
+	LIST_EACH (const struct dependency, loaded, &loader->closure.scope)
 		if (equal(loaded->name, name) || equal(loaded->binary->soname, name))
 			return loaded->binary;
 	return NULL;
 }
 
 /* Not in the needing binary's own wheel: there, only a run path leads to a library. */
-static struct binary *find_given(const struct search *search, const struct binary *owner,
+static struct binary *find_given(const struct loader *loader, const struct binary *owner,
 				 const char *name)
 {
 	struct binary *found = NULL;
 
-	LIST_EACH (const struct report, report, search->reports)
+	LIST_EACH (const struct report, report, loader->reports)
 		if (!found && report != owner->report)
-			found = report_find_library(report, name, search->target->arch);
+			found = report_find_library(report, name, loader->target->arch);
 	return found;
 }
 
-static void resolve(const struct search *search, struct dependency *dependency)
+static void resolve(const struct loader *loader, struct dependency *dependency)
 {
 	const struct binary *owner = dependency->parent->binary;
-	const char *name = dependency->name, *musl = search->target->musl_loader;
+	const char *name = dependency->name;
 
-	if (search->closure.is_musl && text_matches(name, MUSL_NAMES)) {
-		dependency->binary = musl ? target_load(search->target, HOME_TARGET, musl) : NULL;
+	if (loader->closure.is_musl && text_matches(name, MUSL_NAMES)) {
+		dependency->binary = loader->target->musl;
 		return;
 	}
 	if (strchr(name, '/')) {
-		dependency->binary = find_at(search, owner, name);
+		dependency->binary = find_at(loader, owner, name);
 		return;
 	}
-	if ((dependency->binary = find_loaded(search, name)) ||
-	    (dependency->binary = find_on_run_paths(search, dependency->parent, name)))
+	dependency->binary = find_loaded(loader, name);
+	if (!dependency->binary)
+		dependency->binary = find_on_run_paths(loader, dependency->parent, name);
+	if (dependency->binary)
 		return;
 	TABLE_EACH (library, driver_libraries)
 		if (equal(library->name, name))
 			dependency->driver_symbols = library->symbols;
-	if (!dependency->driver_symbols && !(dependency->binary = find_given(search, owner, name)))
-		dependency->binary = target_find(search->target, name);
+	if (dependency->driver_symbols)
+		return;
+	dependency->binary = find_given(loader, owner, name);
+	if (!dependency->binary)
+		dependency->binary = target_find(loader->target, name);
 }
 
 static void add(struct closure *closure, const struct dependency *dependency)
@@ -161,27 +164,27 @@ static bool is_for_musl(const struct binary *binary, const struct target *target
 	LIST_EACH (const char, name, &binary->needed)
 		if (text_matches(name, "libc.so|libc.musl-*"))
 			return true;
-	return target->libc == LIBC_MUSL;
+	return target->musl && !target->glibc;
 }
 
 struct closure closure_of(struct binary *top, struct target *target, const struct list *reports)
 {
-	struct search search = {target, reports, {.is_musl = is_for_musl(top, target)}};
+	struct loader loader = {target, reports, {.is_musl = is_for_musl(top, target)}};
 	struct dependency *first = NEW(struct dependency);
 
 	first->binary = top;
-	add(&search.closure, first);
+	add(&loader.closure, first);
 	/* Breadth first, as the loader goes. The scope grows meanwhile. */
-	for (size_t i = 0; i < search.closure.scope.count; i++) {
-		const struct dependency *parent = search.closure.scope.items[i];
+	for (size_t i = 0; i < loader.closure.scope.count; i++) {
+		const struct dependency *parent = loader.closure.scope.items[i];
 
 		LIST_EACH (const char, name, &parent->binary->needed) {
 			struct dependency *dependency = NEW(struct dependency);
 
 			*dependency = (struct dependency){.name = name, .parent = parent};
-			resolve(&search, dependency);
-			add(&search.closure, dependency);
+			resolve(&loader, dependency);
+			add(&loader.closure, dependency);
 		}
 	}
-	return search.closure;
+	return loader.closure;
 }

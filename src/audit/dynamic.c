@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "audit/binary.h"
-#include "base/text.h"
 
 enum { VERSION_INDEX_MASK = 0x7fff };
 

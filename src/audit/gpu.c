@@ -1,10 +1,5 @@
 /* NVIDIA documents a fatbin's outer header only. The entries' fields are as nvcc writes them. */
-#include "audit/gpu.h"
-
-#include <gelf.h>
-
-#include "audit/report.h"
-#include "base/text.h"
+#include "audit/internal.h"
 
 #define FATBIN_MAGIC 0xba55ed50U
 
@@ -32,10 +27,10 @@ static const struct {
 
 static void add_entry(const struct fatbin_entry *entry, struct list *names)
 {
-	const char *suffix = entry->flags & ARCH_SPECIFIC     ? "a"
-			     : entry->flags & FAMILY_SPECIFIC ? "f"
-							      : "";
+	const char *suffix = entry->flags & FAMILY_SPECIFIC ? "f" : "";
 
+	if (entry->flags & ARCH_SPECIFIC)
+		suffix = "a";
 	TABLE_EACH (row, kinds)
 		if (row->kind == entry->kind && names->count < MOST_NAMES)
 			set_add(names, format("%s_%u%s", row->prefix, entry->arch, suffix));

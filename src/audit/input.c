@@ -1,26 +1,13 @@
-#include "audit/input.h"
+/* ELF files and archives, given alone or found in a wheel. */
 
 #include <ar.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "audit/binary.h"
-#include "audit/gpu.h"
-#include "audit/wheel.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
-
-static bool begins(const char *head, size_t size, const char *magic)
-{
-	return size >= strlen(magic) && memcmp(head, magic, strlen(magic)) == 0;
-}
+#include "audit/internal.h"
 
 bool input_is_built(const char *head, size_t size)
 {
-	return begins(head, size, ELFMAG) || begins(head, size, ARMAG);
+	return (size >= SELFMAG && memcmp(head, ELFMAG, SELFMAG) == 0) ||
+	       (size >= SARMAG && memcmp(head, ARMAG, SARMAG) == 0);
 }
 
 static struct binary *add_binary(struct report *report, Elf *elf, const char *member)
@@ -92,34 +79,4 @@ void input_add(struct report *report, int fd, const char *member)
 	if (!member)
 		report->kind = kind;
 	elf_end(elf);
-}
-
-int input_read(struct report *report, struct error *err)
-{
-	AUTO_CLOSE int fd = open(report->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	char head[SARMAG];
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) < 0) {
-		error_set(err, errno, "cannot read %s", report->path);
-		return advise(err, "name the programs, libraries, archives or wheels to audit");
-	}
-
-	ssize_t got = S_ISREG(status.st_mode) ? pread(fd, head, sizeof(head), 0) : 0;
-	size_t size = got < 0 ? 0 : (size_t)got;
-
-	if (begins(head, size, "PK"))
-		return wheel_read(report, fd, err);
-	if (begins(head, size, "!<thin>"))
-		return fail(err,
-			    "%s is a thin archive, which holds only the names of its objects\n"
-			    "audit those; `ar t` lists them",
-			    report->path);
-	if (!input_is_built(head, size))
-		return fail(err,
-			    "%s is not a program, library, object, archive or wheel\n"
-			    "name the files that the build made",
-			    report->path);
-	input_add(report, fd, NULL);
-	return 0;
 }

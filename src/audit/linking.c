@@ -1,6 +1,4 @@
-#include "audit/checks.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "audit/internal.h"
 
 #define PYTHON_SYMBOLS "Py[A-Z_]*|_Py*"
 
@@ -92,24 +90,6 @@ static bool is_python_module(const struct binary *binary)
 	       (binary->home == HOME_WHEEL && !binary->interpreter);
 }
 
-/* What the process that loads a library has already: libc, and in Python libm too. */
-static struct list ambient_libraries(const struct closure *closure, struct target *target)
-{
-	const char *musl = target->musl_loader;
-	const struct binary *libc = !closure->is_musl ? target_find(target, "libc.so.6")
-				    : musl	      ? target_load(target, HOME_TARGET, musl)
-						      : NULL;
-	const struct binary *libm =
-		is_python_module(top_of(closure)) ? target_find(target, "libm.so.6") : NULL;
-	struct list libraries = {0};
-
-	if (libc)
-		list_add(&libraries, libc);
-	if (libm)
-		list_add(&libraries, libm);
-	return libraries;
-}
-
 /* Where symbols may come from. */
 struct providers {
 	struct list libraries; /* of struct binary */
@@ -118,14 +98,23 @@ struct providers {
 
 static struct providers providers_of(const struct closure *closure, struct target *target)
 {
-	struct providers providers = {.libraries = ambient_libraries(closure, target)};
+	/* The process that loads a library has libc already, and in Python libm too. */
+	const struct binary *libc =
+		closure->is_musl ? target->musl : target_find(target, "libc.so.6");
+	bool in_python = is_python_module(top_of(closure));
+	const struct binary *libm = in_python ? target_find(target, "libm.so.6") : NULL;
+	struct providers providers = {0};
 
+	if (libc)
+		list_add(&providers.libraries, libc);
+	if (libm)
+		list_add(&providers.libraries, libm);
 	LIST_EACH (const struct dependency, loaded, &closure->scope)
 		list_add(&providers.libraries, loaded->binary);
 	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
 		if (dependency->driver_symbols)
 			list_add(&providers.patterns, dependency->driver_symbols);
-	if (is_python_module(top_of(closure)))
+	if (in_python)
 		list_add(&providers.patterns, PYTHON_SYMBOLS);
 	return providers;
 }

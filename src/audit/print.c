@@ -1,21 +1,12 @@
-#include <jansson.h>
 #include <stdio.h>
 
 #include "audit/audit.h"
 #include "base/json.h"
-#include "base/text.h"
 
 /* Names come from the files, so they may hold terminal codes, or bytes that are not UTF-8. */
 static const char *printable(const char *text)
 {
-	json_t *valid = json_string(text);
-	char *copy = format("%s", text);
-
-	for (unsigned char *at = (unsigned char *)copy; *at; at++)
-		if (*at < ' ' || *at == 0x7f || (*at > 0x7f && !valid))
-			*at = '?';
-	json_decref(valid);
-	return copy;
+	return utf8_sanitise(text, strlen(text), CHARS_CONTROL | CHARS_LAYOUT | CHARS_DELETE);
 }
 
 static const char *severity(const struct finding *finding)
@@ -38,7 +29,7 @@ static void print_report(const struct report *report)
 	       report->architectures.count ? " for " : "", text_join(&report->architectures, ", "));
 	for (enum family i = 0; i < FAMILY_COUNT; i++)
 		if (report->newest[i])
-			list_add(&versions, format("%s_%s", family_name(i), report->newest[i]));
+			list_add(&versions, format("%s_%s", family_names[i], report->newest[i]));
 	print_set("libraries:", &report->libraries);
 	print_set("versions:", &versions);
 	print_set("GPU code:", &report->gpu);
@@ -66,7 +57,7 @@ static json_t *set_json(const struct list *set)
 static json_t *finding_json(const struct finding *finding)
 {
 	return json_pack("{ss ss ss? ss}", "severity", severity(finding), "check",
-			 problem_name(finding->problem), "member",
+			 problem_names[finding->problem], "member",
 			 finding->member ? printable(finding->member) : NULL, "message",
 			 printable(finding->text));
 }
@@ -77,7 +68,7 @@ static json_t *report_json(const struct report *report)
 
 	for (enum family i = 0; i < FAMILY_COUNT; i++)
 		if (report->newest[i])
-			json_object_set_new(versions, family_name(i),
+			json_object_set_new(versions, family_names[i],
 					    json_string(printable(report->newest[i])));
 	LIST_EACH (const struct finding, finding, &report->findings)
 		json_array_append_new(findings, finding_json(finding));
@@ -97,9 +88,6 @@ void audit_print_json(const struct list *reports, const char *box, const struct 
 		json_array_append_new(files, report_json(report));
 		all_load &= report_loads(report);
 	}
-
-	json_t *whole = json_pack("{ss ss sb so}", "box", printable(box), "architecture",
-				  target->arch->name, "ok", all_load, "files", files);
-
-	json_print(whole);
+	json_print(json_pack("{ss ss sb so}", "box", printable(box), "architecture",
+			     target->arch->name, "ok", all_load, "files", files));
 }

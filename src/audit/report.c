@@ -2,9 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
-
-static const char *const problem_names[] = {
+const char *const problem_names[] = {
 	[PROBLEM_DAMAGED] = "damaged",
 	[PROBLEM_ARCHITECTURE] = "architecture",
 	[PROBLEM_LIBC] = "libc",
@@ -18,7 +16,7 @@ static const char *const problem_names[] = {
 	[PROBLEM_UNCHECKED] = "unchecked",
 };
 
-static const char *const family_names[FAMILY_COUNT] = {"GLIBC", "GLIBCXX", "CXXABI"};
+const char *const family_names[FAMILY_COUNT] = {"GLIBC", "GLIBCXX", "CXXABI"};
 
 void report_add(struct report *report, enum problem problem, const char *member, const char *text)
 {
@@ -43,16 +41,6 @@ bool report_loads(const struct report *report)
 bool problem_is_error(enum problem problem)
 {
 	return problem < PROBLEM_RUN_PATH;
-}
-
-const char *problem_name(enum problem problem)
-{
-	return problem_names[problem];
-}
-
-const char *family_name(enum family family)
-{
-	return family_names[family];
 }
 
 void family_raise(const char *newest[FAMILY_COUNT], const char *version)

@@ -1,10 +1,8 @@
 /* What audit has to say about one of the files it was given. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/path.h"
+#include "base/text.h"
 
 enum problem {
 	PROBLEM_DAMAGED,
@@ -42,9 +40,8 @@ struct report {
 void report_add(struct report *report, enum problem problem, const char *member, const char *text);
 bool report_loads(const struct report *report);
 bool problem_is_error(enum problem problem);
-const char *problem_name(enum problem problem);
+extern const char *const problem_names[], *const family_names[FAMILY_COUNT];
 
-const char *family_name(enum family family);
 /* Raises `newest` for a symbol version such as GLIBC_2.34; ignores those of other families. */
 void family_raise(const char *newest[FAMILY_COUNT], const char *version);
 

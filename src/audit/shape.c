@@ -1,6 +1,4 @@
-#include "audit/checks.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "audit/internal.h"
 
 /* Folders where software is installed. Any other absolute path is the build machine's. */
 #define INSTALLED "/usr|/usr/*|/opt/*|/lib|/lib/*|/lib64|/lib64/*"
@@ -20,9 +18,9 @@ bool is_driver_stub(const struct binary *binary)
 static const char *foreign_libc(const struct binary *binary, const struct target *target)
 {
 	LIST_EACH (const char, name, &binary->needed) {
-		if (equal(name, "libc.so.6") && target->libc == LIBC_MUSL)
+		if (equal(name, "libc.so.6") && target->musl && !target->glibc)
 			return "is linked against glibc, and the target has musl";
-		if (text_matches(name, "libc.so|libc.musl-*") && !target->musl_loader)
+		if (text_matches(name, "libc.so|libc.musl-*") && !target->musl)
 			return "is linked against musl, which the target lacks";
 	}
 	return NULL;

@@ -1,7 +1,7 @@
 /* A wheel's name ends in its platform tags, with dots between them. Each is a promise. */
-#include "audit/wheel.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "audit/internal.h"
+
+enum libc { LIBC_NONE, LIBC_GLIBC, LIBC_MUSL };
 
 struct tag {
 	const char *text, *machine;
@@ -49,9 +49,10 @@ static const char *refusal(const struct tag *tag, const struct target *target)
 	if (!equal(tag->machine, target->arch->machine))
 		return format("the target is Linux on %s", target->arch->machine);
 	/* A box may have both, as musl-aarch64 does. */
-	if (tag->libc == LIBC_MUSL ? !target->musl_loader
-				   : tag->libc == LIBC_GLIBC && !target->glibc)
-		return format("the target has no %s", tag->libc == LIBC_MUSL ? "musl" : "glibc");
+	if (tag->libc == LIBC_MUSL && !target->musl)
+		return "the target has no musl";
+	if (tag->libc == LIBC_GLIBC && !target->glibc)
+		return "the target has no glibc";
 	if (tag->glibc && target->glibc && strverscmp(tag->glibc, target->glibc) > 0)
 		return format("the target has glibc %s", target->glibc);
 	return NULL;

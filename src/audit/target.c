@@ -6,8 +6,6 @@
 
 #include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 
 struct binary *target_load(struct target *target, enum home home, const char *path)
 {
@@ -24,10 +22,14 @@ struct binary *target_load(struct target *target, enum home home, const char *pa
 
 	AUTO_CLOSE int fd =
 		home == HOME_HOST ? open(path, flags) : inroot_open(target->root, path, flags, 0);
-	struct binary *binary = fd < 0 ? NULL : binary_load(fd, home, path);
+	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	struct binary *binary = binary_read(elf);
 
-	if (!binary || !binary_is_for(binary, target->arch))
+	elf_end(elf);
+	if (!binary_is_loadable(binary) || !binary_is_for(binary, target->arch))
 		return NULL;
+	binary->home = home;
+	binary->path = path;
 	list_add(&target->loaded, binary);
 	return binary;
 }
@@ -67,25 +69,26 @@ static void add_glibc_folders(struct target *target)
 		 "/usr/lib");
 }
 
-static void add_musl_folders(struct target *target)
-{
-	const char *file = text_replace(path_base(target->musl_loader), ".so.1", ".path");
-	size_t before = target->folders.count;
-
-	add_listed_folders(target, path_join("etc", file));
-	if (target->folders.count == before)
-		LIST_ADD(&target->folders, "/lib", "/usr/local/lib", "/usr/lib");
-}
-
-static const char *find_musl_loader(struct target *target)
+/* musl's loader is its C library too. It reads its folders from a file that is named after it. */
+static void add_musl(struct target *target, size_t library_path_count)
 {
 	struct list names = inroot_names(target->root, "lib");
 
-	LIST_EACH (const char, name, &names)
-		if (text_matches(name, "ld-musl-*.so.1") &&
-		    target_load(target, HOME_TARGET, path_join("/lib", name)))
-			return path_join("/lib", name);
-	return NULL;
+	LIST_EACH (const char, name, &names) {
+		if (text_matches(name, "ld-musl-*.so.1"))
+			target->musl = target_load(target, HOME_TARGET, path_join("/lib", name));
+		if (!target->musl)
+			continue;
+		if (!target->glibc)
+			target->folders.count = library_path_count;
+
+		size_t before = target->folders.count;
+
+		add_listed_folders(target, path_join("etc", text_replace(name, ".so.1", ".path")));
+		if (target->folders.count == before)
+			LIST_ADD(&target->folders, "/lib", "/usr/local/lib", "/usr/lib");
+		return;
+	}
 }
 
 /* The newest symbol version that libc defines is its release, or near enough. */
@@ -111,11 +114,6 @@ int target_open(struct target *target, const char *root, const struct arch *arch
 	list_append(&target->folders, library_path);
 	add_glibc_folders(target);
 	target->glibc = find_glibc(target);
-	target->musl_loader = find_musl_loader(target);
-	target->libc = target->glibc ? LIBC_GLIBC : target->musl_loader ? LIBC_MUSL : LIBC_NONE;
-	if (target->libc == LIBC_MUSL)
-		target->folders.count = library_path->count;
-	if (target->musl_loader)
-		add_musl_folders(target);
+	add_musl(target, library_path->count);
 	return 0;
 }

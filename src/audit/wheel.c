@@ -1,4 +1,4 @@
-#include "audit/wheel.h"
+/* Python wheels: their built members, and their platform tags. */
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -7,10 +7,8 @@
 #include <locale.h>
 #include <unistd.h>
 
-#include "audit/input.h"
+#include "audit/internal.h"
 #include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 
 enum { BLOCK_SIZE = 1 << 16 };
 

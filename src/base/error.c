@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/utf8.h"
 
 static void append(struct error *err, const char *pattern, va_list arguments)
 {
@@ -52,21 +53,14 @@ void error_add_line(struct error *err, const char *pattern, ...)
 
 int error_report(const struct error *err)
 {
-	char shown[3 * sizeof(err->text)];
-	size_t used = 0;
+	/* Names come from files and archives, and must not steer the terminal. */
+	const char *text = utf8_sanitise(err->text, strlen(err->text), CHARS_CONTROL);
+	char shown[3 * sizeof(err->text)], *end = shown;
 
-	for (const char *at = err->text; *at; at++) {
-		/* Names come from files and archives, and must not steer the terminal. */
-		int is_control = (unsigned char)*at < ' ' && *at != '\n' && *at != '\t';
-
-		shown[used++] = (char)(is_control ? '?' : *at);
-		if (*at == '\n') {
-			shown[used++] = ' ';
-			shown[used++] = ' ';
-		}
-	}
-	if (used)
-		fprintf(stderr, "crossbox: %.*s\n", (int)used, shown);
+	for (; *text; text++)
+		end = *text == '\n' ? stpcpy(end, "\n  ") : mempcpy(end, text, 1);
+	if (end > shown)
+		fprintf(stderr, "crossbox: %.*s\n", (int)(end - shown), shown);
 	return err->status ? err->status : STATUS_FAILED;
 }
 

@@ -4,17 +4,7 @@
 
 json_t *json_any_text(const char *text)
 {
-	json_t *value = text ? json_string(text) : json_null();
-
-	if (value)
-		return value;
-
-	char *plain = format("%s", text);
-
-	for (char *at = plain; *at; at++)
-		if (*at & 0x80)
-			*at = '?';
-	return json_string(plain);
+	return text ? json_string(utf8_sanitise(text, strlen(text), 0)) : json_null();
 }
 
 json_t *json_any_texts(const struct list *texts)

@@ -111,52 +111,6 @@ const char *text_quote(const char *text)
 	return *text ? text : "''";
 }
 
-size_t utf8_length(const char *text)
-{
-	static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};
-	const unsigned char *bytes = (const unsigned char *)text;
-	int more = (*bytes >= 0xc0) + (*bytes >= 0xe0) + (*bytes >= 0xf0);
-	uint32_t point = *bytes & 0x7fU >> more;
-
-	if (*bytes >= 0x80 && !more)
-		return 0;
-	for (int i = 1; i <= more; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		point = point << 6 | (bytes[i] & 0x3f);
-	}
-	if (point < lowest[more] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
-		return 0;
-	return (size_t)more + 1;
-}
-
-static bool is_printable(const char *at)
-{
-	unsigned char first = (unsigned char)*at;
-
-	if (first < 0x80)
-		return (first >= ' ' && first != 0x7f) || first == '\t' || first == '\n';
-	/* Terminals obey U+0080 to U+009F, and XML forbids U+FFFE and U+FFFF. */
-	return !(first == 0xc2 && (unsigned char)at[1] < 0xa0) &&
-	       !after_prefix(at, "\xef\xbf\xbe") && !after_prefix(at, "\xef\xbf\xbf");
-}
-
-char *text_printable(const char *data, size_t size)
-{
-	char *text = allocate(size + 1), *end = text;
-
-	for (const char *at = data; at < data + size;) {
-		size_t length = utf8_length(at);
-
-		if (length && is_printable(at))
-			end = mempcpy(end, at, length);
-		else
-			*end++ = '?';
-		at += length ? length : 1;
-	}
-	return text;
-}
-
 static size_t least(size_t a, size_t b)
 {
 	return a < b ? a : b;

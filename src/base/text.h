@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/utf8.h"
 
 static inline bool equal(const char *a, const char *b)
 {
@@ -40,12 +41,6 @@ void text_sort(struct list *strings);
 bool text_matches(const char *text, const char *patterns);
 /* One word for a POSIX shell. */
 const char *text_quote(const char *text);
-
-/* The bytes of the UTF-8 character that `text` begins with, or 0 if they are not one. */
-size_t utf8_length(const char *text);
-/* Any bytes as UTF-8 that a terminal, XML and JSON all take: '?' stands for whatever is neither
- * printable nor a tab or a newline. `data` has a NUL after its `size` bytes. */
-char *text_printable(const char *data, size_t size);
 
 /* The name that `typed` is most likely a slip for, or NULL. */
 const char *text_closest(const char *typed, const struct list *names);

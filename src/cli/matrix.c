@@ -8,8 +8,6 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "cli/verb.h"
-#include "matrix/junit.h"
-#include "matrix/print.h"
 #include "run/launch.h"
 
 struct matrix_arguments {

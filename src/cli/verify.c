@@ -37,7 +37,7 @@ static int run(struct arguments *arguments, struct error *err)
 	if (verify_run(&launch, &verdict, err) < 0)
 		return -1;
 	verdict_print(&verdict, arguments->as_json);
-	return verdict.findings.count ? STATUS_CHECK_FAILED : 0;
+	return verdict.differences.count ? STATUS_CHECK_FAILED : 0;
 }
 #endif
 

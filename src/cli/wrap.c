@@ -1,6 +1,5 @@
-#include "outside/wrap.h"
-#include "base/path.h"
 #include "cli/verb.h"
+#include "outside/outside.h"
 #include "view/open.h"
 
 static const struct option_row wrap_options[] = {
@@ -37,7 +36,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (prepare(&arguments->request, &launch, err) < 0)
 		return -1;
-	return wrap_write(&launch, path_absolute(arguments->operands.items[0]), err);
+	return outside_write(&launch, path_absolute(arguments->operands.items[0]), err);
 }
 
 static int call(struct arguments *arguments, struct error *err)
@@ -47,12 +46,12 @@ static int call(struct arguments *arguments, struct error *err)
 	if (prepare(&arguments->request, &launch, err) < 0)
 		return -1;
 	launch.plan.argv = arguments->operands;
-	return wrap_call(&launch, arguments->words[1], err);
+	return outside_call(&launch, arguments->words[1], err);
 }
 #endif
 
 static const struct verb call_verb = {
-	.name = "wrap " WRAP_CALL " DIR",
+	.name = "wrap " OUTSIDE_CALL " DIR",
 	.run = IN_RUNNER(call),
 	.options = {box_options, layer_options, wrap_options},
 	.takes_command = true,
@@ -60,11 +59,11 @@ static const struct verb call_verb = {
 	.least = 1,
 	.most = SIZE_MAX,
 	.summary = "Run a command for the folder that `crossbox wrap` wrote",
-	.examples = "DIR/bin/" WRAP_RUNNER " ./main",
+	.examples = "DIR/bin/" OUTSIDE_RUNNER " ./main",
 };
 
 VERB(.name = "wrap", .rank = 100, .run = IN_RUNNER(run),
-     .options = {box_options, layer_options, wrap_options}, .form_option = WRAP_CALL,
+     .options = {box_options, layer_options, wrap_options}, .form_option = OUTSIDE_CALL,
      .form = &call_verb, .operands = "DIR", .least = 1, .most = 1,
      .summary = "Write a box's tools as plain commands for outside builds",
      .examples = "crossbox wrap ~/arm\ncmake -B build --toolchain ~/arm/toolchain.cmake\n"

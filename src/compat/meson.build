@@ -1,2 +1,2 @@
-sources += files('sandbox/arguments.c', 'sandbox/caller.c', 'sandbox/changes.c',
-  'sandbox/mount_argument.c', 'sandbox/shards.c', 'sandbox/translate.c')
+sources += files('sandbox/arguments.c', 'sandbox/caller.c', 'sandbox/changes.c', 'sandbox/shards.c',
+  'sandbox/translate.c')

@@ -1,4 +1,5 @@
-#include "matrix/log.h"
+/* A job's log: both of its streams, as they came. */
+#include "matrix/matrix.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -7,7 +8,6 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/text.h"
 
 enum { MOST_LINE = 1024 };
 
@@ -90,7 +90,7 @@ const char *log_first_error(const char *log)
 	}
 	if (file)
 		fclose(file);
-	return *best ? text_printable(best, strlen(best)) : NULL;
+	return *best ? utf8_sanitise(best, strlen(best), LOG_UNWANTED) : NULL;
 }
 
 const char *log_tail(const char *log, size_t most)
@@ -103,5 +103,5 @@ const char *log_tail(const char *log, size_t most)
 	if (!text)
 		return "";
 	return format("%s%s", is_cut ? "[the start is only in the log file]\n" : "",
-		      text_printable(text, strip_controls(text, size)));
+		      utf8_sanitise(text, strip_controls(text, size), LOG_UNWANTED));
 }

@@ -12,10 +12,8 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "matrix/log.h"
 #include "run/launch.h"
 
 enum { GRACE_SECONDS = 5 };
@@ -27,7 +25,7 @@ struct schedule {
 	int signal; /* the one that interrupted us */
 };
 
-static _Noreturn void become_job(const struct schedule *self, const struct job *job, int log)
+static _Noreturn void exec_job(const struct schedule *self, const struct box_job *job, int log)
 {
 	const struct matrix *matrix = self->matrix;
 	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -49,7 +47,7 @@ static _Noreturn void become_job(const struct schedule *self, const struct job *
 	_exit(STATUS_FAILED);
 }
 
-static int start_job(struct schedule *self, struct job *job, struct error *err)
+static int start_job(struct schedule *self, struct box_job *job, struct error *err)
 {
 	AUTO_CLOSE int log =
 		open(job->log, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
@@ -66,7 +64,7 @@ static int start_job(struct schedule *self, struct job *job, struct error *err)
 	pid_t pid = fork();
 
 	if (pid == 0)
-		become_job(self, job, log);
+		exec_job(self, job, log);
 	if (pid < 0)
 		return fail_errno(err, "cannot start the job of %s", job->box);
 	job->pid = pid;
@@ -74,7 +72,7 @@ static int start_job(struct schedule *self, struct job *job, struct error *err)
 	return 0;
 }
 
-static void finish_job(struct job *job, int wait_status)
+static void finish_job(struct box_job *job, int wait_status)
 {
 	const char *seconds = file_read(AT_FDCWD, path_join(job->folder, JOB_SECONDS), 64, NULL);
 	struct error ignored;
@@ -82,7 +80,8 @@ static void finish_job(struct job *job, int wait_status)
 	job->pid = 0;
 	job->status = exit_status_of(wait_status);
 	job->seconds = seconds ? strtod(seconds, NULL) : 0;
-	job->result = !seconds ? JOB_ERROR : job->status ? JOB_FAILED : JOB_PASSED;
+	if (seconds) /* else it stays JOB_ERROR */
+		job->result = job->status ? JOB_FAILED : JOB_PASSED;
 	if (!seconds && !job->status)
 		job->first_error = "the launcher did not wait for the job; use one that does";
 	else if (job->status && !(job->first_error = log_first_error(job->log)))
@@ -98,7 +97,7 @@ static bool await_event(struct schedule *self, const struct timespec *patience)
 
 	if (number > 0 && number != SIGCHLD)
 		self->signal = number;
-	LIST_EACH (struct job, job, &self->matrix->jobs) {
+	LIST_EACH (struct box_job, job, &self->matrix->jobs) {
 		if (job->pid && waitpid(job->pid, &wait_status, WNOHANG) > 0) {
 			finish_job(job, wait_status);
 			self->running--;
@@ -111,7 +110,7 @@ static bool await_event(struct schedule *self, const struct timespec *patience)
 static void end_jobs(struct schedule *self)
 {
 	for (int number = SIGTERM; self->running; number = SIGKILL) {
-		LIST_EACH (const struct job, job, &self->matrix->jobs)
+		LIST_EACH (const struct box_job, job, &self->matrix->jobs)
 			if (job->pid)
 				kill(job->pid, number);
 		while (self->running && await_event(self, &(struct timespec){GRACE_SECONDS, 0}))
@@ -123,7 +122,8 @@ static int run_jobs(struct schedule *self, struct error *err)
 {
 	const struct matrix *matrix = self->matrix;
 	size_t count = matrix->jobs.count, next = 0;
-	size_t at_once = matrix->at_once ? (size_t)matrix->at_once : matrix->launcher ? count : 1;
+	size_t by_default = matrix->launcher ? count : 1;
+	size_t at_once = matrix->at_once ? (size_t)matrix->at_once : by_default;
 
 	while (!self->signal && (next < count || self->running)) {
 		if (next == count || self->running == at_once)
@@ -154,7 +154,7 @@ static void plan_jobs(struct matrix *matrix, const char *scratch)
 	struct list logs = {0};
 
 	LIST_EACH (const char, box, &matrix->boxes) {
-		struct job *job = NEW(struct job);
+		struct box_job *job = NEW(struct box_job);
 
 		job->box = box;
 		job->folder = format("%s/%zu", scratch, matrix->jobs.count);
@@ -207,7 +207,7 @@ size_t matrix_count(const struct matrix *matrix, enum job_result result)
 {
 	size_t count = 0;
 
-	LIST_EACH (const struct job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, &matrix->jobs)
 		count += job->result == result;
 	return count;
 }

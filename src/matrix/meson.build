@@ -1,1 +1,1 @@
-sources += files('junit.c', 'log.c', 'matrix.c', 'print.c')
+sources += files('log.c', 'matrix.c', 'print.c')

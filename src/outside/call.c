@@ -1,15 +1,12 @@
-/* One call of a wrap folder's command. The tool is looked up on the box's PATH and never on the
+/* One call of an outside folder's command. The tool is looked up on the box's PATH and never on the
  * caller's, so a command cannot find itself. */
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "box/places.h"
-#include "outside/folder.h"
-#include "outside/wrap.h"
+#include "outside/outside.h"
 
 /* The tree that a run of this box around us uses, or NULL: nvcc -ccbin DIR/bin/g++ comes here
  * twice. */
@@ -41,14 +38,14 @@ static int join_run(const struct plan *plan, const char *tree, struct error *err
 	return -1;
 }
 
-int wrap_call(struct launch *launch, const char *folder, struct error *err)
+int outside_call(struct launch *launch, const char *folder, struct error *err)
 {
 	const char *tree = enclosing_tree(&launch->plan);
 	struct outcome outcome;
 
 	if (tree)
 		return join_run(&launch->plan, tree, err);
-	if (wrap_folder_renew(folder, launch_root(launch), err) < 0)
+	if (outside_renew_root(folder, launch_root(launch), err) < 0)
 		return -1;
 	/* A warning would land in every compiler's output, where build systems read it. */
 	launch->plan.is_quiet = true;

@@ -1,4 +1,4 @@
-#include "outside/folder.h"
+/* The files of an outside folder on the disk, and which of them are ours to replace. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,15 +6,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "outside/wrap.h"
+#include "outside/outside.h"
 
 enum { MOST_BYTES = 1 << 16 };
 
-#define OUR_TARGETS WRAP_ROOT "/*|/*/" STORE_VIEWS "/*/" VIEW_ROOT
+#define OUR_TARGETS OUTSIDE_ROOT "/*|/*/" STORE_VIEWS "/*/" VIEW_ROOT
 
 /* NULL if it is no link. */
 static const char *link_target(const char *path)
@@ -25,7 +23,7 @@ static const char *link_target(const char *path)
 	return length < 0 ? NULL : text_copy(target, (size_t)length);
 }
 
-static bool is_foreign(const char *path)
+static bool is_not_ours(const char *path)
 {
 	struct stat status;
 
@@ -37,7 +35,7 @@ static bool is_foreign(const char *path)
 	const char *text =
 		S_ISREG(status.st_mode) ? file_read(AT_FDCWD, path, MOST_BYTES, NULL) : NULL;
 
-	return !text || !strstr(text, WRAP_MARK);
+	return !text || !strstr(text, OUTSIDE_MARK);
 }
 
 /* By rename, since the other jobs of a parallel build are using the link. */
@@ -48,7 +46,7 @@ static int replace_link(const char *path, const char *target)
 	return symlink(target, draft) < 0 ? -1 : rename(draft, path);
 }
 
-static int write_file(const char *path, const struct wrap_file *file)
+static int write_file(const char *path, const struct outside_file *file)
 {
 	if (folder_make(path_folder(path)) < 0)
 		return -1;
@@ -74,7 +72,7 @@ static int remove_stale(const struct tree_entry *entry, void *context, struct er
 
 	if (S_ISDIR(entry->status.st_mode))
 		return equal(entry->path, "bin") ? 0 : TREE_SKIP;
-	if (text_in(&sweep->kept, entry->path) || is_foreign(path))
+	if (text_in(&sweep->kept, entry->path) || is_not_ours(path))
 		return 0;
 	if (path_below(entry->path, "bin") ||
 	    (S_ISLNK(entry->status.st_mode) && equal(path_base(link_target(path)), entry->name)))
@@ -82,19 +80,19 @@ static int remove_stale(const struct tree_entry *entry, void *context, struct er
 	return 0;
 }
 
-int wrap_folder_fill(const char *folder, const struct list *files, struct error *err)
+int outside_fill(const char *folder, const struct list *files, struct error *err)
 {
 	struct sweep sweep = {.folder = folder};
 
-	LIST_EACH (const struct wrap_file, file, files) {
-		if (is_foreign(path_join(folder, file->path)))
+	LIST_EACH (const struct outside_file, file, files) {
+		if (is_not_ours(path_join(folder, file->path)))
 			return fail(err,
 				    "%s exists, and `crossbox wrap` did not write it\n"
 				    "move it away, or name a new folder",
 				    path_join(folder, file->path));
 		list_add(&sweep.kept, file->path);
 	}
-	LIST_EACH (const struct wrap_file, file, files) {
+	LIST_EACH (const struct outside_file, file, files) {
 		if (write_file(path_join(folder, file->path), file) == 0)
 			continue;
 		error_set(err, errno, "cannot write %s", path_join(folder, file->path));
@@ -103,13 +101,13 @@ int wrap_folder_fill(const char *folder, const struct list *files, struct error 
 	return tree_walk(AT_FDCWD, folder, remove_stale, &sweep, err);
 }
 
-int wrap_folder_renew(const char *folder, const char *root, struct error *err)
+int outside_renew_root(const char *folder, const char *root, struct error *err)
 {
-	const char *path = path_join(folder, WRAP_ROOT), *target = link_target(path);
+	const char *path = path_join(folder, OUTSIDE_ROOT), *target = link_target(path);
 
 	if (equal(target, root))
 		return 0;
-	if (!target || is_foreign(path))
+	if (!target || is_not_ours(path))
 		return fail(err,
 			    "%s has been moved or changed since `crossbox wrap` wrote it\n"
 			    "run `crossbox wrap` on it again",

@@ -1,1 +1,1 @@
-sources += files('call.c', 'folder.c', 'texts.c', 'wrap.c')
+sources += files('call.c', 'contents.c', 'folder.c', 'texts.c')

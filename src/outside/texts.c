@@ -1,10 +1,7 @@
-#include "outside/texts.h"
+/* What the files of an outside folder say. */
 
-#include "base/path.h"
-#include "base/text.h"
 #include "box/places.h"
-#include "outside/folder.h"
-#include "outside/wrap.h"
+#include "outside/outside.h"
 
 /* What the build systems call each tool. */
 static const struct role {
@@ -26,12 +23,12 @@ static const struct role {
 	{"readelf", "CMAKE_READELF", "readelf"},
 	{"pkg-config", "PKG_CONFIG_EXECUTABLE", "pkgconfig"},
 	{"pkg-config", NULL, "pkg-config"},
-	{WRAP_RUNNER, "CMAKE_CROSSCOMPILING_EMULATOR", "exe_wrapper"},
+	{OUTSIDE_RUNNER, "CMAKE_CROSSCOMPILING_EMULATOR", "exe_wrapper"},
 };
 
-static bool has_tool(const struct wrapping *wrapping, const char *tool)
+static bool has_tool(const struct outside_tools *contents, const char *tool)
 {
-	return equal(tool, WRAP_RUNNER) || text_in(&wrapping->tools, tool);
+	return equal(tool, OUTSIDE_RUNNER) || text_in(&contents->tools, tool);
 }
 
 /* The options, in a form that means the same in any folder and any environment. */
@@ -58,17 +55,17 @@ static void add_options(struct list *words, const struct request *request, const
 		list_add(words, "--offline");
 }
 
-const char *wrap_script(const struct wrapping *wrapping, const char *tool)
+const char *outside_script(const struct outside_tools *contents, const char *tool)
 {
 	struct list words = {0}, quoted = {0};
 
-	LIST_ADD(&words, "wrap", WRAP_CALL, wrapping->folder);
-	add_options(&words, wrapping->request, wrapping->box);
+	LIST_ADD(&words, "wrap", OUTSIDE_CALL, contents->folder);
+	add_options(&words, contents->request, contents->box);
 	LIST_ADD(&words, "--", tool);
 	LIST_EACH (const char, word, &words)
 		list_add(&quoted, text_quote(word));
 	return format(
-		"#!/bin/sh\n" WRAP_MARK "crossbox=%s\n"
+		"#!/bin/sh\n" OUTSIDE_MARK "crossbox=%s\n"
 		"export CROSSBOX_STORE=%s\n"
 		"test -x \"$crossbox\" && exec \"$crossbox\" %s \"$@\"\n"
 		"printf 'crossbox: %%s is gone, and %%s needs it\\n  %%s\\n' \"$crossbox\" \"$0\" \\\n"
@@ -82,12 +79,12 @@ const char *wrap_script(const struct wrapping *wrapping, const char *tool)
  * again when the view's table is gone, and so comes here. */
 static const char cmake_view[] =
 	"set(crossbox_folder \"${CMAKE_CURRENT_LIST_DIR}\")\n"
-	"execute_process(COMMAND \"${crossbox_folder}/bin/" WRAP_RUNNER "\" true\n"
+	"execute_process(COMMAND \"${crossbox_folder}/bin/" OUTSIDE_RUNNER "\" true\n"
 	"  RESULT_VARIABLE crossbox_failed)\n"
 	"if(crossbox_failed)\n"
 	"  message(FATAL_ERROR \"crossbox: the box of ${crossbox_folder} does not run\")\n"
 	"endif()\n"
-	"get_filename_component(crossbox_root \"${crossbox_folder}/" WRAP_ROOT "\" REALPATH)\n"
+	"get_filename_component(crossbox_root \"${crossbox_folder}/" OUTSIDE_ROOT "\" REALPATH)\n"
 	"set(CROSSBOX_CONFIGURED_ROOT \"${crossbox_root}\" CACHE PATH \"Where the box lay\")\n"
 	"if(NOT CROSSBOX_CONFIGURED_ROOT STREQUAL crossbox_root)\n"
 	"  message(FATAL_ERROR \"crossbox: the box or crossbox has changed since this build folder \"\n"
@@ -108,47 +105,47 @@ static const char cmake_toolkit[] =
 	"set(CUDA_TOOLKIT_ROOT_DIR \"${crossbox_folder}\" CACHE PATH \"\")\n"
 	"set(ENV{CUDA_TOOLKIT_ROOT} \"${crossbox_folder}\")\n";
 
-const char *wrap_cmake_file(const struct wrapping *wrapping)
+const char *outside_cmake_file(const struct outside_tools *contents)
 {
 	struct list lines = {0};
 
-	LIST_ADD(&lines, WRAP_MARK, "set(CMAKE_SYSTEM_NAME Linux)\n",
-		 format("set(CMAKE_SYSTEM_PROCESSOR %s)\n\n", wrapping->box->arch->machine),
+	LIST_ADD(&lines, OUTSIDE_MARK, "set(CMAKE_SYSTEM_NAME Linux)\n",
+		 format("set(CMAKE_SYSTEM_PROCESSOR %s)\n\n", contents->box->arch->machine),
 		 cmake_view, "\n");
 	TABLE_EACH (role, roles)
-		if (role->cmake && has_tool(wrapping, role->tool))
+		if (role->cmake && has_tool(contents, role->tool))
 			list_add(
 				&lines,
 				format("set(%s \"${crossbox_folder}/bin/%s\" CACHE FILEPATH \"\")\n",
 				       role->cmake, role->tool));
 	LIST_ADD(&lines,
 		 format("\nlist(APPEND CMAKE_FIND_ROOT_PATH \"${crossbox_root}%s\")\n",
-			wrapping->box->sysroot),
-		 cmake_search, has_tool(wrapping, "nvcc") ? cmake_toolkit : NULL);
+			contents->box->sysroot),
+		 cmake_search, has_tool(contents, "nvcc") ? cmake_toolkit : NULL);
 	return text_join(&lines, "");
 }
 
-const char *wrap_meson_file(const struct wrapping *wrapping)
+const char *outside_meson_file(const struct outside_tools *contents)
 {
-	const struct arch *arch = wrapping->box->arch;
+	const struct arch *arch = contents->box->arch;
+	const char *family = after_prefix(arch->machine, "arm")
+				     ? "arm"
+				     : text_replace(arch->machine, "64le", "64");
 	/* Meson's machine files have no escapes. */
-	const char *quote = strchr(wrapping->folder, '\'') ? "'''" : "'";
+	const char *quote = strchr(contents->folder, '\'') ? "'''" : "'";
 	struct list lines = {0};
 
-	list_add(&lines, format(WRAP_MARK "[constants]\ncrossbox_folder = %s%s/%s\n\n[binaries]\n",
-				quote, wrapping->folder, quote));
+	list_add(&lines,
+		 format(OUTSIDE_MARK "[constants]\ncrossbox_folder = %s%s/%s\n\n[binaries]\n",
+			quote, contents->folder, quote));
 	TABLE_EACH (role, roles)
-		if (role->meson && has_tool(wrapping, role->tool))
+		if (role->meson && has_tool(contents, role->tool))
 			list_add(&lines, format("%s = crossbox_folder + 'bin/%s'\n", role->meson,
 						role->tool));
 	list_add(&lines, format("\n[properties]\nneeds_exe_wrapper = true\n"
-				"sys_root = crossbox_folder + '" WRAP_ROOT "%s'\n\n"
+				"sys_root = crossbox_folder + '" OUTSIDE_ROOT "%s'\n\n"
 				"[host_machine]\nsystem = 'linux'\ncpu_family = '%s'\ncpu = '%s'\n"
 				"endian = 'little'\n",
-				wrapping->box->sysroot,
-				after_prefix(arch->machine, "arm")
-					? "arm"
-					: text_replace(arch->machine, "64le", "64"),
-				arch->machine));
+				contents->box->sysroot, family, arch->machine));
 	return text_join(&lines, "");
 }

@@ -128,11 +128,8 @@ int launch_run_and_report(struct launch *launch, struct error *err)
 		tree_remove(AT_FDCWD, debug_folder, &ignored);
 	if (result < 0)
 		return -1;
-	if (launch->request->stats) {
-		struct list usages = stats_read(outcome.stats);
-
-		stats_print(&usages);
-	}
+	if (launch->request->stats)
+		stats_print(outcome.stats);
 	if (outcome.status && outcome.modes.exec == EXEC_WRAP)
 		explain_wrap_failure(began);
 	return outcome.status;

@@ -17,10 +17,7 @@ struct request {
 	bool outside; /* the command is one step of a build that runs outside any box */
 };
 
-#define REQUEST_DEFAULTS                                                                           \
-	{                                                                                          \
-		.uid = -1, .gid = -1, .status_fd = -1                                              \
-	}
+#define REQUEST_DEFAULTS ((struct request){.uid = -1, .gid = -1, .status_fd = -1})
 
 /* Fills all of the plan but its view, its upper folders and its command. `box` is NULL in an
  * exported image. */

@@ -1,7 +1,6 @@
 /* `crossbox doctor`: what this machine grants, and for what it refuses, the cause and the remedy.
  */
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 /* The first process inside: it prepares, starts the command, and outlives all it starts. */
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,8 +15,6 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "sandbox/internal.h"
-#include "sandbox/terminal.h"
-#include "sandbox/tracer.h"
 
 struct init {
 	struct sandbox *sandbox;
@@ -89,7 +86,8 @@ static int prepare(struct init *init, struct error *err)
 		return -1;
 	if (sandbox->run_folder && write_settings(init, err) < 0)
 		return -1;
-	tracer_init(&init->tracer, sandbox->root, sandbox->run_folder);
+	init->tracer = (struct tracer){sandbox->root, sandbox->run_folder,
+				       .dispatcher = format("%s" TOOLS_DISPATCHER, sandbox->root)};
 	/* We hold descriptors of the host, and /proc must not offer them to the command. */
 	prctl(PR_SET_DUMPABLE, 0);
 	return privileges_drop(sandbox, err);

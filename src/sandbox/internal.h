@@ -8,7 +8,9 @@
  * everything; unlike the parent-death signal, that does not depend on a thread. */
 #pragma once
 
+#include <poll.h>
 #include <signal.h>
+#include <termios.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -95,7 +97,6 @@ int mount_new(int root, const char *guest, const char *type, unsigned long flags
 int mount_bind(int root, const char *guest, const char *host, bool read_only);
 /* `scratch` is a folder of ours on a tmpfs, for changes that are thrown away. */
 int mount_overlay(int root, const struct mount *overlay, int scratch);
-int mount_make_read_only(int root, const char *guest);
 /* Shows `host` in `root` read-only, without an overlay. Folders on the way to one of `places`
  * are made anew and only their entries bound, so that the places can be made in them. */
 int mount_piecewise(int root, const char *host, const struct list *places, struct error *err);
@@ -135,3 +136,47 @@ _Noreturn void command_main(const struct sandbox *sandbox, const struct list *ar
 int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct error *err);
 /* The signals that the runner passes on, and keeps blocked meanwhile. */
 void forwarded_signals(sigset_t *set);
+
+/* In init: makes the pair, with the settings of the terminal on standard input. */
+int terminal_open(int *master, int *slave, struct error *err);
+
+struct terminal {
+	int master; /* -1 while there is none */
+	struct termios saved;
+	bool is_raw, input_ended, output_ended;
+	char typed[4096]; /* read from the caller, and not yet taken by the box */
+	size_t typed_size;
+};
+
+void terminal_attach(struct terminal *terminal, int master);
+/* Fills two entries for poll, and acts on what it found in them. */
+void terminal_watch(const struct terminal *terminal, struct pollfd *two);
+void terminal_relay(struct terminal *terminal, const struct pollfd *two);
+/* Follows a resize or a resume. True if the command need not get the signal. */
+bool terminal_takes_signal(struct terminal *terminal, int signal);
+/* Gives the caller's terminal its settings back. */
+void terminal_restore(struct terminal *terminal);
+/* Shows the last output, and restores. */
+void terminal_detach(struct terminal *terminal);
+
+struct tracer {
+	const char *root; /* where the box lies; "" at our root */
+	const char *run_folder, *dispatcher;
+	struct list pending; /* execs between their call and their end */
+};
+
+/* Takes on a child that waits for us, and with it all that it will start. */
+int tracer_attach(pid_t child, struct error *err);
+/* Deals with a stop that waitpid reported. Returns true if it is a stop for job control. */
+bool tracer_resume(struct tracer *tracer, pid_t pid, int wait_status);
+void tracer_forget(struct tracer *tracer, pid_t pid);
+
+enum route {
+	ROUTE_KERNEL,	 /* leave it alone, also when it is going to fail */
+	ROUTE_RELOCATED, /* the kernel can run it, but the box's file is meant */
+	ROUTE_DISPATCHER,
+};
+
+/* `path` holds PATH_MAX bytes. It is what process `pid` passed to execveat with `dir` and
+ * `flags`, and becomes the path to run. */
+enum route route_exec(const char *root, pid_t pid, int dir, int flags, char *path);

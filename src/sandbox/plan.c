@@ -51,19 +51,19 @@ static void **env_find(const struct list *env, const char *name)
 
 void env_set(struct list *env, const char *setting)
 {
-	void **slot = env_find(env, setting);
+	void **found = env_find(env, setting);
 
-	if (slot)
-		*slot = (void *)setting;
+	if (found)
+		*found = (void *)setting;
 	else
 		list_add(env, setting);
 }
 
 const char *env_get(const struct list *env, const char *name)
 {
-	void **slot = env_find(env, name);
+	void **found = env_find(env, name);
 
-	return slot ? (char *)*slot + strlen(name) + 1 : NULL;
+	return found ? (char *)*found + strlen(name) + 1 : NULL;
 }
 
 const char *plan_home(const struct plan *plan)

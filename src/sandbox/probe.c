@@ -8,7 +8,6 @@
 #include "base/inroot.h"
 #include "base/process.h"
 #include "sandbox/internal.h"
-#include "sandbox/tracer.h"
 
 static int try_tracing(struct sandbox *sandbox, struct error *err)
 {

@@ -4,10 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "sandbox/tracer.h"
+#include "sandbox/internal.h"
 
 /* This runs for every exec of a build of any length, so it allocates nothing. */
 

@@ -41,4 +41,4 @@ struct usage {
 
 /* Reads RUN_STATS, closes it, and returns struct usage, the costliest first. */
 struct list stats_read(int fd);
-void stats_print(const struct list *usages);
+void stats_print(int fd);

@@ -59,11 +59,13 @@ struct list stats_read(int fd)
 	return usages;
 }
 
-void stats_print(const struct list *usages)
+void stats_print(int fd)
 {
+	struct list usages = stats_read(fd);
+
 	fprintf(stderr, "%-32s %-5s %6s %11s %11s\n", "program", "how", "runs", "own CPU",
 		"elapsed");
-	LIST_EACH (const struct usage, usage, usages)
+	LIST_EACH (const struct usage, usage, &usages)
 		fprintf(stderr, "%-32s %-5s %6llu %9.3f s %9.3f s\n", usage->name, usage->how,
 			(unsigned long long)usage->runs, (double)usage->processor / 1e6,
 			(double)usage->wall / 1e6);

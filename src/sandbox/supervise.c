@@ -1,6 +1,5 @@
 /* The runner while the command runs. */
 #include <errno.h>
-#include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -10,7 +9,6 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "sandbox/internal.h"
-#include "sandbox/terminal.h"
 
 enum { GRACE_SECONDS = 3, SYSCALL_PIDFD_OPEN = 434 };
 enum { WATCH_CHANNEL, WATCH_SIGNALS, WATCH_CALLER, WATCH_TERMINAL, WATCHES = WATCH_TERMINAL + 2 };

@@ -1,14 +1,12 @@
-#include "sandbox/terminal.h"
+/* A terminal of the box's own. The runner copies bytes between it and the caller's, so nothing
+ * inside ever holds the caller's terminal. */
+#include "sandbox/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#include "base/file.h"
 
 static void copy_size(int master)
 {

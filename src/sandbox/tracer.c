@@ -1,17 +1,16 @@
+/* Trace mode: a seccomp filter stops each exec, and nothing else, and the tracer hands the
+ * files that the kernel cannot run to the dispatcher. */
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
-#include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 
-#include "base/text.h"
-#include "sandbox/tracer.h"
+#include "sandbox/internal.h"
 
 enum { RED_ZONE = 128, WORD = sizeof(long) };
 
@@ -20,12 +19,6 @@ struct pending {
 	pid_t pid; /* 0 if the slot is free */
 	char path[PATH_MAX];
 };
-
-void tracer_init(struct tracer *tracer, const char *root, const char *run_folder)
-{
-	*tracer = (struct tracer){.root = root, .run_folder = run_folder};
-	snprintf(tracer->dispatcher, sizeof(tracer->dispatcher), "%s" TOOLS_DISPATCHER, root);
-}
 
 int tracer_attach(pid_t child, struct error *err)
 {

@@ -1,4 +1,5 @@
-#include "verify/compare.h"
+/* How two trees differ, byte for byte. Times do not count. */
+#include "verify/verify.h"
 
 #include <ar.h>
 #include <errno.h>
@@ -119,9 +120,10 @@ static int map(int dir, const char *path, off_t size, struct bytes *file)
 	AUTO_CLOSE int fd = size ? openat(dir, path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
 
 	*file = (struct bytes){"", (size_t)size};
-	if (size)
-		file->data =
-			fd < 0 ? MAP_FAILED : mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (size && fd < 0)
+		return -1;
+	if (size) /* mmap refuses an empty file */
+		file->data = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, fd, 0);
 	return file->data == MAP_FAILED ? -1 : 0;
 }
 

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "verify/verify.h"
 
@@ -17,32 +18,37 @@ static const struct {
 
 static void print_json(const struct verdict *verdict)
 {
-	json_t *findings = json_array();
+	json_t *differences = json_array();
 
-	LIST_EACH (const struct finding, finding, &verdict->findings)
-		json_array_append_new(findings,
-				      json_pack("{s:s, s:o, s:s, s:o, s:s}", "what", finding->what,
-						"file", json_any_text(finding->file), "kind",
-						finding->kind, "sections",
-						json_any_texts(&finding->sections), "cause",
-						finding->is_unstable ? "build" : "twin"));
+	LIST_EACH (const struct difference, found, &verdict->differences) {
+		const char *file = path_below(found->path, RESULT_FILES);
+
+		json_array_append_new(differences,
+				      json_pack("{s:s, s:o, s:s, s:o, s:s}", "what",
+						file ? "file" : found->path, "file",
+						json_any_text(file), "kind", found->kind,
+						"sections", json_any_texts(&found->sections),
+						"cause", found->is_unstable ? "build" : "twin"));
+	}
 	json_print(json_pack("{s:b, s:i, s:i, s:o, s:o, s:o}", "identical",
-			     !verdict->findings.count, "status", verdict->status, "emulated_status",
-			     verdict->emulated_status, "twins", json_any_texts(&verdict->twins),
-			     "differences", findings, "culprits",
-			     json_any_texts(&verdict->culprits)));
+			     !verdict->differences.count, "status", verdict->status,
+			     "emulated_status", verdict->emulated_status, "twins",
+			     json_any_texts(&verdict->twins), "differences", differences,
+			     "culprits", json_any_texts(&verdict->culprits)));
 }
 
-static void print_finding(const struct verdict *verdict, const struct finding *finding)
+static void print_difference(const struct verdict *verdict, const struct difference *found)
 {
+	const char *file = path_below(found->path, RESULT_FILES);
+
 	TABLE_EACH (row, phrases)
-		if (equal(row->kind, finding->kind))
-			printf("%s %s", finding->file ? finding->file : finding->what, row->phrase);
-	if (finding->sections.count)
-		printf(" in %s", text_join(&finding->sections, ", "));
-	if (equal(finding->what, "exit status"))
+		if (equal(row->kind, found->kind))
+			printf("%s %s", file ? file : found->path, row->phrase);
+	if (found->sections.count)
+		printf(" in %s", text_join(&found->sections, ", "));
+	if (equal(found->path, RESULT_STATUS))
 		printf(": %d with twins, %d without", verdict->status, verdict->emulated_status);
-	if (finding->is_unstable)
+	if (found->is_unstable)
 		puts("\n  cause: the build differs from itself (a time stamp, a process id, a race)");
 	else
 		printf("\n  cause: the twin of %s\n", text_join(&verdict->culprits, " and of "));
@@ -54,9 +60,9 @@ void verdict_print(const struct verdict *verdict, bool as_json)
 		print_json(verdict);
 		return;
 	}
-	LIST_EACH (const struct finding, finding, &verdict->findings)
-		print_finding(verdict, finding);
-	if (verdict->findings.count)
+	LIST_EACH (const struct difference, found, &verdict->differences)
+		print_difference(verdict, found);
+	if (verdict->differences.count)
 		return;
 	printf("identical: files, standard output and exit status (%d)\n", verdict->status);
 	if (verdict->twins.count)

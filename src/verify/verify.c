@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -11,13 +10,6 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "run/launch.h"
-#include "verify/compare.h"
-
-/* A run's result is a folder with these three in it, so one comparison covers them all. */
-#define RESULT_FILES "files"
-#define RESULT_OUTPUT "standard output"
-#define RESULT_STATUS "exit status"
 
 struct trial {
 	struct launch *launch;
@@ -31,13 +23,6 @@ struct result {
 	const char *folder;
 	struct outcome outcome;
 };
-
-static bool was_interrupted(const struct outcome *outcome)
-{
-	return outcome->status == STATUS_SIGNAL + SIGINT ||
-	       outcome->status == STATUS_SIGNAL + SIGTERM ||
-	       outcome->status == STATUS_SIGNAL + SIGHUP;
-}
 
 /* `untwinned` holds patterns, and is NULL for --emulate. Every run takes place in one folder,
  * whose path a build may record, and is then moved aside. */
@@ -67,7 +52,7 @@ static int run_once(struct trial *trial, const char *untwinned, struct result *r
 		 untwinned ? untwinned : "");
 	if (launch_run(trial->launch, &result->outcome, err) < 0)
 		return -1;
-	if (was_interrupted(&result->outcome)) {
+	if (sigismember(&trial->ending, result->outcome.status - STATUS_SIGNAL) == 1) {
 		error_set(err, 0, "the command was interrupted, so nothing is verified");
 		err->status = result->outcome.status;
 		return -1;
@@ -93,16 +78,11 @@ static int run_and_compare(struct trial *trial, const char *untwinned, const cha
 	return tree_remove(AT_FDCWD, result.folder, err);
 }
 
-static const char *path_of(const struct finding *finding)
-{
-	return finding->file ? path_join(RESULT_FILES, finding->file) : finding->what;
-}
-
 /* A name that is new in each run makes its whole folder's list unstable. */
-static bool is_among(const struct finding *finding, const struct list *differences)
+static bool is_among(const struct difference *found, const struct list *differences)
 {
-	const char *path = path_of(finding);
-	bool is_name = text_matches(finding->kind, "missing|extra");
+	const char *path = found->path;
+	bool is_name = text_matches(found->kind, "missing|extra");
 
 	LIST_EACH (const struct difference, difference, differences)
 		if (equal(difference->path, path) ||
@@ -112,31 +92,12 @@ static bool is_among(const struct finding *finding, const struct list *differenc
 	return false;
 }
 
-static void add_findings(struct verdict *verdict, const struct list *differences)
+static bool has_stable_difference(const struct verdict *verdict, const struct list *among)
 {
-	LIST_EACH (const struct difference, difference, differences) {
-		struct finding *finding = NEW(struct finding);
-
-		finding->file = path_below(difference->path, RESULT_FILES);
-		finding->what = finding->file ? "file" : difference->path;
-		finding->kind = difference->kind;
-		finding->sections = difference->sections;
-		list_add(&verdict->findings, finding);
-	}
-}
-
-static bool has_stable_finding(const struct verdict *verdict, const struct list *among)
-{
-	LIST_EACH (const struct finding, finding, &verdict->findings)
-		if (!finding->is_unstable && (!among || is_among(finding, among)))
+	LIST_EACH (const struct difference, found, &verdict->differences)
+		if (!found->is_unstable && (!among || is_among(found, among)))
 			return true;
 	return false;
-}
-
-static void mark_unstable(struct verdict *verdict, const struct list *differences)
-{
-	LIST_EACH (struct finding, finding, &verdict->findings)
-		finding->is_unstable |= is_among(finding, differences);
 }
 
 /* Runs without the culprits so far and the first `count` twins. */
@@ -167,29 +128,32 @@ static int find_culprits(struct trial *trial, const char *reference, struct erro
 
 			if (run_without(trial, middle, reference, &differences, err) < 0)
 				return -1;
-			*(has_stable_finding(verdict, &differences) ? &too_few : &enough) = middle;
+			if (has_stable_difference(verdict, &differences))
+				too_few = middle;
+			else
+				enough = middle;
 		}
 		list_add(&verdict->culprits, verdict->twins.items[--enough]);
 		if (run_without(trial, 0, reference, &differences, err) < 0)
 			return -1;
-		if (!has_stable_finding(verdict, &differences))
+		if (!has_stable_difference(verdict, &differences))
 			return 0;
 	}
 	/* No set of twins explains it: the emulated build differs from itself. */
 	verdict->culprits = (struct list){0};
-	LIST_EACH (struct finding, finding, &verdict->findings)
-		finding->is_unstable = true;
+	LIST_EACH (struct difference, found, &verdict->differences)
+		found->is_unstable = true;
 	return 0;
 }
 
 static int examine(struct trial *trial, struct error *err)
 {
 	struct verdict *verdict = trial->verdict;
-	struct list differences = {0}, unstable = {0};
+	struct list unstable = {0};
 	struct result twinned, emulated;
 
 	if (run_once(trial, "", &twinned, err) < 0 || run_once(trial, NULL, &emulated, err) < 0 ||
-	    trees_compare(twinned.folder, emulated.folder, &differences, err) < 0)
+	    trees_compare(twinned.folder, emulated.folder, &verdict->differences, err) < 0)
 		return -1;
 
 	struct list usages = stats_read(twinned.outcome.stats);
@@ -199,15 +163,16 @@ static int examine(struct trial *trial, struct error *err)
 			list_add(&verdict->twins, ((struct usage *)usages.items[i])->name);
 	verdict->status = twinned.outcome.status;
 	verdict->emulated_status = emulated.outcome.status;
-	add_findings(verdict, &differences);
-	if (!differences.count)
+	if (!verdict->differences.count)
 		return 0;
 	notice("the results differ; running again to find the cause");
 	sleep(1); /* so that a time stamp in seconds has moved on */
 	if (run_and_compare(trial, "", twinned.folder, &unstable, err) < 0)
 		return -1;
-	mark_unstable(verdict, &unstable);
-	return has_stable_finding(verdict, NULL) ? find_culprits(trial, emulated.folder, err) : 0;
+	LIST_EACH (struct difference, found, &verdict->differences)
+		found->is_unstable = is_among(found, &unstable);
+	return has_stable_difference(verdict, NULL) ? find_culprits(trial, emulated.folder, err)
+						    : 0;
 }
 
 int verify_run(struct launch *launch, struct verdict *verdict, struct error *err)

@@ -1,8 +1,7 @@
 #include "layout_fixture.h"
 
 #include "audit/audit.h"
-#include "audit/gpu.h"
-#include "audit/wheel.h"
+#include "audit/internal.h"
 #include "cuda/layout.h"
 
 static void versions_compare_as_numbers(void **state)
@@ -35,7 +34,7 @@ static void tags_are_promises(void **state)
 		{"macosx_11_0_arm64", NULL, false},
 		{"any", NULL, false},
 	};
-	struct target target = {.arch = arch_named("aarch64"), .libc = LIBC_GLIBC, .glibc = "2.36"};
+	struct target target = {.arch = arch_named("aarch64"), .glibc = "2.36"};
 
 	(void)state;
 	TABLE_EACH (row, cases) {

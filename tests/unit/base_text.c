@@ -15,9 +15,15 @@ static void printable_text_is_strict_utf8(void **state)
 	};
 
 	(void)state;
+	const int unwanted = CHARS_CONTROL | CHARS_DELETE | CHARS_WIDE_CONTROL;
+
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
-		assert_string_equal(text_printable(cases[i][0], strlen(cases[i][0])), cases[i][1]);
-	assert_string_equal(text_printable("a\0b", 3), "a?b");
+		assert_string_equal(utf8_sanitise(cases[i][0], strlen(cases[i][0]), unwanted),
+				    cases[i][1]);
+	assert_string_equal(utf8_sanitise("a\0b", 3, unwanted), "a?b");
+	assert_string_equal(utf8_sanitise("\t\n\033\177", 4, CHARS_LAYOUT | CHARS_DELETE),
+			    "??\033?");
+	assert_string_equal(utf8_sanitise("\033\xc2\x9b\xff", 4, 0), "\033\xc2\x9b?");
 }
 
 static void numbers_and_sizes_are_whole(void **state)

@@ -74,9 +74,12 @@ static void wheels_gain_links_and_a_stub(void **state)
 	elf_version(EV_CURRENT);
 
 	AUTO_CLOSE int fd = openat(fixture->root, "lib64/stubs/libcuda.so.1", O_RDONLY);
-	const struct binary *stub = binary_load(fd, HOME_HOST, "stub");
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	const struct binary *stub = binary_read(elf);
 
-	assert_true(stub && equal(stub->soname, "libcuda.so.1") && stub->page_size == LARGE_PAGE);
+	elf_end(elf);
+	assert_true(binary_is_loadable(stub));
+	assert_true(equal(stub->soname, "libcuda.so.1") && stub->page_size == LARGE_PAGE);
 	assert_true(binary_provides(stub, &(struct symbol){.name = "cuMemcpy_ptds"}));
 }
 

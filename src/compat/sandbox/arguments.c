@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "compat/sandbox/compat.h"
 
 #define AT(field) offsetof(struct sandbox_arguments, field)
@@ -22,6 +23,49 @@ const char arguments_help[] =
 	"  --help                      show this text\n\n"
 	"Example:\n"
 	"  sandbox --rootfs /srv/debian-arm64 --mount \"$PWD:/work\" --cd /work -- /usr/bin/make\n";
+
+static bool read_type(const char *name, struct mount *mount)
+{
+	static const char *const types[] = {[MOUNT_WRITABLE] = "rw",
+					    [MOUNT_READ_ONLY] = "ro",
+					    [MOUNT_OVERLAY] = "ov",
+					    [MOUNT_OVERLAY_READ_ONLY] = "rov"};
+
+	for (mount->kind = 0; mount->kind < COUNT_OF(types); mount->kind++)
+		if (equal(types[mount->kind], name))
+			return true;
+	return false;
+}
+
+static int skip(const char *text, const char *why, struct error *err)
+{
+	error_set(err, 0, "skipping the mount '%s': %s", text, why);
+	return MOUNT_ARGUMENT_SKIPPED;
+}
+
+int mount_argument_parse(const char *text, bool takes_type, struct mount *mount, struct error *err)
+{
+	const char *colon = strchr(text, ':');
+
+	if (!colon)
+		return fail(err, "the mount '%s' has no place inside\nwrite HOST:INSIDE", text);
+
+	const char *inside = colon + 1;
+	size_t length = takes_type ? strcspn(inside, ":") : strlen(inside);
+
+	if (*text != '/')
+		return skip(text, "its host path is not absolute", err);
+	if (inside[length] && !read_type(inside + length + 1, mount))
+		return skip(text, "its type is none of rw, ro, ov and rov", err);
+	mount->host = text_copy(text, (size_t)(colon - text));
+	mount->guest = path_clean(format("/%s", text_copy(inside, length)));
+	if (equal(mount->guest, "/") || path_below(mount->guest, TOOLS_FOLDER))
+		return fail(err,
+			    "the mount '%s' would hide %s\n"
+			    "mount it in another place; --rootfs gives the root",
+			    text, mount->guest);
+	return 0;
+}
 
 static int read_id(const struct option_row *row, const char *value, void *field, struct error *err)
 {

@@ -1,14 +1,10 @@
-/* Which files a wrap folder has. */
-#include "outside/wrap.h"
+/* Which files an outside folder has. */
 
 #include <fcntl.h>
 
 #include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "outside/folder.h"
-#include "outside/texts.h"
+#include "outside/outside.h"
 
 #define TOOLKIT "/usr/local/cuda"
 
@@ -25,61 +21,47 @@ static const char *const cuda_tools[] = {"nvcc",  "ptxas",     "fatbinary", "nvl
 static const char *const toolkit_parts[] = {"include", "lib",	       "lib64",	     "nvvm",
 					    "targets", "version.json", "version.txt"};
 
-struct contents {
-	struct wrapping wrapping;
-	int root;
-	struct list folders; /* of the box's PATH */
-	struct list files;
-};
-
-static void add_file(struct contents *contents, struct wrap_file file)
+static void add_file(struct outside_tools *contents, const char *path, const char *text,
+		     const char *target)
 {
-	struct wrap_file *copy = NEW(struct wrap_file);
+	struct outside_file *file = NEW(struct outside_file);
 
-	*copy = file;
-	list_add(&contents->files, copy);
+	*file = (struct outside_file){path, text, target};
+	list_add(&contents->files, file);
 }
 
-static void add_text(struct contents *contents, const char *path, const char *text)
-{
-	add_file(contents, (struct wrap_file){.path = path, .text = text});
-}
-
-static bool box_has(const struct contents *contents, const char *path)
+static bool box_has(const struct outside_tools *contents, const char *path)
 {
 	AUTO_CLOSE int fd = inroot_open(contents->root, path, O_PATH, 0);
 
 	return fd >= 0;
 }
 
-static void add_tool(struct contents *contents, const char *tool, const char *triplet)
+static void add_tool(struct outside_tools *contents, const char *tool, const char *triplet)
 {
-	LIST_EACH (const char, folder, &contents->folders) {
+	LIST_EACH (const char, folder, &contents->path) {
 		if (!box_has(contents, path_join(folder, tool)))
 			continue;
 
-		const char *script = wrap_script(&contents->wrapping, tool);
+		const char *script = outside_script(contents, tool);
 
-		list_add(&contents->wrapping.tools, tool);
-		add_text(contents, path_join("bin", tool), script);
+		list_add(&contents->tools, tool);
+		add_file(contents, path_join("bin", tool), script, NULL);
 		if (triplet)
-			add_text(contents, format("bin/%s-%s", triplet, tool), script);
+			add_file(contents, format("bin/%s-%s", triplet, tool), script, NULL);
 		return;
 	}
 }
 
-static void add_toolkit(struct contents *contents)
+static void add_toolkit(struct outside_tools *contents)
 {
 	TABLE_EACH (tool, cuda_tools)
 		add_tool(contents, *tool, NULL);
 	TABLE_EACH (part, toolkit_parts) {
-		const char *path =
-			format("%s" TOOLKIT "/%s", contents->wrapping.box->sysroot, *part);
+		const char *path = format("%s" TOOLKIT "/%s", contents->box->sysroot, *part);
 
 		if (box_has(contents, path))
-			add_file(contents,
-				 (struct wrap_file){.path = *part,
-						    .target = path_join(WRAP_ROOT, path)});
+			add_file(contents, *part, NULL, path_join(OUTSIDE_ROOT, path));
 	}
 }
 
@@ -97,26 +79,24 @@ static int check_paths(const struct launch *launch, const char *folder, struct e
 	return 0;
 }
 
-int wrap_write(const struct launch *launch, const char *folder, struct error *err)
+int outside_write(const struct launch *launch, const char *folder, struct error *err)
 {
 	AUTO_CLOSE int root = open(launch_root(launch), O_PATH | O_CLOEXEC);
-	struct contents contents = {
-		.wrapping = {.request = launch->request, .box = &launch->box, .folder = folder},
-		.root = root,
-		.folders = text_split(env_get(&launch->plan.box_env, "PATH"), ":"),
-	};
+	struct outside_tools contents = {
+		launch->request, &launch->box, folder, root,
+		.path = text_split(env_get(&launch->plan.box_env, "PATH"), ":")};
 
 	if (check_paths(launch, folder, err) < 0)
 		return -1;
 	TABLE_EACH (tool, gnu_tools)
 		add_tool(&contents, *tool, launch->box.arch->triplet);
-	if (!text_in(&contents.wrapping.tools, "gcc"))
+	if (!text_in(&contents.tools, "gcc"))
 		return fail(err, "%s has no gcc on its PATH\nchoose a box that has one, with --box",
 			    launch->box.name);
 	add_toolkit(&contents);
-	add_file(&contents, (struct wrap_file){.path = WRAP_ROOT, .target = launch_root(launch)});
-	add_text(&contents, "bin/" WRAP_RUNNER, wrap_script(&contents.wrapping, NULL));
-	add_text(&contents, "toolchain.cmake", wrap_cmake_file(&contents.wrapping));
-	add_text(&contents, "meson.ini", wrap_meson_file(&contents.wrapping));
-	return wrap_folder_fill(folder, &contents.files, err);
+	add_file(&contents, OUTSIDE_ROOT, NULL, launch_root(launch));
+	add_file(&contents, "bin/" OUTSIDE_RUNNER, outside_script(&contents, NULL), NULL);
+	add_file(&contents, "toolchain.cmake", outside_cmake_file(&contents), NULL);
+	add_file(&contents, "meson.ini", outside_meson_file(&contents), NULL);
+	return outside_fill(folder, &contents.files, err);
 }
