@@ -30,7 +30,7 @@ static struct list verbs_in_order(void)
 static int print_help(void)
 {
 	struct list verbs = verbs_in_order();
-	const struct verb *first = verbs.items[0];
+	const struct verb *first = (void *)list_argv(&verbs)[0];
 
 	puts("Usage: crossbox VERB [OPTION...] [ARGUMENT...]\n"
 	     "Run a foreign toolchain as if this machine were an Arm server.\n\nVerbs:");
