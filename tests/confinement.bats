@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The guards of docs/security.md, tried on files and sockets that each test makes.
+# The guards of docs/design/threat-model.md, tried on files and sockets that each test makes.
 # Those of the store are in its own suites.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common

@@ -23,7 +23,7 @@ modes_of() {
 	"$@" crossbox run --json-status-fd 7 -- true 7>&1 2>warnings | jq -r 'select(.event == "start") | "\(.exec) \(.isolation)"'
 }
 
-# check_execs MODE EXCEPTIONS: all cases are as on the host, but those that docs/modes.md lists.
+# check_execs MODE EXCEPTIONS: all cases are as on the host, but those that docs/reference/modes.md lists.
 check_execs() {
 	crossbox run $1 --layer "$BATS_FILE_TMPDIR/layer" /usr/local -- \
 		sh -c 'exec-probe all "$(command -v exec-probe)"' >seen

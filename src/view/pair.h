@@ -1,7 +1,16 @@
 /* Which programs of a box have twins, or run with libraries of their own. */
 #pragma once
 
-#include "view/twins.h"
+#include "box/box.h"
+#include "unpack/origins.h"
+
+struct unpacked_layer {
+	const struct layer *layer;
+	const char *tree; /* its folder, with its layout applied */
+	/* Of struct origin: each regular file that is executable or a shared library, in any
+	 * order. A file of unknown version has none. */
+	struct list origins;
+};
 
 /* Paths begin at the view's root. */
 struct pair {
@@ -17,3 +26,5 @@ struct pair {
 /* Fills `pairs` with struct pair. `root` is the view's. */
 int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,
 	       struct error *err);
+/* Writes the dispatcher's table of them. */
+int table_write(const struct box *box, const struct list *pairs, int root, struct error *err);

@@ -1,5 +1,4 @@
-#include "view/table.h"
-
+/* Writing the dispatcher's table. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

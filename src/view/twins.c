@@ -12,8 +12,6 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "cuda/compatible.h"
-#include "view/pair.h"
-#include "view/table.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
 #include "wrappers/rules/family.h"

@@ -2,16 +2,7 @@
  * dispatcher and its table, and makes the wrapped tree. */
 #pragma once
 
-#include "box/box.h"
-#include "unpack/origins.h"
-
-struct unpacked_layer {
-	const struct layer *layer;
-	const char *tree; /* its folder, with its layout applied */
-	/* Of struct origin: each regular file that is executable or a shared library, in any
-	 * order. A file of unknown version has none. */
-	struct list origins;
-};
+#include "view/pair.h"
 
 /* `view` is the unfinished view: its VIEW_ROOT holds each of `layers` (struct unpacked_layer,
  * lowest first) at its layer_place. Twins that need adapting are kept in the folder `cache`

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# ccache with nvcc, by the recipe in docs/farms.md, on a real Redis.
+# ccache with nvcc, by the recipe in docs/how-to/cache.md, on a real Redis.
 # shellcheck disable=SC2016,SC2030,SC2031 # backquotes for sed; each test sets its own options
 load ../common
 
@@ -12,7 +12,7 @@ setup_file() {
 	eventually grep -q 'Ready to accept' "$BATS_FILE_TMPDIR/redis.log"
 
 	mkdir "$BATS_FILE_TMPDIR/project" && cd "$BATS_FILE_TMPDIR/project" || return
-	sed -n '/^```ini/,/^```$/{/```/!p}' "$PROJECT/docs/farms.md" >crossbox.ini
+	sed -n '/^```ini/,/^```$/{/```/!p}' "$PROJECT/docs/how-to/cache.md" >crossbox.ini
 	echo '__global__ void kernel(int *p) { *p = 1; }' >a.cu
 	crossbox pull
 	compile -arch=sm_80

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The usual layers, binds and files, and ten times as many. Prints the figures of docs/box-files.md.
+# The usual layers, binds and files, and ten times as many. Prints the figures of docs/speed.md.
 load ../common
 
 setup() {
