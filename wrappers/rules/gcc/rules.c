@@ -77,7 +77,7 @@ static void seed_by_source(struct job *job)
 
 		if (!word->value)
 			continue;
-		if (text_matches(option, "-D|-dumpdir|-dumpbase")) {
+		if (word->texts[1] && text_matches(option, "-D|-dumpdir|-dumpbase")) {
 			seed = seed * 31 + quick_hash(word->value, strlen(word->value));
 		} else if (!text_matches(option, "-o|-M*") && stat(word->value, &status) == 0 &&
 			   S_ISREG(status.st_mode)) {
