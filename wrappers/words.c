@@ -132,8 +132,11 @@ struct words words_read(const struct syntax *syntax, const struct list *argv)
 	bool has_ended = false;
 
 	put_back(&scan, argv, 1);
-	LIST_EACH (const char, variable, &variables)
-		put_back_text(&scan, getenv(variable) ? getenv(variable) : "");
+	LIST_EACH (const char, variable, &variables) {
+		const char *value = getenv(variable);
+
+		put_back_text(&scan, value ? value : "");
+	}
 	for (const char *text; (text = next_argument(&scan));) {
 		struct word *word = NEW(struct word);
 

@@ -107,9 +107,7 @@ static int exec_command(const struct sandbox *sandbox, const struct list *argv, 
 	const char *name = argv->items[0], *path = name;
 	char relocated[PATH_MAX];
 
-	if (!sandbox->plan->skips_path_search)
-		path = path_search(name, env_get(&env, "PATH"));
-	if (!path)
+	if (!sandbox->plan->skips_path_search && !(path = path_search(name, env_get(&env, "PATH"))))
 		return cannot_run(name, err);
 	if (equal(path, TOOLS_DISPATCHER))
 		path = dispatcher;

@@ -25,7 +25,7 @@ static struct job *job_of(const char *command)
 
 	*job = (struct job){.root = "", .sysroot = "", .table = &table};
 	job->argv = text_split(command, " ");
-	job->name = job->argv.items[0];
+	job->name = list_argv(&job->argv)[0];
 	job->rule = family_rule(job->name);
 	assert_non_null(job->rule->syntax);
 	job->words = words_read(job->rule->syntax, &job->argv);
