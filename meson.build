@@ -28,17 +28,20 @@ dispatcher = custom_target('crossbox-dispatch',
   install_dir: libexec,
 )
 
-shim = custom_target('crossbox-shim.so',
-  input: shim_source,
-  output: 'crossbox-shim.so',
-  depfile: 'crossbox-shim.d',
-  command: shim_link,
-  install: true,
-  install_dir: libexec,
-)
+libraries = []
+foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link]}
+  libraries += custom_target('crossbox-' + name + '.so',
+    input: recipe[0],
+    output: 'crossbox-' + name + '.so',
+    depend_files: bare_headers,
+    command: recipe[1],
+    install: true,
+    install_dir: libexec,
+  )
+endforeach
 
 build_id = custom_target('build_id.h',
-  input: [dispatcher, shim],
+  input: [dispatcher, libraries],
   output: 'build_id.h',
   command: [find_program('scripts/build-id'), '@INPUT@'],
   build_always_stale: true,

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -104,6 +105,17 @@ bool job_is_named(const struct job *job, const char *wanted)
 	return *wanted && (equal(wanted, job->name) || equal(wanted, path_base(job->path)));
 }
 
+static bool has_preloads(const struct job *job)
+{
+	static const char *const variables[] = {"LD_PRELOAD", "LD_AUDIT"};
+	struct stat status;
+
+	TABLE_EACH (variable, variables)
+		if (getenv(*variable) && *getenv(*variable))
+			return true;
+	return stat(format("%s/etc/ld.so.preload", job->sysroot), &status) == 0 && status.st_size;
+}
+
 static const char *against_by_box_file(const struct job *job)
 {
 	const char *patterns = job_text(job, job->entry->emulate_if);
@@ -129,6 +141,8 @@ static const char *against_twin(const struct job *job)
 		return "it is being debugged";
 	if (getenv("LD_TRACE_LOADED_OBJECTS") || getenv("LD_DEBUG"))
 		return "its loader is asked to report";
+	if (has_preloads(job))
+		return "a preloaded library is built for the target";
 	if (job->words.unreadable)
 		return format("its options in %s cannot be read in advance", job->words.unreadable);
 
@@ -137,10 +151,13 @@ static const char *against_twin(const struct job *job)
 	return reason ? reason : against_by_box_file(job);
 }
 
+/* A program that the build has made or brought may have a tool's name, and be anything. */
 static void take_rule(struct job *job, const char *name)
 {
 	job->name = name;
 	job->rule = family_rule(name);
+	if (job->program.kind == PROGRAM_FOREIGN && !job->entry && !job->rule->is_harmless)
+		job->rule = family_rule("");
 	if (job->rule->syntax)
 		job->words = words_read(job->rule->syntax, &job->argv);
 }

@@ -22,6 +22,9 @@
 /* Preloaded into twins. A link to it lies among the libraries of each runtime of twins. */
 #define SHIM_LIBRARY "crossbox-shim.so"
 #define TOOLS_SHIM TOOLS_FOLDER "/" SHIM_LIBRARY
+/* See wrappers/guest. */
+#define GUEST_LIBRARY "crossbox-guest.so"
+#define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
 
 /* In wrap mode the program NAME is a link to the dispatcher, and this is the real one. */
 #define WRAPPED_NAME ".%s.wrapped"

@@ -35,7 +35,10 @@ struct job {
 	/* What rules change. */
 	struct list first, last; /* arguments before and after the caller's */
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
-	bool is_repeat;		 /* an earlier run has given the diagnostics */
+	bool has_fixed_pid; /* getpid gives FIXED_PID, to this program and not to its children */
+	struct shim_report *report; /* while the run is reviewed */
+	bool is_cleared;	    /* the reviewer's doubts are settled, and the next run stands */
+	struct error failure;	    /* of the reviewer */
 };
 
 const char *how_name(enum how how);
@@ -58,6 +61,18 @@ int job_start(struct job *job, struct error *err);
 int job_exec(struct job *job, struct error *err);
 /* Runs the program in a child instead, and returns its wait status. `pid` may be NULL. */
 int job_run(struct job *job, pid_t *pid, struct error *err);
+/* Mends or judges what the process `pid` made. If false it has changed the job, which then runs
+ * again. */
+typedef bool job_reviewer(struct job *job, pid_t pid);
+/* Like job_exec, but a twin that the shim has reason to doubt runs again under qemu, and then
+ * `review` has its say, unless that is NULL. */
+int job_run_reviewed(struct job *job, job_reviewer *review, struct error *err);
+/* For a reviewer: the text of a regular file, or NULL; and a new text, whose failure fails the job.
+ */
+const char *job_read_output(const char *path);
+void job_write_output(struct job *job, const char *path, const char *text);
+/* Why the job could not be run a second time, or NULL. */
+const char *job_against_review(const struct job *job);
 /* Forks. Returns 0 in the child, and its id in the parent once it has ended; the parent
  * passes signals on meanwhile, and keeps the figures for --stats. */
 pid_t job_watch(const struct job *job, int *wait_status, struct error *err);
@@ -73,5 +88,19 @@ void job_drop_option(struct job *job, const char *option);
 void job_add_arguments(const struct job *job, struct list *command);
 /* The command line that runs `file` under qemu, up to and including `file`. */
 struct list job_emulator_command(const struct job *job);
+/* The one that runs the guest library with the program's libm. Empty if there is none. */
+struct list job_guest_command(const struct job *job);
+/* Becomes qemu. Returns only on failure. */
+int job_start_emulated(const struct job *job, struct error *err);
 /* Where the program's own loader should be. */
 const char *job_loader(const struct job *job);
+const char *job_argv0(const struct job *job);
+/* The folders of a runtime's libraries, with ':' between them. */
+const char *job_libraries(const struct job *job, const struct table_runtime *runtime);
+/* A loader looks a name without a slash up as a library, and takes a leading dash for an option. */
+const char *loader_operand(const char *file);
+
+/* A rule may give its program a TMPDIR of its own, whose name begins so. The next program gets
+ * the caller's again, which OUTER_TMPDIR keeps as NAME=VALUE, or as "" if there was none. */
+#define PRIVATE_TMPDIR "crossbox-tmp-"
+#define OUTER_TMPDIR "CROSSBOX_OUTER_TMPDIR"

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "wrappers/shim.h"
+#include "wrappers/shim/shim.h"
 
 /* argv[0] is the loader. `message` reaches the shim, and may be NULL. Returns only on failure. */
 int load_and_enter(const struct list *argv, const struct shim_message *message, struct error *err);

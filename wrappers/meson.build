@@ -12,10 +12,10 @@ musl_compile = generator(musl_gcc,
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 # The families' rules serve at pull time too, and the unit tests link all but the entry.
-wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'explain.c', 'load.c', 'start.c',
-  'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/system.c',
+wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explain.c', 'load.c',
+  'review.c', 'start.c', 'streams.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/system.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
-  'rules/gcc/adapt.c', 'rules/gcc/rules.c')
+  'rules/gcc/adapt.c', 'rules/gcc/lto.c', 'rules/gcc/rules.c')
 dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
 
@@ -24,8 +24,14 @@ sources += wrapper_sources
 dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,noseparate-code',
                    '-Wl,-Ttext-segment=0x70000000,--section-start=.request=0x70100000',
                    '@INPUT@', '-o', '@OUTPUT@']
-shim_source = files('shim.c')
-shim_link = meson.get_compiler('c').cmd_array() + wrapper_args
-shim_link += ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE', '-fno-stack-protector',
-              '-fno-delete-null-pointer-checks', '-Wno-nonnull-compare', '-Wl,-z,noseparate-code,-z,norelro',
-              '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
+
+# Both libraries take their symbols from the C library of the box that they are in.
+bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
+  '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
+bare_headers = files('guest/guest.h', 'shim/shim.h')
+shim_sources = files('shim/doubt.c', 'shim/machine.c')
+shim_link = meson.get_compiler('c').cmd_array() + bare_library
+shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
+guest_sources = files('guest/guest.c')
+guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
+guest_link = [guest_gcc, '-ffreestanding', '-Wl,-e,check_libm'] + bare_library

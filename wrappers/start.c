@@ -1,6 +1,5 @@
 /* Carrying out the decision. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,7 +11,7 @@
 #include "wrappers/load.h"
 #include "wrappers/rules/family.h"
 
-static const char *argv0(const struct job *job)
+const char *job_argv0(const struct job *job)
 {
 	return job->argv.count ? job->argv.items[0] : "";
 }
@@ -37,15 +36,14 @@ void job_add_arguments(const struct job *job, struct list *command)
 	list_append(command, &job->last);
 }
 
-static const char *libraries_of(const struct job *job, const struct table_runtime *runtime)
+const char *job_libraries(const struct job *job, const struct table_runtime *runtime)
 {
 	return format(
 		"%s%s", job->root,
 		text_replace(job_text(job, runtime->libraries), ":", format(":%s", job->root)));
 }
 
-/* A loader looks a name without a slash up as a library, and takes a leading dash for an option. */
-static const char *as_operand(const char *file)
+const char *loader_operand(const char *file)
 {
 	return *file == '/' || *file == '.' ? file : format("./%s", file);
 }
@@ -62,7 +60,7 @@ static int start_directly(const struct job *job, const char *file, struct error 
 {
 	struct list command = {0};
 
-	list_add(&command, argv0(job));
+	list_add(&command, job_argv0(job));
 	job_add_arguments(job, &command);
 	return execute(job, file, &command, err);
 }
@@ -105,70 +103,6 @@ static int check_loader(const struct job *job, struct error *err)
 	return -1;
 }
 
-/* Only the first program of that name stops: the one that gets to make the copy for gdb. */
-static bool claim_debugger(const struct job *job)
-{
-	const char *folder = job->settings->debug_folder;
-	AUTO_CLOSE int copy = open(path_join(folder, DEBUG_PROGRAM),
-				   O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0700);
-	AUTO_CLOSE int file = open(job->file, O_RDONLY | O_CLOEXEC);
-
-	if (copy < 0 || file < 0 || fd_copy(file, copy) < 0)
-		return false;
-	notice("%s is stopped, and waits for gdb", job->path);
-	return true;
-}
-
-static struct list emulator_command(const struct job *job, bool debugged)
-{
-	const struct run_settings *settings = job->settings;
-	const struct arch *arch = job->program.arch;
-	const char *cpu =
-		*settings->cpu && equal(settings->cpu_arch, arch->name) ? settings->cpu : arch->cpu;
-	struct list command = {0};
-
-	list_add(&command, path_join(job_path(job, job->table->emulators), arch->qemu));
-	if (cpu)
-		LIST_ADD(&command, "-cpu", cpu);
-	if (*job->sysroot)
-		LIST_ADD(&command, "-L", job->sysroot);
-	if (debugged && job_is_named(job, settings->debug) && claim_debugger(job))
-		LIST_ADD(&command, "-g", path_join(settings->debug_folder, DEBUG_SOCKET));
-	if (debugged && job_is_named(job, settings->strace))
-		LIST_ADD(&command, "-strace", "-D",
-			 format("%s/%s.%d.strace", settings->strace_folder, settings->strace,
-				getpid()));
-	if (job->entry && job->entry->runtime.loader)
-		LIST_ADD(&command, job_loader(job), "--library-path",
-			 libraries_of(job, &job->entry->runtime), "--argv0", argv0(job),
-			 as_operand(job->file));
-	else
-		LIST_ADD(&command, "-0", argv0(job), "--", job->file);
-	return command;
-}
-
-struct list job_emulator_command(const struct job *job)
-{
-	return emulator_command(job, false);
-}
-
-static int start_emulated(const struct job *job, struct error *err)
-{
-	const struct arch *arch = job->program.arch;
-
-	if (!job->table->emulators ||
-	    !path_exists(path_join(job_path(job, job->table->emulators), arch->qemu)))
-		return fail(err,
-			    "cannot run %s: this box has no emulator for %s\n"
-			    "begin its box file with 'from = emulator'",
-			    job->path, arch->name);
-
-	struct list command = emulator_command(job, true);
-
-	job_add_arguments(job, &command);
-	return execute(job, command.items[0], &command, err);
-}
-
 static void hide_loader_variables(void)
 {
 	for (char **variable = environ; *variable; variable++)
@@ -188,18 +122,15 @@ static int start_twin(struct job *job, struct error *err)
 	message->plugin = job_text(job, job->table->plugin);
 	message->plugin_twin = job_path(job, job->table->plugin_twin);
 	message->foreign_files = rule->foreign_files;
-	if (rule->foreign_files) {
-		struct list emulated = job_emulator_command(job);
-
-		job_add_arguments(job, &emulated);
-		message->emulated = list_argv(&emulated);
-	}
+	message->strncmp_folder = rule->strncmp_folder;
+	message->has_fixed_pid = job->has_fixed_pid;
+	message->report = job->report;
 	if (rule->adjust_twin)
 		rule->adjust_twin(job);
 	if (!runtime->loader)
 		return start_directly(job, job_path(job, job->entry->twin), err);
 	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
-		 libraries_of(job, runtime), "--preload", SHIM_LIBRARY, "--argv0", argv0(job),
+		 job_libraries(job, runtime), "--preload", SHIM_LIBRARY, "--argv0", job_argv0(job),
 		 job_path(job, job->entry->twin));
 	job_add_arguments(job, &command);
 	hide_loader_variables();
@@ -217,7 +148,7 @@ static int start_native(const struct job *job, struct error *err)
 	LIST_ADD(&command, loader, "--library-path",
 		 text_replace("@/usr/lib/x86_64-linux-gnu:@/lib/x86_64-linux-gnu:@/usr/lib:@/lib",
 			      "@", job->root),
-		 "--argv0", argv0(job), as_operand(job->file));
+		 "--argv0", job_argv0(job), loader_operand(job->file));
 	job_add_arguments(job, &command);
 	return load_and_enter(&command, NULL, err);
 }
@@ -226,7 +157,7 @@ static int start_wine(const struct job *job, struct error *err)
 {
 	struct list command = {0};
 
-	LIST_ADD(&command, job_path(job, job->table->wine), as_operand(job->file));
+	LIST_ADD(&command, job_path(job, job->table->wine), loader_operand(job->file));
 	job_add_arguments(job, &command);
 	return execute(job, command.items[0], &command, err);
 }
@@ -237,7 +168,7 @@ static int start(struct job *job, struct error *err)
 	case HOW_TWIN:
 		return start_twin(job, err);
 	case HOW_QEMU:
-		return start_emulated(job, err);
+		return job_start_emulated(job, err);
 	case HOW_WINE:
 		return start_wine(job, err);
 	default:
@@ -254,8 +185,6 @@ int job_run(struct job *job, pid_t *pid, struct error *err)
 		*pid = child;
 	if (child != 0)
 		return child < 0 ? -1 : status;
-	if (job->is_repeat)
-		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
 	start(job, err);
 	if (!err->status)
 		err->status = STATUS_CANNOT_RUN;
@@ -274,12 +203,26 @@ int job_exec(struct job *job, struct error *err)
 	process_end_as(status);
 }
 
+static void restore_tmpdir(void)
+{
+	const char *outer = getenv(OUTER_TMPDIR);
+
+	if (!outer)
+		return;
+	if (*outer)
+		putenv(format("%s", outer));
+	else
+		unsetenv("TMPDIR");
+	unsetenv(OUTER_TMPDIR);
+}
+
 int job_start(struct job *job, struct error *err)
 {
 	bool wants_locale = getenv("LANG") || getenv("LC_ALL") || getenv("LC_CTYPE");
 
 	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
 		return -1;
+	restore_tmpdir();
 	/* A twin would look for the target's locales at the root, then quote and sort as in C. */
 	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN && wants_locale)
 		setenv("LOCPATH", path_join(job->sysroot, "/usr/lib/locale"), 0);

@@ -188,6 +188,33 @@ static int offer_twins(struct search *search, const struct unpacked_layer *layer
 	return 0;
 }
 
+/* A rule applies only to a file in the table, so each of the box's tools that has one is listed. */
+static int add_if_ruled(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct search *search = context;
+	struct program program;
+
+	(void)err;
+	if (equal(entry->path, &TOOLS_FOLDER[1]))
+		return TREE_SKIP;
+	if (!S_ISREG(entry->status.st_mode) || !(entry->status.st_mode & S_IXUSR) ||
+	    !family_rule(entry->name)->names)
+		return 0;
+
+	const char *path = format("/%s", entry->path);
+
+	LIST_EACH (const struct pair, pair, search->pairs)
+		if (equal(pair->path, path))
+			return 0;
+	if (is_foreign(search->root, path, &program)) {
+		struct pair *pair = NEW(struct pair);
+
+		pair->path = path;
+		list_add(search->pairs, pair);
+	}
+	return 0;
+}
+
 int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,
 	       struct error *err)
 {
@@ -199,5 +226,5 @@ int pairs_find(const struct box *box, const struct list *layers, int root, struc
 	LIST_EACH (const struct unpacked_layer, layer, layers)
 		if (layer_text(layer->layer, "twins") && offer_twins(&search, layer, err) < 0)
 			return -1;
-	return 0;
+	return tree_walk(root, ".", add_if_ruled, &search, err);
 }

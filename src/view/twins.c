@@ -51,7 +51,8 @@ static int install_tools(const struct box *box, int root, struct error *err)
 	if (run_folder < 0)
 		return fail_errno(err, "cannot make " TOOLS_RUN);
 	if (install_file(installed_program(DISPATCHER_PROGRAM), root, TOOLS_DISPATCHER, err) < 0 ||
-	    install_file(installed_program(SHIM_LIBRARY), root, TOOLS_SHIM, err) < 0)
+	    install_file(installed_program(SHIM_LIBRARY), root, TOOLS_SHIM, err) < 0 ||
+	    install_file(installed_program(GUEST_LIBRARY), root, TOOLS_GUEST, err) < 0)
 		return -1;
 	return install_cmake_file(box, root, err);
 }

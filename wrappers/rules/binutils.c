@@ -1,16 +1,50 @@
 /* The linker and the other binutils. */
+#include <dirent.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 
 static const struct syntax tool_syntax = {.separate = "-plugin -o", .file = "@", .one_dash = true};
 static const struct syntax linker_syntax = {
-	.separate = "-plugin -plugin-opt -o -L -l -m -z -e -h -T -u -R -soname -rpath -rpath-link "
+	.separate = "-plugin -plugin-opt -o -L -l -m -z -e -h -T -u -soname -rpath -rpath-link "
 		    "-Map -dynamic-linker -version-script -sysroot",
+	.joined = "-R",
 	.file = "@",
 	.one_dash = true,
 };
+
+/* Unless one is named, they try each plugin in these folders, and pass over in silence one that
+ * does not load. libdep.so reads no object. */
+static bool finds_foreign_plugin(const struct job *job)
+{
+	const char *const folders[] = {
+		path_join(path_folder(path_absolute(job->path)), "../lib"),
+		format("%s/usr/lib/%s", job->sysroot, job->program.arch->triplet),
+	};
+	bool is_found = false;
+
+	TABLE_EACH (folder, folders) {
+		DIR *plugins = opendir(path_join(*folder, "bfd-plugins"));
+
+		for (struct dirent *entry; plugins && (entry = readdir(plugins));) {
+			const char *path = format("%s/bfd-plugins/%s", *folder, entry->d_name);
+
+			if (!text_matches(entry->d_name, ".|..|libdep.so") && path_exists(path))
+				is_found |= !job_has_plugin(job, path);
+		}
+		if (plugins)
+			closedir(plugins);
+	}
+	return is_found;
+}
+
+static const char *against_plain_tool(const struct job *job)
+{
+	return words_find(&job->words, "-help|-info|-target-help", NULL) ? ASKED_HOW_BUILT : NULL;
+}
 
 static const char *against_tool(const struct job *job)
 {
@@ -18,7 +52,9 @@ static const char *against_tool(const struct job *job)
 		if (equal(word->option, "-plugin") && word->value &&
 		    !job_has_plugin(job, word->value))
 			return LOADS_PLUGIN;
-	return words_find(&job->words, "-help|-info|-target-help", NULL) ? ASKED_HOW_BUILT : NULL;
+	if (!words_find(&job->words, "-plugin", NULL) && finds_foreign_plugin(job))
+		return LOADS_PLUGIN;
+	return against_plain_tool(job);
 }
 
 static void use_sysroot(struct job *job)
@@ -34,21 +70,45 @@ static const char *against_linker(const struct job *job)
 	return words_find(&job->words, "-verbose|-V", NULL) ? ASKED_HOW_BUILT : against_tool(job);
 }
 
-/* Only a native linker looks in LD_LIBRARY_PATH for the libraries that libraries need. */
+static bool is_run_path(const struct word *word)
+{
+	struct stat status;
+
+	/* -R with a file is --just-symbols. */
+	if (word->value && equal(word->option, "-R"))
+		return stat(word->value, &status) < 0 || S_ISDIR(status.st_mode);
+	return word->value && equal(word->option, "-rpath");
+}
+
+/* For the libraries that libraries need, a native linker looks in the folders of -rpath-link, then
+ * in those of -rpath, then in LD_LIBRARY_PATH. A cross linker leaves out the last. */
 static void pass_library_path(struct job *job)
 {
-	const char *folders = getenv("LD_LIBRARY_PATH");
+	const char *library_path = getenv("LD_LIBRARY_PATH"),
+		   *sysroot = words_value(&job->words, "-sysroot");
 
-	if (folders && *folders && job->words.list.count)
-		LIST_ADD(&job->last, "-rpath-link", folders);
+	if (!library_path || !*library_path || !job->words.list.count)
+		return;
+	if (!sysroot)
+		sysroot = job->sysroot;
+	LIST_EACH (const struct word, word, &job->words.list) {
+		if (!is_run_path(word))
+			continue;
+
+		const char *folders =
+			text_replace(format(":%s", word->value), ":/", format(":%s/", sysroot));
+
+		LIST_ADD(&job->last, "-rpath-link", folders + 1);
+	}
+	LIST_ADD(&job->last, "-rpath-link", library_path);
 }
 
 static const struct rule rules[] = {
 	{"ld.bfd|*-ld.bfd", .syntax = &linker_syntax, .prepare = use_sysroot,
 	 .against_twin = against_linker, .adjust_twin = pass_library_path},
-	{"*-gnu*-as|*-gnu*-ar|*-gnu*-ranlib|*-gnu*-nm|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump|"
-	 "*-gnu*-readelf",
+	{"*-gnu*-ar|*-gnu*-ranlib|*-gnu*-nm|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump",
 	 .syntax = &tool_syntax, .against_twin = against_tool},
+	{"*-gnu*-as|*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},
 	{0},
 };
 

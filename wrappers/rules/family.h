@@ -15,13 +15,14 @@ struct adaptation {
 	int root;		 /* the target's files */
 };
 
-/* For the programs whose file name matches `names`. All the rest is optional. */
+/* For the box's programs whose file name matches `names`. All the rest is optional. */
 struct rule {
 	const char *names;
 	/* False if the twin is not built as expected; it must then not be used. */
 	bool (*adapt)(struct adaptation *work);
 	bool is_plugin; /* a library, whose twin other twins load in its place */
 
+	bool is_harmless; /* to any program, so it applies also to a file that is not the box's */
 	const struct syntax *syntax;
 	/* Applies however the program runs, so twin and emulation get the same invocation. */
 	void (*prepare)(struct job *job);
@@ -29,9 +30,9 @@ struct rule {
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
 	void (*adjust_twin)(struct job *job);
-	/* A pattern for files that only the foreign program can read. A twin that opens one
-	 * starts afresh under qemu. */
-	const char *foreign_files;
+	/* In job_run_reviewed: a pattern for files that only the foreign program can read, and an
+	 * exported function that puts its own strncmp's result into the output. */
+	const char *foreign_files, *strncmp_folder;
 	/* Takes the place of job_exec, and may use that or job_run. Returns only on failure. */
 	int (*run)(struct job *job, struct error *err);
 };

@@ -56,8 +56,8 @@ static const char *against_sort(const struct job *job)
 static const struct rule rules[] = {
 	{"bash", .adapt = adapt_bash},
 	{"make", .adapt = adapt_make},
-	{"cmake", .prepare = search_sysroot},
-	{"pkgconf|pkg-config", .prepare = search_sysroot_modules},
+	{"cmake", .is_harmless = true, .prepare = search_sysroot},
+	{"pkgconf|pkg-config", .is_harmless = true, .prepare = search_sysroot_modules},
 	{"sort", .syntax = &sort_syntax, .against_twin = against_sort},
 	{0},
 };

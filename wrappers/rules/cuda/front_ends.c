@@ -1,13 +1,14 @@
 #include "wrappers/rules/cuda/front_ends.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "wrappers/rules/cuda/literals.h"
+
+#define DEVICE_CODE "--gen_device_file_name"
+#define NAN_MARK "\"0x1\""
 
 const struct syntax front_end_syntax = {
 	.separate = "-o -arch --gen_c_file_name --gen_device_file_name --include_file_name "
@@ -31,104 +32,122 @@ void front_end_adjust_twin(struct job *job)
 		list_add(&job->first, CROSS_OPTION);
 }
 
-bool cuda_takes_seed(const struct job *job)
-{
-	const char *version = job->entry ? job_text(job, job->entry->version) : NULL;
-
-	return version && strtoul(version, NULL, 10) >= 13;
-}
-
-static const char *read_file(const char *path)
-{
-	struct stat status;
-
-	if (!path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-		return NULL;
-	return file_read(AT_FDCWD, path, SIZE_MAX / 4, NULL);
-}
-
-/* Without a seed, a file with no external symbol gets a module id that ends in the process id. We
- * end it in a hash of the source instead, for a second run to read. */
+/* The module id of a file with no external symbol ends in a hash of the file's time, and in the
+ * process id. All that counts is that no other compile gets the same. So we end it in a hash of the
+ * preprocessed source and of nvcc's command, for a second run to read. */
 static bool pin_module_id(struct job *job, pid_t pid)
 {
 	const char *file = words_value(&job->words, "--module_id_file_name");
-	const char *id = read_file(file), *ending = format("_%d", pid);
+	const char *id = job_read_output(file), *command = getenv(COMMAND_VARIABLE);
 	struct list inputs = words_inputs(&job->words, "*.ii");
 
-	if (!id || !inputs.count || !has_suffix(id, ending) ||
+	if (!id || !command || !inputs.count || !has_suffix(id, format("_%d", pid)) ||
 	    !words_find(&job->words, "--gen_module_id_file", NULL))
 		return false;
 
-	const char *source = read_file(((struct word *)inputs.items[0])->value);
+	const char *source = job_read_output(((struct word *)inputs.items[0])->value);
+	char *stem = format("%s", id);
 
-	if (!source || file_write(AT_FDCWD, file,
-				  format("%.*s_%u", (int)(strlen(id) - strlen(ending)), id,
-					 (unsigned)quick_hash(source, strlen(source))),
-				  0644) < 0)
+	if (!source)
 		return false;
+	*strrchr(stem, '_') = '\0';
+	if (text_matches(stem, "*_????????"))
+		*strrchr(stem, '_') = '\0';
+	/* Without namespaces, its line markers name the box's place. */
+	if (*job->root)
+		source = text_replace(source, job->root, "");
+
+	uint64_t hash = quick_hash(source, strlen(source)) + quick_hash(command, strlen(command));
+
+	job_write_output(job, file,
+			 format("%s_%08x_%u", stem, (unsigned)(hash >> 32), (unsigned)hash));
 	job_drop_option(job, "--gen_module_id_file");
 	return true;
 }
 
-/* Runs the program until `twin_serves` has accepted or mended its output, or qemu has made it. */
-static int run_until_right(struct job *job, bool (*twin_serves)(const struct job *job),
-			   struct error *err)
+static bool review_cudafe(struct job *job, pid_t pid)
 {
-	if (job->how != HOW_TWIN && cuda_takes_seed(job))
-		return job_exec(job, err);
-	for (;; job->is_repeat = true) {
-		pid_t pid;
-		int status = job_run(job, &pid, err);
+	const char *path = words_value(&job->words, "--gen_c_file_name");
 
-		if (status < 0)
-			return -1;
-		if (status == 0 && pin_module_id(job, pid))
-			continue;
-		if (status != 0 || job->how != HOW_TWIN || twin_serves(job))
-			process_end_as(status);
+	if (pin_module_id(job, pid))
+		return false;
+
+	const char *source = job->how == HOW_TWIN ? job_read_output(path) : NULL;
+	char *respelled = NULL;
+	size_t size;
+	FILE *file = source ? open_memstream(&respelled, &size) : NULL;
+
+	if (!source)
+		return true;
+	if (file)
+		literals_respell(source, file);
+	if (!file || fclose(file) != 0) {
 		job->how = HOW_QEMU;
+		return false;
 	}
-}
-
-static bool respell_host_code(const struct job *job)
-{
-	const char *path = words_value(&job->words, "--gen_c_file_name"), *source = read_file(path);
-	FILE *file = source ? fopen(path, "we") : NULL;
-
-	if (!file)
-		return !source;
-	literals_respell(source, file);
-	return !ferror(file) && fclose(file) == 0;
+	job_write_output(job, path, respelled);
+	free(respelled);
+	return true;
 }
 
 int cudafe_run(struct job *job, struct error *err)
 {
-	return run_until_right(job, respell_host_code, err);
+	return job_run_reviewed(job, review_cudafe, err);
 }
 
-/* An initializer such as 0.0 / 0.0 folds to the NaN of the machine that cicc runs on. That may
- * have happened if the front end's output has a NaN and the PTX has x86's, which is negative. */
-static bool has_no_own_nan(const struct job *job)
+/* cicc's front end writes the device code as C, where each NaN is a call of a built-in. Its own
+ * arithmetic is in software, and makes the NaN of the machine that it was built for. */
+static bool may_have_nan(const char *code, const char *endings)
 {
-	static const char *const spellings[] = {"0dFFF8000000000000", "0fFFC00000",
-						"-2251799813685248",  "-4194304",
-						"0, 0, 248, 255",     "0, 0, 192, 255"};
-	const char *parsed = read_file(words_value(&job->words, "--gen_device_file_name"));
+	for (const char *at = code; at && (at = strstr(at, "__builtin_nan")); at++)
+		if (text_matches(text_copy(at, strcspn(at, ")")), endings))
+			return true;
+	return !code;
+}
 
-	if (!parsed || !strstr(parsed, "__builtin_nan"))
+/* Most NaNs are the source's own, from NAN or quiet_NaN(). So a copy of the source in which those
+ * bear a mark is compiled, and any NaN without the mark is one that the front end has made. */
+static bool makes_own_nan(const struct job *job)
+{
+	struct list inputs = words_inputs(&job->words, "*.ii");
+	struct word *input = inputs.count == 1 ? inputs.items[0] : NULL;
+	const char *source = input ? job_read_output(input->value) : NULL;
+	AUTO_CLOSE int marked = memfd_create("marked", 0);
+	struct job probe = *job;
+	struct error ignored;
+
+	if (!source || marked < 0)
 		return true;
+	source = text_replace(source, "__builtin_nan(\"\")", "__builtin_nan(" NAN_MARK ")");
+	source = text_replace(source, "__builtin_nanf(\"\")", "__builtin_nanf(" NAN_MARK ")");
 
-	const char *ptx = read_file(words_value(&job->words, "-o"));
+	struct word original = *input;
 
-	if (ptx && *ptx && !after_prefix(ptx, "//"))
-		return false; /* not PTX, so there is no telling */
-	TABLE_EACH (spelling, spellings)
-		if (ptx && strstr(ptx, *spelling))
-			return false;
-	return true;
+	word_set_value(input, fd_path(marked));
+	probe.is_edited = true;
+
+	bool has_run = fd_write(marked, source, strlen(source)) == 0 &&
+		       job_run(&probe, NULL, &ignored) == 0;
+
+	*input = original;
+	return !has_run ||
+	       may_have_nan(job_read_output(words_value(&job->words, DEVICE_CODE)), "*\"\"");
+}
+
+static bool review_cicc(struct job *job, pid_t pid)
+{
+	if (pin_module_id(job, pid))
+		return false;
+	if (job->how != HOW_TWIN || job->is_cleared ||
+	    !may_have_nan(job_read_output(words_value(&job->words, DEVICE_CODE)), "*"))
+		return true;
+	if (makes_own_nan(job))
+		job->how = HOW_QEMU;
+	job->is_cleared = true;
+	return false; /* the marked run has overwritten the output */
 }
 
 int cicc_run(struct job *job, struct error *err)
 {
-	return run_until_right(job, has_no_own_nan, err);
+	return job_run_reviewed(job, review_cicc, err);
 }

@@ -9,5 +9,6 @@ void front_end_prepare(struct job *job);
 void front_end_adjust_twin(struct job *job);
 int cudafe_run(struct job *job, struct error *err);
 int cicc_run(struct job *job, struct error *err);
-/* Whether the program's toolkit has --frandom-seed, which came with CUDA 13. */
-bool cuda_takes_seed(const struct job *job);
+
+/* nvcc's children find a hash of its folder and arguments in this variable. */
+#define COMMAND_VARIABLE "CROSSBOX_NVCC"

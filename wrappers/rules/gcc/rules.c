@@ -1,13 +1,13 @@
 /* gcc's driver, its compilers proper and collect2; and Clang, which takes the same options. */
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "wrappers/rules/gcc/adapt.h"
+#include "wrappers/rules/gcc/lto.h"
 
 #define SEPARATE                                                                                   \
 	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
@@ -22,6 +22,7 @@
 static const struct syntax driver_syntax = {SEPARATE, JOINED, ALIASES, .file = "@"};
 static const struct syntax compiler_syntax = {SEPARATE " -MD -MMD", JOINED, ALIASES, .file = "@"};
 
+#define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
 #define VERBOSE "-v|-version"
 #define SYSTEM_FOLDERS                                                                             \
 	"/usr/include|/usr/include/*|/usr/local/include|/usr/local/include/*|/usr/lib|/usr/lib/*|" \
@@ -54,6 +55,17 @@ static void use_sysroot(struct job *job)
 		 format("-ffile-prefix-map=%s=", job->sysroot));
 }
 
+/* Debug information names the source, and a private folder's name changes from run to run. */
+static void prepare_driver(struct job *job)
+{
+	struct list inputs = words_inputs(&job->words, "*/" PRIVATE_TMPDIR "*/*");
+
+	if (inputs.count)
+		list_add(&job->first, format("-fdebug-prefix-map=%s=/tmp",
+					     path_folder(((struct word *)inputs.items[0])->value)));
+	use_sysroot(job);
+}
+
 static const char *against_driver(const struct job *job)
 {
 	if (words_find(&job->words, "-march|-mcpu|-mtune", "native*"))
@@ -63,30 +75,37 @@ static const char *against_driver(const struct job *job)
 	return NULL;
 }
 
-/* With -flto, gcc names sections by a random number. One taken from the source is as good. */
-static void seed_by_source(struct job *job)
+static bool renumber_sections(struct job *job, pid_t pid)
 {
-	uint64_t seed = 0;
+	const char *output = words_value(&job->words, "-o"),
+		   *base = words_value(&job->words, "-dumpbase");
+	const char *folder = words_value(&job->words, "-dumpdir");
+	const char *salt =
+		format("%s/%s%s", path_absolute("."), folder ? folder : "", base ? base : "");
 
-	if (!words_find(&job->words, "-flto", NULL) ||
-	    words_find(&job->words, "-frandom-seed|-E", NULL))
-		return;
-	LIST_EACH (const struct word, word, &job->words.list) {
-		const char *option = word->option ? word->option : "";
-		struct stat status;
+	(void)pid;
+	if (equal(output, "-"))
+		output = fd_path(STDOUT_FILENO);
 
-		if (!word->value)
-			continue;
-		if (word->texts[1] && text_matches(option, "-D|-dumpdir|-dumpbase")) {
-			seed = seed * 31 + quick_hash(word->value, strlen(word->value));
-		} else if (!text_matches(option, "-o|-M*") && stat(word->value, &status) == 0 &&
-			   S_ISREG(status.st_mode)) {
-			AUTO_CLOSE int fd = open(word->value, O_RDONLY | O_CLOEXEC);
+	const char *assembly = job_read_output(output);
+	const char *renumbered = assembly ? lto_renumber(assembly, salt) : NULL;
 
-			seed = seed * 31 + quick_hash_file(fd, (size_t)status.st_size);
-		}
-	}
-	list_add(&job->last, format("-frandom-seed=0x%llx", (unsigned long long)(seed >> 1 | 1)));
+	if (renumbered)
+		job_write_output(job, output, renumbered);
+	return true;
+}
+
+static int run_compiler(struct job *job, struct error *err)
+{
+	const struct words *words = &job->words;
+	bool is_random =
+		(words_find(words, "-flto", NULL) || words_find(words, "-flinker-output", "rel")) &&
+		!words_find(words, "-frandom-seed", NULL);
+
+	/* The preprocessor folds no call and reads no precompiled header. */
+	if (words_find(words, "-E", NULL))
+		return job_exec(job, err);
+	return job_run_reviewed(job, is_random ? renumber_sections : NULL, err);
 }
 
 /* With -v the compiler tells how it was built, and CMake asks that of every language. So the
@@ -132,7 +151,7 @@ static const char *against_compiler(const struct job *job)
 	if (words_find(words, VERBOSE, NULL) &&
 	    (equal(job->name, "lto1") || words_inputs(words, "*").count != 1))
 		return ASKED_HOW_BUILT;
-	return NULL;
+	return job_against_review(job);
 }
 
 /* On PATH, a cross collect2 looks for TRIPLET-ld. In COMPILER_PATH it looks for plain ld. */
@@ -149,15 +168,15 @@ static void offer_plain_linker(struct job *job)
 		       1);
 }
 
-#define DRIVER .syntax = &driver_syntax, .prepare = use_sysroot, .against_twin = against_driver
+#define DRIVER .syntax = &driver_syntax, .prepare = prepare_driver, .against_twin = against_driver
 #define COMPILER                                                                                   \
-	.syntax = &compiler_syntax, .prepare = seed_by_source, .against_twin = against_compiler,   \
-	.adjust_twin = emulate_banner, .foreign_files = "*.gch"
+	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
+	.adjust_twin = emulate_banner, .foreign_files = "*.gch", .strncmp_folder = FOLD_CONST_CALL
 
 static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", gcc_adapt_driver, DRIVER},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++|*-gfortran-[0-9]*", DRIVER},
-	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = use_sysroot},
+	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
 	{"cc1|cc1plus", gcc_adapt_include_folders, COMPILER},
 	{"lto1|f951", COMPILER},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},

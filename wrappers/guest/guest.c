@@ -1,0 +1,47 @@
+/* Built without a C library's headers and files: its symbols come from the box's own. */
+#include "wrappers/guest/guest.h"
+
+long read(int fd, void *buffer, unsigned long size);
+_Noreturn void _exit(int status);
+
+int getpid(void)
+{
+	return FIXED_PID;
+}
+
+#define UNARY(name)                                                                                \
+	case LIBM_##name:                                                                          \
+		return __builtin_##name(call->x);                                                  \
+	case LIBM_##name##f:                                                                       \
+		return __builtin_##name##f((float)call->x);
+#define BINARY(name)                                                                               \
+	case LIBM_##name:                                                                          \
+		return __builtin_##name(call->x, call->y);                                         \
+	case LIBM_##name##f:                                                                       \
+		return __builtin_##name##f((float)call->x, (float)call->y);
+
+static double evaluate(const struct libm_call *call)
+{
+	switch (call->function) {
+		LIBM_UNARY(UNARY)
+		LIBM_BINARY(BINARY)
+	}
+	_exit(1);
+}
+
+_Noreturn void check_libm(void)
+{
+	struct libm_call call;
+	long size;
+
+	while ((size = read(0, &call, sizeof(call))) == sizeof(call)) {
+		union {
+			double value;
+			unsigned long bits;
+		} theirs = {call.result}, ours = {evaluate(&call)};
+
+		if (theirs.bits != ours.bits)
+			_exit(1);
+	}
+	_exit(size != 0);
+}

@@ -1,0 +1,136 @@
+/* Running a compiler so that its run can be taken back. Only the last run's output is shown. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "wrappers/job.h"
+#include "wrappers/shim/shim.h"
+#include "wrappers/streams.h"
+
+#define STANDARD_INPUT "-|/dev/stdin|/dev/fd/0|/proc/self/fd/0"
+
+const char *job_against_review(const struct job *job)
+{
+	struct list inputs = words_inputs(&job->words, "*");
+	struct stat status;
+
+	LIST_EACH (const struct word, input, &inputs)
+		if (!text_matches(input->value, STANDARD_INPUT) &&
+		    stat(input->value, &status) == 0 && S_ISFIFO(status.st_mode))
+			return "its input is a pipe, which could not be read a second time";
+	return NULL;
+}
+
+const char *job_read_output(const char *path)
+{
+	struct stat status;
+
+	if (!path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	return file_read(AT_FDCWD, path, SIZE_MAX / 4, NULL);
+}
+
+void job_write_output(struct job *job, const char *path, const char *text)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+	if (fd < 0 || fd_write(fd, text, strlen(text)) < 0)
+		error_set(&job->failure, errno, "cannot write %s", path);
+}
+
+static bool target_libm_agrees(const struct job *job)
+{
+	const struct shim_report *report = job->report;
+
+	if (!report->call_count)
+		return true;
+
+	struct list command = job_guest_command(job);
+	AUTO_CLOSE int calls = memfd_create("calls", MFD_CLOEXEC);
+
+	if (!command.count || calls < 0 ||
+	    fd_write(calls, report->calls, report->call_count * sizeof(*report->calls)) < 0 ||
+	    lseek(calls, 0, SEEK_SET) < 0)
+		return false;
+
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		dup2(calls, STDIN_FILENO);
+		execve(command.items[0], list_argv(&command), (char *[]){NULL});
+		_exit(1);
+	}
+	return pid > 0 && process_wait(pid) == 0;
+}
+
+static bool has_crashed(int status)
+{
+	int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT;
+}
+
+static bool is_in_doubt(const struct job *job, int status)
+{
+	return job->how == HOW_TWIN &&
+	       (job->report->is_in_doubt || has_crashed(status) || !target_libm_agrees(job));
+}
+
+static int run_until_accepted(struct job *job, job_reviewer *review, struct streams *streams,
+			      struct error *err)
+{
+	for (bool was_shown = false;;) {
+		pid_t pid;
+
+		job->report->call_count = 0;
+
+		int status = job_run(job, &pid, err);
+
+		if (status < 0)
+			return -1;
+		if (is_in_doubt(job, status)) {
+			job->how = HOW_QEMU;
+		} else if (status != 0 || !review || review(job, pid)) {
+			/* A terminal has had the warnings of an earlier run, and lacks only a
+			 * failure. */
+			if (was_shown && status == 0 && ftruncate(STDERR_FILENO, 0) < 0)
+				break;
+			return status;
+		}
+		was_shown |= !job->report->is_in_doubt && isatty(STDERR_FILENO);
+		if ((was_shown && streams_hold_errors(streams) < 0) || streams_rewind(streams) < 0)
+			break;
+	}
+	return fail_errno(err, "cannot hold back the output of %s", job->path);
+}
+
+int job_run_reviewed(struct job *job, job_reviewer *review, struct error *err)
+{
+	struct streams streams;
+
+	if (job_against_review(job) || (job->how != HOW_TWIN && !review))
+		return job_exec(job, err);
+	job->report = mmap(NULL, sizeof(*job->report), PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (job->report == MAP_FAILED ||
+	    streams_hold(&streams, words_inputs(&job->words, STANDARD_INPUT).count) < 0)
+		return fail_errno(err, "cannot hold back the output of %s", job->path);
+
+	int status = run_until_accepted(job, review, &streams, err);
+
+	if (streams_release(&streams) < 0 && status == 0)
+		return fail_errno(err, "cannot write the output of %s", job->path);
+	if (job->failure.code)
+		*err = job->failure;
+	if (status < 0 || job->failure.code)
+		return -1;
+	process_end_as(status);
+}

@@ -1,0 +1,22 @@
+#include "wrappers/rules/gcc/lto.h"
+
+#include "base/text.h"
+#include "wrappers/dispatch.h"
+
+#define SECTION "\n\t.section\t.gnu.lto_"
+
+const char *lto_renumber(const char *assembly, const char *salt)
+{
+	const char *number = strstr(assembly, SECTION ".lto.");
+
+	if (!number)
+		return NULL;
+	number += strlen(SECTION ".lto");
+
+	/* The sections' contents are in escaped strings, where no bare quote stands. */
+	const char *old = format("%.*s,\"e\"", (int)strcspn(number, ","), number);
+	const char *without = text_replace(assembly, old, "");
+	uint64_t hash = quick_hash(without, strlen(without)) + quick_hash(salt, strlen(salt));
+
+	return text_replace(assembly, old, format(".%llx,\"e\"", (unsigned long long)hash));
+}

@@ -1,0 +1,50 @@
+/* The shim is preloaded into every twin, so that it answers as the foreign program would.
+ *
+ * It is linked without a C library, which leaves its symbols without versions: it has to load
+ * with the glibc of any layer, whatever glibc it was built beside. The dispatcher's memory stays
+ * mapped under the twin, so its message to the shim is a pointer in the auxiliary vector. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/auxv.h>
+
+#include "wrappers/guest/guest.h"
+
+#define AT_SHIM_MESSAGE 0x63627800
+
+/* The target's LD_* variables begin with this byte while the twin's loader reads them. */
+#define HIDDEN_L '\1'
+
+/* Shared with a dispatcher that waits to review the run. */
+struct shim_report {
+	bool is_in_doubt; /* the twin has stopped where the foreign program might differ */
+	unsigned call_count;
+	struct libm_call calls[1 << 16];
+};
+
+struct shim_message {
+	const char *machine;		  /* for uname */
+	const char *program;		  /* the foreign file, for /proc/self/exe */
+	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
+	bool has_fixed_pid;
+
+	struct shim_report *report;		    /* NULL if nobody reviews the run */
+	const char *foreign_files, *strncmp_folder; /* as in struct rule */
+};
+
+/* For the shim's own files. */
+static inline const struct shim_message *shim_message(void)
+{
+	static const struct shim_message *message;
+
+	if (!message)
+		message = (const struct shim_message *)getauxval(AT_SHIM_MESSAGE);
+	return message;
+}
+
+/* The C library's function that the shim's stands in for. Needs <dlfcn.h>. */
+#define NEXT(function)                                                                             \
+	({                                                                                         \
+		static __typeof__(&(function)) next;                                               \
+		next ? next : (next = (__typeof__(next))dlsym(RTLD_NEXT, #function));              \
+	})
