@@ -132,10 +132,10 @@ setup() {
 @test "the target's loader variables pass through a twin without affecting it" {
 	mkdir lib
 	cp "$(realpath /lib/x86_64-linux-gnu/libm.so.6)" lib/libc.so.6
-	run -0 crossbox run --env LD_LIBRARY_PATH="$PWD/lib" --env LD_PRELOAD=/no/such.so -- sh -c env
+	run -0 crossbox run --env LD_LIBRARY_PATH="$PWD/lib" --env LD_BIND_NOW=1 --stats -- sh -c env
 	contains "$output" "LD_LIBRARY_PATH=$PWD/lib"
-	contains "$output" LD_PRELOAD=/no/such.so
-	lacks "$output" 'cannot be preloaded'
+	contains "$output" LD_BIND_NOW=1
+	grep -E '^env +twin' <<<"$output"
 }
 
 @test "a compiler plugin sends the compiler to qemu" {

@@ -37,6 +37,7 @@ struct job {
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
 	bool has_fixed_pid; /* getpid gives FIXED_PID, to this program and not to its children */
 	struct shim_report *report; /* while the run is reviewed */
+	bool is_silent;		    /* job_run drops the program's messages */
 	bool is_cleared;	    /* the reviewer's doubts are settled, and the next run stands */
 	struct error failure;	    /* of the reviewer */
 };

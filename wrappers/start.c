@@ -1,5 +1,6 @@
 /* Carrying out the decision. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -185,6 +186,8 @@ int job_run(struct job *job, pid_t *pid, struct error *err)
 		*pid = child;
 	if (child != 0)
 		return child < 0 ? -1 : status;
+	for (int fd = STDOUT_FILENO; job->is_silent && fd <= STDERR_FILENO; fd++)
+		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), fd);
 	start(job, err);
 	if (!err->status)
 		err->status = STATUS_CANNOT_RUN;

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/rules/family.h"
+#include "wrappers/rules/gcc/lto.h"
 
 #define GCC "aarch64-linux-gnu-gcc-12"
 #define LD "aarch64-linux-gnu-ld.bfd"
@@ -24,6 +25,8 @@ static struct job *job_of(const char *command)
 	struct job *job = NEW(struct job);
 
 	*job = (struct job){.root = "", .sysroot = "", .table = &table};
+	job->program.arch = arch_named("aarch64");
+	job->path = "/no/such/folder/tool";
 	job->argv = text_split(command, " ");
 	job->name = list_argv(&job->argv)[0];
 	job->rule = family_rule(job->name);
@@ -170,6 +173,26 @@ static void only_the_twin_of_a_front_end_is_told_to_parse_for_arm(void **state)
 	assert_string_equal(arguments_of(job), "--arm_cross_compiler --unsigned_wchar_t a.ii");
 }
 
+static const char *lto_unit(const char *number, const char *body)
+{
+	return format("\n\t.section\t.gnu.lto_f.0.%s,\"e\",@progbits\n\t.ascii\t\"%s\""
+		      "\n\t.section\t.gnu.lto_.lto.%s,\"e\",@progbits\n",
+		      number, body, number);
+}
+
+static void an_lto_unit_is_numbered_by_its_content(void **state)
+{
+	const char *unit = lto_renumber(lto_unit("1a2b", "one"), "here");
+	const char *other = lto_renumber(lto_unit("1a2b", "two"), "here");
+
+	(void)state;
+	assert_null(strstr(unit, ".1a2b,"));
+	assert_string_equal(unit, lto_renumber(lto_unit("fff", "one"), "here"));
+	assert_string_not_equal(unit, lto_renumber(lto_unit("1a2b", "one"), "there"));
+	assert_string_not_equal(unit, text_replace(other, "two", "one"));
+	assert_null(lto_renumber("\t.text\n", ""));
+}
+
 static void a_cross_compiler_pairs_with_the_native_one(void **state)
 {
 	(void)state;
@@ -220,6 +243,7 @@ int main(void)
 		cmocka_unit_test(rules_emulate_only_what_they_must),
 		cmocka_unit_test(system_folders_follow_a_target_that_is_not_at_the_root),
 		cmocka_unit_test(only_the_twin_of_a_front_end_is_told_to_parse_for_arm),
+		cmocka_unit_test(an_lto_unit_is_numbered_by_its_content),
 		cmocka_unit_test(a_cross_compiler_pairs_with_the_native_one),
 		cmocka_unit_test(an_adapted_twin_answers_as_the_target),
 		cmocka_unit_test(a_twin_that_is_built_otherwise_is_refused),

@@ -4,6 +4,9 @@
 long read(int fd, void *buffer, unsigned long size);
 _Noreturn void _exit(int status);
 
+/* Without this, the loader would take the file for a static program, and load no libm. */
+__attribute__((section(".interp"), used)) static const char loader[] = "/lib/ld-linux-aarch64.so.1";
+
 int getpid(void)
 {
 	return FIXED_PID;

@@ -1,13 +1,15 @@
 #include "wrappers/rules/cuda/front_ends.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "wrappers/rules/cuda/literals.h"
 
-#define DEVICE_CODE "--gen_device_file_name"
+#define DEVICE_FILE "--gen_device_file_name"
+#define STUB_FILE "--stub_file_name"
 #define NAN_MARK "\"0x1\""
 
 const struct syntax front_end_syntax = {
@@ -97,41 +99,53 @@ int cudafe_run(struct job *job, struct error *err)
 
 /* cicc's front end writes the device code as C, where each NaN is a call of a built-in. Its own
  * arithmetic is in software, and makes the NaN of the machine that it was built for. */
-static bool may_have_nan(const char *code, const char *endings)
+static bool may_have_nan(const char *device_file, const char *patterns)
 {
+	const char *code = job_read_output(device_file);
+
 	for (const char *at = code; at && (at = strstr(at, "__builtin_nan")); at++)
-		if (text_matches(text_copy(at, strcspn(at, ")")), endings))
+		if (text_matches(text_copy(at, strcspn(at, ")")), patterns))
 			return true;
-	return !code;
+	return !code || !*code;
 }
 
 /* Most NaNs are the source's own, from NAN or quiet_NaN(). So a copy of the source in which those
- * bear a mark is compiled, and any NaN without the mark is one that the front end has made. */
-static bool makes_own_nan(const struct job *job)
+ * bear a mark is compiled, and any NaN without the mark is one that the front end has made. This
+ * overwrites the job's output. */
+static bool makes_own_nan(const struct job *job, const char *folder)
 {
 	struct list inputs = words_inputs(&job->words, "*.ii");
-	struct word *input = inputs.count == 1 ? inputs.items[0] : NULL;
+	const struct word *input = inputs.count == 1 ? inputs.items[0] : NULL;
 	const char *source = input ? job_read_output(input->value) : NULL;
-	AUTO_CLOSE int marked = memfd_create("marked", 0);
+	const char *marked = format("%s/marked.ii", folder), *device = format("%s/device", folder);
 	struct job probe = *job;
-	struct error ignored;
+	struct error ignored = {0};
 
-	if (!source || marked < 0)
+	if (!source)
 		return true;
 	source = text_replace(source, "__builtin_nan(\"\")", "__builtin_nan(" NAN_MARK ")");
 	source = text_replace(source, "__builtin_nanf(\"\")", "__builtin_nanf(" NAN_MARK ")");
+	probe.is_edited = probe.is_silent = true;
+	probe.words.list = probe.last = (struct list){0};
+	LIST_EACH (const struct word, word, &job->words.list)
+		if (word != input && !equal(word->option, DEVICE_FILE) &&
+		    !equal(word->option, STUB_FILE))
+			list_add(&probe.words.list, word);
+	LIST_ADD(&probe.last, DEVICE_FILE, device, STUB_FILE, format("%s/stub", folder), marked);
+	return file_write(AT_FDCWD, marked, source, 0600) < 0 ||
+	       job_run(&probe, NULL, &ignored) != 0 || may_have_nan(device, "*\"\"");
+}
 
-	struct word original = *input;
+static void settle_nan(struct job *job)
+{
+	const char *folder = folder_make_temporary("crossbox-");
+	struct error ignored;
 
-	word_set_value(input, fd_path(marked));
-	probe.is_edited = true;
-
-	bool has_run = fd_write(marked, source, strlen(source)) == 0 &&
-		       job_run(&probe, NULL, &ignored) == 0;
-
-	*input = original;
-	return !has_run ||
-	       may_have_nan(job_read_output(words_value(&job->words, DEVICE_CODE)), "*\"\"");
+	if (!folder || makes_own_nan(job, folder))
+		job->how = HOW_QEMU;
+	if (folder)
+		tree_remove(AT_FDCWD, folder, &ignored);
+	job->is_cleared = true;
 }
 
 static bool review_cicc(struct job *job, pid_t pid)
@@ -139,15 +153,16 @@ static bool review_cicc(struct job *job, pid_t pid)
 	if (pin_module_id(job, pid))
 		return false;
 	if (job->how != HOW_TWIN || job->is_cleared ||
-	    !may_have_nan(job_read_output(words_value(&job->words, DEVICE_CODE)), "*"))
+	    !may_have_nan(words_value(&job->words, DEVICE_FILE), "*"))
 		return true;
-	if (makes_own_nan(job))
-		job->how = HOW_QEMU;
-	job->is_cleared = true;
-	return false; /* the marked run has overwritten the output */
+	settle_nan(job);
+	return false;
 }
 
 int cicc_run(struct job *job, struct error *err)
 {
+	/* With -ptx, nvcc does not ask for the device code, so the run itself cannot tell. */
+	if (job->how == HOW_TWIN && !words_find(&job->words, DEVICE_FILE, NULL))
+		settle_nan(job);
 	return job_run_reviewed(job, review_cicc, err);
 }

@@ -1,0 +1,166 @@
+#!/usr/bin/env bats
+# Where a compiler's or a linker's twin would answer from its own machine.
+# shellcheck disable=SC2016 # for the box's shell
+load common
+
+setup() {
+	enter_work_folder
+}
+
+# ran TOOL HOW...: the ways in which --stats, in $output, says that it ran.
+ran() {
+	local tool=$1
+	shift
+	same "$(awk -v tool="$tool" '$1 == tool { print $2 }' <<<"$output" | sort | xargs)" "$*"
+}
+
+write_strncmp() {
+	cat >a.c <<-'END'
+		#warning once
+		int f(void) { const char *a = "pear", *b = "apple"; return __builtin_strncmp(a, b, 8); }
+	END
+}
+
+@test "a folded strncmp has Arm's value, and its warnings come once" {
+	write_strncmp
+	run -0 crossbox run --stats -- gcc -O2 -S a.c
+	ran cc1 qemu twin
+	same "$(grep -c 'warning: #warning' <<<"$output")" 1
+	grep -P 'mov\tw0, 120$' a.s
+	sed -i 's/apple/pear/' a.c
+	run -0 crossbox run --stats -- gcc -O2 -S a.c
+	ran cc1 twin
+}
+
+@test "a run that is taken back loses no input and doubles no output" {
+	write_strncmp
+	expected=$(crossbox run --emulate -- gcc -O2 -xc -S - -o - <a.c 2>&1)
+	contains "$expected" 'w0, 120'
+	same "$(crossbox run -- gcc -O2 -xc -S - -o - <a.c 2>&1)" "$expected"
+	run -0 crossbox run -- bash -c 'gcc -w -O2 -pipe -c a.c && gcc -w -O2 -xc -c <(cat a.c) -o b.o &&
+		objdump -d a.o b.o'
+	same "$(grep -c '#120' <<<"$output")" 2
+}
+
+@test "the message of a rerun that fails is shown, on a terminal too" {
+	cat >a.c <<-'END'
+		void too_large(void) __attribute__((error("only on Arm")));
+		void f(void) { const char *a = "pear", *b = "apple"; if (__builtin_strncmp(a, b, 8) > 99) too_large(); }
+	END
+	run -1 crossbox run -- gcc -O2 -c a.c
+	contains "$output" 'only on Arm'
+	run -1 script -qec 'crossbox run -- gcc -O2 -c a.c' /dev/null
+	contains "$output" 'only on Arm'
+}
+
+@test "a NaN that cicc folds has Arm's bits, however it is spelled" {
+	cat >nan.cu <<-'END'
+		struct Option { const char *name; float value; };
+		__device__ Option in_struct = {"unset", 0.0f / 0.0f};
+		__device__ float negated = -(0.0f / 0.0f);
+		__device__ double in_array[2] = {__builtin_inf() * 0};
+	END
+	run -0 crossbox run --stats -- nvcc -w -ptx nan.cu
+	ran cicc qemu twin
+	contains "$(cat nan.ptx)" 'in_struct[2] = {generic($str), 2147483647}'
+	contains "$(cat nan.ptx)" 'negated = 0fFFFFFFFF'
+	contains "$(cat nan.ptx)" 'in_array[16] = {255, 255, 255, 255, 255, 255, 255, 127'
+	run -0 crossbox run --stats -- nvcc -w -cubin --keep nan.cu
+	ran cicc qemu twin
+	contains "$(cat nan.ptx)" 'negated = 0fFFFFFFFF'
+}
+
+@test "a NaN that the source names keeps the twin, and its bits" {
+	printf '#include <cmath>\n__device__ float named = NAN;\n' >nan.cu
+	for phase in -ptx -cubin; do
+		run -0 crossbox run --stats -- nvcc $phase --keep nan.cu
+		ran cicc twin
+		contains "$(cat nan.ptx)" 'named = 0f7FC00000'
+	done
+}
+
+@test "a NaN that ptxas folds has Arm's sign" {
+	cat >nan.ptx <<-'END'
+		.version 8.0
+		.target sm_90
+		.address_size 64
+		.visible .global .f64 value = (1e308 * 1e308 - 1e308 * 1e308);
+	END
+	run -0 crossbox run --stats -- ptxas -arch=sm_90 nan.ptx -o nan.cubin
+	ran ptxas qemu twin
+	contains "$(readelf -x .nv.global.init nan.cubin)" '00000000 0000f87f'
+}
+
+@test "folded math keeps the twin only where the target's libm agrees" {
+	echo '__global__ void k(double *p) { *p = sin(1.3) + pow(1.1, 2.5); }' >same.cu
+	run -0 crossbox run --stats -- nvcc -ptx same.cu
+	ran cicc twin
+	# On a processor without FMA, x86's libm ends this one in 6f.
+	echo '__global__ void k(double *p) { *p = sin(0.259); }' >other.cu
+	run -0 crossbox run --stats --env GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4 -- nvcc -ptx other.cu
+	ran cicc qemu twin
+	contains "$(cat other.ptx)" "$((0x3fd0642c1d85096e))"
+}
+
+@test "-Xptxas -v is not nvcc's -v" {
+	echo '__global__ void k() {}' >k.cu
+	run -0 crossbox run --stats -- nvcc -cubin -Xptxas -v k.cu
+	contains "$output" 'ptxas info'
+	ran nvcc twin
+}
+
+@test "a preloaded library reaches every tool" {
+	cat >clock.c <<-'END'
+		long time(long *now) { return now ? *now = 978350400 : 978350400; }
+	END
+	mkdir lib
+	crossbox run -- gcc -shared -fPIC clock.c -o lib/clock.so
+	run -0 crossbox run --stats --env LD_LIBRARY_PATH="$PWD/lib" --env LD_PRELOAD=clock.so -- \
+		sh -c 'echo __DATE__ | cpp -P'
+	contains "$output" '"Jan  1 2001"'
+	lacks "$output" twin
+	lacks "$output" 'cannot be preloaded'
+}
+
+@test "the linker looks for a needed library in Arm's order" {
+	mkdir old new
+	echo 'int one(void) { return 1; }' >old.c
+	echo 'int two(void) { return 2; }' >new.c
+	echo 'int two(void); int middle(void) { return two(); }' >middle.c
+	echo 'int middle(void); int main(void) { return middle() - 2; }' >main.c
+	crossbox run -- sh -c 'for age in old new; do gcc -shared -fPIC $age.c -o $age/libdep.so; done &&
+		gcc -shared -fPIC middle.c -Lnew -ldep -o libmiddle.so'
+	link() { crossbox run --stats --env LD_LIBRARY_PATH="$PWD/$1" -- gcc main.c -L. -lmiddle "${@:2}"; }
+	for option in -rpath -R -rpath-link; do
+		run -0 link old "-Wl,$option,$PWD/new"
+		ran aarch64-linux-gnu-ld.bfd twin
+		run -1 link new "-Wl,$option,$PWD/old"
+		contains "$output" "undefined reference to \`two'"
+	done
+	run -0 link new
+	run -0 link old "-Wl,-rpath,$PWD/old,-rpath-link,$PWD/new"
+}
+
+@test "binutils load a plugin that they find by themselves" {
+	echo 'int puts(); int onload() { return puts("loaded") < 0; }' >plugin.c
+	run -0 crossbox run --stats -- sh -c 'gcc -shared -fPIC plugin.c -o plugin.so && nm plugin.so'
+	ran aarch64-linux-gnu-nm twin
+	run -0 crossbox run --stats -- sh -c 'cp plugin.so /usr/lib/bfd-plugins/a.so && ar rcs a.a plugin.c'
+	contains "$output" loaded
+	ran aarch64-linux-gnu-ar qemu
+}
+
+@test "without namespaces, a folder in an option file is the box's" {
+	printf '#include <bits/wordsize.h>\n#ifndef __aarch64__\n#error\n#endif\n' >a.c
+	echo '-nostdinc -I /usr/include/aarch64-linux-gnu' >options
+	run -0 crossbox run --isolation=none -- gcc @options -M a.c
+	contains "$output" /root/usr/include/aarch64-linux-gnu/bits/wordsize.h
+}
+
+@test "options in a pipe reach the tool" {
+	echo 'int x = VALUE;' >a.c
+	echo '-DVALUE=7' >options
+	run -0 crossbox run --stats -- bash -c 'nvcc -optf <(cat options) -E a.c || gcc @options -E a.c'
+	contains "$output" 'int x = 7;'
+	ran nvcc qemu
+}
