@@ -15,7 +15,8 @@ enum { FIXED_PID = 1 << 24 };
 	X(acos)                                                                                    \
 	X(atan)                                                                                    \
 	X(sinh)                                                                                    \
-	X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) \
+	X(cosh)                                                                                    \
+	X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2)         \
 		X(log10) X(log1p) X(cbrt) X(erf) X(erfc) X(lgamma) X(tgamma)
 #define LIBM_BINARY(X) X(pow) X(atan2) X(hypot)
 

@@ -10,7 +10,6 @@
 
 #define DEVICE_FILE "--gen_device_file_name"
 #define STUB_FILE "--stub_file_name"
-#define NAN_MARK "\"0x1\""
 
 const struct syntax front_end_syntax = {
 	.separate = "-o -arch --gen_c_file_name --gen_device_file_name --include_file_name "
@@ -114,6 +113,9 @@ static bool may_have_nan(const char *device_file, const char *patterns)
  * overwrites the job's output. */
 static bool makes_own_nan(const struct job *job, const char *folder)
 {
+	/* A spelling that is missing here costs only time. */
+	static const char *const calls[] = {"__builtin_nan(", "__builtin_nan (", "__builtin_nanf(",
+					    "__builtin_nanf ("};
 	struct list inputs = words_inputs(&job->words, "*.ii");
 	const struct word *input = inputs.count == 1 ? inputs.items[0] : NULL;
 	const char *source = input ? job_read_output(input->value) : NULL;
@@ -123,8 +125,8 @@ static bool makes_own_nan(const struct job *job, const char *folder)
 
 	if (!source)
 		return true;
-	source = text_replace(source, "__builtin_nan(\"\")", "__builtin_nan(" NAN_MARK ")");
-	source = text_replace(source, "__builtin_nanf(\"\")", "__builtin_nanf(" NAN_MARK ")");
+	TABLE_EACH (call, calls)
+		source = text_replace(source, format("%s\"\"", *call), format("%s\"0x1\"", *call));
 	probe.is_edited = probe.is_silent = true;
 	probe.words.list = probe.last = (struct list){0};
 	LIST_EACH (const struct word, word, &job->words.list)
