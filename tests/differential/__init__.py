@@ -1,0 +1,1 @@
+"""The differential suite; docs/design/differential.md describes it."""

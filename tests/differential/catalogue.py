@@ -1,0 +1,73 @@
+"""The corpora, and how many cases a run takes from each."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+from .corpora import binutils, csmith, gcc, recorded, scripts, shells
+from .generators import build_files, calls, cuda, links, ptx, shell, text
+
+TOOLCHAIN, BUILD_TOOLS, GENERATED = "gcc and binutils", "build tools", "generated"
+
+
+@dataclass
+class Context:
+    seed: int
+    sources: object
+    runner: object
+
+    def random(self, name):
+        """Each case has its own, so that it does not depend on those before it."""
+        return random.Random(f"{self.seed}/{name}")
+
+    def shuffled(self, items):
+        items = sorted(items)
+        self.random("order").shuffle(items)
+        return items
+
+
+@dataclass
+class Corpus:
+    name: str
+    group: str
+    full: int
+    quick: int
+    cases: Callable
+
+
+def generated(make_case):
+    """`turn` lets a generator go through its kinds in order, from a start that the seed picks."""
+
+    def cases(context):
+        for index in count():
+            name = f"{context.seed}-{index}"
+            rng = context.random(f"{make_case.__module__}/{make_case.__name__}/{index}")
+            yield make_case(name, rng, turn=context.seed + index)
+
+    return cases
+
+
+CORPORA = [
+    Corpus("gcc-c", TOOLCHAIN, 500, 0, gcc.c_cases),
+    Corpus("gcc-c++", TOOLCHAIN, 250, 0, gcc.cxx_cases),
+    Corpus("gcc-aarch64", TOOLCHAIN, 150, 0, gcc.aarch64_cases),
+    Corpus("gas", TOOLCHAIN, 750, 0, binutils.gas_cases),
+    Corpus("ld", TOOLCHAIN, 550, 0, binutils.ld_cases),
+    Corpus("binutils", TOOLCHAIN, 800, 0, binutils.tool_cases),
+    Corpus("make", BUILD_TOOLS, 150, 0, recorded.make_cases),
+    Corpus("bash", BUILD_TOOLS, 80, 0, shells.bash_cases),
+    Corpus("dash", BUILD_TOOLS, 30, 0, shells.dash_cases),
+    Corpus("sed", BUILD_TOOLS, 40, 6, scripts.sed_cases),
+    Corpus("grep", BUILD_TOOLS, 40, 0, scripts.grep_cases),
+    Corpus("coreutils", BUILD_TOOLS, 160, 0, scripts.coreutils_cases),
+    Corpus("csmith", GENERATED, 10, 0, csmith.cases),
+    Corpus("cuda", GENERATED, 25, 4, generated(cuda.make_case)),
+    Corpus("ptx", GENERATED, 10, 2, generated(ptx.make_case)),
+    Corpus("calls", GENERATED, 10, 2, generated(calls.make_case)),
+    Corpus("links", GENERATED, 15, 2, generated(links.make_case)),
+    Corpus("shell-lines", GENERATED, 48, 12, generated(shell.make_case)),
+    Corpus("make-lines", GENERATED, 10, 3, generated(build_files.make_case)),
+    Corpus("cmake-lines", GENERATED, 10, 2, generated(build_files.cmake_case)),
+    Corpus("text-lines", GENERATED, 24, 6, generated(text.make_case)),
+]
