@@ -9,15 +9,15 @@ import sys
 import time
 from pathlib import Path
 
-from . import finding
-from .case import Case
+from . import explained, finding
+from .case import Case, read_tree
 from .catalogue import CORPORA, Context
 from .crossbox import Broken, Crossbox, Stopped
 from .judge import DIFFERENT, judge
 from .report import Report, note
 from .runner import Runner
 from .schedule import Progress, run_all
-from .sources import Sources
+from .sources import GUEST, Sources
 from .state import State
 from .trial import try_case
 
@@ -86,8 +86,9 @@ def repeat(runner, options):
 def compare(crossbox, runner, options):
     deadline = time.monotonic() + options.budget
     box_text = Path(options.box).read_text(errors="replace") if os.path.isfile(options.box) else ""
-    identity = repr((crossbox.digest(), options.box, box_text, runner.box_id))
-    state = State(options.state / hashlib.sha256(identity.encode()).hexdigest()[:12])
+    identity = repr((crossbox.digest(), options.box, box_text, runner.box_id, read_tree(GUEST)))
+    folder = options.state / hashlib.sha256(identity.encode()).hexdigest()[:12]
+    state = State(folder, settings=f"{explained.DIGEST} {options.reduce}")
     context = Context(options.seed, runner.sources, runner)
     progresses = [
         Progress(BY_NAME[name], count, BY_NAME[name].cases(context))

@@ -4,14 +4,14 @@ import fcntl
 import json
 import shutil
 
-from . import explained
 from .crossbox import Broken
 from .judge import DIFFERENT, EXPLAINED
 
 
 class State:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, settings):
+        """A difference is tried again if the settings that explain and reduce it have changed."""
+        self.folder, self.settings = folder, settings
         self.scratch = folder / "scratch"
         folder.mkdir(parents=True, exist_ok=True)
         self.file = (folder / "results.jsonl").open("a+")
@@ -33,7 +33,7 @@ class State:
         result = self.results.get(case.digest())
         if not result or result["verdict"] not in (DIFFERENT, EXPLAINED):
             return result
-        return result if result["limits"] == explained.DIGEST else None
+        return result if result["settings"] == self.settings else None
 
     def add(self, result):
         self.file.write(json.dumps(result) + "\n")

@@ -22,7 +22,7 @@ def try_case(runner, state, options, name, case):
     result = {
         "name": name,
         "digest": case.digest(),
-        "limits": explained.DIGEST,
+        "settings": state.settings,
         "verdict": judgement.verdict,
         "succeeded": case.has_succeeded(judgement.emulated),
         "way": "none" if judgement.verdict == TIMED_OUT else way_of(case, judgement.twins),

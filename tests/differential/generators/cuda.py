@@ -6,6 +6,8 @@ from ..case import Case, lines
 from .cuda_expressions import INTEGERS, REALS, Expressions
 
 EXPRESSIONS = 200
+INVALID_EXPRESSIONS = 20
+SHARE_OF_CODE = 0.3
 SHAPES = """
 template <class T> struct Named { const char *name; T value; };
 template <class T> struct Mixed { char tag; T values[2]; short bits : 5; };
@@ -39,42 +41,51 @@ OUTPUTS = ["-ptx", "-cubin", "-ptx", "-cubin", "-c", "-ptx", "-cubin -rdc=true"]
 OPTIONS = ["--use_fast_math", "-lineinfo", "-ftz=true", "-fmad=false", "-prec-div=false", "-O2"]
 OPTIONS += ["-std=c++14", "-std=c++20", "--expt-relaxed-constexpr", "-Xptxas -O1", "-G"]
 OPTIONS += ["-Xcompiler -fsigned-char"]
-SHARE_OF_CODE = 0.3
+SPACES = ["__device__", "__device__", "__constant__", "__managed__"]
+KINDS = [*REALS * 9, *INTEGERS]
+NAN_USES = ["{}", "{}", "{}", "-{}", "{} + 1", "(float){}", "(double){} * 2"]
 
 
-def declaration(form, space, kind, name, expression):
-    """The expression goes in last, since it may hold any of the letters."""
-    for mark, text in (("SPACE", space), ("T", kind), ("N", name), ("E", expression)):
-        form = re.sub(rf"\b{mark}\b", lambda _, text=text: text, form)
-    return form
+def source_case(name, rng, output, rows):
+    """A row is a form, a type and an expression."""
+
+    def line(index, form, kind, expression):
+        marks = {"SPACE": rng.choice(SPACES), "T": kind, "N": f"v{index}", "E": expression}
+        return re.sub(r"\b(SPACE|T|N|E)\b", lambda mark: marks[mark[0]], form)
+
+    options = [f"-arch=sm_{rng.choice([75, 80, 90])}", *rng.sample(OPTIONS, rng.randrange(3))]
+    script = f"nvcc -w {' '.join(options)} {output} -include shapes.h a.cu"
+    files = {"a.cu": lines(line(i, *row) for i, row in enumerate(rows)), "shapes.h": SHAPES}
+    tools = ["cicc"] + ["ptxas"] * (output != "-ptx") + ["cudafe++"] * (output == "-c")
+    return Case(name, script, tools, files, expressions=len(rows))
 
 
-def make_case(name, rng, turn):
-    """A file has its NaNs in one form of line alone, or has none. A rule that spots a NaN sends
-    the whole file to qemu, and would hide the forms that it misses."""
+def valid_case(name, rng, turn):
+    """No operation is invalid, since one NaN can send the whole file to qemu."""
     e = Expressions(rng)
-    nan_forms = [*INITIALISERS, rng.choice(CODE), None, None]
-    nan_form, nan_kind = nan_forms[turn % len(nan_forms)], rng.choice(REALS)
-    nan_use = rng.choice(["{}", "{}", "{}", "-{}", "{} + 1", "(float){}", "(double){} * 2"])
+
+    def row(kind):
+        if rng.random() < SHARE_OF_CODE:
+            return rng.choice(CODE), kind, e.folded(kind, e.fraction)
+        return rng.choice(INITIALISERS), kind, e.constant(kind)
+
+    rows = [row(rng.choice(KINDS)) for _ in range(EXPRESSIONS)]
+    return source_case(name, rng, OUTPUTS[turn % len(OUTPUTS)], rows)
+
+
+def invalid_case(name, rng, turn):
+    """NaNs and casts out of range. A file has them in one form of line and one type, or those
+    that a rule spots would hide those that it misses."""
+    e = Expressions(rng)
+    forms = [*INITIALISERS, rng.choice(CODE), rng.choice(CODE)]
+    form, real, use = forms[turn % len(forms)], rng.choice(REALS), rng.choice(NAN_USES)
 
     def nan(kind):
-        return f"({kind})({nan_use.format(e.invalid(kind))})"
+        return f"({kind})({use.format(e.invalid(kind))})"
 
-    def line(index):
-        kind = rng.choice([*REALS * 9, *INTEGERS])
-        if nan_form and rng.random() < 0.04:
-            form, kind = nan_form, nan_kind
-            expression = e.folded(kind, nan) if form in CODE else nan(kind)
-        elif rng.random() < SHARE_OF_CODE:
-            form, expression = rng.choice(CODE), e.folded(kind, e.constant)
-        else:
-            form, expression = rng.choice(INITIALISERS), e.constant(kind)
-        space = rng.choice(["__device__", "__device__", "__constant__", "__managed__"])
-        return declaration(form, space, kind, f"v{index}", expression)
-
-    output = OUTPUTS[turn % len(OUTPUTS)]
-    options = " ".join(rng.sample(OPTIONS, rng.randrange(3)))
-    script = f"nvcc -w -arch={e.pick('sm_75', 'sm_80', 'sm_90')} {options} {output} a.cu"
-    files = {"a.cu": lines(line(index) for index in range(EXPRESSIONS)), "shapes.h": SHAPES}
-    tools = ["cicc"] + ["ptxas"] * (output != "-ptx") + ["cudafe++"] * (output == "-c")
-    return Case(name, script + " -include shapes.h", tools, files, expressions=EXPRESSIONS)
+    if form in INITIALISERS:
+        rows = [(form, real, nan(real)) for _ in range(INVALID_EXPRESSIONS)]
+    else:
+        operand, kinds = [nan, e.constant][turn % 2], rng.choices(KINDS, k=INVALID_EXPRESSIONS)
+        rows = [(form, kind, e.folded(kind, operand)) for kind in kinds]
+    return source_case(name, rng, rng.choice(["-ptx", "-ptx", "-cubin"]), rows)

@@ -29,6 +29,10 @@ class Expressions:
         )
         return f"({self.pick('', '', '-')}{text}{'f' * (kind == 'float')})"
 
+    def fraction(self, kind):
+        """Between 0 and 1, where each function is defined."""
+        return f"0.{self.rng.randrange(1, 10 ** self.pick(1, 3, 6))}{'f' * (kind == 'float')}"
+
     def edge(self, kind):
         """Zeros, denormals and the largest numbers, but no NaN."""
         f = "f" * (kind == "float")
@@ -99,13 +103,13 @@ class Expressions:
     def folded(self, kind, operand):
         """Only for device code: calls, and casts that may be out of range."""
         if kind not in REALS:
-            return f"({kind}){operand(self.pick(*REALS))}"
+            return f"({kind})({operand(self.pick(*REALS))} * 100)"
         f = "f" * (kind == "float")
         return self.pick(
             f"{self.pick(*UNARY.split())}{f}({operand(kind)})",
             f"{self.pick(*UNARY.split())}{f}({operand(kind)})",
-            f"{self.pick(*BINARY.split())}{f}({operand(kind)}, {self.constant(kind)})",
-            f"fma{f}({operand(kind)}, {self.constant(kind)}, {self.constant(kind)})",
+            f"{self.pick(*BINARY.split())}{f}({operand(kind)}, {operand(kind)})",
+            f"fma{f}({operand(kind)}, {self.real(kind)}, {self.constant(kind)})",
             f"{self.pick(*INTRINSICS.split())}({operand('float')})",
             f"{operand(kind)} {self.pick(*'+-*/')} {self.constant(kind)}",
         )
