@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from .corpora import binutils, csmith, gcc, recorded, scripts, shells
-from .generators import build_files, calls, cuda, links, ptx, shell, text
+from .generators import build_files, calls, cuda, links, ptx, shell, surroundings, text
 
 TOOLCHAIN, BUILD_TOOLS, GENERATED = "gcc and binutils", "build tools", "generated"
 
@@ -67,6 +67,7 @@ CORPORA = [
     Corpus("ptx", GENERATED, 10, 2, generated(ptx.make_case)),
     Corpus("calls", GENERATED, 10, 2, generated(calls.make_case)),
     Corpus("links", GENERATED, 15, 2, generated(links.make_case)),
+    Corpus("surroundings", GENERATED, 12, 2, generated(surroundings.make_case)),
     Corpus("shell-lines", GENERATED, 48, 12, generated(shell.make_case)),
     Corpus("make-lines", GENERATED, 10, 3, generated(build_files.make_case)),
     Corpus("cmake-lines", GENERATED, 10, 2, generated(build_files.cmake_case)),

@@ -18,16 +18,21 @@ UNARY_SINGLE = ["sin.approx", "cos.approx", "lg2.approx", "ex2.approx", "tanh.ap
 BINARY = ["add.rn", "add.rz", "sub.rm", "mul.rp", "mul", "div.rn", "min", "max", "copysign"]
 
 
+def literal(v):
+    return v.pick("", "", "-") + v.pick(*REALS)
+
+
 def real(v, depth):
+    """PTX has no decimal spelling of infinity, so an overflow makes one."""
     if depth == 0:
-        return v.pick("", "", "-") + v.pick(*REALS)
+        return v.pick(literal(v), literal(v), f"(1e308 * {v.pick('', '-')}1e19)")
     return f"({real(v, v.rng.randrange(depth))} {v.pick(*'+-**')} {real(v, depth - 1)})"
 
 
 def operand(v, kind):
     size = int(kind[1:])
     noise = f"0{'f' if size == 32 else 'd'}{v.rng.getrandbits(size):0{size // 4}X}"
-    return v.pick(v.pick(*BITS[kind]), noise, real(v, 0))
+    return v.pick(v.pick(*BITS[kind]), noise, literal(v))
 
 
 def integer(v):
@@ -37,7 +42,7 @@ def integer(v):
 def expression(v):
     kind = v.pick("f32", "f64", "f64")
     whole = f"({integer(v)} {v.pick('+', '*', '<<', '>>', '<', '^')} {integer(v)})"
-    return v.pick((kind, f"mov.{kind} %r, {real(v, 3)}"), ("b64", f"mov.b64 %r, {whole}"))
+    return v.pick((kind, f"mov.{kind} %r, {real(v, v.pick(1, 2, 3))}"), ("b64", f"mov.b64 %r, {whole}"))
 
 
 def instruction(v):

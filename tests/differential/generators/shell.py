@@ -8,9 +8,11 @@ LINES = 40
 
 def arithmetic(v, is_bash):
     sum_ = v.arithmetic("+ - * / / % % << >> & | ^ < ==" + " **" * is_bash)
+    left, right = v.rng.choices(["(-9223372036854775807 - 1)", "9223372036854775807", "-1"], k=2)
     return v.pick(
         f"echo $(({sum_}))",
-        f"echo $(({sum_}))",
+        f"echo $(({left} {v.pick(*'/%*-')} {right}))",
+        f"echo $(({left} {v.pick('/', '%', '<<', '>>')} {right}))",
         f"x={v.integer()}; : $((x {v.pick('/', '%', '*', '<<', '>>')}= {v.integer()})); echo $x",
         f"[ {v.integer()} {v.pick('-lt', '-eq', '-ge')} {v.integer()} ]",
         f"set -- a b; {v.pick('shift', 'exit', 'umask')} {v.integer()}",

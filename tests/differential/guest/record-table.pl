@@ -46,5 +46,7 @@ sub run_tests {
 }
 
 $0 = $test;
+# Some tests load this and never use it, and the smallest Perl lacks it.
+$INC{'File/stat.pm'} = 1;
 $ENV{LOCALE_FR_UTF8} = 'C.UTF-8';
 do $test;
