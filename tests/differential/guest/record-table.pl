@@ -4,7 +4,6 @@ my $test = $ARGV[0];
 my $name = $test =~ s,.*/|\.pl$,,gr;
 
 sub write_file { open my $file, '>', shift or return; print $file @_ }
-sub triple_test { @{ $_[0] } }
 sub getlimits {
 	my %limits = (SIZE_MAX => ~0, UINTMAX_MAX => ~0, ULONG_MAX => ~0, INTMAX_MAX => ~0 >> 1,
 		INTMAX_MIN => '-9223372036854775808', INT_MAX => 2**31 - 1, UINT_MAX => 2**32 - 1);
@@ -12,6 +11,20 @@ sub getlimits {
 	return { %limits, INTMAX_OFLOW => 1 << 63, INTMAX_UFLOW => '-9223372036854775809' };
 }
 sub CuSkip::skip { exit }
+
+# Each row with one input, and that through a pipe. The test of tr keeps only rows named so.
+sub triple_test {
+	my @rows = @{ $_[0] };
+
+	for my $row (@rows) {
+		my @inputs = grep { ref eq 'HASH' && exists $_->{IN} } @$row;
+
+		next if @inputs != 1 || ref $inputs[0]{IN};
+		my ($label, @items) = @$row;
+		$row = ["$label.p", map { $_ eq $inputs[0] ? { IN_PIPE => $_->{IN} } : $_ } @items];
+	}
+	return @rows;
+}
 
 sub record {
 	my ($tool, $folder, @items) = @_;
