@@ -60,6 +60,19 @@ cells() {
 	same "$output" same
 }
 
+@test "a limit excuses a case only if it covers each changed line" {
+	mkdir scripts tests
+	cp "$PROJECT/scripts/differential" scripts
+	cp -R "$PROJECT/tests/differential" tests
+	command=(env CROSSBOX_BUILD="$BUILD" scripts/differential "${planted[@]:1}" --reduce 0 --seed 0 text-lines=1)
+	limit=$'[planted]\ncases = text-lines/.*\nparts = standard output\nreason = planted\nlines ='
+	echo "$limit -right" >tests/differential/explained.ini
+	run -1 "${command[@]}"
+	echo "$limit -right|\\+wrong" >tests/differential/explained.ini
+	run -0 "${command[@]}"
+	same "$(cells text-lines)" '1 1 1 0 0 1 0 0'
+}
+
 @test "a case that differs from itself, or fails alike for want of a program, does not count" {
 	run -0 "${planted[@]}" --seed 1 text-lines=1
 	contains "$output" 'text-lines/1-0 # SKIP it differs from itself'
