@@ -11,6 +11,8 @@
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 
+#define NO_TWIN "it has no twin"
+
 const char *how_name(enum how how)
 {
 	static const char *const names[] = {"native", "twin", "qemu", "wine"};
@@ -110,9 +112,12 @@ static bool has_preloads(const struct job *job)
 	static const char *const variables[] = {"LD_PRELOAD", "LD_AUDIT"};
 	struct stat status;
 
-	TABLE_EACH (variable, variables)
-		if (getenv(*variable) && *getenv(*variable))
+	TABLE_EACH (variable, variables) {
+		const char *value = getenv(*variable);
+
+		if (value && *value)
 			return true;
+	}
 	return stat(format("%s/etc/ld.so.preload", job->sysroot), &status) == 0 && status.st_size;
 }
 
@@ -132,9 +137,8 @@ static const char *against_twin(const struct job *job)
 {
 	const struct run_settings *settings = job->settings;
 
-	if (!job->entry || !job->entry->twin)
-		return job->entry && job->entry->note ? job_text(job, job->entry->note)
-						      : "it has no twin";
+	if (!job->entry->twin)
+		return job->entry->note ? job_text(job, job->entry->note) : NO_TWIN;
 	if (settings->emulate || text_matches(job->name, settings->untwinned))
 		return "twins are turned off";
 	if (job_is_named(job, settings->debug) || job_is_named(job, settings->strace))
@@ -177,7 +181,7 @@ static int decide_foreign(struct job *job, int fd, struct error *err)
 	job->entry = job_find_entry(job, fd, program);
 	take_rule(job, path_base(job->entry ? job_text(job, job->entry->path)
 					    : path_absolute(job->path)));
-	job->why = against_twin(job);
+	job->why = job->entry ? against_twin(job) : NO_TWIN;
 	job->how = job->why ? HOW_QEMU : HOW_TWIN;
 	if (job->how == HOW_TWIN)
 		job->why = job_text(job, job->entry->note);

@@ -12,16 +12,25 @@ int getpid(void)
 	return FIXED_PID;
 }
 
+#define DECLARE_UNARY(name)                                                                        \
+	double name(double x);                                                                     \
+	float name##f(float x);
+#define DECLARE_BINARY(name)                                                                       \
+	double name(double x, double y);                                                           \
+	float name##f(float x, float y);
+LIBM_UNARY(DECLARE_UNARY)
+LIBM_BINARY(DECLARE_BINARY)
+
 #define UNARY(name)                                                                                \
 	case LIBM_##name:                                                                          \
-		return __builtin_##name(call->x);                                                  \
+		return name(call->x);                                                              \
 	case LIBM_##name##f:                                                                       \
-		return __builtin_##name##f((float)call->x);
+		return name##f((float)call->x);
 #define BINARY(name)                                                                               \
 	case LIBM_##name:                                                                          \
-		return __builtin_##name(call->x, call->y);                                         \
+		return name(call->x, call->y);                                                     \
 	case LIBM_##name##f:                                                                       \
-		return __builtin_##name##f((float)call->x, (float)call->y);
+		return name##f((float)call->x, (float)call->y);
 
 static double evaluate(const struct libm_call *call)
 {

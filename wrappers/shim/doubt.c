@@ -119,6 +119,7 @@ static void record(struct libm_call call)
 	report->calls[place] = call;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define RECORDING(type, name, parameters, arguments, second)                                       \
 	type name parameters                                                                       \
 	{                                                                                          \
@@ -126,6 +127,7 @@ static void record(struct libm_call call)
 		record((struct libm_call){LIBM_##name, x, second, result});                        \
 		return result;                                                                     \
 	}
+// NOLINTEND(bugprone-macro-parentheses)
 #define UNARY(name)                                                                                \
 	RECORDING(double, name, (double x), (x), 0) RECORDING(float, name##f, (float x), (x), 0)
 #define BINARY(name)                                                                               \
