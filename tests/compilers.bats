@@ -102,6 +102,13 @@ write_strncmp() {
 	contains "$(cat other.ptx)" "$((0x3fd0642c1d85096e))"
 }
 
+@test "the files that --keep leaves have Arm's spelling" {
+	echo '__device__ double d = 0.1;' >k.cu
+	run -0 crossbox run --stats -- nvcc -cubin --keep k.cu
+	ran cicc twin
+	contains "$(cat k.cudafe1.gpu)" 'double d = (0.1000000000000000056);'
+}
+
 @test "-Xptxas -v is not nvcc's -v" {
 	echo '__global__ void k() {}' >k.cu
 	run -0 crossbox run --stats -- nvcc -cubin -Xptxas -v k.cu

@@ -66,34 +66,47 @@ static bool pin_module_id(struct job *job, pid_t pid)
 	return true;
 }
 
-static bool review_cudafe(struct job *job, pid_t pid)
+/* In the C and C++ files that a twin has written. False if that fails. */
+static bool respell_literals(struct job *job)
 {
-	const char *path = words_value(&job->words, "--gen_c_file_name");
+	static const char *const options[] = {"--gen_c_file_name", DEVICE_FILE, STUB_FILE};
 
+	TABLE_EACH (option, options) {
+		const char *path = words_value(&job->words, *option),
+			   *source = job_read_output(path);
+		char *respelled = NULL;
+		size_t size;
+
+		/* cudafe++ only names the stub file, which cicc writes. */
+		if (!source || (option != options && !equal(job->name, "cicc")))
+			continue;
+
+		FILE *file = open_memstream(&respelled, &size);
+
+		if (!file)
+			return false;
+		literals_respell(source, file);
+		if (fclose(file) != 0)
+			return false;
+		job_write_output(job, path, respelled);
+		free(respelled);
+	}
+	return true;
+}
+
+static bool review_front_end(struct job *job, pid_t pid)
+{
 	if (pin_module_id(job, pid))
 		return false;
-
-	const char *source = job->how == HOW_TWIN ? job_read_output(path) : NULL;
-	char *respelled = NULL;
-	size_t size;
-	FILE *file = source ? open_memstream(&respelled, &size) : NULL;
-
-	if (!source)
+	if (job->how != HOW_TWIN || respell_literals(job))
 		return true;
-	if (file)
-		literals_respell(source, file);
-	if (!file || fclose(file) != 0) {
-		job->how = HOW_QEMU;
-		return false;
-	}
-	job_write_output(job, path, respelled);
-	free(respelled);
-	return true;
+	job->how = HOW_QEMU;
+	return false;
 }
 
 int cudafe_run(struct job *job, struct error *err)
 {
-	return job_run_reviewed(job, review_cudafe, err);
+	return job_run_reviewed(job, review_front_end, err);
 }
 
 /* cicc's front end writes the device code as C, where each NaN is a call of a built-in. Its own
@@ -152,7 +165,7 @@ static void settle_nan(struct job *job)
 
 static bool review_cicc(struct job *job, pid_t pid)
 {
-	if (pin_module_id(job, pid))
+	if (!review_front_end(job, pid))
 		return false;
 	if (job->how != HOW_TWIN || job->is_cleared ||
 	    !may_have_nan(words_value(&job->words, DEVICE_FILE), "*"))
