@@ -13,9 +13,11 @@ musl_compile = generator(musl_gcc,
 )
 # The families' rules serve at pull time too, and the unit tests link all but the entry.
 wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explain.c', 'load.c',
-  'review.c', 'start.c', 'streams.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/system.c',
+  'review.c', 'start.c', 'streams.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
   'rules/gcc/adapt.c', 'rules/gcc/lto.c', 'rules/gcc/rules.c')
+wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
+  'rules/system/tools.c')
 dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
 
@@ -30,6 +32,7 @@ bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIF
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('guest/guest.h', 'shim/shim.h')
 shim_sources = files('shim/doubt.c', 'shim/machine.c')
+shim_sources += files('shim/charsets.c', 'shim/modules.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
 guest_sources = files('guest/guest.c')

@@ -130,8 +130,10 @@ static int start_twin(struct job *job, struct error *err)
 		rule->adjust_twin(job);
 	if (!runtime->loader)
 		return start_directly(job, job_path(job, job->entry->twin), err);
+	message->libraries = job_libraries(job, runtime);
+	message->may_change_charset = rule->may_change_charset && rule->may_change_charset(job);
 	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
-		 job_libraries(job, runtime), "--preload", SHIM_LIBRARY, "--argv0", job_argv0(job),
+		 message->libraries, "--preload", SHIM_LIBRARY, "--argv0", job_argv0(job),
 		 job_path(job, job->entry->twin));
 	job_add_arguments(job, &command);
 	hide_loader_variables();

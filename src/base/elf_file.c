@@ -106,21 +106,85 @@ char *elf_file_text(const struct elf_file *file, uint64_t address)
 	return elf_file_at(file, address, 1);
 }
 
-const Elf64_Sym *elf_file_symbol(const struct elf_file *file, const char *name)
+/* `names_at` gets the address that the symbol's name counts from. */
+static Elf64_Sym *find_symbol(const struct elf_file *file, const char *name, uint64_t *names_at)
 {
 	const Elf64_Shdr *table, *names;
 
 	for (size_t i = 0; (table = section(file, i)); i++) {
-		const Elf64_Sym *symbols = table_at(file, table->sh_offset, table->sh_size);
+		Elf64_Sym *symbols = table_at(file, table->sh_offset, table->sh_size);
 
 		if (table->sh_type != SHT_DYNSYM || !symbols ||
 		    !(names = section(file, table->sh_link)))
 			continue;
+		*names_at = names->sh_addr;
 		for (size_t j = 0; j < table->sh_size / sizeof(*symbols); j++)
 			if (equal(at_offset(file, names->sh_offset + symbols[j].st_name, 1), name))
 				return &symbols[j];
 	}
 	return NULL;
+}
+
+const Elf64_Sym *elf_file_symbol(const struct elf_file *file, const char *name)
+{
+	uint64_t names_at;
+
+	return find_symbol(file, name, &names_at);
+}
+
+static struct elf_file_range range_at(const struct elf_file *file, uint64_t address, size_t size)
+{
+	unsigned char *data = elf_file_at(file, address, size);
+
+	return (struct elf_file_range){data, address, data ? size : 0};
+}
+
+static struct elf_file_range first_segment(const struct elf_file *file, uint32_t type,
+					   uint32_t flags)
+{
+	const Elf64_Phdr *entry;
+
+	for (size_t i = 0; (entry = segment(file, i)); i++)
+		if (entry->p_type == type && (entry->p_flags & flags) == flags)
+			return range_at(file, entry->p_vaddr, entry->p_filesz);
+	return (struct elf_file_range){0};
+}
+
+struct elf_file_range elf_file_code(const struct elf_file *file)
+{
+	return first_segment(file, PT_LOAD, PF_X);
+}
+
+static uint64_t signed_word_at(const struct elf_file *file, uint64_t address)
+{
+	const void *bytes = elf_file_at(file, address, sizeof(int32_t));
+	int32_t word = 0;
+
+	if (bytes)
+		memcpy(&word, bytes, sizeof(word));
+	return (uint64_t)word;
+}
+
+/* .eh_frame_hdr has a row for each function: where it starts and where its description lies, both
+ * counted from the header. The description's fourth word is the function's size. */
+struct elf_file_range elf_file_function(const struct elf_file *file, uint64_t address)
+{
+	static const unsigned char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
+	enum { HEADER = 12, ROW = 8, WORD = 4 };
+	struct elf_file_range index = first_segment(file, PT_GNU_EH_FRAME, 0);
+
+	if (index.size < HEADER || memcmp(index.data, usual_encodings, WORD) != 0)
+		return (struct elf_file_range){0};
+	for (size_t row = HEADER; row + ROW <= index.size; row += ROW) {
+		uint64_t start = index.address + signed_word_at(file, index.address + row);
+		uint64_t description =
+			index.address + signed_word_at(file, index.address + row + WORD);
+		uint64_t size = signed_word_at(file, description + 3 * WORD);
+
+		if (address >= start && address - start < size)
+			return range_at(file, start, size);
+	}
+	return (struct elf_file_range){0};
 }
 
 uint64_t elf_file_find(const struct elf_file *file, const void *bytes, size_t size, uint64_t after)
@@ -166,18 +230,39 @@ static Elf64_Phdr *add_segment(struct elf_file *file)
 	return note;
 }
 
-uint64_t elf_file_add_text(struct elf_file *file, const char *text)
+static uint64_t append(struct elf_file *file, const void *bytes, size_t size, uint32_t flags)
 {
-	size_t size = strlen(text) + 1;
-
 	if (!file->added)
 		file->added = add_segment(file);
 	if (!file->added || file->size + size >= file->room)
 		return 0;
-	memcpy(file->data + file->size, text, size);
+	memcpy(file->data + file->size, bytes, size);
+	file->added->p_flags |= flags;
 	file->size += size;
 	file->added->p_memsz = file->added->p_filesz += size;
 	return file->added->p_vaddr + file->added->p_filesz - size;
+}
+
+uint64_t elf_file_add_text(struct elf_file *file, const char *text)
+{
+	return append(file, text, strlen(text) + 1, PF_R);
+}
+
+uint64_t elf_file_add_code(struct elf_file *file, const void *code, size_t size)
+{
+	return append(file, code, size, PF_X);
+}
+
+/* The loader takes a name at any distance from the table of names, so the table need not grow. */
+bool elf_file_rename_import(struct elf_file *file, const char *old, const char *new)
+{
+	uint64_t names_at = 0;
+	Elf64_Sym *symbol = find_symbol(file, old, &names_at);
+	uint64_t added = symbol && symbol->st_shndx == SHN_UNDEF ? elf_file_add_text(file, new) : 0;
+
+	if (added)
+		symbol->st_name = (uint32_t)(added - names_at);
+	return added;
 }
 
 /* lea REGISTER, [rip + DISPLACEMENT] */

@@ -29,7 +29,7 @@ static int install_file(const char *from, int root, const char *to, struct error
 	return tree_copy_entry(&entry, root, to + 1, err);
 }
 
-/* CMake reads it wherever the target is not at the root: see wrappers/rules/system.c. */
+/* CMake reads it wherever the target is not at the root: see wrappers/rules/system. */
 static int install_cmake_file(const struct box *box, int root, struct error *err)
 {
 	const char *text = format(

@@ -203,24 +203,26 @@ static void a_cross_compiler_pairs_with_the_native_one(void **state)
 	assert_null(family_rule("unknown")->names);
 }
 
-/* With the host's own bash for a twin. */
+/* With the host's own make for a twin. */
 static void an_adapted_twin_answers_as_the_target(void **state)
 {
 	struct adaptation work = {.arch = arch_named("aarch64")};
 
 	(void)state;
-	assert_true(elf_file_open(&work.twin, "/bin/bash"));
-	assert_true(family_rule("bash")->adapt(&work));
-	assert_int_equal(file_replace("bash", work.twin.data, work.twin.size, 0755), 0);
+	assert_true(elf_file_open(&work.twin, "/usr/bin/make"));
+	assert_true(family_rule("make")->adapt(&work));
+	assert_int_equal(file_replace("make", work.twin.data, work.twin.size, 0755), 0);
 	elf_file_close(&work.twin);
-	assert_int_equal(system("./bash -c 'echo $HOSTTYPE $MACHTYPE' >answer"), 0);
+	assert_int_equal(system("echo 'a:;@echo $(sort é $(MAKE_HOST))' | ./make -sf - >answer"),
+			 0);
 	assert_string_equal(file_read(AT_FDCWD, "answer", 99, NULL),
-			    "aarch64 aarch64-unknown-linux-gnu\n");
+			    "aarch64-unknown-linux-gnu é\n");
 }
 
 static void a_twin_that_is_built_otherwise_is_refused(void **state)
 {
-	static const char *const names[] = {"bash", "make", "cc1", GCC};
+	static const char *const names[] = {"bash", "dash", "make", "cmake",
+					    "diff", "sort", "cc1",  GCC};
 
 	(void)state;
 	TABLE_EACH (name, names) {

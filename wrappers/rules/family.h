@@ -8,7 +8,8 @@
 
 /* Some twins were built with facts about their own machine inside: a cross compiler has other
  * folders than the native one, and bash and make know what they run on. A copy of such a twin
- * is given the foreign program's facts. No instruction's meaning changes, only constant data. */
+ * is given the foreign program's facts. Where the same source means something else on x86, as with
+ * the sign of char, the copy's instructions are changed too, or its calls are sent to the shim. */
 struct adaptation {
 	struct elf_file twin, foreign;
 	const struct arch *arch; /* the foreign program's */
@@ -30,6 +31,8 @@ struct rule {
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
 	void (*adjust_twin)(struct job *job);
+	/* Whether the twin, once it has used UTF-8, may need another character set. */
+	bool (*may_change_charset)(const struct job *job);
 	/* In job_run_reviewed: a pattern for files that only the foreign program can read, and an
 	 * exported function that puts its own strncmp's result into the output. */
 	const char *foreign_files, *strncmp_folder;

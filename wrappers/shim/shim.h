@@ -27,6 +27,8 @@ struct shim_message {
 	const char *program;		  /* the foreign file, for /proc/self/exe */
 	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
 	bool has_fixed_pid;
+	const char *libraries;	 /* the folder of the twin's glibc */
+	bool may_change_charset; /* after it has used UTF-8 */
 
 	struct shim_report *report;		    /* NULL if nobody reviews the run */
 	const char *foreign_files, *strncmp_folder; /* as in struct rule */
@@ -41,6 +43,9 @@ static inline const struct shim_message *shim_message(void)
 		message = (const struct shim_message *)getauxval(AT_SHIM_MESSAGE);
 	return message;
 }
+
+/* Ends a twin that cannot do what the foreign program would, and says what that is. */
+_Noreturn void shim_stop(const char *action, const char *object);
 
 /* The C library's function that the shim's stands in for. Needs <dlfcn.h>. */
 #define NEXT(function)                                                                             \

@@ -1,0 +1,24 @@
+/* Changing a twin's code to what a compiler makes of the same source for Arm.
+ *
+ * A pattern gives bytes in hexadecimal, with a space between them. '?' stands for any digit, and
+ * OLD>NEW for a byte to replace. Each call is false if the code is not as expected, and the file
+ * must then not be used. */
+#pragma once
+
+#include "base/elf_file.h"
+
+/* Makes the replacements of a pattern that occurs exactly `count` times. */
+bool code_replace(struct elf_file *file, const char *pattern, size_t count);
+
+/* Each of these makes whole functions widen a char as an unsigned one. The source of such a
+ * function must have no `signed char`. */
+bool code_unsign_export(struct elf_file *file, const char *name);
+/* Those that hold the pattern, which occurs at least `least` times. */
+bool code_unsign_matches(struct elf_file *file, const char *pattern, size_t least);
+/* Those that take the address of the string `text`. */
+bool code_unsign_users(struct elf_file *file, const char *text);
+
+/* x86 traps on a division by zero, and on one of the least number by -1. Arm gives the quotients 0
+ * and that number, and the remainders that follow from them. The pattern occurs exactly `count`
+ * times, and ends with cqo and an idiv of three bytes, which then give Arm's results. */
+bool code_guard_divisions(struct elf_file *file, const char *pattern, size_t count);

@@ -1,0 +1,171 @@
+/* Shells, build tools and core tools. */
+#include <dirent.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "wrappers/rules/system/adapters.h"
+
+#define UTF8_LOCALES "*.utf8|*.UTF-8"
+
+static const char *against_any(const struct job *job)
+{
+	(void)job;
+	return getenv("GCONV_PATH") ? "the modules in GCONV_PATH are built for the target" : NULL;
+}
+
+static bool has_other_than_utf8(const char *locales)
+{
+	DIR *folder = opendir(locales);
+	const struct dirent *entry = NULL;
+
+	if (!folder)
+		return false;
+	while ((entry = readdir(folder)) && text_matches(entry->d_name, ".|..|" UTF8_LOCALES))
+		;
+	closedir(folder);
+	return entry;
+}
+
+/* A script may change to any locale that is installed. */
+static bool has_other_locales(const struct job *job)
+{
+	const char *variable = getenv("LOCPATH");
+	struct list folders = text_split(variable ? variable : "", ":");
+
+	list_add(&folders, format("%s/usr/lib/locale", job->sysroot));
+	LIST_EACH (const char, folder, &folders)
+		if (has_other_than_utf8(folder))
+			return true;
+	return false;
+}
+
+/* CMake leaves the C locale only for an archive, whose names may be in any character set. */
+static bool always(const struct job *job)
+{
+	(void)job;
+	return true;
+}
+
+/* Where the target is not at the root, find_path and its kin would search another system. */
+static void search_sysroot(struct job *job)
+{
+	if (*job->sysroot)
+		setenv("CMAKE_TOOLCHAIN_FILE", format("%s" TOOLS_CMAKE, job->root), 0);
+}
+
+static void search_sysroot_modules(struct job *job)
+{
+	const char *folders = format("@/usr/local/lib/pkgconfig:@/usr/lib/%s/pkgconfig:"
+				     "@/usr/lib/pkgconfig:@/usr/share/pkgconfig",
+				     job->program.arch ? job->program.arch->triplet : "");
+
+	if (*job->sysroot)
+		setenv("PKG_CONFIG_LIBDIR", text_replace(folders, "@", job->sysroot), 0);
+}
+
+static const struct syntax sort_syntax = {
+	.separate = "-k -o -S -t -T --sort --field-separator --output",
+	.aliases = "--k=-k --ke=-k --key=-k --so=--sort --sor=--sort",
+	.bundles = true,
+};
+
+/* Only outside UTF-8 can a separator be one byte that is not ASCII. */
+static bool has_legacy_numbers(void)
+{
+	static const char *const variables[] = {"LC_ALL", "LC_NUMERIC", "LANG"};
+
+	TABLE_EACH (variable, variables) {
+		const char *locale = getenv(*variable);
+
+		if (locale && *locale)
+			return !text_matches(locale, "C|POSIX|" UTF8_LOCALES);
+	}
+	return false;
+}
+
+/* A long option may be cut short, and +POS is the old spelling of a key. */
+static const char *against_sort(const struct job *job)
+{
+	bool is_general = words_find(&job->words, "-g|--g*", NULL) ||
+			  words_find(&job->words, "-k|--sort", "*g*") ||
+			  words_inputs(&job->words, "+*g*").count;
+
+	if (is_general)
+		return "sort -g compares in long double";
+	if (words_find(&job->words, "--deb*", NULL) || has_legacy_numbers())
+		return "the sign of char decides what it takes for a thousands separator";
+	return against_any(job);
+}
+
+static const struct syntax long_options = {.bundles = true};
+
+/* Sizes are computed in long double unless the unit divides 512, or 512 the unit. */
+static const char *against_ls(const struct job *job)
+{
+	static const char *const variables[] = {"LS_BLOCK_SIZE", "BLOCK_SIZE", "BLOCKSIZE"};
+	bool has_unit = words_find(&job->words, "--b*", NULL);
+
+	TABLE_EACH (variable, variables)
+		has_unit |= getenv(*variable) != NULL;
+	return has_unit ? "it converts between block sizes in long double" : against_any(job);
+}
+
+static const char *against_wc(const struct job *job)
+{
+	return words_find(&job->words, "--d*", NULL) ? "wc --debug tells of the processor"
+						     : against_any(job);
+}
+
+static const struct syntax xargs_syntax = {
+	.separate = "-a -d -E -I -L -n -P -s",
+	.aliases = "--d=-d --de=-d --del=-d --deli=-d --delim=-d --delimi=-d --delimit=-d "
+		   "--delimite=-d --delimiter=-d",
+	.bundles = true,
+};
+
+/* The words of xargs's command are read as options too, which at worst costs the twin. */
+static const char *against_xargs(const struct job *job)
+{
+	LIST_EACH (const struct word, word, &job->words.list) {
+		if (!equal(word->option, "-d") || !word->value)
+			continue;
+		if ((unsigned char)*word->value > 127 || text_matches(word->value, "\\\\[x0-7]??*"))
+			return "the sign of char decides whether it finds that delimiter";
+	}
+	return against_any(job);
+}
+
+static const struct syntax find_syntax = {
+	.separate = "-amin -atime -cmin -ctime -mmin -mtime -used",
+};
+
+/* Only a second sign, as in --1e30, leads to a time that Arm saturates and x86 does not. */
+static const char *against_find(const struct job *job)
+{
+	return words_find(&job->words, "-?min|-?time|-used", "?*-*")
+		       ? "a negative age may overflow as it is converted"
+		       : against_any(job);
+}
+
+static const struct rule rules[] = {
+	{"bash", .adapt = system_adapt_bash, .against_twin = against_any,
+	 .may_change_charset = has_other_locales},
+	{"dash", .adapt = system_adapt_dash},
+	{"make", .adapt = system_adapt_make, .against_twin = against_any},
+	{"cmake", .adapt = system_adapt_cmake, .is_harmless = true, .prepare = search_sysroot,
+	 .against_twin = against_any, .may_change_charset = always},
+	{"pkgconf|pkg-config", .is_harmless = true, .prepare = search_sysroot_modules},
+	{"diff", .adapt = system_adapt_diff, .against_twin = against_any},
+	{"find", .syntax = &find_syntax, .against_twin = against_find},
+	{"xargs", .syntax = &xargs_syntax, .against_twin = against_xargs},
+	{"sort", .adapt = system_adapt_sort, .syntax = &sort_syntax, .against_twin = against_sort},
+	{"ls", .syntax = &long_options, .against_twin = against_ls},
+	{"wc", .syntax = &long_options, .against_twin = against_wc},
+	{"sed|grep|cmp|basename|cat|chmod|cp|cut|date|dirname|echo|env|expr|false|"
+	 "head|install|ln|mkdir|mktemp|mv|readlink|realpath|rm|rmdir|sleep|stat|tail|tee|test|touch|"
+	 "tr|true|uname|uniq",
+	 .against_twin = against_any},
+	{0},
+};
+
+const struct family system_family = {.rules = rules};
