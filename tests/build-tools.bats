@@ -100,6 +100,10 @@ in_latin9() {
 	contains "$output" $'A\xc9B \xbeC'
 }
 
+@test "bash names the target" {
+	gives 'aarch64 aarch64-unknown-linux-gnu' bash -c 'echo $HOSTTYPE $MACHTYPE'
+}
+
 @test "diff quotes a file's name as on Arm" {
 	echo 1 >é && echo 2 >$'é \1\t"'
 	as_on_arm diff -u é $'é \1\t"'
@@ -160,6 +164,25 @@ write_printf_script() {
 	echo 'message("${all}")' >>math.cmake
 	gives '-9223372036854775808;0;7;-3;-1' cmake -P math.cmake
 	gives caught dash -c 'trap "echo caught" FPE; kill -FPE $$'
+}
+
+@test "the adapters hold for Debian 13's builds too" {
+	local tools='bash dash coreutils diffutils make cmake'
+	printf '%s\n' '[box]' 'format = 1' 'from = emulator' \
+		'[layer system]' 'source = apt' 'suite = trixie' "packages = $tools" \
+		'[layer system-twins]' 'source = apt' 'suite = trixie' "packages = $tools" \
+		'twins = bash dash make cmake diff sort' 'include = usr/bin usr/lib/x86_64-linux-gnu' \
+		>crossbox.ini
+	as_on_arm bash -c 'declare -A h=([é]=0 [ñc]=1 [x]=2 [ж]=3); printf "%s %a\n" "${!h[*]}" 0.1'
+	gives 0 dash -c 'case z in [a-ÿ]) echo $(((-9223372036854775807 - 1) % -1));; esac'
+	gives 'z é' make -f /dev/null --eval 'a:;@echo $(sort é z)'
+	printf '%s\n' 'math(EXPR x "7 % 0")' 'set(l é ${x})' 'list(SORT l COMPARE NATURAL)' \
+		'message("${l}")' >script
+	gives '7;é' cmake -P script
+	printf '1\x80000\n2\n' >'é 1'
+	gives "$(<'é 1')" sort -n 'é 1'
+	as_on_arm diff -u 'é 1' script
+	contains "$output" '--- "é 1"'
 }
 
 @test "twins find their character sets, and GCONV_PATH does not show" {

@@ -20,9 +20,23 @@ __asm__(".pushsection .text\n"
 	".cfi_startproc\n"
 	"mov $0x72727272, %eax; movsbl (%rdi), %eax; vzeroupper; ret\n"
 	".cfi_endproc\n"
-	"mov $0x73737373, %eax; cqo; idiv %rcx\n"
-	"mov $0x74747474, %eax; cqo; idivq 8(%rcx)\n"
+	"mov $0x73737373, %eax; cqo\n"
+	".cfi_startproc\n"
+	"lea 1f(%rip), %rax; mov $0x74747474, %eax; cqo; idivq 8(%rcx); ret\n"
+	".cfi_endproc\n"
+	".cfi_startproc\n"
+	"lea 2f(%rip), %rax; cqo; nop; idiv %rcx; ret\n"
+	".cfi_endproc\n"
+	".section .rodata\n"
+	"1: .asciz \"usual division\"\n"
+	"2: .asciz \"parted division\"\n"
 	".popsection");
+
+/* In two parts, or the functions here would be users of the string too. */
+static const char *division(const char *kind)
+{
+	return format("%s division", kind);
+}
 
 static struct elf_file file;
 
@@ -73,7 +87,8 @@ static void code_that_is_not_as_expected_is_refused(void **state)
 	assert_false(code_unsign_matches(&file, "b8 73 73 73 73", 1));
 	assert_false(code_unsign_export(&file, "no_such_function"));
 	assert_false(code_replace(&file, "b8 7? 7? 7? 7? 48 99", 1));
-	assert_false(code_guard_divisions(&file, "b8 74 74 74 74 48 99 4? f7 ??", 1));
+	assert_false(code_guard_divisions(&file, division("parted"), 1));
+	assert_false(code_guard_divisions(&file, division("usual"), 2));
 	assert_false(elf_file_rename_import(&file, "no_such_function", "other"));
 }
 
@@ -87,8 +102,8 @@ static void a_pattern_replaces_only_its_marked_bytes(void **state)
 static void a_division_becomes_a_jump_to_added_code(void **state)
 {
 	(void)state;
-	assert_true(code_guard_divisions(&file, "b8 73 73 73 73 48 99 4? f7 ??", 1));
-	assert_true(code_replace(&file, "b8 73 73 73 73 e9", 1));
+	assert_true(code_guard_divisions(&file, division("usual"), 1));
+	assert_true(code_replace(&file, "b8 74 74 74 74 e9 ?? ?? ?? ?? 90 c3", 1));
 	assert_int_equal(file.added->p_flags, PF_R | PF_X);
 }
 

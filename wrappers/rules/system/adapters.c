@@ -51,21 +51,23 @@ bool system_adapt_bash(struct adaptation *work)
 	return unsign_bash(twin) && adapt_bash_printf(twin) && refuse_modules(twin);
 }
 
-/* In pmatch, the two ends of a range such as [a-z]: jg becomes ja, and cmovge becomes cmovae. */
+/* In pmatch, the two ends of a range such as [a-z]: jg becomes ja, and cmovge becomes cmovae, or
+ * setge becomes setae. */
 #define DASH_RANGE "38 ?? 7f>77 ?? 38 ?? b? 01 00 00 00 4? 0f 4d>43"
+#define DASH_RANGE_GCC14 "38 ?? 7f>77 ?? 31 ?? 4? 38 ?? 4? 0f 9d>93"
 /* The parser compares a signed char of input with a plain one of a here-document's delimiter. On
  * Arm, a delimiter that is not ASCII therefore never matches. The loop is there twice. */
 #define DASH_DELIMITER "88 ?? 00 4? 0f be>b6 ?? 4? 8d ?? 01 84"
-#define DASH_DIVISION "48 99 4? f7 f?"
 
 bool system_adapt_dash(struct adaptation *work)
 {
 	struct elf_file *twin = &work->twin;
 	/* A dash that is built to call fnmatch has no pmatch of its own. */
-	bool has_ranges = elf_file_symbol(twin, "fnmatch") || code_replace(twin, DASH_RANGE, 1);
+	bool has_ranges = elf_file_symbol(twin, "fnmatch") || code_replace(twin, DASH_RANGE, 1) ||
+			  code_replace(twin, DASH_RANGE_GCC14, 1);
 
 	return has_ranges && code_replace(twin, DASH_DELIMITER, 2) &&
-	       code_guard_divisions(twin, DASH_DIVISION, 1) &&
+	       code_guard_divisions(twin, "division by zero", 1) &&
 	       elf_file_rename_import(twin, "strtod", "arm_strtod");
 }
 
@@ -84,8 +86,8 @@ bool system_adapt_make(struct adaptation *work)
 #define CMAKE_NATURAL_ORDER "0f be 44 ?? ff 4? 8d ?? ff 83 e8 30"
 /* How the Ninja generator spells an unusual character in a rule's name. */
 #define CMAKE_RULE_NAME ".%02x"
-/* The operators / and % of math(EXPR), with the dividend from the parser's stack. */
-#define CMAKE_DIVISION "8b 4? f0 48 99 4? f7 ??"
+/* A message of each parser that Bison made. That of math(EXPR) divides for / and for %. */
+#define CMAKE_PARSERS "memory exhausted"
 
 bool system_adapt_cmake(struct adaptation *work)
 {
@@ -93,16 +95,20 @@ bool system_adapt_cmake(struct adaptation *work)
 
 	return code_unsign_matches(twin, CMAKE_NATURAL_ORDER, 1) &&
 	       code_unsign_users(twin, CMAKE_RULE_NAME) &&
-	       code_guard_divisions(twin, CMAKE_DIVISION, 2) && refuse_modules(twin);
+	       code_guard_divisions(twin, CMAKE_PARSERS, 2) && refuse_modules(twin);
 }
 
 /* In a header, diff writes a name's bytes below 32 in octal. It counts them, and then copies: cmovl
- * becomes cmovb, jle becomes jbe, and jg becomes ja. */
+ * becomes cmovb, jle becomes jbe, and jg becomes ja. gcc 12 and gcc 14 each have their way. */
 bool system_adapt_diff(struct adaptation *work)
 {
-	return code_replace(&work->twin, "3c 20 4? 8d ?? 03 4? 0f 4c>42", 1) &&
-	       code_replace(&work->twin, "3c 06 7e>76 ?? 8d ?? f9", 1) &&
-	       code_replace(&work->twin, "3c 1f 7f>77", 1);
+	struct elf_file *twin = &work->twin;
+	bool counts = code_replace(twin, "3c 20 4? 8d ?? 03 4? 0f 4c>42", 1) ||
+		      code_replace(twin, "4? 8d ?? 03 3c 20 4? 0f 4c>42", 1);
+	bool copies = code_replace(twin, "3c 06 7e>76 ?? 8d ?? f9", 1) ||
+		      code_replace(twin, "3c 06 0f 8e>86 ?? ?? 00 00 8d ?? f9", 1);
+
+	return counts && copies && code_replace(twin, "3c 1f 7f>77", 1);
 }
 
 /* Where a locale has no thousands separator, sort takes CHAR_MAX + 1 for one. On x86 that is the

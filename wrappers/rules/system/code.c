@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "wrappers/rules/system/instruction.h"
 
-enum { LONGEST_PATTERN = 32, JUMP = 0xe9, JUMP_SIZE = 5 };
+enum { LONGEST_PATTERN = 32, JUMP = 0xe9, JUMP_SIZE = 5, CQO_SIZE = 2, NOP = 0x90 };
 
 struct pattern {
 	unsigned char value[LONGEST_PATTERN], mask[LONGEST_PATTERN];
@@ -62,6 +62,8 @@ bool code_replace(struct elf_file *file, const char *text, size_t count)
 	struct pattern pattern = pattern_read(text);
 	struct list places = pattern_find(file, &pattern);
 
+	if (places.count != count)
+		return false;
 	LIST_EACH (const uint64_t, place, &places) {
 		unsigned char *code = elf_file_at(file, *place, pattern.size);
 
@@ -71,7 +73,7 @@ bool code_replace(struct elf_file *file, const char *text, size_t count)
 			if (pattern.replacement[i])
 				code[i] = (unsigned char)strtoul(pattern.replacement[i], NULL, 16);
 	}
-	return places.count == count;
+	return true;
 }
 
 /* movsx from a byte is 0f be, and movzx is 0f b6. */
@@ -113,27 +115,38 @@ bool code_unsign_matches(struct elf_file *file, const char *text, size_t least)
 	return places.count >= least;
 }
 
-bool code_unsign_users(struct elf_file *file, const char *text)
+static bool is_rip_relative(unsigned char operand)
 {
-	/* lea REGISTER, [rip + DISPLACEMENT] */
+	return (operand & 0xc7) == 0x05;
+}
+
+/* The address of each `lea REGISTER, [rip + DISPLACEMENT]` that leads to the string. */
+static struct list find_uses(const struct elf_file *file, const char *text)
+{
 	struct pattern lea = pattern_read("4? 8d ?? ?? ?? ?? ??");
-	struct list places = pattern_find(file, &lea);
-	bool is_used = false;
+	struct list places = pattern_find(file, &lea), uses = {0};
 
 	LIST_EACH (const uint64_t, place, &places) {
 		const unsigned char *code = elf_file_at(file, *place, lea.size);
 		int32_t displacement;
 
-		if (!code || (code[2] & 0xc7) != 0x05)
+		if (!code || !is_rip_relative(code[2]))
 			continue;
 		memcpy(&displacement, code + 3, sizeof(displacement));
-		if (!equal(elf_file_text(file, *place + lea.size + (uint64_t)displacement), text))
-			continue;
-		if (!unsign_function(file, *place))
-			return false;
-		is_used = true;
+		if (equal(elf_file_text(file, *place + lea.size + (uint64_t)displacement), text))
+			list_add(&uses, place);
 	}
-	return is_used;
+	return uses;
+}
+
+bool code_unsign_users(struct elf_file *file, const char *text)
+{
+	struct list uses = find_uses(file, text);
+
+	LIST_EACH (const uint64_t, use, &uses)
+		if (!unsign_function(file, *use))
+			return false;
+	return uses.count > 0;
 }
 
 static void write_jump(unsigned char *code, uint64_t from, uint64_t to)
@@ -144,51 +157,78 @@ static void write_jump(unsigned char *code, uint64_t from, uint64_t to)
 	memcpy(code + 1, &displacement, sizeof(displacement));
 }
 
-/* The two instructions make room for a jump. A handler for the trap would show to the program. */
-static bool guard_division(struct elf_file *file, uint64_t address)
+#define PUT(at, ...)                                                                               \
+	mempcpy(at, (unsigned char[]){__VA_ARGS__}, sizeof((unsigned char[]){__VA_ARGS__}))
+
+/* cmp DIVISOR, VALUE names its operand just as idiv does. */
+static unsigned char *put_comparison(unsigned char *at, struct elf_file_range idiv, int value)
 {
-	unsigned char *code = elf_file_at(file, address, JUMP_SIZE);
+	at = PUT(at, idiv.data[0], 0x83);
+	at = mempcpy(at, idiv.data + 2, idiv.size - 2);
+	return PUT(at, (unsigned char)value);
+}
 
-	if (!code || memcmp(code, "\x48\x99", 2) != 0 || (code[2] & 0xfe) != 0x48 ||
-	    code[3] != 0xf7 || (code[4] & 0x38) != 0x38 || instruction_read(code + 2, 3).size != 3)
-		return false;
+/* cqo and idiv make room for a jump to added code. A handler for the trap would show to a shell. */
+static bool guard_division(struct elf_file *file, struct elf_file_range idiv)
+{
+	unsigned char guard[96] = {0}, *at = guard, size = (unsigned char)idiv.size;
 
-	/* cmp with a constant names its operand just as idiv does. */
-	unsigned char rex = code[2], divisor = code[4];
-	/* clang-format off */
-	const unsigned char guarded[] = {
-		rex, 0x83, divisor, 0x00,	/*        cmp DIVISOR, 0 */
-		0x74, 13,			/*        je zero */
-		rex, 0x83, divisor, 0xff,	/*        cmp DIVISOR, -1 */
-		0x74, 14,			/*        je minus */
-		0x48, 0x99,			/*        cqo */
-		rex, 0xf7, divisor,		/*        idiv DIVISOR */
-		0xeb, 12,			/*        jmp done */
-		0x48, 0x89, 0xc2,		/* zero:  mov rdx, rax */
-		0x31, 0xc0,			/*        xor eax, eax */
-		0xeb, 5,			/*        jmp done */
-		0x48, 0xf7, 0xd8,		/* minus: neg rax */
-		0x31, 0xd2,			/*        xor edx, edx */
-		JUMP, 0, 0, 0, 0,		/* done:  jmp back */
-	};
-	/* clang-format on */
-	uint64_t added = elf_file_add_code(file, guarded, sizeof(guarded));
-	uint64_t done = added + sizeof(guarded) - JUMP_SIZE;
+	at = put_comparison(at, idiv, 0);
+	at = PUT(at, 0x75, 7);				    /* jne, past the next three */
+	at = PUT(at, 0x48, 0x89, 0xc2, 0x31, 0xc0);	    /* mov rdx, rax; xor eax, eax */
+	at = PUT(at, 0xeb, (unsigned char)(2 * size + 12)); /* jmp to the end */
+	at = put_comparison(at, idiv, -1);
+	at = PUT(at, 0x75, 7);				      /* jne, past the next three */
+	at = PUT(at, 0x48, 0xf7, 0xd8, 0x31, 0xd2);	      /* neg rax; xor edx, edx */
+	at = PUT(at, 0xeb, (unsigned char)(size + CQO_SIZE)); /* jmp to the end */
+	at = mempcpy(at, idiv.data - CQO_SIZE, CQO_SIZE + idiv.size);
+
+	size_t end = (size_t)(at - guard);
+	uint64_t added = elf_file_add_code(file, guard, end + JUMP_SIZE);
 
 	if (!added)
 		return false;
-	write_jump(elf_file_at(file, done, JUMP_SIZE), done, address + JUMP_SIZE);
-	write_jump(code, address, added);
+	write_jump(elf_file_at(file, added + end, JUMP_SIZE), added + end,
+		   idiv.address + idiv.size);
+	memset(idiv.data, NOP, idiv.size);
+	write_jump(idiv.data - CQO_SIZE, idiv.address - CQO_SIZE, added);
 	return true;
 }
 
-bool code_guard_divisions(struct elf_file *file, const char *text, size_t count)
+/* Adds to `count`. False at an idiv that is not of 64 bits and just after its cqo. */
+static bool guard_function(struct elf_file *file, uint64_t address, size_t *count)
 {
-	struct pattern pattern = pattern_read(text);
-	struct list places = pattern_find(file, &pattern);
+	struct elf_file_range function = elf_file_function(file, address);
+	bool follows_cqo = false;
 
-	LIST_EACH (const uint64_t, place, &places)
-		if (!guard_division(file, *place + pattern.size - JUMP_SIZE))
+	for (size_t at = 0; at < function.size;) {
+		unsigned char *code = function.data + at;
+		struct instruction next = instruction_read(code, function.size - at);
+		const unsigned char *opcode = code + next.opcode_at;
+
+		if (!next.size)
 			return false;
-	return places.count == count;
+		if (opcode[0] == 0xf7 && (opcode[1] & 0x38) == 0x38) {
+			struct elf_file_range idiv = {code, function.address + at, next.size};
+
+			if (!follows_cqo || next.opcode_at != 1 || is_rip_relative(opcode[1]) ||
+			    !guard_division(file, idiv))
+				return false;
+			++*count;
+		}
+		follows_cqo = next.size == CQO_SIZE && code[0] == 0x48 && code[1] == 0x99;
+		at += next.size;
+	}
+	return function.size > 0;
+}
+
+bool code_guard_divisions(struct elf_file *file, const char *text, size_t least)
+{
+	struct list uses = find_uses(file, text);
+	size_t count = 0;
+
+	LIST_EACH (const uint64_t, use, &uses)
+		if (!guard_function(file, *use, &count))
+			return false;
+	return count >= least;
 }

@@ -7,7 +7,7 @@
 
 #include "base/elf_file.h"
 
-/* Makes the replacements of a pattern that occurs exactly `count` times. */
+/* Makes the replacements of a pattern that occurs exactly `count` times, and else none. */
 bool code_replace(struct elf_file *file, const char *pattern, size_t count);
 
 /* Each of these makes whole functions widen a char as an unsigned one. The source of such a
@@ -19,6 +19,6 @@ bool code_unsign_matches(struct elf_file *file, const char *pattern, size_t leas
 bool code_unsign_users(struct elf_file *file, const char *text);
 
 /* x86 traps on a division by zero, and on one of the least number by -1. Arm gives the quotients 0
- * and that number, and the remainders that follow from them. The pattern occurs exactly `count`
- * times, and ends with cqo and an idiv of three bytes, which then give Arm's results. */
-bool code_guard_divisions(struct elf_file *file, const char *pattern, size_t count);
+ * and that number, and the remainders that follow from them. This gives Arm's results to the
+ * functions that take the address of the string `text`, and that divide at least `least` times. */
+bool code_guard_divisions(struct elf_file *file, const char *text, size_t least);
