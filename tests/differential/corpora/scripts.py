@@ -15,6 +15,8 @@ LEFT_OUT = re.compile(
     re.MULTILINE,
 )
 FIRST_LINE = re.compile(r'^\. "\$\{srcdir=\.\}[\w/]*/init\.sh"', re.MULTILINE)
+# It starts grep thousands of times.
+TOO_SLOW = "hangul-syllable"
 ENVIRONMENT = "LC_ALL=C LOCALE_FR_UTF8=C.UTF-8 LOCALE_FR=none abs_top_srcdir=/corpus"
 
 
@@ -27,7 +29,7 @@ def script_cases(context, source, pattern):
     top = context.sources.folder(source)
     for path in context.shuffled(path for path in top.glob(pattern) if path.is_file()):
         text = re.sub(r"\A(#.*\n|\n)+", "", read(path))
-        if not FIRST_LINE.search(text) or LEFT_OUT.search(text):
+        if not FIRST_LINE.search(text) or LEFT_OUT.search(text) or path.name == TOO_SLOW:
             continue
         named = re.search(r"^print_ver_ (\w+)", text, re.MULTILINE)
         tool = named[1] if named else source
