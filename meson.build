@@ -29,7 +29,8 @@ dispatcher = custom_target('crossbox-dispatch',
 )
 
 libraries = []
-foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link]}
+foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
+                        'machine': [machine_sources, machine_link]}
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],
     output: 'crossbox-' + name + '.so',

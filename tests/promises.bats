@@ -288,7 +288,7 @@ check_default_box() {
 imitate_later_release() {
 	local edition
 	mkdir later
-	cp -RL "$BUILD"/{crossbox,crossbox-fetch,crossbox-dispatch,crossbox-shim.so,boxes} later
+	cp -RL "$BUILD"/{crossbox,crossbox-fetch,crossbox-dispatch,crossbox-{shim,guest,machine}.so,boxes} later
 	edition=$(<later/boxes/edition)
 	mkdir -p "later/boxes/editions/$edition"
 	cp later/boxes/*.ini "later/boxes/editions/$edition"

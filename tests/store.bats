@@ -14,7 +14,7 @@ setup() {
 	same "$(<"$ROOT/bin/tool")" one
 	same "$(stat -c '%a %Y' "$ROOT/share/data")" '644 1600000000'
 	[[ $ROOT/bin/tool -ef $(echo "$STORE"/layers/*/tree/bin/tool) ]]
-	[[ -d $ROOT/proc && -d $ROOT/dev && -d $ROOT/tmp && -d $ROOT/home ]]
+	[[ -d $ROOT/sys && -d $ROOT/dev && -d $ROOT/tmp && -d $ROOT/home ]]
 	contains "$(<crossbox.lock)" "$(sha256 a.tar.gz)"
 	lacks "$(<crossbox.lock)" "$PWD"
 	silent crossbox pull

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "wrappers/job.h"
 
@@ -51,6 +52,15 @@ int job_open_box(struct job *job, const char *root, const char *run_folder, stru
 	if (*job->settings->sysroot)
 		job->sysroot = job->settings->sysroot;
 	return 0;
+}
+
+void job_leave_note(const struct job *job, enum run_note note)
+{
+	const char *mark = format("%s/" RUN_NOTE, job->run_folder, note);
+
+	if (!path_exists(path_join(job->run_folder, RUN_SETTINGS)) ||
+	    file_write(AT_FDCWD, mark, "", 0644) < 0)
+		notice("%s", run_note_text(note));
 }
 
 const char *job_text(const struct job *job, table_text text)

@@ -6,6 +6,20 @@
 
 #include "base/text.h"
 
+const char *run_note_text(enum run_note note)
+{
+	static const char *const texts[NOTE_COUNT] = {
+		"note: AddressSanitizer ran without its leak check, which qemu cannot run\n"
+		"look for leaks in a native build; ASAN_OPTIONS=detect_leaks=0 ends this note",
+		"a program was asked to check for leaks, and that check fails under qemu\n"
+		"set detect_leaks=0, and look for leaks in a native build",
+		"note: a limit on memory was not set, because qemu itself needs more\n"
+		"raise it to 1 GiB or more, or use --memory",
+	};
+
+	return texts[note];
+}
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
 	hash = (hash ^ word) * 0x9e3779b97f4a7c15;

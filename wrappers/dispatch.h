@@ -25,6 +25,8 @@
 /* See wrappers/guest. */
 #define GUEST_LIBRARY "crossbox-guest.so"
 #define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
+#define MACHINE_LIBRARY "crossbox-machine.so"
+#define TOOLS_MACHINE TOOLS_FOLDER "/" MACHINE_LIBRARY
 
 /* In wrap mode the program NAME is a link to the dispatcher, and this is the real one. */
 #define WRAPPED_NAME ".%s.wrapped"
@@ -32,7 +34,12 @@
 /* The run folder holds the settings of one run. Without namespaces this variable names it. */
 #define RUN_VARIABLE "CROSSBOX_RUN"
 #define RUN_SETTINGS "settings"
-#define RUN_STATS "stats" /* lines of: wall microseconds, own processor microseconds, how, name */
+#define RUN_STATS "stats"  /* lines of: wall microseconds, own processor microseconds, how, name */
+#define RUN_NOTE "note-%d" /* an empty file for each enum run_note that applies */
+
+/* What qemu could not do as an Arm machine would. */
+enum run_note { NOTE_LEAKS_SKIPPED, NOTE_LEAKS_WANTED, NOTE_MEMORY_LIMIT, NOTE_COUNT };
+const char *run_note_text(enum run_note note);
 
 /* In the debug folder: the stopped program, and the socket where qemu waits for gdb. */
 #define DEBUG_PROGRAM "program"

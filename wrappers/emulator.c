@@ -3,12 +3,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrappers/guest/machine.h"
 #include "wrappers/job.h"
+#include "wrappers/limits.h"
+#include "wrappers/needs.h"
+
+/* Linux leaves a stack at least this much room to grow. Arguments and variables take less than
+ * STACK_HEAD of it. */
+enum { STACK_ROOM = 128 << 20, STACK_HEAD = 7 << 20 };
 
 /* Only the first program of that name stops: the one that gets to make the copy for gdb. */
 static bool claim_debugger(const struct job *job)
@@ -24,8 +33,8 @@ static bool claim_debugger(const struct job *job)
 	return true;
 }
 
-/* qemu and its options. */
-static struct list emulator_command(const struct job *job, bool debugged)
+/* qemu, for the chosen processor. */
+static struct list bare_emulator(const struct job *job)
 {
 	const struct run_settings *settings = job->settings;
 	const struct arch *arch = job->program.arch;
@@ -36,6 +45,22 @@ static struct list emulator_command(const struct job *job, bool debugged)
 	list_add(&command, path_join(job_path(job, job->table->emulators), arch->qemu));
 	if (cpu)
 		LIST_ADD(&command, "-cpu", cpu);
+	return command;
+}
+
+static void add_stack(uint64_t size, struct list *command)
+{
+	LIST_ADD(command, "-s", format("%llu", (unsigned long long)size));
+}
+
+/* qemu and its options. */
+static struct list emulator_command(const struct job *job, bool debugged)
+{
+	const struct run_settings *settings = job->settings;
+	struct list command = bare_emulator(job);
+
+	/* By itself qemu heeds only a limit that is finite and above 8 MiB. */
+	add_stack(limits_stack_size(job, 0), &command);
 	if (*job->sysroot)
 		LIST_ADD(&command, "-L", job->sysroot);
 	if (debugged && job_is_named(job, settings->debug) && claim_debugger(job))
@@ -112,6 +137,102 @@ struct list job_guest_command(const struct job *job)
 	return command;
 }
 
+char *const *job_cpuinfo_command(const struct job *job)
+{
+	if (job->program.machine != EM_AARCH64 || !job->table->emulators)
+		return NULL;
+
+	struct list command = bare_emulator(job);
+
+	list_add(&command, format("%s" TOOLS_MACHINE, job->root));
+	return list_argv(&command);
+}
+
+/* For the program alone where qemu's option can say it; that splits its value at commas. */
+static void set_inside(const char *name, const char *value, struct list *command)
+{
+	if (strchr(value, ','))
+		setenv(name, value, 1);
+	else
+		LIST_ADD(command, "-E", format("%s=%s", name, value));
+}
+
+static void preload_machine_library(const struct job *job, const struct needs *needs,
+				    struct list *command)
+{
+	/* qemu looks in the sysroot first. A loader would split a path at its spaces. */
+	const char *library =
+		format("%s" TOOLS_MACHINE, equal(job->sysroot, job->root) ? "" : job->root);
+	const char *others = getenv("LD_PRELOAD");
+
+	if (!has_guest_library(job) || strchr(library, ' ') || getenv("LD_TRACE_LOADED_OBJECTS"))
+		return;
+
+	uint64_t stack = limits_stack_size(job, needs->sets_limits ? STACK_ROOM : 0);
+
+	add_stack(stack + STACK_HEAD, command);
+	set_inside("LD_PRELOAD", others ? format("%s:%s", others, library) : library, command);
+	set_inside(MACHINE_VARIABLE,
+		   format("%llu %s" TOOLS_DISPATCHER, (unsigned long long)stack, job->root),
+		   command);
+}
+
+/* The value that counts, as a sanitizer reads its two variables; NULL if there is none. */
+static const char *leak_setting(void)
+{
+	static const char *const variables[] = {"ASAN_OPTIONS", "LSAN_OPTIONS"};
+	const char *found = NULL;
+
+	TABLE_EACH (variable, variables) {
+		struct list options =
+			text_split(getenv(*variable) ? getenv(*variable) : "", " ,:\t\n");
+
+		LIST_EACH (const char, option, &options)
+			if (after_prefix(option, "detect_leaks="))
+				found = after_prefix(option, "detect_leaks=");
+	}
+	return found;
+}
+
+/* The check stops the program's threads with ptrace, which qemu lacks, and then fails the program.
+ * A sanitizer reads its options from /proc/self/environ, which is qemu's. So the program, and what
+ * it starts, can keep the variable as it was. */
+static void skip_leak_check(const struct job *job, struct list *command)
+{
+	const char *setting = leak_setting(), *own = getenv("ASAN_OPTIONS");
+
+	if (setting) {
+		if (!text_matches(setting, "0|no|false|[\"']0[\"']"))
+			job_leave_note(job, NOTE_LEAKS_WANTED);
+		return;
+	}
+	job_leave_note(job, NOTE_LEAKS_SKIPPED);
+	if (!own)
+		LIST_ADD(command, "-U", "ASAN_OPTIONS");
+	else if (!strchr(own, ','))
+		set_inside("ASAN_OPTIONS", own, command);
+	setenv("ASAN_OPTIONS", format("detect_leaks=0:%s", own ? own : ""), 1);
+}
+
+/* The kernel names a process after the last part of the path that it ran. So qemu is run through
+ * a link with the name that we have by now. */
+static void exec_under_own_name(const struct job *job, const struct list *command)
+{
+	const char *qemu = command->items[0];
+	const char *folder = format("%s/names-%llx", job->run_folder,
+				    (unsigned long long)quick_hash(qemu, strlen(qemu)));
+	char name[16] = "";
+
+	prctl(PR_GET_NAME, name);
+
+	const char *link = path_join(folder, name);
+
+	if (mkdir(folder, 0700) == 0)
+		chmod(folder, 0700); /* whatever the umask is */
+	if (symlink(qemu, link) == 0 || errno == EEXIST)
+		execv(link, list_argv(command));
+}
+
 int job_start_emulated(const struct job *job, struct error *err)
 {
 	const struct arch *arch = job->program.arch;
@@ -124,9 +245,15 @@ int job_start_emulated(const struct job *job, struct error *err)
 			    job->path, arch->name);
 
 	struct list command = emulator_command(job, true);
+	struct needs needs = needs_of(job->file);
 
+	if (needs.checks_leaks)
+		skip_leak_check(job, &command);
+	if ((needs.sets_limits || needs.opens_cpuinfo) && !needs.has_sanitizer)
+		preload_machine_library(job, &needs, &command);
 	add_program(job, &command);
 	job_add_arguments(job, &command);
+	exec_under_own_name(job, &command);
 	execv(command.items[0], list_argv(&command));
 	return fail_errno(err, "cannot run %s", (char *)command.items[0]);
 }

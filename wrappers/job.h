@@ -46,6 +46,8 @@ const char *how_name(enum how how);
 
 /* Finds the box's table and the settings of this run. */
 int job_open_box(struct job *job, const char *root, const char *run_folder, struct error *err);
+/* Has the run say this when it ends, so that no program's own output changes. */
+void job_leave_note(const struct job *job, enum run_note note);
 /* NULL for none. */
 const char *job_text(const struct job *job, table_text text);
 const char *job_path(const struct job *job, table_text path);
@@ -91,6 +93,8 @@ void job_add_arguments(const struct job *job, struct list *command);
 struct list job_emulator_command(const struct job *job);
 /* The one that runs the guest library with the program's libm. Empty if there is none. */
 struct list job_guest_command(const struct job *job);
+/* The one that prints the target's /proc/cpuinfo, or NULL. */
+char *const *job_cpuinfo_command(const struct job *job);
 /* Becomes qemu. Returns only on failure. */
 int job_start_emulated(const struct job *job, struct error *err);
 /* Where the program's own loader should be. */

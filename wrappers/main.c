@@ -1,13 +1,17 @@
 /* The dispatcher's entry. It is reached in five ways, which differ only in where the path
  * and the arguments of the exec are found. It starts programs only by the paths in its table,
  * never through PATH, so it cannot find itself there. */
+#include <errno.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "wrappers/guest/machine.h"
 #include "wrappers/job.h"
+#include "wrappers/limits.h"
 #include "wrappers/load.h"
 
 enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
@@ -73,6 +77,12 @@ static int open_job(struct job *job, int argc, char **argv, bool *explain, struc
 	}
 	if (!has_suffix(called, TOOLS_DISPATCHER))
 		return from_wrapper(job, called, argv, err);
+	if (argc == 6 && equal(argv[1], LIMIT_OPTION)) {
+		job->path = called;
+		_exit(job_open_box(job, root_of(called), NULL, err) < 0
+			      ? EPERM
+			      : limits_set(job, argv + 2));
+	}
 	*explain = argc == 3 && equal(argv[1], "--which");
 	if (!*explain && (argc < 4 || !equal(argv[1], "--run")))
 		return fail(err, "the dispatcher is not for direct use\nrun `crossbox --help`");
@@ -89,7 +99,9 @@ int main(int argc, char **argv, char **envp)
 
 	load_remember_start(envp);
 	if (open_job(&job, argc, argv, &explain, &err) == 0) {
-		prctl(PR_SET_NAME, path_base(job.path));
+		/* In the other ways the kernel has named us, after the script if there is one. */
+		if (has_suffix((const char *)getauxval(AT_EXECFN), TOOLS_DISPATCHER))
+			prctl(PR_SET_NAME, path_base(job.path));
 		if (explain)
 			status = job_explain(&job, &err);
 		else if (job_decide(&job, &err) == 0)

@@ -18,6 +18,7 @@ wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explai
   'rules/gcc/adapt.c', 'rules/gcc/lto.c', 'rules/gcc/rules.c')
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
   'rules/system/tools.c')
+wrapper_sources += files('limits.c', 'needs.c')
 dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
 
@@ -27,14 +28,16 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
                    '-Wl,-Ttext-segment=0x70000000,--section-start=.request=0x70100000',
                    '@INPUT@', '-o', '@OUTPUT@']
 
-# Both libraries take their symbols from the C library of the box that they are in.
+# These libraries take their symbols from the C library of the box that they are in.
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
-bare_headers = files('guest/guest.h', 'shim/shim.h')
-shim_sources = files('shim/doubt.c', 'shim/machine.c')
+bare_headers = files('guest/guest.h', 'guest/machine.h', 'shim/shim.h')
+shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
 shim_sources += files('shim/charsets.c', 'shim/modules.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
 guest_sources = files('guest/guest.c')
 guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
 guest_link = [guest_gcc, '-ffreestanding', '-Wl,-e,check_libm'] + bare_library
+machine_sources = files('guest/machine.c')
+machine_link = [guest_gcc, '-ffreestanding', '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'] + bare_library

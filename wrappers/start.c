@@ -122,6 +122,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
 	message->plugin = job_text(job, job->table->plugin);
 	message->plugin_twin = job_path(job, job->table->plugin_twin);
+	message->cpuinfo_command = job_cpuinfo_command(job);
 	message->foreign_files = rule->foreign_files;
 	message->strncmp_folder = rule->strncmp_folder;
 	message->has_fixed_pid = job->has_fixed_pid;

@@ -141,7 +141,8 @@ int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err
 
 	writer.runner = real_path(&writer, IMAGE_RUNNER);
 	if (tree_walk(AT_FDCWD, tree, add_entry, &writer, err) < 0 ||
-	    add_runner(&writer, err) < 0 || add_native_link(&writer, libraries, native, err) < 0)
+	    add_folders(&writer, "/proc", err) < 0 || add_runner(&writer, err) < 0 ||
+	    add_native_link(&writer, libraries, native, err) < 0)
 		return -1;
 	return add_native_link(&writer, path_join("/lib64", loader), path_join(native, loader),
 			       err);

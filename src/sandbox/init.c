@@ -220,6 +220,13 @@ static int run_command(struct init *init, struct error *err)
 	return 0;
 }
 
+static void print_notes(const struct sandbox *sandbox)
+{
+	for (int note = 0; sandbox->run_folder && note < NOTE_COUNT; note++)
+		if (path_exists(format("%s/" RUN_NOTE, sandbox->run_folder, note)))
+			notice("%s", run_note_text((enum run_note)note));
+}
+
 void init_main(struct sandbox *sandbox)
 {
 	struct init init = {.sandbox = sandbox, .stats = -1};
@@ -227,6 +234,7 @@ void init_main(struct sandbox *sandbox)
 	int result = prepare(&init, &err) < 0 ? -1 : run_command(&init, &err);
 
 	descendants_end(sandbox->modes.own_proc);
+	print_notes(sandbox);
 	if (!sandbox->modes.namespaces && sandbox->run_folder)
 		tree_remove(AT_FDCWD, sandbox->run_folder, &ignored);
 	if (result < 0)

@@ -10,6 +10,7 @@
 #include "base/inroot.h"
 #include "box/places.h"
 #include "sandbox/internal.h"
+#include "view/processors.h"
 
 #define BINFMT_FOLDER TOOLS_RUN "/binfmt"
 #define SYSTEM_FOLDERS "/|/usr|/usr/bin|/usr/lib|/bin|/lib|/etc|/proc|/dev|/sys"
@@ -53,6 +54,8 @@ static struct list places_to_make(const struct new_root *root)
 	char resolved[PATH_MAX];
 
 	LIST_ADD(&wanted, "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf");
+	if (!root->plan->shows_sys)
+		list_add(&wanted, PROCESSORS_PLACE);
 	if (!root->plan->keeps_etc)
 		list_add(&wanted, path_join(plan_home(root->plan), "."));
 	LIST_EACH (const struct mount, mount, &root->plan->mounts)
@@ -194,15 +197,38 @@ static int mount_devices(const struct new_root *root, struct error *err)
 	return mkdirat(dev, "shm", 01777) < 0 ? fail_errno(err, "cannot make /dev/shm") : 0;
 }
 
+/* Of the host's /sys, a box gets only a description of processors that is made up. */
+static int mount_sys(const struct new_root *root, struct error *err)
+{
+	const struct plan *plan = root->plan;
+
+	if (plan->shows_sys) {
+		if (path_exists("/sys") && mount_bind(root->fd, "/sys", "/sys", true) < 0)
+			return fail_errno(err, "cannot mount /sys");
+		return 0;
+	}
+
+	const struct processors *processors =
+		processors_find(plan->settings.cpu_arch, plan->settings.cpu);
+	const char *folder = plan->view ? processors_keep(plan->view, processors) : NULL;
+
+	if (!folder) {
+		folder = path_join(fd_path(root->scratch), "processors");
+		if (mkdir(folder, 0755) < 0 || processors_write(folder, processors) < 0)
+			return fail_errno(err,
+					  "cannot describe the processors in " PROCESSORS_PLACE);
+	}
+	if (mount_bind(root->fd, PROCESSORS_PLACE, folder, true) < 0)
+		return fail_errno(err, "cannot mount " PROCESSORS_PLACE);
+	return 0;
+}
+
 static int mount_system(struct new_root *root, struct error *err)
 {
 	const struct plan *plan = root->plan;
 
-	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0)
+	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0 || mount_sys(root, err) < 0)
 		return -1;
-	if (plan->shows_sys && path_exists("/sys") &&
-	    mount_bind(root->fd, "/sys", "/sys", true) < 0)
-		return fail_errno(err, "cannot mount /sys");
 	if (!plan->keeps_tmp &&
 	    mount_new(root->fd, "/tmp", "tmpfs", PLAIN, tmpfs_options(plan, "1777")) < 0)
 		return fail_errno(err, "cannot mount /tmp");

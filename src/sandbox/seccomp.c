@@ -33,7 +33,7 @@ static const struct {
 } mode_setters[] = {
 	{SCMP_SYS(chmod), 1, false}, {SCMP_SYS(fchmod), 1, false}, {SCMP_SYS(fchmodat), 2, false},
 	{SCMP_SYS(creat), 1, false}, {SCMP_SYS(mknod), 1, false},  {SCMP_SYS(mknodat), 2, false},
-	{SCMP_SYS(open), 2, true},   {SCMP_SYS(openat), 3, true},
+	{SCMP_SYS(open), 2, true},   {SCMP_SYS(openat), 3, true},  {SYSCALL_FCHMODAT2, 2, false},
 };
 
 /* Building goes on after a failure, and `result` keeps the first: 0 or a negative errno. */
@@ -67,9 +67,9 @@ static void refuse_setuid_files(struct filter *filter)
 			add_rule(filter, SCMP_ACT_ERRNO(EPERM), row->call, 2, tests);
 		}
 	}
-	/* Every C library falls back from these newer calls to the ones above. */
+	/* Its mode lies in a structure, where a filter cannot look. ENOSYS is what kernels
+	 * before 5.6 answer, so callers fall back to openat. */
 	add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), SYSCALL_OPENAT2, 0, NULL);
-	add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), SYSCALL_FCHMODAT2, 0, NULL);
 }
 
 static void add_guards(struct filter *filter, const struct plan *plan)

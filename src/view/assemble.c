@@ -9,12 +9,28 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "view/processors.h"
 
-static int fill_root(const struct list *tasks, const char *folder, struct list *layers,
-		     struct error *err)
+/* Debian makes these in a package's script, and unpacking runs none. */
+static int add_local_folders(const struct editor *tree, struct error *err)
 {
-	static const char *const usual[] = {"proc", "dev",  "sys", "tmp", "run",
-					    "home", "root", "etc", "var", "var/tmp"};
+	static const char *const local[] = {"bin",     "etc",  "games", "include",   "lib",
+					    "libexec", "sbin", "share", "share/man", "src"};
+
+	TABLE_EACH (name, local)
+		if (!edit_exists(tree, path_join("usr/local", *name)) &&
+		    edit_folder(tree, path_join("usr/local", *name), err) < 0)
+			return -1;
+	if (edit_exists(tree, "usr/local/man"))
+		return 0;
+	return edit_link(tree, "usr/local/man", "usr/local/share/man", err);
+}
+
+static int fill_root(const struct box *box, const struct list *tasks, const char *folder,
+		     struct list *layers, struct error *err)
+{
+	static const char *const usual[] = {"dev",  "sys", "tmp", "run",     "home",
+					    "root", "etc", "var", "var/tmp", PROCESSORS_PLACE};
 	AUTO_CLOSE int root =
 		mkdir(folder, 0755) < 0 ? -1 : open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	const struct editor tree = {.root = root, .place = "/", .what = "the usual folders"};
@@ -35,7 +51,12 @@ static int fill_root(const struct list *tasks, const char *folder, struct list *
 	TABLE_EACH (path, usual)
 		if (edit_folder(&tree, *path, err) < 0)
 			return -1;
-	return 0;
+	/* Where the target's files are not at the root, qemu looks among them first. An empty
+	 * folder there would hide every process from ps. */
+	if (edit_remove(&tree, "proc", err) < 0 ||
+	    edit_remove(&tree, path_join(box->sysroot, "proc"), err) < 0)
+		return -1;
+	return add_local_folders(&tree, err);
 }
 
 static int make_view(const struct box *box, const struct list *tasks, const char *view,
@@ -50,7 +71,7 @@ static int make_view(const struct box *box, const struct list *tasks, const char
 		list_add(&lines, format("%s %s\n", task->id, task->layer->name));
 	if (file_write(AT_FDCWD, path_join(view, VIEW_LAYERS), text_join(&lines, ""), 0644) < 0)
 		return fail_errno(err, "cannot write in %s", view);
-	if (fill_root(tasks, path_join(view, VIEW_ROOT), &layers, err) < 0 ||
+	if (fill_root(box, tasks, path_join(view, VIEW_ROOT), &layers, err) < 0 ||
 	    twins_install(box, &layers, view, cache, err) < 0)
 		return -1;
 	return store_reset_times(view, &begun, err);
@@ -87,6 +108,8 @@ int view_assemble(struct store *store, const struct box *box, const struct list 
 	if ((store->check && store_scratch(store, &cache, err) < 0) ||
 	    store_scratch(store, &fresh, err) < 0 || make_view(box, tasks, fresh, cache, err) < 0)
 		return -1;
+	/* Now, since those who run the box may not be able to write to the store. */
+	processors_keep(fresh, processors_find(box->arch->name, ""));
 	if (!is_there)
 		return store_publish(fresh, view, err);
 	if (equal(seal_digest(fresh), seal_digest(view)))

@@ -12,6 +12,7 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "cuda/compatible.h"
+#include "view/emulator.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
 #include "wrappers/rules/family.h"
@@ -52,7 +53,8 @@ static int install_tools(const struct box *box, int root, struct error *err)
 		return fail_errno(err, "cannot make " TOOLS_RUN);
 	if (install_file(installed_program(DISPATCHER_PROGRAM), root, TOOLS_DISPATCHER, err) < 0 ||
 	    install_file(installed_program(SHIM_LIBRARY), root, TOOLS_SHIM, err) < 0 ||
-	    install_file(installed_program(GUEST_LIBRARY), root, TOOLS_GUEST, err) < 0)
+	    install_file(installed_program(GUEST_LIBRARY), root, TOOLS_GUEST, err) < 0 ||
+	    install_file(installed_program(MACHINE_LIBRARY), root, TOOLS_MACHINE, err) < 0)
 		return -1;
 	return install_cmake_file(box, root, err);
 }
@@ -105,6 +107,26 @@ static int adapt_twin(const struct box *box, struct pair *pair, const char *root
 	return result;
 }
 
+static int adapt_emulators(const struct layer *layer, int root, const char *folder,
+			   const char *cache, struct error *err)
+{
+	int result = 0;
+
+	for (size_t i = 0; result == 0 && arch_at(i); i++) {
+		const struct arch *arch = arch_at(i);
+		char path[PATH_MAX];
+		struct elf_file qemu;
+
+		if (!arch->qemu ||
+		    inroot_resolve(root, path_join(layer_place(layer), arch->qemu), path) < 0)
+			continue;
+		if (elf_file_open(&qemu, path_join(folder, path)) && emulator_adapt(&qemu, arch))
+			result = replace_twin(&qemu, path_join(folder, path), cache, err);
+		elf_file_close(&qemu);
+	}
+	return result;
+}
+
 int twins_install(const struct box *box, const struct list *layers, const char *view,
 		  const char *cache, struct error *err)
 {
@@ -119,6 +141,10 @@ int twins_install(const struct box *box, const struct list *layers, const char *
 		return -1;
 	LIST_EACH (struct pair, pair, &pairs)
 		if (adapt_twin(box, pair, folder, cache, err) < 0)
+			return -1;
+	LIST_EACH (const struct layer, layer, &box->layers)
+		if (equal(layer_text(layer, "role"), "emulator") &&
+		    adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
 	if (table_write(box, &pairs, root, err) < 0)
 		return -1;

@@ -95,6 +95,8 @@ int open(const char *path, int flags, ...)
 	return openat(AT_FDCWD, path, flags, mode);
 }
 
+int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
 /* ptxas asks this of pow in every compile, and any libm has the exact answer. */
 static bool is_power_of_two(const struct libm_call *call)
 {

@@ -26,6 +26,7 @@ struct shim_message {
 	const char *machine;		  /* for uname */
 	const char *program;		  /* the foreign file, for /proc/self/exe */
 	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
+	char *const *cpuinfo_command;	  /* prints the target's /proc/cpuinfo; may be NULL */
 	bool has_fixed_pid;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */

@@ -1,0 +1,10 @@
+/* The machine library is aarch64 code that mends what qemu answers wrongly. It is preloaded only
+ * into programs that could notice. Run as a program, it prints qemu's /proc/cpuinfo. */
+#pragma once
+
+/* "ROOM DISPATCHER": how many bytes of stack lie below the variable, and the dispatcher's path.
+ * The library takes it out of the environment, and itself off the end of LD_PRELOAD. */
+#define MACHINE_VARIABLE "CROSSBOX_MACHINE"
+
+/* dispatch --limit PID RESOURCE SOFT HARD is prlimit, natively. It exits with 0 or an errno. */
+#define LIMIT_OPTION "--limit"
