@@ -206,6 +206,16 @@ write_printf_script() {
 	done
 }
 
+@test "a script changes to a locale of the archive" {
+	cp "$BATS_FILE_TMPDIR/crossbox.ini" .
+	mkdir archive
+	OPTIONS=(--bind "$PWD/archive" /usr/lib/locale)
+	crossbox run "${OPTIONS[@]}" -- sh -c 'localedef -i C -f UTF-8 xx_XX.UTF-8 &&
+		localedef -i de_DE -f ISO-8859-15 de_DE.ISO-8859-15'
+	TOOL=bash gives $'€\n\xa4' env LANG=xx_XX.UTF-8 \
+		bash -c 'printf "\u20ac\n"; LC_ALL=de_DE.ISO-8859-15; printf "\u20ac\n"'
+}
+
 @test "a character set that comes too late for the twin stops it" {
 	cp -R "$BATS_FILE_TMPDIR/locales" .
 	refused 'cannot change from UTF-8 to the character set ISO-8859-15' \

@@ -17,7 +17,7 @@ wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explai
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
   'rules/gcc/adapt.c', 'rules/gcc/lto.c', 'rules/gcc/rules.c')
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
-  'rules/system/tools.c')
+  'rules/system/locales.c', 'rules/system/tools.c')
 wrapper_sources += files('limits.c', 'needs.c')
 dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
 sources += wrapper_sources

@@ -1,11 +1,9 @@
 /* Shells, build tools and core tools. */
-#include <dirent.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "wrappers/rules/system/adapters.h"
-
-#define UTF8_LOCALES "*.utf8|*.UTF-8"
+#include "wrappers/rules/system/locales.h"
 
 static const char *against_any(const struct job *job)
 {
@@ -13,30 +11,10 @@ static const char *against_any(const struct job *job)
 	return getenv("GCONV_PATH") ? "the modules in GCONV_PATH are built for the target" : NULL;
 }
 
-static bool has_other_than_utf8(const char *locales)
-{
-	DIR *folder = opendir(locales);
-	const struct dirent *entry = NULL;
-
-	if (!folder)
-		return false;
-	while ((entry = readdir(folder)) && text_matches(entry->d_name, ".|..|" UTF8_LOCALES))
-		;
-	closedir(folder);
-	return entry;
-}
-
 /* A script may change to any locale that is installed. */
 static bool has_other_locales(const struct job *job)
 {
-	const char *variable = getenv("LOCPATH");
-	struct list folders = text_split(variable ? variable : "", ":");
-
-	list_add(&folders, format("%s/usr/lib/locale", job->sysroot));
-	LIST_EACH (const char, folder, &folders)
-		if (has_other_than_utf8(folder))
-			return true;
-	return false;
+	return locales_include_legacy(job->sysroot);
 }
 
 /* CMake leaves the C locale only for an archive, whose names may be in any character set. */
@@ -69,20 +47,6 @@ static const struct syntax sort_syntax = {
 	.bundles = true,
 };
 
-/* Only outside UTF-8 can a separator be one byte that is not ASCII. */
-static bool has_legacy_numbers(void)
-{
-	static const char *const variables[] = {"LC_ALL", "LC_NUMERIC", "LANG"};
-
-	TABLE_EACH (variable, variables) {
-		const char *locale = getenv(*variable);
-
-		if (locale && *locale)
-			return !text_matches(locale, "C|POSIX|" UTF8_LOCALES);
-	}
-	return false;
-}
-
 /* A long option may be cut short, and +POS is the old spelling of a key. */
 static const char *against_sort(const struct job *job)
 {
@@ -92,7 +56,8 @@ static const char *against_sort(const struct job *job)
 
 	if (is_general)
 		return "sort -g compares in long double";
-	if (words_find(&job->words, "--deb*", NULL) || has_legacy_numbers())
+	/* Only outside UTF-8 can a separator be one byte that is not ASCII. */
+	if (words_find(&job->words, "--deb*", NULL) || locale_is_legacy("LC_NUMERIC"))
 		return "the sign of char decides what it takes for a thousands separator";
 	return against_any(job);
 }
