@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -16,10 +17,13 @@
 #include "box/places.h"
 #include "run/launch.h"
 
+#define COPY_REMEDY "each box needs a copy of the working folder; --scratch says where"
+
 enum { GRACE_SECONDS = 5 };
 
 struct schedule {
 	const struct matrix *matrix;
+	const char *snapshot;
 	sigset_t fatal, awaited, caller_mask;
 	size_t running;
 	int signal; /* the one that interrupted us */
@@ -47,6 +51,19 @@ static _Noreturn void exec_job(const struct schedule *self, const struct box_job
 	_exit(STATUS_FAILED);
 }
 
+/* The last job takes the snapshot itself. */
+static int make_copy(const struct schedule *self, const struct box_job *job, struct error *err)
+{
+	const struct list *jobs = &self->matrix->jobs;
+	const char *copy = path_join(job->folder, JOB_COPY);
+
+	if (job != jobs->items[jobs->count - 1])
+		return copy_from_snapshot(self->snapshot, copy, &self->fatal, err);
+	if (folder_make(job->folder) < 0 || rename(self->snapshot, copy) < 0)
+		return fail_errno(err, "cannot make %s", copy);
+	return 0;
+}
+
 static int start_job(struct schedule *self, struct box_job *job, struct error *err)
 {
 	AUTO_CLOSE int log =
@@ -56,10 +73,8 @@ static int start_job(struct schedule *self, struct box_job *job, struct error *e
 		error_set(err, errno, "cannot write %s", job->log);
 		return advise(err, "give --logs a folder that can be written");
 	}
-	if (copy_working_folder(path_join(job->folder, JOB_COPY), self->matrix->logs, &self->fatal,
-				err) < 0)
-		return advise(err,
-			      "each box needs a copy of the working folder; --scratch says where");
+	if (make_copy(self, job, err) < 0)
+		return advise(err, COPY_REMEDY);
 
 	pid_t pid = fork();
 
@@ -125,6 +140,8 @@ static int run_jobs(struct schedule *self, struct error *err)
 	size_t by_default = matrix->launcher ? count : 1;
 	size_t at_once = matrix->at_once ? (size_t)matrix->at_once : by_default;
 
+	if (copy_take_snapshot(self->snapshot, matrix->logs, &self->fatal, err) < 0)
+		return advise(err, COPY_REMEDY);
 	while (!self->signal && (next < count || self->running)) {
 		if (next == count || self->running == at_once)
 			await_event(self, NULL);
@@ -188,6 +205,7 @@ int matrix_run(struct matrix *matrix, struct error *err)
 	if (copy_make_scratch(!matrix->scratch && matrix->launcher ? "." : matrix->scratch,
 			      &scratch, err) < 0)
 		return -1;
+	self.snapshot = path_join(scratch, "snapshot");
 	plan_jobs(matrix, scratch);
 
 	int result = run_jobs(&self, err);

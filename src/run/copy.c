@@ -48,17 +48,29 @@ static int copy_entry(const struct tree_entry *entry, void *context, struct erro
 	return tree_copy_entry(entry, copying->to, entry->path, err);
 }
 
-int copy_working_folder(const char *copy, const char *left_out, const sigset_t *fatal,
-			struct error *err)
+static int copy_tree(const char *from, const char *copy, struct copying copying, struct error *err)
 {
-	const char *here = path_absolute(".");
 	AUTO_CLOSE int to = folder_make(copy) < 0 ? -1 : open(copy, O_PATH | O_CLOEXEC);
 
 	if (to < 0)
 		return fail_errno(err, "cannot make %s", copy);
+	copying.to = to;
+	return tree_walk(AT_FDCWD, from, copy_entry, &copying, err);
+}
 
-	struct copying copying = {to, path_below(store_folder(), here), path_below(left_out, here),
-				  fatal};
+int copy_take_snapshot(const char *snapshot, const char *left_out, const sigset_t *fatal,
+		       struct error *err)
+{
+	const char *here = path_absolute(".");
+	struct copying copying = {.store = path_below(store_folder(), here),
+				  .left_out = path_below(left_out, here),
+				  .fatal = fatal};
 
-	return tree_walk(AT_FDCWD, here, copy_entry, &copying, err);
+	return copy_tree(here, snapshot, copying, err);
+}
+
+int copy_from_snapshot(const char *snapshot, const char *copy, const sigset_t *fatal,
+		       struct error *err)
+{
+	return copy_tree(snapshot, copy, (struct copying){.fatal = fatal}, err);
 }

@@ -30,7 +30,10 @@ int launch_run_and_report(struct launch *launch, struct error *err);
 
 /* A new folder for the copies below `parent`, or below TMPDIR if that is NULL. */
 int copy_make_scratch(const char *parent, const char **scratch, struct error *err);
-/* Leaves out the store, the folder `left_out` and every scratch folder. Gives up when one of the
- * blocked signals `fatal` is pending. */
-int copy_working_folder(const char *copy, const char *left_out, const sigset_t *fatal,
-			struct error *err);
+/* The working folder may change between runs, so it is read once, and each run's copy is made from
+ * that snapshot. It leaves out the store, the folder `left_out` and every scratch folder. Both give
+ * up when one of the blocked signals `fatal` is pending. */
+int copy_take_snapshot(const char *snapshot, const char *left_out, const sigset_t *fatal,
+		       struct error *err);
+int copy_from_snapshot(const char *snapshot, const char *copy, const sigset_t *fatal,
+		       struct error *err);

@@ -11,10 +11,12 @@
 #include "base/text.h"
 #include "base/tree.h"
 
+#define COPY_REMEDY "each run needs a copy of the working folder; TMPDIR says where"
+
 struct trial {
 	struct launch *launch;
 	struct verdict *verdict;
-	const char *base, *current;
+	const char *base, *snapshot, *current;
 	int runs;
 	sigset_t ending;
 };
@@ -31,10 +33,9 @@ static int run_once(struct trial *trial, const char *untwinned, struct result *r
 {
 	struct plan *plan = &trial->launch->plan;
 
-	if (copy_working_folder(path_join(trial->current, RESULT_FILES), trial->base,
-				&trial->ending, err) < 0)
-		return advise(err,
-			      "each run needs a copy of the working folder; TMPDIR says where");
+	if (copy_from_snapshot(trial->snapshot, path_join(trial->current, RESULT_FILES),
+			       &trial->ending, err) < 0)
+		return advise(err, COPY_REMEDY);
 
 	AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	AUTO_CLOSE int output = open(path_join(trial->current, RESULT_OUTPUT),
@@ -152,6 +153,8 @@ static int examine(struct trial *trial, struct error *err)
 	struct list unstable = {0};
 	struct result twinned, emulated;
 
+	if (copy_take_snapshot(trial->snapshot, trial->base, &trial->ending, err) < 0)
+		return advise(err, COPY_REMEDY);
 	if (run_once(trial, "", &twinned, err) < 0 || run_once(trial, NULL, &emulated, err) < 0 ||
 	    trees_compare(twinned.folder, emulated.folder, &verdict->differences, err) < 0)
 		return -1;
@@ -192,6 +195,7 @@ int verify_run(struct launch *launch, struct verdict *verdict, struct error *err
 	sigaddset(&trial.ending, SIGHUP);
 	sigprocmask(SIG_BLOCK, &trial.ending, &before);
 	launch->plan.unblocks_signals = true;
+	trial.snapshot = path_join(trial.base, "snapshot");
 	trial.current = path_join(trial.base, "run");
 	*verdict = (struct verdict){0};
 	launch_on_copy(launch, path_join(trial.current, RESULT_FILES));
