@@ -144,3 +144,75 @@ setup() {
 	contains "$output" loaded
 	grep -E '^cc1 +qemu +1 ' <<<"$output"
 }
+
+@test "verify and matrix give every run the folder as it was at the start" {
+	crossbox verify -- gcc -v -c main.c 2>log
+	contains "$(<log)" cc1
+	mkdir ../seen
+	ln main.c ../seen/live
+	cp "$BATS_FILE_TMPDIR"/{good-1.0,bad-1.0}.ini ../seen
+	cp -R "$BATS_FILE_TMPDIR"/{target,good,bad} ../seen
+	seen=$(realpath ../seen)
+	crossbox matrix --box ../seen/good-1.0.ini --box ../seen/bad-1.0.ini --bind "$seen" "$seen" -- \
+		sh -c "wc -l <main.c >>'$seen/lines'; echo >>'$seen/live'"
+	same "$(xargs <../seen/lines) $(wc -l <main.c)" '1 1 3'
+}
+
+# own_box LINE...: the default box and these lines, beside the folders of setup_file.
+own_box() {
+	cp -R "$BATS_FILE_TMPDIR"/{target,good} .
+	printf '%s\n' '[box]' 'format = 1' 'from = default' "$@" >crossbox.ini
+	# A view that the store has is not assembled again.
+	echo "$BATS_RUN_TMPDIR $BATS_TEST_NUMBER" >target/new
+}
+
+TOOL=('[layer tool]' 'source = dir' 'path = target' 'mount = /usr/local')
+TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local' 'version = 1')
+
+@test "a box whose twins all pair is pulled without a word of them" {
+	own_box "${TOOL[@]}" 'version = 1' "${TOOL_TWIN[@]}" 'twins = bin/*'
+	cp good/bin/tool good/bin/only-here
+	run -0 crossbox pull
+	lacks "$output" twin
+}
+
+@test "twins of another release are named in one line, whose remedy brings them back" {
+	own_box "${TOOL[@]}" '[layer cuda-twins]' 'packages = nvidia-cuda-nvcc==13.0.48 nvidia-nvvm==13.0.88'
+	run -0 crossbox pull
+	same "$(grep -c emulated <<<"$output")" 1
+	contains "$output" "cudafe++, fatbinary, nvcc, nvlink, ptxas will be emulated: layer 'cuda' and"
+	contains "$output" '(nvidia-cuda-nvcc 13.0.88 against nvidia-cuda-nvcc 13.0.48)'
+	remedy='packages = nvidia-nvvm==13.0.88 nvidia-cuda-nvcc==13.0.88'
+	contains "$output" "in $PWD/crossbox.ini, give [layer cuda-twins] '$remedy'"
+	sed -i "s/^packages.*/$remedy/" crossbox.ini
+	run -0 crossbox pull
+	lacks "$output" emulated
+	contains "$(crossbox which ptxas)" 'runs as: twin'
+}
+
+@test "each other cause of a lost twin has its line" {
+	own_box "${TOOL[@]}" "${TOOL_TWIN[@]}" 'twins = tool alone script' \
+		'[layer cover]' 'source = dir' 'path = cover' 'mount = /' \
+		'[layer shell]' 'source = dir' 'path = shell' 'mount = /opt' 'version = 1' \
+		'[layer shell-twin]' 'source = dir' 'path = shell-twin' 'mount = /opt' 'version = 1' 'twins = bash'
+	mkdir -p cover/usr/bin shell shell-twin
+	cp good/bin/tool good/bin/alone
+	cp good/bin/tool shell-twin/bash
+	cp target/bin/tool shell/bash
+	cp target/bin/tool cover/usr/bin/sed
+	echo '#!/bin/sh' | tee good/bin/script >cover/usr/bin/make
+	run -0 crossbox pull
+	contains "$output" "tool will be emulated: layer 'tool' and its twins in layer 'tool-twin' are not known"
+	contains "$output" "make, sed will run without the twins in layer 'system-twins': layer 'cover' has other"
+	contains "$output" "the twins alone in layer 'tool-twin' are unused: the box has no aarch64 program"
+	contains "$output" "the twins script in layer 'tool-twin' are unused: they are not programs for x86_64"
+	contains "$output" "bash will be emulated: the twins in layer 'shell-twin' are built in a way"
+	same "$(grep -c "^  .* in $PWD/crossbox.ini" <<<"$output")" 5
+}
+
+@test "a twin that another layer makes up for is not lost" {
+	own_box "${TOOL[@]}" 'version = 2' "${TOOL_TWIN[@]}" 'twins = tool' \
+		'[layer newer]' 'source = dir' 'path = good' 'mount = /usr/local' 'version = 2' 'twins = tool'
+	run -0 crossbox pull
+	lacks "$output" twin
+}

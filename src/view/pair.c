@@ -10,15 +10,19 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "view/lost.h"
 #include "wrappers/rules/family.h"
 
 struct search {
 	const struct box *box;
 	int root;
-	struct list *pairs;
+	const struct list *layers;
+	struct list *pairs, *losses;
 	struct list candidates;		   /* of struct pair: all that has a known origin */
 	const struct unpacked_layer *from; /* the layer of twins being walked */
-	struct list patterns, matched;
+	struct list patterns;
+	/* The patterns that name a file, a program for this machine, and one with a counterpart. */
+	struct list matched, native, placed;
 };
 
 static const char *resolve(int root, const char *path)
@@ -93,16 +97,50 @@ static const struct origin *twin_origin(const struct search *search, const char 
 	return NULL;
 }
 
-static const char *describe(const struct origin *origin)
+const char *origin_describe(const struct origin *origin)
 {
 	return format("%s%s%s", origin->package, *origin->package ? " " : "version ",
 		      origin->version);
 }
 
-static void judge(struct search *search, struct pair *pair, const char *twin)
+/* The layers that have a file at `path` in the view, lowest first. */
+static struct list layers_at(const struct search *search, const char *path)
+{
+	struct list found = {0};
+	struct stat status;
+
+	LIST_EACH (const struct unpacked_layer, layer, search->layers) {
+		const char *below = path_below(path, resolve(search->root, layer->layer->mount));
+		const char *unmerged = below ? after_prefix(below, "usr/") : NULL;
+
+		if (layer->layer->is_private || !below)
+			continue;
+		if (lstat(path_join(layer->tree, below), &status) == 0 ||
+		    (unmerged && lstat(path_join(layer->tree, unmerged), &status) == 0 &&
+		     equal(resolve(search->root, path_join(layer->layer->mount, unmerged)),
+			   resolve(search->root, path))))
+			list_add(&found, layer->layer);
+	}
+	return found;
+}
+
+/* `place` is where the twin's counterpart belongs, which may now be a link to elsewhere. */
+static struct loss loss_at(const struct search *search, const char *place, enum loss_cause cause)
+{
+	struct list layers = layers_at(search, place);
+	bool is_covered = layers.count > 1 && cause != LOSS_OTHER_VERSION;
+
+	return (struct loss){.cause = is_covered ? LOSS_COVERED : cause,
+			     .name = path_base(place),
+			     .twins = search->from->layer,
+			     .layer = layers.count ? layers.items[layers.count - 1] : NULL};
+}
+
+static void judge(struct search *search, struct pair *pair, const char *place, const char *twin)
 {
 	const struct layer *layer = search->from->layer;
 	const struct origin *own = twin_origin(search, twin), *other = pair->origin;
+	enum loss_cause cause = own && other ? LOSS_OTHER_VERSION : LOSS_UNKNOWN_VERSION;
 
 	if (!own || !other) {
 		if (!pair->twin)
@@ -112,36 +150,43 @@ static void judge(struct search *search, struct pair *pair, const char *twin)
 				layer->name);
 	} else if (!equal(own->package, other->package) || !equal(own->version, other->version)) {
 		if (!pair->twin)
-			pair->note = format("it is %s, and the twin in layer '%s' is %s",
-					    describe(other), layer->name, describe(own));
+			pair->note =
+				format("it is %s, and the twin in layer '%s' is %s",
+				       origin_describe(other), layer->name, origin_describe(own));
 	} else {
 		pair->twin = twin;
+		pair->twin_layer = layer;
 		pair->emulate_if = layer_words(layer, "emulate-if");
 		pair->twin_runtime =
 			runtime_of(search->box, layer) ? runtime_of(search->box, layer) : layer;
-		pair->note = format("both are %s", describe(own));
+		pair->note = format("both are %s", origin_describe(own));
+		return;
 	}
+
+	struct loss loss = loss_at(search, place, cause);
+
+	loss.pair = pair;
+	loss.twin_origin = own;
+	loss_add(search->losses, loss);
 }
 
 static const char *counterpart(const struct search *search, const char *path)
 {
 	path = text_replace(family_foreign_path(path), arch_host()->triplet,
 			    search->box->arch->triplet);
-	return resolve(search->root, path_join(search->from->layer->mount, path));
+	path = path_join(search->from->layer->mount, path);
+	return path_join(resolve(search->root, path_folder(path)), path_base(path));
 }
 
-static bool is_wanted(struct search *search, const struct tree_entry *entry)
+static struct list patterns_for(const struct search *search, const struct tree_entry *entry)
 {
-	bool wanted = false;
+	struct list found = {0};
 
-	LIST_EACH (const char, pattern, &search->patterns) {
+	LIST_EACH (const char, pattern, &search->patterns)
 		if (fnmatch(pattern + (*pattern == '/'),
-			    strchr(pattern, '/') ? entry->path : entry->name, FNM_PATHNAME) != 0)
-			continue;
-		list_add(&search->matched, pattern);
-		wanted = true;
-	}
-	return wanted;
+			    strchr(pattern, '/') ? entry->path : entry->name, FNM_PATHNAME) == 0)
+			list_add(&found, pattern);
+	return found;
 }
 
 static int offer_twin(const struct tree_entry *entry, void *context, struct error *err)
@@ -150,16 +195,31 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 	struct program program;
 
 	(void)err;
-	if (!S_ISREG(entry->status.st_mode) || !is_wanted(search, entry) ||
-	    program_read_at(entry->dir, entry->name, &program) < 0 ||
+	if (!S_ISREG(entry->status.st_mode))
+		return 0;
+
+	struct list patterns = patterns_for(search, entry);
+
+	list_append(&search->matched, &patterns);
+	if (!patterns.count || program_read_at(entry->dir, entry->name, &program) < 0 ||
 	    program.kind != PROGRAM_NATIVE)
 		return 0;
+	list_append(&search->native, &patterns);
 
-	const char *path = counterpart(search, entry->path);
+	const char *place = counterpart(search, entry->path), *path = resolve(search->root, place);
 	struct pair *pair = candidate_at(search, path);
 
-	if (!is_foreign(search->root, path, &program))
+	if (!is_foreign(search->root, path, &program)) {
+		struct loss loss = loss_at(search, place, LOSS_NO_PROGRAM);
+
+		/* A wide pattern may take in programs that only the twins' side has. */
+		if (loss.cause == LOSS_COVERED) {
+			list_append(&search->placed, &patterns);
+			loss_add(search->losses, loss);
+		}
 		return 0;
+	}
+	list_append(&search->placed, &patterns);
 	if (!pair) {
 		pair = NEW(struct pair);
 		pair->path = path;
@@ -167,7 +227,7 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 	}
 	if (!pair->note && !(pair->runtime && program.interpreter[0]))
 		list_add(search->pairs, pair);
-	judge(search, pair, path_join(layer_place(search->from->layer), entry->path));
+	judge(search, pair, place, path_join(layer_place(search->from->layer), entry->path));
 	return 0;
 }
 
@@ -175,7 +235,7 @@ static int offer_twins(struct search *search, const struct unpacked_layer *layer
 {
 	search->from = layer;
 	search->patterns = layer_words(layer->layer, "twins");
-	search->matched = (struct list){0};
+	search->matched = search->native = search->placed = (struct list){0};
 	if (tree_walk(search->root, layer_place(layer->layer) + 1, offer_twin, search, err) < 0)
 		return -1;
 	LIST_EACH (const char, pattern, &search->patterns)
@@ -185,6 +245,13 @@ static int offer_twins(struct search *search, const struct unpacked_layer *layer
 				"%s: layer '%s' has no file '%s'\n"
 				"name a twin by its file name, or by its path in the layer; a link does not count",
 				layer_where(layer->layer, "twins"), layer->layer->name, pattern);
+	LIST_EACH (const char, pattern, &search->patterns) {
+		struct loss loss = {.name = pattern, .twins = layer->layer};
+
+		loss.cause = text_in(&search->native, pattern) ? LOSS_NO_PROGRAM : LOSS_NOT_NATIVE;
+		if (!text_in(&search->placed, pattern))
+			loss_add(search->losses, loss);
+	}
 	return 0;
 }
 
@@ -216,9 +283,10 @@ static int add_if_ruled(const struct tree_entry *entry, void *context, struct er
 }
 
 int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,
-	       struct error *err)
+	       struct list *losses, struct error *err)
 {
-	struct search search = {.box = box, .root = root, .pairs = pairs};
+	struct search search = {
+		.box = box, .root = root, .layers = layers, .pairs = pairs, .losses = losses};
 
 	LIST_EACH (const struct unpacked_layer, layer, layers)
 		if (!layer->layer->is_private)

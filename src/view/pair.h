@@ -18,13 +18,15 @@ struct pair {
 	const struct origin *origin; /* may be NULL */
 	const struct layer *runtime; /* the layer whose libraries it runs with, if not the root's */
 	const char *twin;	     /* NULL if it has none */
-	const struct layer *twin_runtime;
+	const struct layer *twin_layer, *twin_runtime;
 	struct list emulate_if;
 	const char *note; /* why it has this twin, or none */
 };
 
-/* Fills `pairs` with struct pair. `root` is the view's. */
+/* "PACKAGE VERSION", for messages. */
+const char *origin_describe(const struct origin *origin);
+/* Fills `pairs` with struct pair, and `losses` with struct loss. `root` is the view's. */
 int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,
-	       struct error *err);
+	       struct list *losses, struct error *err);
 /* Writes the dispatcher's table of them. */
 int table_write(const struct box *box, const struct list *pairs, int root, struct error *err);

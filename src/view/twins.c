@@ -13,6 +13,7 @@
 #include "box/places.h"
 #include "cuda/compatible.h"
 #include "view/emulator.h"
+#include "view/lost.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
 #include "wrappers/rules/family.h"
@@ -82,7 +83,7 @@ static int replace_twin(const struct elf_file *file, const char *twin, const cha
 }
 
 static int adapt_twin(const struct box *box, struct pair *pair, const char *root, const char *cache,
-		      struct error *err)
+		      struct list *losses, struct error *err)
 {
 	const struct rule *rule = family_rule(path_base(pair->path));
 
@@ -100,7 +101,9 @@ static int adapt_twin(const struct box *box, struct pair *pair, const char *root
 	} else {
 		pair->twin = NULL;
 		pair->note = "its twin is built in a way that crossbox cannot adapt to the target";
-		notice("%s will be emulated: %s", pair->path, pair->note);
+		loss_add(losses, (struct loss){.cause = LOSS_NOT_ADAPTED,
+					       .name = path_base(pair->path),
+					       .twins = pair->twin_layer});
 	}
 	elf_file_close(&work.twin);
 	elf_file_close(&work.foreign);
@@ -132,20 +135,21 @@ int twins_install(const struct box *box, const struct list *layers, const char *
 {
 	const char *folder = path_join(view, VIEW_ROOT);
 	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	struct list pairs = {0};
+	struct list pairs = {0}, losses = {0};
 
 	if (root < 0 || folder_make(cache) < 0)
 		return fail_errno(err, "cannot prepare %s for twins", folder);
 	if (box_check_compatible(box, root, err) < 0 || install_tools(box, root, err) < 0 ||
-	    pairs_find(box, layers, root, &pairs, err) < 0)
+	    pairs_find(box, layers, root, &pairs, &losses, err) < 0)
 		return -1;
 	LIST_EACH (struct pair, pair, &pairs)
-		if (adapt_twin(box, pair, folder, cache, err) < 0)
+		if (adapt_twin(box, pair, folder, cache, &losses, err) < 0)
 			return -1;
 	LIST_EACH (const struct layer, layer, &box->layers)
 		if (equal(layer_text(layer, "role"), "emulator") &&
 		    adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
+	losses_report(box, &losses);
 	if (table_write(box, &pairs, root, err) < 0)
 		return -1;
 	return wrapped_tree_make(view, err);
