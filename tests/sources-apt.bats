@@ -187,3 +187,143 @@ pinned() {
 	lacks "$(<crossbox.lock)" "$WWW"
 	[[ -f $ROOT/bin/tool ]]
 }
+
+# publish_both PACKAGE... -- PACKAGE...: one suite, with packages for arm64 and then for amd64.
+publish_both() {
+	local side=arm64 spec arm=() amd=() top=$WWW/debian suite=$WWW/debian/dists/stable
+	for spec; do
+		if [[ $spec == -- ]]; then
+			side=amd64
+		elif [[ $side == arm64 ]]; then
+			arm+=("$spec")
+		else
+			amd+=("$spec;Architecture:amd64")
+		fi
+	done
+	rm -rf "$top"
+	fixture apt "$top" "${arm[@]}"
+	fixture apt "$top/x" "${amd[@]}"
+	mkdir "$suite/main/binary-amd64"
+	sed 's|^Filename: |&x/|' "$top/x/dists/stable/main/binary-arm64/Packages" >"$suite/main/binary-amd64/Packages"
+	{
+		printf 'Suite: stable\nDate: Sun, 13 Sep 2020 12:00:00 UTC\nComponents: main\nSHA256:\n'
+		for spec in main/binary-{arm64,amd64}/Packages; do
+			echo " $(sha256 "$suite/$spec") $(wc -c <"$suite/$spec") $spec"
+		done
+	} | gpg --batch --clearsign >"$suite/InRelease"
+}
+
+# native REVISION, cross REVISION: gcc in the packages that Debian has for it.
+native() {
+	echo "gcc-12;12.4-$1;Depends:gcc-12-base (= 12.4-$1)"
+	echo "gcc-12-base;12.4-$1;Source:gcc-12"
+	echo "g++-12;12.4-$1;Source:gcc-12;Depends:gcc-12 (= 12.4-$1)"
+}
+
+cross() {
+	echo "gcc-12-aarch64-linux-gnu;12.4-$1cross1;Source:gcc-12-cross ($1);Built-Using:gcc-12 (= 12.4-$1)"
+}
+
+# publish_gcc 'NATIVE REVISIONS' 'CROSS REVISIONS'
+publish_gcc() {
+	local specs revision
+	mapfile -t specs < <(
+		for revision in $1; do native "$revision"; done
+		echo --
+		for revision in $2; do cross "$revision"; done
+	)
+	publish_both "${specs[@]}"
+}
+
+gcc_box() {
+	apt_box "packages = ${1:-gcc-12}" '[layer upper]' 'source = apt' 'packages = g++-12' \
+		'[layer twins]' 'source = apt' 'packages = gcc-12-aarch64-linux-gnu' 'twins = gcc'
+}
+
+versions() {
+	jq -r '.layers[].files[].version' crossbox.lock | xargs
+}
+
+@test "gcc is held at its cross build's version in every layer, with the same digests and bases" {
+	names() { jq -c '[.layers[] | .digest, .basis]' crossbox.lock; }
+	gcc_box
+	publish_gcc '4 5 6' '4 5 6'
+	run -0 crossbox lock
+	same "$(versions)" '12.4-6 12.4-6 12.4-6 12.4-6cross1'
+	lacks "$output" 'no twin'
+	before=$(names)
+	publish_gcc '4 5 6' '4 5'
+	run -0 crossbox lock
+	same "$(versions)" '12.4-5 12.4-5 12.4-5 12.4-5cross1'
+	contains "$output" "layer 'one' takes gcc-12 12.4-5, since 12.4-6 has no twin"
+	same "$(names)" "$before"
+}
+
+@test "a cross build that is ahead is held back instead" {
+	gcc_box
+	publish_gcc '4 5' '4 5 6'
+	run -0 crossbox lock
+	same "$(versions)" '12.4-5 12.4-5 12.4-5 12.4-5cross1'
+	lacks "$output" 'no twin'
+}
+
+@test "where no version pairs, or the box file names one, the newest stay and one line says so" {
+	gcc_box
+	publish_gcc '4 6' '5'
+	run -0 crossbox lock
+	same "$(versions)" '12.4-6 12.4-6 12.4-6 12.4-5cross1'
+	same "$(grep -c "no version of gcc-12 can be had for both layer 'one' (12.4-6)" <<<"$output")" 1
+	gcc_box gcc-12=12.4-6
+	publish_gcc '5 6' '5'
+	run -0 crossbox lock
+	same "$(versions)" '12.4-6 12.4-6 12.4-6 12.4-5cross1'
+	contains "$output" 'no version of gcc-12'
+}
+
+# publish_tool 'ARM64 VERSIONS' 'AMD64 VERSIONS': with real programs, and a library that is split too.
+publish_tool() {
+	local specs=('libone;1' 'libone;2') version
+	echo 'void _start(void) {}' >tool.c
+	cc -static -nostdlib tool.c -o amd64
+	aarch64-linux-gnu-gcc-12 -static -nostdlib tool.c -o arm64
+	for version in $1; do specs+=("tool;$version;Depends:libone;usr/bin/tool@755<arm64"); done
+	specs+=(-- 'libone;1')
+	for version in $2; do
+		specs+=("tool;$version+b1;Source:tool ($version);Depends:libone;usr/bin/tool@755<amd64")
+	done
+	publish_both "${specs[@]}"
+}
+
+TOOL_TWINS=('[layer twins]' 'source = apt' 'packages = tool' 'twins = tool')
+
+@test "a paired version is remembered for the same layers, and reaches no box without the twin" {
+	publish_tool '1 2' 1
+	apt_box 'packages = tool' "${TOOL_TWINS[@]}"
+	run -0 crossbox pull
+	same "$(versions)" '2 1 1 1+b1'
+	lacks "$output" 'will be emulated'
+	rm crossbox.lock
+	crossbox pull --offline
+	same "$(versions)" '2 1 1 1+b1'
+	rm crossbox.lock
+	apt_box 'packages = tool'
+	pull
+	same "$(versions)" '2 2'
+}
+
+@test "a locked layer stays: a new twin comes to it, or is named as lost" {
+	publish_tool 1 1
+	apt_box 'packages = tool'
+	crossbox lock
+	publish_tool '1 2' '1 2'
+	apt_box 'packages = tool' "${TOOL_TWINS[@]}"
+	pull
+	same "$(versions)" '2 1 1 1+b1'
+	apt_box 'packages = tool'
+	crossbox lock
+	publish_tool '1 2' 1
+	apt_box 'packages = tool' '[layer twins]' 'source = apt' 'packages = tool libone' 'twins = tool'
+	run -0 crossbox pull
+	same "$(versions)" '2 2 1 1+b1'
+	contains "$output" "tool will be emulated: layer 'one' and its twins in layer 'twins' differ (tool 2 against tool 1)"
+}

@@ -56,6 +56,7 @@ static int resolve_remote(struct task *task, bool afresh, struct error *err)
 {
 	const char *name = memory_name(task), *url = layer_text(task->layer, "url");
 
+	task->pinned_by = PINNED_BY_MEMORY;
 	if (!afresh && recall(task, name))
 		return 0;
 	if (download_allowed(task, url ? url : task_mirror(task), err) < 0)
@@ -68,6 +69,7 @@ static int resolve_remote(struct task *task, bool afresh, struct error *err)
 		return -1;
 	if (!afresh && recall(task, name))
 		return 0;
+	task->pinned_by = PINNED_BY_SOURCE;
 	notice("resolving layer '%s' (%s, %s)", task->layer->name, task->source->name,
 	       task->layer->arch->name);
 	return task->source->resolve(task, err) < 0 ? -1 : remember(task, name, err);
@@ -109,9 +111,70 @@ static int resolve_layer(struct task *task, const struct lock *old, bool afresh,
 		return 0;
 	if (layer_text(task->layer, "path"))
 		return afresh ? task->source->resolve(task, err) : resolve_local(task, old, err);
+	task->pinned_by = PINNED_BY_LOCK;
 	if (!afresh && take_from(old, task->pin.name, task))
 		return 0;
 	return resolve_remote(task, afresh, err);
+}
+
+/* What the task was given in place of its present files for the sake of `match` is remembered under
+ * this name. So it reaches only a box that has the same two layers, with the same files. */
+static const char *paired_name(const struct match *match, const struct task *task)
+{
+	const struct task *const tasks[] = {match->twins, match->foreign, task};
+	struct list facts = {0};
+
+	list_add(&facts, match->twin_package);
+	TABLE_EACH (each, tasks)
+		LIST_ADD(&facts, memory_name(*each), checksums(&(*each)->pin),
+			 (*each)->pinned_by == PINNED_BY_LOCK ? "locked" : "free");
+	return store_name_for(&facts);
+}
+
+/* The source is asked only if it has just been asked for one of these layers. Otherwise a box that
+ * the store knows whole would need the network. */
+static int reconcile(const struct match *match, struct list *said, struct error *err)
+{
+	struct list names = {0}, before = {0};
+	bool was_asked = false;
+
+	if (match->twins->pinned_by == PINNED_BY_LOCK &&
+	    match->foreign->pinned_by == PINNED_BY_LOCK)
+		return 0;
+	LIST_EACH (const struct task, task, &match->tasks) {
+		list_add(&names, paired_name(match, task));
+		list_add(&before, checksums(&task->pin));
+		was_asked |= task->pinned_by == PINNED_BY_SOURCE;
+	}
+	if (was_asked && match->twins->source->reconcile(match, said, err) < 0)
+		return -1;
+	for (size_t i = 0; i < match->tasks.count; i++) {
+		struct task *task = match->tasks.items[i];
+
+		if (!was_asked)
+			recall(task, names.items[i]);
+		else if (!equal(checksums(&task->pin), before.items[i]) &&
+			 remember(task, names.items[i], err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int prefer_pairs(const struct list *tasks, struct error *err)
+{
+	struct list said = {0};
+
+	LIST_EACH (struct task, task, tasks) {
+		if (!task->source->matches || !layer_text(task->layer, "twins"))
+			continue;
+
+		struct list matches = task->source->matches(task);
+
+		LIST_EACH (const struct match, match, &matches)
+			if (reconcile(match, &said, err) < 0)
+				return -1;
+	}
+	return 0;
 }
 
 static struct lock lock_of(const struct box *box, const struct list *tasks)
@@ -143,6 +206,8 @@ int resolve_box(struct store *store, const struct box *box, const struct list *t
 	LIST_EACH (struct task, task, tasks)
 		if (resolve_layer(task, &old, afresh, err) < 0)
 			return -1;
+	if (prefer_pairs(tasks, err) < 0)
+		return -1;
 	if (resolve_is_locked(box, tasks))
 		return 0;
 

@@ -5,6 +5,7 @@
 
 /* Gives each of `tasks` its pin: from the box's lock, else from what the store remembers of a
  * layer with the same settings, else from its source. With `afresh`, only from its source.
+ * Pins that are not the lock's then move to versions whose twins pair, where there are such.
  * Writes the lock if it has changed. */
 int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
 		struct error *err);

@@ -33,8 +33,16 @@ struct task {
 	const struct list *tasks; /* of struct task: all of the box's, lowest first */
 
 	struct pin pin;
+	enum { PINNED_BY_SOURCE, PINNED_BY_MEMORY, PINNED_BY_LOCK } pinned_by;
 	struct progress *progress; /* NULL while there is nothing to show */
 	const char *id;		   /* the layer's name in the store, once it is known */
+};
+
+/* A package of twins, and the target's package whose programs they are to stand in for. */
+struct match {
+	struct task *twins, *foreign;
+	const char *twin_package, *package;
+	struct list tasks; /* these two, and all that have to change versions with them */
 };
 
 struct source {
@@ -49,6 +57,11 @@ struct source {
 	int (*fetch)(struct task *task, struct pinned_file *file, struct error *err);
 	/* A hash of what lower layers add to the choice of files. */
 	const char *(*basis)(const struct task *task);
+	/* Of struct match, for a layer of twins once all layers are pinned. */
+	struct list (*matches)(struct task *twins);
+	/* Pins versions that pair, if the two do not and the source has some. It changes no digest,
+	 * no basis and no pin from a lock. `said` keeps it from reporting one failure twice. */
+	int (*reconcile)(const struct match *match, struct list *said, struct error *err);
 	/* A setting that the layer gives or inherits. */
 	const struct setting *(*setting)(const struct task *task, const char *key);
 	const char *(*proxy)(struct task *task, const char *url);

@@ -2,7 +2,7 @@
 #include "sources/apt/apt.h"
 #include "base/text.h"
 
-static bool shares_root(const struct task *task, const struct task *other)
+bool apt_shares_root(const struct task *task, const struct task *other)
 {
 	return other->source == &source_apt && !task->layer->is_private &&
 	       !other->layer->is_private && equal(task->layer->mount, other->layer->mount);
@@ -16,7 +16,7 @@ static struct list lower_tasks(const struct task *task)
 	LIST_EACH (const struct task, other, task->tasks) {
 		if (other->layer == task->layer)
 			break;
-		if (shares_root(task, other) && other->layer->arch == task->layer->arch &&
+		if (apt_shares_root(task, other) && other->layer->arch == task->layer->arch &&
 		    holds_whole_packages(other->layer) &&
 		    equal(debian_setting(other, "suite")->value,
 			  debian_setting(task, "suite")->value))
@@ -52,7 +52,7 @@ static bool is_lacking(const struct task *task, const struct pinned_file *file)
 	return true;
 }
 
-static int resolve(struct task *task, struct error *err)
+struct apt_query apt_query_of(const struct task *task)
 {
 	struct apt_query query = {.type = "deb", .wants = is_lacking};
 	struct list packages = layer_words(task->layer, "packages");
@@ -70,6 +70,13 @@ static int resolve(struct task *task, struct error *err)
 				list_add(&query.command, text_copy(name, strcspn(name, "=")));
 	}
 	list_append(&query.command, &packages);
+	return query;
+}
+
+static int resolve(struct task *task, struct error *err)
+{
+	struct apt_query query = apt_query_of(task);
+
 	return aptget_pin(task, &query, err);
 }
 
@@ -93,7 +100,7 @@ static int configure(const struct task *task, int root, struct error *err)
 	bool is_whole = false;
 
 	LIST_EACH (const struct task, other, task->tasks) {
-		if (!shares_root(task, other))
+		if (!apt_shares_root(task, other))
 			continue;
 		if (!system.count && other != task)
 			return 0;
@@ -111,6 +118,8 @@ const struct source source_apt = {
 	.resolve = resolve,
 	.unpack = unpack,
 	.basis = basis,
+	.matches = apt_matches,
+	.reconcile = apt_reconcile,
 	.setting = debian_setting,
 	.proxy = host_apt_proxy,
 	.configure = configure,

@@ -25,6 +25,17 @@ struct apt_query {
 
 /* Pins the files that the query gives. */
 int aptget_pin(struct task *task, const struct apt_query *query, struct error *err);
+/* The archive's record of every version of the task's pinned packages, newest first. */
+int aptget_show(struct task *task, const struct apt_query *query, char **records,
+		struct error *err);
+/* The one that resolves an apt layer. */
+struct apt_query apt_query_of(const struct task *task);
+/* Whether `other` is an apt layer of the same system. */
+bool apt_shares_root(const struct task *task, const struct task *other);
+
+/* See struct source. */
+struct list apt_matches(struct task *twins);
+int apt_reconcile(const struct match *match, struct list *said, struct error *err);
 
 /* What the host's own apt and debootstrap know. None of it needs them to be installed. */
 

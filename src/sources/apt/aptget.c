@@ -41,6 +41,12 @@ static const struct client name_client = {
 	.remedy = "check the names and versions against the layer's suite and components",
 };
 
+static const struct client record_client = {
+	.name = "apt-cache",
+	.package = "apt",
+	.remedy = "run `crossbox lock`, to pin every layer to what the archive has now",
+};
+
 static const struct layer *lowest_system(const struct task *task)
 {
 	const struct layer *own = task->layer, *of_target = NULL;
@@ -162,7 +168,7 @@ static int prepare(const struct state *state, struct error *err)
 	return 0;
 }
 
-static struct process apt_get(const struct state *state)
+static struct process apt_tool(const struct state *state, const char *program)
 {
 	static const char *const places[][2] = {
 		{"Dir::State", ""},
@@ -174,7 +180,7 @@ static struct process apt_get(const struct state *state)
 	struct process process = {.folder = state->folder};
 
 	list_add(&process.env, format("APT_CONFIG=%s/apt.conf", state->folder));
-	LIST_ADD(&process.argv, "apt-get", "-o", format("APT::Architecture=%s", state->arch), "-o",
+	LIST_ADD(&process.argv, program, "-o", format("APT::Architecture=%s", state->arch), "-o",
 		 format("APT::Architectures=%s", state->arch));
 	for (size_t i = 0; i < COUNT_OF(places); i++)
 		LIST_ADD(&process.argv, "-o",
@@ -193,7 +199,7 @@ static int update(struct task *task, struct state *state, struct error *err)
 	if (path_exists(state->folder))
 		return 0;
 
-	struct process process = apt_get(state);
+	struct process process = apt_tool(state, "apt-get");
 
 	LIST_ADD(&process.argv, "-qq", "update");
 	return prepare(state, err) < 0 ? -1 : client_run(task, &list_client, process, &output, err);
@@ -244,18 +250,40 @@ static int pin_lines(struct task *task, const struct apt_query *query, const str
 	return 0;
 }
 
-int aptget_pin(struct task *task, const struct apt_query *query, struct error *err)
+static int open_state(struct task *task, const struct apt_query *query, struct state *state,
+		      struct error *err)
 {
-	struct state state = {.arch = task->layer->arch->debian};
-	char *output;
-
+	*state = (struct state){.arch = task->layer->arch->debian};
 	LIST_EACH (const struct task, lower, &query->lower)
-		if (add_archive(&state, lower, query->type, err) < 0)
+		if (add_archive(state, lower, query->type, err) < 0)
 			return -1;
-	if (add_archive(&state, task, query->type, err) < 0 || update(task, &state, err) < 0)
+	return add_archive(state, task, query->type, err) < 0 ? -1 : update(task, state, err);
+}
+
+int aptget_show(struct task *task, const struct apt_query *query, char **records, struct error *err)
+{
+	struct state state;
+
+	if (open_state(task, query, &state, err) < 0)
 		return -1;
 
-	struct process process = apt_get(&state);
+	struct process process = apt_tool(&state, "apt-cache");
+
+	LIST_ADD(&process.argv, "show", "--");
+	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+		list_add(&process.argv, file->package);
+	return client_run(task, &record_client, process, records, err);
+}
+
+int aptget_pin(struct task *task, const struct apt_query *query, struct error *err)
+{
+	struct state state;
+	char *output;
+
+	if (open_state(task, query, &state, err) < 0)
+		return -1;
+
+	struct process process = apt_tool(&state, "apt-get");
 
 	LIST_ADD(&process.argv, "-q", "--yes", "--print-uris");
 	list_append(&process.argv, &query->command);
