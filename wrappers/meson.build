@@ -19,6 +19,7 @@ wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explai
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
   'rules/system/locales.c', 'rules/system/tools.c')
 wrapper_sources += files('limits.c', 'needs.c')
+wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
 dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
 

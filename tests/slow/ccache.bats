@@ -74,19 +74,24 @@ replace() {
 	counts 0 2
 }
 
-@test "the same nvcc with another cicc is a miss, thanks to the box's namespace" {
+@test "the same nvcc with another cicc is a miss, even in the same namespace" {
 	local namespace
 	namespace=$(in_box printenv CCACHE_NAMESPACE)
 	replace usr/local/cuda/nvvm/bin/cicc
 	run ! compile -arch=sm_80
 	contains "$output" "another toolkit"
 	RUN_OPTIONS+=(--env CCACHE_NAMESPACE="$namespace")
-	compile -arch=sm_80
-	cmp a.o "$FIRST"
+	run ! compile -arch=sm_80
+	contains "$output" "another toolkit"
 }
 
-@test "the same nvcc and gcc with another assembler is a miss" {
+@test "the same nvcc and gcc with another assembler is a miss, thanks to the box's namespace" {
+	local namespace
+	namespace=$(in_box printenv CCACHE_NAMESPACE)
 	replace usr/bin/as
 	run ! compile -arch=sm_80
 	contains "$output" "another toolkit"
+	RUN_OPTIONS+=(--env CCACHE_NAMESPACE="$namespace")
+	compile -arch=sm_80
+	cmp a.o "$FIRST"
 }

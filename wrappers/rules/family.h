@@ -48,7 +48,7 @@ struct family {
 	const char *(*built_from)(const char *package);
 };
 
-extern const struct family gcc_family, binutils_family, cuda_family, system_family;
+extern const struct family gcc_family, binutils_family, cuda_family, system_family, ccache_family;
 
 /* Each asks every family. The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
