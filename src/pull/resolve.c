@@ -148,7 +148,7 @@ static int reconcile(const struct match *match, struct list *said, struct error 
 	}
 	if (was_asked && match->twins->source->reconcile(match, said, err) < 0)
 		return -1;
-	for (size_t i = 0; i < match->tasks.count; i++) {
+	for (size_t i = 0; i < names.count && i < before.count; i++) {
 		struct task *task = match->tasks.items[i];
 
 		if (!was_asked)

@@ -55,7 +55,7 @@ static bool read_call(const struct job *job, struct call *call)
 
 	struct words expanded = words_read(&plain, &own);
 
-	list_add(&call->argv, own.items[0]);
+	list_add(&call->argv, argv[call->at]);
 	words_write(&expanded, &call->argv);
 	call->words = words_read(family_rule("nvcc")->syntax, &call->argv);
 	return words_find(&call->words, "-c|-compile|-dc|-device-c|-S|-fsyntax-only", NULL);
