@@ -62,6 +62,7 @@ write_strncmp() {
 	END
 	run -0 crossbox run --stats -- nvcc -w -ptx nan.cu
 	ran cicc qemu twin
+	same "$(echo *)" 'nan.cu nan.ptx'
 	contains "$(cat nan.ptx)" 'in_struct[2] = {generic($str), 2147483647}'
 	contains "$(cat nan.ptx)" 'negated = 0fFFFFFFFF'
 	contains "$(cat nan.ptx)" 'in_array[16] = {255, 255, 255, 255, 255, 255, 255, 127'

@@ -8,6 +8,7 @@
 #include "base/tree.h"
 #include "wrappers/rules/cuda/literals.h"
 
+#define C_FILE "--gen_c_file_name"
 #define DEVICE_FILE "--gen_device_file_name"
 #define STUB_FILE "--stub_file_name"
 
@@ -69,7 +70,7 @@ static bool pin_module_id(struct job *job, pid_t pid)
 /* In the C and C++ files that a twin has written. False if that fails. */
 static bool respell_literals(struct job *job)
 {
-	static const char *const options[] = {"--gen_c_file_name", DEVICE_FILE, STUB_FILE};
+	static const char *const options[] = {C_FILE, DEVICE_FILE, STUB_FILE};
 
 	TABLE_EACH (option, options) {
 		const char *path = words_value(&job->words, *option),
@@ -143,10 +144,11 @@ static bool makes_own_nan(const struct job *job, const char *folder)
 	probe.is_edited = probe.is_silent = true;
 	probe.words.list = probe.last = (struct list){0};
 	LIST_EACH (const struct word, word, &job->words.list)
-		if (word != input && !equal(word->option, DEVICE_FILE) &&
-		    !equal(word->option, STUB_FILE))
+		if (word != input && !(word->option && text_matches(word->option, C_FILE
+								    "|" DEVICE_FILE "|" STUB_FILE)))
 			list_add(&probe.words.list, word);
-	LIST_ADD(&probe.last, DEVICE_FILE, device, STUB_FILE, format("%s/stub", folder), marked);
+	LIST_ADD(&probe.last, C_FILE, format("%s/host", folder), DEVICE_FILE, device, STUB_FILE,
+		 format("%s/stub", folder), marked);
 	return file_write(AT_FDCWD, marked, source, 0600) < 0 ||
 	       job_run(&probe, NULL, &ignored) != 0 || may_have_nan(device, "*\"\"");
 }
