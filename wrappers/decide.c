@@ -147,6 +147,8 @@ static const char *against_twin(const struct job *job)
 		return "its loader is asked to report";
 	if (has_preloads(job))
 		return "a preloaded library is built for the target";
+	if (getenv("GCONV_PATH"))
+		return "GCONV_PATH names modules that are built for the target";
 	if (job->words.unreadable)
 		return format("its options in %s cannot be read in advance", job->words.unreadable);
 

@@ -5,12 +5,6 @@
 #include "wrappers/rules/system/adapters.h"
 #include "wrappers/rules/system/locales.h"
 
-static const char *against_any(const struct job *job)
-{
-	(void)job;
-	return getenv("GCONV_PATH") ? "the modules in GCONV_PATH are built for the target" : NULL;
-}
-
 /* A script may change to any locale that is installed. */
 static bool has_other_locales(const struct job *job)
 {
@@ -59,7 +53,7 @@ static const char *against_sort(const struct job *job)
 	/* Only outside UTF-8 can a separator be one byte that is not ASCII. */
 	if (words_find(&job->words, "--deb*", NULL) || locale_is_legacy("LC_NUMERIC"))
 		return "the sign of char decides what it takes for a thousands separator";
-	return against_any(job);
+	return NULL;
 }
 
 static const struct syntax long_options = {.bundles = true};
@@ -72,13 +66,12 @@ static const char *against_ls(const struct job *job)
 
 	TABLE_EACH (variable, variables)
 		has_unit |= getenv(*variable) != NULL;
-	return has_unit ? "it converts between block sizes in long double" : against_any(job);
+	return has_unit ? "it converts between block sizes in long double" : NULL;
 }
 
 static const char *against_wc(const struct job *job)
 {
-	return words_find(&job->words, "--d*", NULL) ? "wc --debug tells of the processor"
-						     : against_any(job);
+	return words_find(&job->words, "--d*", NULL) ? "wc --debug tells of the processor" : NULL;
 }
 
 static const struct syntax xargs_syntax = {
@@ -97,7 +90,7 @@ static const char *against_xargs(const struct job *job)
 		if ((unsigned char)*word->value > 127 || text_matches(word->value, "\\\\[x0-7]??*"))
 			return "the sign of char decides whether it finds that delimiter";
 	}
-	return against_any(job);
+	return NULL;
 }
 
 static const struct syntax find_syntax = {
@@ -109,27 +102,22 @@ static const char *against_find(const struct job *job)
 {
 	return words_find(&job->words, "-?min|-?time|-used", "?*-*")
 		       ? "a negative age may overflow as it is converted"
-		       : against_any(job);
+		       : NULL;
 }
 
 static const struct rule rules[] = {
-	{"bash", .adapt = system_adapt_bash, .against_twin = against_any,
-	 .may_change_charset = has_other_locales},
+	{"bash", .adapt = system_adapt_bash, .may_change_charset = has_other_locales},
 	{"dash", .adapt = system_adapt_dash},
-	{"make", .adapt = system_adapt_make, .against_twin = against_any},
+	{"make", .adapt = system_adapt_make},
 	{"cmake", .adapt = system_adapt_cmake, .is_harmless = true, .prepare = search_sysroot,
-	 .against_twin = against_any, .may_change_charset = always},
+	 .may_change_charset = always},
 	{"pkgconf|pkg-config", .is_harmless = true, .prepare = search_sysroot_modules},
-	{"diff", .adapt = system_adapt_diff, .against_twin = against_any},
+	{"diff", .adapt = system_adapt_diff},
 	{"find", .syntax = &find_syntax, .against_twin = against_find},
 	{"xargs", .syntax = &xargs_syntax, .against_twin = against_xargs},
 	{"sort", .adapt = system_adapt_sort, .syntax = &sort_syntax, .against_twin = against_sort},
 	{"ls", .syntax = &long_options, .against_twin = against_ls},
 	{"wc", .syntax = &long_options, .against_twin = against_wc},
-	{"sed|grep|cmp|basename|cat|chmod|cp|cut|date|dirname|echo|env|expr|false|"
-	 "head|install|ln|mkdir|mktemp|mv|readlink|realpath|rm|rmdir|sleep|stat|tail|tee|test|touch|"
-	 "tr|true|uname|uniq",
-	 .against_twin = against_any},
 	{0},
 };
 
