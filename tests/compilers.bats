@@ -53,6 +53,14 @@ write_strncmp() {
 	contains "$output" 'only on Arm'
 }
 
+@test "a compiler can talk to its module mapper over its streams" {
+	echo 'export module m;' >m.cc
+	mkfifo answers
+	run -0 crossbox run --timeout 60 -- sh -c 'g++ -fmodules-ts "-fmodule-mapper=<>" -c m.cc <answers |
+		{ read -r hello && echo "$hello" >&2; } >answers'
+	contains "$output" 'HELLO 1 GCC'
+}
+
 @test "a NaN that cicc folds has Arm's bits, however it is spelled" {
 	cat >nan.cu <<-'END'
 		struct Option { const char *name; float value; };

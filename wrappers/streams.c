@@ -30,17 +30,15 @@ static bool are_one_file(int one, int other)
 
 int streams_hold(struct streams *streams, bool input)
 {
-	bool are_joined = are_one_file(STDOUT_FILENO, STDERR_FILENO);
-
-	*streams = (struct streams){{-1, -1, -1}};
+	*streams = (struct streams){{-1, -1, -1}, are_one_file(STDOUT_FILENO, STDERR_FILENO)};
 	if (input && (hold(streams, STDIN_FILENO) < 0 || streams_rewind(streams) < 0))
 		return -1;
 	if (!isatty(STDOUT_FILENO) && hold(streams, STDOUT_FILENO) < 0)
 		return -1;
 	if (isatty(STDERR_FILENO))
 		return 0;
-	/* After 2>&1, one file keeps the two in order. */
-	return are_joined ? dup2(STDOUT_FILENO, STDERR_FILENO) : hold(streams, STDERR_FILENO);
+	return streams->are_joined ? dup2(STDOUT_FILENO, STDERR_FILENO)
+				   : hold(streams, STDERR_FILENO);
 }
 
 int streams_hold_errors(struct streams *streams)
@@ -70,5 +68,7 @@ int streams_release(const struct streams *streams)
 			result = -1;
 		dup2(streams->real[fd], fd);
 	}
+	if (streams->are_joined)
+		dup2(STDOUT_FILENO, STDERR_FILENO);
 	return result;
 }

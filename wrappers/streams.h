@@ -5,7 +5,8 @@
 #include <stdbool.h>
 
 struct streams {
-	int real[3]; /* the caller's, where ours is a file in memory; else -1 */
+	int real[3];	 /* the caller's, where ours is a file in memory; else -1 */
+	bool are_joined; /* after 2>&1: one file keeps the two in order */
 };
 
 /* These fail like system calls. With `input`, standard input is read to its end first. */

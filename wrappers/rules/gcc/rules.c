@@ -95,6 +95,12 @@ static bool renumber_sections(struct job *job, pid_t pid)
 	return true;
 }
 
+/* -fmodule-mapper=<> has it ask the build system for each module, over its standard streams. */
+static bool converses(const struct job *job)
+{
+	return words_find(&job->words, "-fmodule-mapper", "<*");
+}
+
 static int run_compiler(struct job *job, struct error *err)
 {
 	const struct words *words = &job->words;
@@ -103,7 +109,7 @@ static int run_compiler(struct job *job, struct error *err)
 		!words_find(words, "-frandom-seed", NULL);
 
 	/* The preprocessor folds no call and reads no precompiled header. */
-	if (words_find(words, "-E", NULL))
+	if (words_find(words, "-E", NULL) || converses(job))
 		return job_exec(job, err);
 	return job_run_reviewed(job, is_random ? renumber_sections : NULL, err);
 }
@@ -151,6 +157,8 @@ static const char *against_compiler(const struct job *job)
 	if (words_find(words, VERBOSE, NULL) &&
 	    (equal(job->name, "lto1") || words_inputs(words, "*").count != 1))
 		return ASKED_HOW_BUILT;
+	if (converses(job))
+		return "what it asks its module mapper could not be taken back";
 	return job_against_review(job);
 }
 
