@@ -19,6 +19,7 @@ enum mount_kind { MOUNT_WRITABLE, MOUNT_READ_ONLY, MOUNT_OVERLAY, MOUNT_OVERLAY_
  * the changes are thrown away. */
 struct upper {
 	const char *changes, *work;
+	bool is_volatile; /* they are removed after the run, so nothing need reach the disk */
 };
 
 struct mount {
@@ -44,6 +45,7 @@ struct plan {
 	struct list mounts;	   /* of struct mount, in order */
 	bool uses_root_in_place;   /* `root` is never traded for a copy in the store */
 	bool keeps_tmp, keeps_etc; /* as the root has them: no tmpfs; no account, home or hosts */
+	bool needs_writable_root;  /* it is copied where there is no overlay */
 	bool shows_sys;		   /* the host's, read-only */
 
 	/* The command. */

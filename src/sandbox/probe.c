@@ -83,7 +83,9 @@ int feature_probe(enum feature feature, enum feature *refused, struct error *err
 	struct plan plan;
 	struct sandbox sandbox = {
 		.plan = &plan,
-		.modes = {.namespaces = feature != FEATURE_PTRACE, .own_proc = true},
+		.modes = {.namespaces = feature != FEATURE_PTRACE,
+			  .own_proc = true,
+			  .own_network = feature == FEATURE_NETWORK},
 		.host_uid = geteuid(),
 		.host_gid = getegid(),
 	};

@@ -11,7 +11,8 @@ static void choose_first(const struct plan *plan, struct modes *modes)
 {
 	bool namespaces = plan->isolation != ISOLATION_NONE;
 
-	*modes = (struct modes){plan->exec_mode, namespaces, namespaces, namespaces};
+	*modes = (struct modes){plan->exec_mode, namespaces, namespaces, namespaces,
+				.own_network = namespaces && !plan->shares_network};
 	if (modes->exec == EXEC_AUTO)
 		modes->exec = namespaces ? EXEC_BINFMT : EXEC_TRACE;
 	/* Without a dispatcher there is nothing to catch. */

@@ -8,6 +8,7 @@
 struct modes {
 	enum exec_mode exec;
 	bool namespaces, own_proc, overlay;
+	bool own_network; /* it has a network namespace */
 };
 
 struct outcome {
