@@ -19,7 +19,6 @@ enum mount_kind { MOUNT_WRITABLE, MOUNT_READ_ONLY, MOUNT_OVERLAY, MOUNT_OVERLAY_
  * the changes are thrown away. */
 struct upper {
 	const char *changes, *work;
-	bool is_volatile; /* they are removed after the run, so nothing need reach the disk */
 };
 
 struct mount {
@@ -27,6 +26,7 @@ struct mount {
 	const char *host, *guest; /* absolute */
 	struct list beneath;	  /* an overlay's further host folders, highest first */
 	struct upper upper;
+	bool is_volatile;   /* `upper` is removed after the run, so nothing need reach the disk */
 	bool is_precaution; /* nobody asked for it, so a run without namespaces may go without */
 };
 
