@@ -55,14 +55,18 @@ static void use_sysroot(struct job *job)
 		 format("-ffile-prefix-map=%s=", job->sysroot));
 }
 
-/* Debug information names the source, and a private folder's name changes from run to run. */
+/* Debug information names the source and its includes, and a private folder's name changes from
+ * run to run. nvcc's link stub only includes files from there, but is compiled into it. */
 static void prepare_driver(struct job *job)
 {
-	struct list inputs = words_inputs(&job->words, "*/" PRIVATE_TMPDIR "*/*");
+	static const char pattern[] = "*/" PRIVATE_TMPDIR "*/*";
+	struct list inputs = words_inputs(&job->words, pattern);
+	const struct word *file =
+		inputs.count ? inputs.items[0] : words_find(&job->words, "-o", pattern);
 
-	if (inputs.count)
-		list_add(&job->first, format("-fdebug-prefix-map=%s=/tmp",
-					     path_folder(((struct word *)inputs.items[0])->value)));
+	if (file)
+		list_add(&job->first,
+			 format("-fdebug-prefix-map=%s=/tmp", path_folder(file->value)));
 	use_sysroot(job);
 }
 
