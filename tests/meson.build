@@ -35,7 +35,10 @@ foreach option, folder : {'tests': 'unit', 'fuzzers': 'fuzz'}
     if option == 'tests'
       test(name, executable(name, source, dependencies: [sanitized, dependency('cmocka')]))
     else
-      executable(name, source, dependencies: sanitized, link_args: '-fsanitize=fuzzer')
+      executable(name, source, 'support/fuzz-limit.c',
+        dependencies: sanitized,
+        link_args: '-fsanitize=fuzzer',
+      )
     endif
   endforeach
 endforeach
