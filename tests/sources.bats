@@ -207,6 +207,10 @@ is_the_image() {
 	refused 'wrong checksum' crossbox pull
 	ln -sf "$PWD/2.tar.gz" "$blob"
 	refused 'it lacks blobs/' crossbox pull
+	jq 'del(.layers)' "$(grep -l "$(sha256 2.tar.gz)" image/blobs/sha256/* 2>/dev/null)" >manifest
+	cp manifest "image/blobs/sha256/$(sha256 manifest)"
+	echo "{\"manifests\": [{\"digest\": \"sha256:$(sha256 manifest)\"}]}" >image/index.json
+	refused 'does not follow the OCI image format' crossbox pull
 	layer_box oci 'path = 1.tar.gz'
 	refused 'it lacks index.json' crossbox pull
 	nothing_half_made

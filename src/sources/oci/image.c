@@ -206,6 +206,9 @@ int oci_list_blobs(struct task *task, const char *layout, const char *tag, struc
 	json_auto_t *manifest = load(&search, list_argv(&search.matches)[0], err);
 	const json_t *layers = json_object_get(manifest, "layers");
 
+	/* Go writes an empty list as null. */
+	if (manifest && !json_is_array(layers) && !json_is_null(layers))
+		return malformed(&search, err);
 	for (size_t i = 0; i < json_array_size(layers); i++) {
 		const json_t *layer = json_array_get(layers, i);
 		json_int_t size = json_integer_value(json_object_get(layer, "size"));
