@@ -31,10 +31,9 @@ static void check_operands(const struct list *operands, char **argv)
 
 static void parse(char **argv, unsigned syntax)
 {
-	struct option_parser parser = {tables, .takes_command = syntax & 1,
-				       .dash_is_operand = syntax & 2,
-				       .dashes_are_no_value = syntax & 4,
-				       .whole_words_only = syntax & 8};
+	struct option_parser parser = {
+		tables, .takes_command = syntax & 1, .dash_is_operand = syntax & 2,
+		.dashes_are_no_value = syntax & 4, .whole_words_only = syntax & 8};
 	struct values values = {.size = 1};
 	struct list operands = {0};
 	struct error err = {0};

@@ -44,7 +44,8 @@ static void check_words(const struct job *job)
 
 	LIST_EACH (const struct word, word, &job->words.list) {
 		REQUIRE(word->texts[0] && (word->option || word->value));
-		REQUIRE(!word->value || has_suffix(word->texts[word->texts[1] != NULL], word->value));
+		REQUIRE(!word->value ||
+			has_suffix(word->texts[word->texts[1] != NULL], word->value));
 	}
 	list_add(&written, job->name);
 	words_write(&job->words, &written);
