@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -12,17 +13,20 @@
 #include "base/text.h"
 #include "wrappers/job.h"
 
-/* Of the process alone; getrusage would add what its children used. */
+/* Of all the process's threads; getrusage would add what its children used. The clock can be read
+ * until the process is reaped. */
 static unsigned long long own_microseconds(pid_t pid)
 {
-	const char *text = file_read(AT_FDCWD, format("/proc/%d/schedstat", pid), 256, NULL);
-	struct list fields = text_split(text ? text : "", " ");
-	uint64_t nanoseconds, user, system;
+	struct timespec used;
+	clockid_t clock;
+	uint64_t user, system;
 
-	if (fields.count && parse_number(fields.items[0], UINT64_MAX, &nanoseconds))
-		return nanoseconds / 1000;
-	text = file_read(AT_FDCWD, format("/proc/%d/stat", pid), 4096, NULL);
-	fields = text_split(text && strrchr(text, ')') ? strrchr(text, ')') : "", " ");
+	if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
+		return (unsigned long long)used.tv_sec * 1000000 + (unsigned long long)used.tv_nsec / 1000;
+
+	const char *text = file_read(AT_FDCWD, format("/proc/%d/stat", pid), 4096, NULL);
+	struct list fields = text_split(text && strrchr(text, ')') ? strrchr(text, ')') : "", " ");
+
 	if (fields.count > 13 && parse_number(fields.items[12], UINT32_MAX, &user) &&
 	    parse_number(fields.items[13], UINT32_MAX, &system))
 		return (user + system) * 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);
