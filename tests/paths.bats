@@ -61,6 +61,8 @@ build_and_run() {
 	mv "$CROSSBOX_STORE" "$BATS_TEST_TMPDIR/$ODD"
 	CROSSBOX_STORE=$BATS_TEST_TMPDIR/$ODD
 	build_and_run --isolation=none
+	echo 'project(p C)' >CMakeLists.txt
+	crossbox run --isolation=none -- cmake -Wno-dev -B build
 }
 
 @test "a wrap folder's commands" {

@@ -200,6 +200,42 @@ setup() {
 	same "$(count views)" 1
 }
 
+@test "pull --check restores permissions" {
+	pull
+	chmod 600 "$ROOT/share/data"
+	chmod 4777 "$ROOT/bin/tool"
+	chmod 700 "$ROOT/share"
+	run -0 crossbox pull --check
+	contains "$output" "permissions of 2 files in layer 'one' were changed"
+	same "$(stat -c %a "$ROOT"/{share/data,bin/tool,share} | xargs)" '644 755 755'
+	chmod 000 "$ROOT/share/data" "$ROOT/bin/tool"
+	crossbox pull --check
+	same "$(stat -c %a "$ROOT"/{share/data,bin/tool} | xargs)" '644 755'
+	lacks "$(crossbox pull --check 2>&1)" permissions
+}
+
+@test "a layer that replaces glibc says so, in the user's file" {
+	fixture tar a.tar.gz 'usr/lib/aarch64-linux-gnu/libc.so.6=stable release version 2.36.' 'lib->usr/lib'
+	fixture tar same.tar.gz 'usr/lib/aarch64-linux-gnu/libc.so.6=stable release version 2.36.'
+	fixture tar new.tar.gz 'lib/aarch64-linux-gnu/libc.so.6=stable release version 2.41.'
+	printf '%s\n' '[layer same]' 'source = tar' 'path = same.tar.gz' '[layer aside]' 'source = tar' \
+		'path = new.tar.gz' 'mount = /opt' >>crossbox.ini
+	run -0 crossbox pull
+	lacks "$output" glibc
+	printf '%s\n' '[layer new]' 'source = tar' 'path = new.tar.gz' >>crossbox.ini
+	run -0 crossbox pull
+	contains "$output" "crossbox.ini:13: layer 'new' raises the box's glibc from 2.36 to 2.41"
+}
+
+@test "a toolkit that rejects a layer's glibc names that layer" {
+	fixture tar a.tar.gz 'usr/local/cuda/include/cuda.h=#define CUDA_VERSION 12080' \
+		'usr/include/features.h=#define __GLIBC_MINOR__ 36'
+	fixture tar new.tar.gz 'usr/include/features.h=#define __GLIBC_MINOR__ 41'
+	printf '%s\n' '[layer new]' 'source = tar' 'path = new.tar.gz' >>crossbox.ini
+	refused "crossbox.ini:6: layer 'new' pairs CUDA 12.8 with glibc 2.41" crossbox pull
+	refused "that layer's packages" crossbox pull
+}
+
 @test "a read-only store serves what it has, and says what it lacks" {
 	pull
 	rm crossbox.lock
@@ -207,6 +243,12 @@ setup() {
 	echo 'mount = /opt' >>crossbox.ini
 	refused 'cannot write to the store' read_only "$CROSSBOX_STORE" crossbox pull
 	refused 'cannot write to the store' read_only "$CROSSBOX_STORE" crossbox gc
+	refused 'Read-only file system' read_only "$CROSSBOX_STORE" crossbox pull
+	# In a user namespace that maps no id, root is bound by permissions too.
+	chmod -R a-w "$STORE/in-use" "$STORE/staging"
+	refused 'Permission denied' unshare -U crossbox pull
+	refused 'Permission denied' unshare -U crossbox gc
+	chmod u+w "$STORE/in-use" "$STORE/staging"
 }
 
 @test "a read-only project without a lock is told how to get one" {
@@ -245,6 +287,9 @@ setup() {
 @test "gc --all spares a view that a run holds, and its layers" {
 	pull
 	flock --shared "${ROOT%/root}" crossbox gc --all
+	same "$(count views) $(count layers)" '1 1'
+	# Over NFS only a lock on a file is seen by other nodes.
+	flock --shared "${ROOT%/root}/layers" crossbox gc --all
 	same "$(count views) $(count layers)" '1 1'
 	crossbox gc --all
 	nothing_half_made

@@ -22,7 +22,8 @@ static unsigned long long own_microseconds(pid_t pid)
 	uint64_t user, system;
 
 	if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
-		return (unsigned long long)used.tv_sec * 1000000 + (unsigned long long)used.tv_nsec / 1000;
+		return (unsigned long long)used.tv_sec * 1000000 +
+		       (unsigned long long)used.tv_nsec / 1000;
 
 	const char *text = file_read(AT_FDCWD, format("/proc/%d/stat", pid), 4096, NULL);
 	struct list fields = text_split(text && strrchr(text, ')') ? strrchr(text, ')') : "", " ");

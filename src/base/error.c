@@ -24,7 +24,7 @@ static PRINTF_LIKE(2) void append_text(struct error *err, const char *pattern, .
 	va_end(arguments);
 }
 
-void error_set(struct error *err, int code, const char *pattern, ...)
+void error_write(struct error *err, int code, const char *pattern, ...)
 {
 	/* Built aside, since an argument may be the text of the failure being replaced. */
 	struct error made = {.code = code};

@@ -10,7 +10,13 @@ struct error {
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
-void error_set(struct error *err, int code, const char *pattern, ...) PRINTF_LIKE(3);
+void error_write(struct error *err, int code, const char *pattern, ...) PRINTF_LIKE(3);
+/* `code` is taken first: it is often errno, which working out another argument may change. */
+#define error_set(err, code, ...)                                                                  \
+	__extension__({                                                                            \
+		int error_code = (code);                                                           \
+		error_write(err, error_code, __VA_ARGS__);                                         \
+	})
 void error_add_line(struct error *err, const char *pattern, ...) PRINTF_LIKE(2);
 
 /* Each has the value -1, so `return fail(...)` reads as it should. */

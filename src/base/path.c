@@ -53,8 +53,12 @@ const char *path_below(const char *path, const char *folder)
 char *path_absolute(const char *path)
 {
 	char resolved[PATH_MAX];
+	int earlier = errno;
+	/* realpath sets errno even when it succeeds, and paths are made on the way to a message. */
+	bool is_there = realpath(path, resolved);
 
-	if (realpath(path, resolved))
+	errno = earlier;
+	if (is_there)
 		return format("%s", resolved);
 
 	const char *folder = path_folder(path);

@@ -22,8 +22,7 @@ const char *installed_runner(void);
 /* The time of a file that no archive dates: 2000-01-01. */
 enum { STORE_EPOCH = 946684800 };
 
-/* A view is a box's layers merged into one tree, by hard links. A run holds a shared flock on
- * the view's folder. */
+/* A view is a box's layers merged into one tree, by hard links. A run holds it with view_hold. */
 #define VIEW_ROOT "root"
 #define VIEW_WRAPPED "wrap" /* the same tree, with the dispatcher in place of each program */
 

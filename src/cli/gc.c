@@ -6,12 +6,14 @@
 
 struct gc_arguments {
 	struct arguments common;
-	bool all;
+	struct gc_request request;
 };
 
 static const struct option_row gc_options[] = {
-	{"--all", &option_flag, offsetof(struct gc_arguments, all), NULL,
+	{"--all", &option_flag, offsetof(struct gc_arguments, request.all), NULL,
 	 "remove every box that no run is using"},
+	{"--alone", &option_flag, offsetof(struct gc_arguments, request.is_alone), NULL,
+	 "no other node uses the store: go on where locks are local"},
 	{0},
 };
 
@@ -21,7 +23,7 @@ static int run(struct arguments *arguments, struct error *err)
 	const struct gc_arguments *own = (void *)arguments;
 	struct gc_sizes sizes;
 
-	if (gc_run(own->all, &sizes, err) < 0)
+	if (gc_run(&own->request, &sizes, err) < 0)
 		return -1;
 	printf("freed %s; %s now takes %s\n",
 	       format_size(sizes.before > sizes.after ? sizes.before - sizes.after : 0),

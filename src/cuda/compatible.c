@@ -28,8 +28,14 @@ static const struct {
 	{13010, 42, "*", "declaration of rsqrt"},
 };
 
+/* A version, and the file that told it. */
+struct finding {
+	unsigned number;
+	const char *path;
+};
+
 /* The number that a header gives to a macro, or 0. */
-static unsigned defined_number(int root, const char *header, const char *macro)
+static struct finding defined_number(int root, const char *header, const char *macro)
 {
 	const char *at = inroot_read(root, header);
 
@@ -39,9 +45,9 @@ static unsigned defined_number(int root, const char *header, const char *macro)
 		const char *value = after_prefix(at + strspn(at, " \t"), macro);
 
 		if (value && (*value == ' ' || *value == '\t'))
-			return (unsigned)strtoul(value, NULL, 10);
+			return (struct finding){(unsigned)strtoul(value, NULL, 10), header};
 	}
-	return 0;
+	return (struct finding){0};
 }
 
 static const char *variable(const struct box *box, const char *name)
@@ -51,7 +57,7 @@ static const char *variable(const struct box *box, const char *name)
 	return setting ? setting->value : "";
 }
 
-static unsigned cuda_release(const struct box *box, int root)
+static struct finding cuda_release(const struct box *box, int root)
 {
 	const char *home = variable(box, "CUDA_HOME");
 
@@ -61,7 +67,7 @@ static unsigned cuda_release(const struct box *box, int root)
 }
 
 /* Where the link is called gcc, Debian calls the program itself TRIPLET-gcc-12. */
-static unsigned gcc_by_name(const struct box *box, int root)
+static struct finding gcc_by_name(const struct box *box, int root)
 {
 	struct list folders = text_split(variable(box, "PATH"), ":");
 	char resolved[PATH_MAX];
@@ -75,22 +81,25 @@ static unsigned gcc_by_name(const struct box *box, int root)
 
 		const char *suffix = strstr(path_base(resolved), "gcc-");
 
-		return suffix ? (unsigned)strtoul(suffix + strlen("gcc-"), NULL, 10) : 0;
+		return (struct finding){
+			suffix ? (unsigned)strtoul(suffix + strlen("gcc-"), NULL, 10) : 0, gcc};
 	}
-	return 0;
+	return (struct finding){0};
 }
 
 /* Elsewhere the version is a folder's name, and it is certain only if there is one. */
-static unsigned gcc_by_folder(const struct box *box, int root)
+static struct finding gcc_by_folder(const struct box *box, int root)
 {
 	const char *pattern = format("%s%s/usr/lib/gcc/*/[0-9]*", fd_path(root), box->sysroot);
-	unsigned major = 0;
+	struct finding gcc = {0};
 	glob_t found = {0};
 
-	if (glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc == 1)
-		major = (unsigned)strtoul(path_base(found.gl_pathv[0]), NULL, 10);
+	if (glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc == 1) {
+		gcc.number = (unsigned)strtoul(path_base(found.gl_pathv[0]), NULL, 10);
+		gcc.path = format("%s", found.gl_pathv[0] + strlen(fd_path(root)));
+	}
 	globfree(&found);
-	return major;
+	return gcc;
 }
 
 static const char *release_name(unsigned release)
@@ -98,57 +107,93 @@ static const char *release_name(unsigned release)
 	return format("CUDA %u.%u", release / 1000, release % 1000 / 10);
 }
 
-static int check_gcc(const struct box *box, int root, unsigned release, struct error *err)
-{
-	unsigned gcc = gcc_by_name(box, root);
+struct check {
+	const struct box *box;
+	const struct box_files *files;
+	struct finding toolkit;
+};
 
-	if (!gcc)
-		gcc = gcc_by_folder(box, root);
+/* The upper layer came to a box that worked. NULL if neither is known. */
+static const struct layer *layer_at_fault(const struct check *check, const struct finding *other)
+{
+	const struct layer *one = check->files->layer_of(check->files, check->toolkit.path);
+	const struct layer *two = check->files->layer_of(check->files, other->path), *upper = NULL;
+
+	LIST_EACH (const struct layer, layer, &check->box->layers)
+		if (layer == one || layer == two)
+			upper = layer;
+	return upper;
+}
+
+static const char *culprit(const struct check *check, const struct layer *layer)
+{
+	if (!layer)
+		return format("the box %s", check->box->name);
+	return format("%s: layer '%s'", layer_where(layer, NULL), layer->name);
+}
+
+static int check_gcc(const struct check *check, struct error *err)
+{
+	unsigned release = check->toolkit.number;
+	struct finding gcc = gcc_by_name(check->box, check->files->root);
+
+	if (!gcc.number)
+		gcc = gcc_by_folder(check->box, check->files->root);
 	TABLE_EACH (limit, gcc_limits) {
 		if (release > limit->last_release)
 			continue;
-		if (gcc <= limit->newest_gcc)
+		if (gcc.number <= limit->newest_gcc)
 			return 0;
-		return fail(
-			err,
-			"the box %s pairs %s with gcc %u, and that toolkit accepts gcc up to %u\n"
-			"add a layer with g++-%u, and link usr/bin/gcc and usr/bin/g++ to it",
-			box->name, release_name(release), gcc, limit->newest_gcc,
-			limit->newest_gcc);
+		return fail(err,
+			    "%s pairs %s with gcc %u, and that toolkit accepts gcc up to %u\n"
+			    "add a layer with g++-%u, and link usr/bin/gcc and usr/bin/g++ to it",
+			    culprit(check, layer_at_fault(check, &gcc)), release_name(release),
+			    gcc.number, limit->newest_gcc, limit->newest_gcc);
 	}
 	return 0;
 }
 
-static int check_glibc(const struct box *box, int root, unsigned release, struct error *err)
+static int check_glibc(const struct check *check, struct error *err)
 {
-	unsigned minor = defined_number(root, path_join(box->sysroot, "/usr/include/features.h"),
-					"__GLIBC_MINOR__");
+	const struct box *box = check->box;
+	unsigned release = check->toolkit.number;
+	struct finding glibc = defined_number(check->files->root,
+					      path_join(box->sysroot, "/usr/include/features.h"),
+					      "__GLIBC_MINOR__");
 
-	TABLE_EACH (limit, glibc_limits)
-		if (release <= limit->last_release && minor >= limit->first_minor &&
-		    text_matches(box->arch->name, limit->arch))
-			return fail(
+	TABLE_EACH (limit, glibc_limits) {
+		if (release > limit->last_release || glibc.number < limit->first_minor ||
+		    !text_matches(box->arch->name, limit->arch))
+			continue;
+
+		const struct layer *layer = layer_at_fault(check, &glibc);
+
+		error_set(
+			err, 0,
+			"%s pairs %s with glibc 2.%u, and that toolkit rejects the %s of glibc 2.%u and later",
+			culprit(check, layer), release_name(release), glibc.number, limit->clash,
+			limit->first_minor);
+		if (layer && layer == check->files->layer_of(check->files, glibc.path))
+			return advise(
 				err,
-				"the box %s pairs %s with glibc 2.%u, and that toolkit rejects the "
-				"%s of glibc 2.%u and later\n"
-				"begin from a system with an older glibc, as in 'from = debian12'",
-				box->name, release_name(release), minor, limit->clash,
-				limit->first_minor);
+				"take that layer's packages from the box's own suite, or leave glibc's headers out of it");
+		return advise(err,
+			      "begin from a system with an older glibc, as in 'from = debian12'");
+	}
 	return 0;
 }
 
-int box_check_compatible(const struct box *box, int root, struct error *err)
+int box_check_compatible(const struct box *box, const struct box_files *files, struct error *err)
 {
 	const char *flags = format("%s %s", variable(box, "NVCC_PREPEND_FLAGS"),
 				   variable(box, "NVCC_APPEND_FLAGS"));
 	bool names_compiler =
 		*variable(box, "NVCC_CCBIN") || text_matches(flags, "*-ccbin*|*--compiler-bindir*");
-	unsigned release = cuda_release(box, root);
+	const struct check check = {box, files, cuda_release(box, files->root)};
 
-	if (!release || strstr(flags, OVERRIDE))
+	if (!check.toolkit.number || strstr(flags, OVERRIDE))
 		return 0;
-	if ((!names_compiler && check_gcc(box, root, release, err) < 0) ||
-	    check_glibc(box, root, release, err) < 0)
+	if ((!names_compiler && check_gcc(&check, err) < 0) || check_glibc(&check, err) < 0)
 		return advise(err, "or, to try it anyway, set NVCC_APPEND_FLAGS = " OVERRIDE
 				   " in [env]");
 	return 0;

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -48,12 +49,26 @@ static int sweep_records(bool all, struct needs *needs, struct error *err)
 	return 0;
 }
 
+/* NFS cannot remove a folder while a file of it is open, so the hold ends with the view's name. */
+static int discard_view(const char *name, const struct view_hold *hold, struct error *err)
+{
+	const char *aside = store_path(path_join(STORE_STAGING, name));
+	int result = rename(view_path(name), aside);
+
+	view_release(hold);
+	if (result < 0)
+		return fail_errno(err, "cannot remove %s", view_path(name));
+	return tree_remove(AT_FDCWD, aside, err);
+}
+
 static int sweep_view(const char *name, struct needs *needs, struct error *err)
 {
 	if (!text_in(&needs->views, name)) {
-		AUTO_CLOSE int hold = view_hold(name, LOCK_EX | LOCK_NB);
+		struct view_hold hold;
 
-		if (hold >= 0 || errno == ENOTDIR || errno == ENOENT)
+		if (view_hold(name, LOCK_EX | LOCK_NB, &hold) == 0)
+			return discard_view(name, &hold, err);
+		if (errno == ENOTDIR || errno == ENOENT)
 			return store_discard(view_path(name), err);
 	}
 
@@ -125,15 +140,32 @@ static int add_blocks(const struct tree_entry *entry, void *context, struct erro
 	return 0;
 }
 
-int gc_run(bool all, struct gc_sizes *sizes, struct error *err)
+static int check_locks(const char *store, struct error *err)
+{
+	const char *mounts = file_read(AT_FDCWD, "/proc/self/mounts", 64 << 20, NULL);
+	const char *option = mounts ? local_locks_option(mounts, store) : NULL;
+
+	if (!option)
+		return 0;
+	return fail(
+		err,
+		"the store %s is mounted with '%s', so what other nodes are using cannot be seen\n"
+		"mount it with locks that the server keeps, or add --alone once no other node uses the store",
+		store_folder(), option);
+}
+
+int gc_run(const struct gc_request *request, struct gc_sizes *sizes, struct error *err)
 {
 	const char *store = store_path("");
 
 	*sizes = (struct gc_sizes){0};
 	if (!path_exists(store))
 		return 0;
+	if (!request->is_alone && check_locks(store, err) < 0)
+		return -1;
 	if (store_begin_alone(err) < 0 ||
-	    tree_walk(AT_FDCWD, store, add_blocks, &sizes->before, err) < 0 || sweep(all, err) < 0)
+	    tree_walk(AT_FDCWD, store, add_blocks, &sizes->before, err) < 0 ||
+	    sweep(request->all, err) < 0)
 		return -1;
 	return tree_walk(AT_FDCWD, store, add_blocks, &sizes->after, err);
 }

@@ -81,6 +81,32 @@ bool seal_read(const char *folder, struct seal *seal)
 	return true;
 }
 
+static int restore_mode(const struct tree_entry *entry, void *count, struct error *err)
+{
+	mode_t mode = entry->status.st_mode;
+	mode_t right = S_ISDIR(mode) || (mode & S_IXUSR) ? 0755 : 0644;
+
+	if (after_prefix(entry->path, NOTE_PREFIX))
+		return TREE_SKIP;
+	/* A folder inherits this bit. */
+	if (S_ISDIR(mode))
+		right |= mode & S_ISGID;
+	if (entry->leaving || S_ISLNK(mode) || (mode & ALLPERMS) == right)
+		return 0;
+	if (fchmodat(entry->dir, entry->name, right, 0) < 0)
+		return fail_errno(err, "cannot restore the permissions of %s in the store",
+				  entry->path);
+	++*(int *)count;
+	return 0;
+}
+
+int seal_restore_modes(const char *folder, struct error *err)
+{
+	int count = 0;
+
+	return tree_walk(AT_FDCWD, folder, restore_mode, &count, err) < 0 ? -1 : count;
+}
+
 const char *seal_digest(const char *folder)
 {
 	struct error ignored;

@@ -63,8 +63,14 @@ const char *view_path(const char *name);
 struct list view_layers(const char *name);
 /* The bytes in them. */
 uint64_t view_size(const char *name);
-/* Returns a descriptor that holds a flock on the view, or fails like flock. */
-int view_hold(const char *name, int how);
+
+struct view_hold {
+	int folder, file;
+};
+
+/* Takes a flock on the view that all nodes of a shared store see. Fails like flock. */
+int view_hold(const char *name, int how, struct view_hold *hold);
+void view_release(const struct view_hold *hold);
 
 /* What a finished tree holds, so that damage can be found later. */
 
@@ -81,6 +87,9 @@ struct seal {
 int seal_write(const char *folder, struct seal *seal, struct error *err);
 /* All but `times`. False if the folder has no seal. */
 bool seal_read(const char *folder, struct seal *seal);
+/* Gives each file and folder the permissions that it was stored with, as far as its executable bit
+ * tells. A build without namespaces can change them. Returns how many it has changed. */
+int seal_restore_modes(const char *folder, struct error *err);
 /* Of what the folder holds now; NULL if it cannot be read. */
 const char *seal_digest(const char *folder);
 
@@ -105,5 +114,12 @@ struct gc_sizes {
 	uint64_t before, after;
 };
 
-/* Keeps what each box that still exists needed at its last pull; with `all`, not even that. */
-int gc_run(bool all, struct gc_sizes *sizes, struct error *err);
+struct gc_request {
+	bool all;      /* keep not even what each box needed at its last pull */
+	bool is_alone; /* no other node uses the store, so locks that are local will do */
+};
+
+int gc_run(const struct gc_request *request, struct gc_sizes *sizes, struct error *err);
+/* The option with which the mount that holds `path` keeps locks to this node, or NULL. `mounts` is
+ * the text of /proc/self/mounts. */
+const char *local_locks_option(const char *mounts, const char *path);

@@ -93,6 +93,26 @@ static int replace_view(const struct box *box, const char *fresh, const char *vi
 	return store_publish(fresh, view, err);
 }
 
+static int restore_modes(const char *folder, const char *what, struct error *err)
+{
+	int count = path_exists(folder) ? seal_restore_modes(folder, err) : 0;
+
+	if (count > 0)
+		notice("the permissions of %d file%s in %s were changed, and are restored", count,
+		       count == 1 ? "" : "s", what);
+	return count;
+}
+
+static int check_modes(const struct box *box, const struct list *tasks, const char *view,
+		       struct error *err)
+{
+	LIST_EACH (const struct task, task, tasks)
+		if (restore_modes(task_path(task, LAYER_TREE),
+				  format("layer '%s'", task->layer->name), err) < 0)
+			return -1;
+	return restore_modes(view, box->name, err);
+}
+
 int view_assemble(struct store *store, const struct box *box, const struct list *tasks,
 		  const char *view_name, struct error *err)
 {
@@ -105,6 +125,8 @@ int view_assemble(struct store *store, const struct box *box, const struct list 
 		return -1;
 	if (is_there && !store->check)
 		return 0;
+	if (store->check && check_modes(box, tasks, view, err) < 0)
+		return -1;
 	if ((store->check && store_scratch(store, &cache, err) < 0) ||
 	    store_scratch(store, &fresh, err) < 0 || make_view(box, tasks, fresh, cache, err) < 0)
 		return -1;

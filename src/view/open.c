@@ -13,6 +13,7 @@
 #include "box/keys.h"
 #include "box/places.h"
 #include "build_id.h"
+#include "store/store.h"
 
 enum { NAME_DIGITS = 32 };
 
@@ -100,17 +101,20 @@ int view_find(const struct box *box, const char **view, struct error *err)
 	if (!name)
 		return 0;
 
-	const char *folder = store_path(path_join(STORE_VIEWS, name));
-	AUTO_CLOSE int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const char *folder = view_path(name);
+	struct view_hold hold;
+	/* It lasts until we exit. A file system without locks still serves. */
+	bool is_held = view_hold(name, LOCK_SH, &hold) == 0;
 
-	if (fd < 0)
-		return errno == ENOENT ? 0 : fail_errno(err, "cannot open the store at %s", folder);
-	/* A file system without locks still serves. gc may have been there while we waited. */
-	flock(fd, LOCK_SH);
+	/* gc may have been there while we waited. */
 	if (path_exists(path_join(folder, VIEW_ROOT))) {
 		*view = folder;
-		fd_take(&fd);
+		return 0;
 	}
+	if (errno != ENOENT)
+		return fail_errno(err, "cannot open the store at %s", folder);
+	if (is_held)
+		view_release(&hold);
 	return 0;
 }
 

@@ -2,15 +2,14 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <limits.h>
 
 #include "base/file.h"
-#include "base/inroot.h"
 #include "base/path.h"
 #include "base/program.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "view/lost.h"
+#include "view/supply.h"
 #include "wrappers/rules/family.h"
 
 struct search {
@@ -25,16 +24,9 @@ struct search {
 	struct list matched, native, placed;
 };
 
-static const char *resolve(int root, const char *path)
-{
-	char resolved[PATH_MAX];
-
-	return inroot_resolve(root, path, resolved) < 0 ? path : format("%s", resolved);
-}
-
 static const char *place_of(int root, const struct layer *layer, const struct origin *origin)
 {
-	return resolve(root, path_join(layer_place(layer), origin->path));
+	return supply_resolve(root, path_join(layer_place(layer), origin->path));
 }
 
 static bool is_foreign(int root, const char *path, struct program *program)
@@ -103,37 +95,17 @@ const char *origin_describe(const struct origin *origin)
 		      origin->version);
 }
 
-/* The layers that have a file at `path` in the view, lowest first. */
-static struct list layers_at(const struct search *search, const char *path)
-{
-	struct list found = {0};
-	struct stat status;
-
-	LIST_EACH (const struct unpacked_layer, layer, search->layers) {
-		const char *below = path_below(path, resolve(search->root, layer->layer->mount));
-		const char *unmerged = below ? after_prefix(below, "usr/") : NULL;
-
-		if (layer->layer->is_private || !below)
-			continue;
-		if (lstat(path_join(layer->tree, below), &status) == 0 ||
-		    (unmerged && lstat(path_join(layer->tree, unmerged), &status) == 0 &&
-		     equal(resolve(search->root, path_join(layer->layer->mount, unmerged)),
-			   resolve(search->root, path))))
-			list_add(&found, layer->layer);
-	}
-	return found;
-}
-
 /* `place` is where the twin's counterpart belongs, which may now be a link to elsewhere. */
 static struct loss loss_at(const struct search *search, const char *place, enum loss_cause cause)
 {
-	struct list layers = layers_at(search, place);
+	struct list layers = supply_layers(search->layers, search->root, place);
+	const struct unpacked_layer *top = layers.count ? layers.items[layers.count - 1] : NULL;
 	bool is_covered = layers.count > 1 && cause != LOSS_OTHER_VERSION;
 
 	return (struct loss){.cause = is_covered ? LOSS_COVERED : cause,
 			     .name = path_base(place),
 			     .twins = search->from->layer,
-			     .layer = layers.count ? layers.items[layers.count - 1] : NULL};
+			     .layer = top ? top->layer : NULL};
 }
 
 static void judge(struct search *search, struct pair *pair, const char *place, const char *twin)
@@ -175,7 +147,7 @@ static const char *counterpart(const struct search *search, const char *path)
 	path = text_replace(family_foreign_path(path), arch_host()->triplet,
 			    search->box->arch->triplet);
 	path = path_join(search->from->layer->mount, path);
-	return path_join(resolve(search->root, path_folder(path)), path_base(path));
+	return path_join(supply_resolve(search->root, path_folder(path)), path_base(path));
 }
 
 static struct list patterns_for(const struct search *search, const struct tree_entry *entry)
@@ -206,7 +178,8 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 		return 0;
 	list_append(&search->native, &patterns);
 
-	const char *place = counterpart(search, entry->path), *path = resolve(search->root, place);
+	const char *place = counterpart(search, entry->path),
+		   *path = supply_resolve(search->root, place);
 	struct pair *pair = candidate_at(search, path);
 
 	if (!is_foreign(search->root, path, &program)) {

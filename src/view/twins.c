@@ -14,6 +14,7 @@
 #include "cuda/compatible.h"
 #include "view/emulator.h"
 #include "view/lost.h"
+#include "view/supply.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
 #include "wrappers/rules/family.h"
@@ -130,16 +131,28 @@ static int adapt_emulators(const struct layer *layer, int root, const char *fold
 	return result;
 }
 
+static const struct layer *layer_of(const struct box_files *files, const char *path)
+{
+	struct list found =
+		supply_layers(files->layers, files->root, supply_resolve(files->root, path));
+
+	return found.count ? ((struct unpacked_layer *)found.items[found.count - 1])->layer : NULL;
+}
+
 int twins_install(const struct box *box, const struct list *layers, const char *view,
 		  const char *cache, struct error *err)
 {
 	const char *folder = path_join(view, VIEW_ROOT);
 	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	const struct box_files files = {root, layer_of, layers};
 	struct list pairs = {0}, losses = {0};
 
 	if (root < 0 || folder_make(cache) < 0)
 		return fail_errno(err, "cannot prepare %s for twins", folder);
-	if (box_check_compatible(box, root, err) < 0 || install_tools(box, root, err) < 0 ||
+	if (box_check_compatible(box, &files, err) < 0)
+		return -1;
+	supply_report_glibc(box, layers, root);
+	if (install_tools(box, root, err) < 0 ||
 	    pairs_find(box, layers, root, &pairs, &losses, err) < 0)
 		return -1;
 	LIST_EACH (struct pair, pair, &pairs)

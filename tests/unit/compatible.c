@@ -2,6 +2,20 @@
 
 #include "cuda/compatible.h"
 
+static const struct layer *no_layer(const struct box_files *files, const char *path)
+{
+	(void)files;
+	(void)path;
+	return NULL;
+}
+
+static int check_files(struct fixture *fixture, const struct box *box)
+{
+	return box_check_compatible(
+		box, &(struct box_files){.root = fixture->root, .layer_of = no_layer},
+		&fixture->err);
+}
+
 static int check(struct fixture *fixture, struct box *box, int release, int gcc, int glibc)
 {
 	put_file(fixture, "usr/local/cuda/include/cuda.h",
@@ -13,7 +27,7 @@ static int check(struct fixture *fixture, struct box *box, int release, int gcc,
 	box->name = "test";
 	box->arch = arch_named("aarch64");
 	box->sysroot = "";
-	return box_check_compatible(box, fixture->root, &fixture->err);
+	return check_files(fixture, box);
 }
 
 static void pairs_follow_the_tables(void **state)
@@ -62,7 +76,7 @@ static void unnumbered_gcc_is_known_by_its_folder(void **state)
 	put_file(fixture, "usr/bin/plain", "");
 	put_link(fixture, "usr/bin/gcc", "plain");
 	put_file(fixture, "usr/lib/gcc/aarch64-redhat-linux/14/crtbegin.o", "");
-	assert_int_equal(box_check_compatible(&box, fixture->root, &fixture->err), -1);
+	assert_int_equal(check_files(fixture, &box), -1);
 }
 
 int main(void)

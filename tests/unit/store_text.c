@@ -133,6 +133,22 @@ static void alpine_versions_are_ordered(void **state)
 	assert_int_equal(apk_version_compare("1.2-r3", "1.2"), 0);
 }
 
+static void local_locks_are_read_from_the_deepest_mount(void **state)
+{
+	const char *mounts = "/dev/a / ext4 rw,nolock 0 0\n"
+			     "s:/h /home nfs4 rw,vers=4.2,local_lock=none 0 0\n"
+			     "s:/o /home/old\\040one nfs rw,vers=3,nolock,local_lock=all 0 0\n"
+			     "m:/l /work lustre rw,localflock 0 0\n"
+			     "m:/l /work/shared lustre rw,flock 0 0\n";
+
+	(void)state;
+	assert_null(local_locks_option(mounts, "/store"));
+	assert_null(local_locks_option(mounts, "/home/old"));
+	assert_null(local_locks_option(mounts, "/work/shared/store"));
+	assert_string_equal(local_locks_option(mounts, "/home/old one/store"), "nolock");
+	assert_string_equal(local_locks_option(mounts, "/work/store"), "localflock");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -143,6 +159,7 @@ int main(void)
 		cmocka_unit_test(origins_are_source_packages),
 		cmocka_unit_test(alternatives_that_need_a_shell_are_passed_over),
 		cmocka_unit_test(alpine_versions_are_ordered),
+		cmocka_unit_test(local_locks_are_read_from_the_deepest_mount),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* Shells, build tools and core tools. */
 #include <stdlib.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "wrappers/rules/system/adapters.h"
 #include "wrappers/rules/system/locales.h"
@@ -33,6 +34,21 @@ static void search_sysroot_modules(struct job *job)
 
 	if (*job->sysroot)
 		setenv("PKG_CONFIG_LIBDIR", text_replace(folders, "@", job->sysroot), 0);
+}
+
+/* $(MAKE) is argv[0], and makefiles give it to the shell unquoted. Without namespaces it holds the
+ * store's path, so the bare name takes its place, if that leads to the same program. */
+static void name_make_plainly(struct job *job)
+{
+	const char *called = job_argv0(job), *name = path_base(called);
+
+	if (!*job->root || !path_below(called, job->root) || equal(text_quote(called), called))
+		return;
+
+	const char *found = path_search(name, getenv("PATH"));
+
+	if (found && equal(path_absolute(found), path_absolute(called)))
+		job->argv.items[0] = (void *)name;
 }
 
 static const struct syntax sort_syntax = {
@@ -108,7 +124,7 @@ static const char *against_find(const struct job *job)
 static const struct rule rules[] = {
 	{"bash", .adapt = system_adapt_bash, .may_change_charset = has_other_locales},
 	{"dash", .adapt = system_adapt_dash},
-	{"make", .adapt = system_adapt_make},
+	{"make", .adapt = system_adapt_make, .prepare = name_make_plainly},
 	{"cmake", .adapt = system_adapt_cmake, .is_harmless = true, .prepare = search_sysroot,
 	 .may_change_charset = always},
 	{"pkgconf|pkg-config", .is_harmless = true, .prepare = search_sysroot_modules},
