@@ -10,6 +10,12 @@ struct group {
 	struct list losses, names;
 };
 
+const char *origin_describe(const struct origin *origin)
+{
+	return format("%s%s%s", origin->package, *origin->package ? " " : "version ",
+		      origin->version);
+}
+
 void loss_add(struct list *losses, struct loss loss)
 {
 	struct loss *copy = NEW(struct loss);

@@ -1,7 +1,7 @@
 /* Telling the user of twins that a box declares and cannot use. */
 #pragma once
 
-#include "view/pair.h"
+#include "view/parts.h"
 
 enum loss_cause {
 	LOSS_OTHER_VERSION,
@@ -21,6 +21,8 @@ struct loss {
 	const struct origin *twin_origin;
 };
 
+/* "PACKAGE VERSION", for messages. */
+const char *origin_describe(const struct origin *origin);
 void loss_add(struct list *losses, struct loss loss);
 /* One notice for each cause and pair of layers. */
 void losses_report(const struct box *box, const struct list *losses);

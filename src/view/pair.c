@@ -89,12 +89,6 @@ static const struct origin *twin_origin(const struct search *search, const char 
 	return NULL;
 }
 
-const char *origin_describe(const struct origin *origin)
-{
-	return format("%s%s%s", origin->package, *origin->package ? " " : "version ",
-		      origin->version);
-}
-
 /* `place` is where the twin's counterpart belongs, which may now be a link to elsewhere. */
 static struct loss loss_at(const struct search *search, const char *place, enum loss_cause cause)
 {

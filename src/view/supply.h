@@ -1,7 +1,7 @@
 /* Which layer a view's file came from, for messages that name the layer at fault. */
 #pragma once
 
-#include "view/pair.h"
+#include "view/parts.h"
 
 /* `path` with its links resolved in the view. */
 const char *supply_resolve(int root, const char *path);

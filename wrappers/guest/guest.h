@@ -7,17 +7,12 @@ enum { FIXED_PID = 1 << 24 };
 
 /* The functions whose last bit depends on how libm was built, by the number of their arguments.
  * Each has a float version too. */
-#define LIBM_UNARY(X)                                                                              \
-	X(sin)                                                                                     \
-	X(cos)                                                                                     \
-	X(tan)                                                                                     \
-	X(asin)                                                                                    \
-	X(acos)                                                                                    \
-	X(atan)                                                                                    \
-	X(sinh)                                                                                    \
-	X(cosh)                                                                                    \
-	X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2)         \
-		X(log10) X(log1p) X(cbrt) X(erf) X(erfc) X(lgamma) X(tgamma)
+/* clang-format off */
+#define LIBM_UNARY(X) \
+	X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) \
+	X(atanh) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(cbrt) X(erf) \
+	X(erfc) X(lgamma) X(tgamma)
+/* clang-format on */
 #define LIBM_BINARY(X) X(pow) X(atan2) X(hypot)
 
 #define LIBM_NAME(name) LIBM_##name, LIBM_##name##f,
