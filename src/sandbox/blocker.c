@@ -35,6 +35,14 @@ static const struct {
 } blockers[] = {
 	{FEATURE_NAMESPACES, "/proc/sys/user/max_user_namespaces", "0\n",
 	 .cause = "the sysctl user.max_user_namespaces is 0", "have it raised"},
+	{FEATURE_NAMESPACES, "/proc/sys/user/max_mnt_namespaces", "0\n",
+	 .cause = "the sysctl user.max_mnt_namespaces is 0", "have it raised"},
+	{FEATURE_NAMESPACES, "/proc/sys/user/max_pid_namespaces", "0\n",
+	 .cause = "the sysctl user.max_pid_namespaces is 0", "have it raised"},
+	{FEATURE_NAMESPACES, "/proc/sys/user/max_uts_namespaces", "0\n",
+	 .cause = "the sysctl user.max_uts_namespaces is 0", "have it raised"},
+	{FEATURE_NAMESPACES, "/proc/sys/user/max_ipc_namespaces", "0\n",
+	 .cause = "the sysctl user.max_ipc_namespaces is 0", "have it raised"},
 	{FEATURE_NAMESPACES, "/proc/sys/kernel/unprivileged_userns_clone", "0\n",
 	 .cause = "the sysctl kernel.unprivileged_userns_clone is 0", "have it set to 1"},
 	{FEATURE_NAMESPACES, "/proc/self/status", "*Seccomp:\t2*",
@@ -46,6 +54,8 @@ static const struct {
 	{FEATURE_NAMESPACES, "/proc/self/attr/current", "*(enforce)*",
 	 .cause = "an AppArmor profile confines this process",
 	 "start the container with --security-opt apparmor=unconfined"},
+	{FEATURE_NETWORK, "/proc/sys/user/max_net_namespaces", "0\n",
+	 .cause = "the sysctl user.max_net_namespaces is 0", "have it raised"},
 	{FEATURE_PROC, "/proc/self/mounts", "* /proc/*", .cause = "parts of /proc are masked",
 	 "start the container with --security-opt systempaths=unconfined"},
 	{FEATURE_OVERLAY, .major = 5, 11, "a kernel before 5.11 keeps overlays for root",
@@ -65,7 +75,9 @@ static const struct {
 static const char *const workarounds[] = {
 	[FEATURE_NAMESPACES] = "run with --isolation=none",
 	[FEATURE_PROC] = "let runs see the host's processes",
-	[FEATURE_OVERLAY] = "do without --persist; the box's own files are then read-only",
+	[FEATURE_NETWORK] = "let a seccomp filter cut the network, which takes loopback too",
+	[FEATURE_OVERLAY] = "do without --persist; the box's own files are then read-only, "
+			    "unless you give --writable",
 	[FEATURE_BINFMT] = "run with --exec=trace",
 	[FEATURE_PTRACE] = "run with --exec=wrap",
 };

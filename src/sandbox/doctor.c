@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "box/places.h"
 #include "sandbox/internal.h"
+#include "sandbox/landlock.h"
 
 #define HOST_BINFMT "/proc/sys/fs/binfmt_misc"
 
@@ -37,10 +38,14 @@ static struct diagnosis check_landlock(void)
 {
 	if (landlock_version())
 		return (struct diagnosis){0};
+	if (landlock_is_too_old())
+		return (struct diagnosis){"cannot use Landlock: before Linux 5.19 it refuses every "
+					  "rename and link between folders",
+					  "use a newer kernel"};
 	return (struct diagnosis){
 		"cannot use Landlock: the kernel is older than 5.13, has it turned off, "
 		"or a seccomp filter hides it",
-		"add landlock to the kernel's lsm= parameter"};
+		"use Linux 5.19 or later, with landlock in its lsm= parameter"};
 }
 
 /* Without an instance of its own a box inherits the host's entries. One whose interpreter is
@@ -110,6 +115,7 @@ void doctor_report(bool as_json)
 	if (report(json, "namespace", "--isolation=namespace", probe(FEATURE_NAMESPACES)))
 		isolation = "namespace";
 	report(json, "proc", "hides the host's processes", probe(FEATURE_PROC));
+	report(json, "network", "a network of the box's own", probe(FEATURE_NETWORK));
 	report(json, "overlay", "a writable root, and --persist", probe(FEATURE_OVERLAY));
 	report(json, "none", "--isolation=none", (struct diagnosis){0});
 	report(json, "landlock", "confines writes without namespaces", check_landlock());

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "sandbox/internal.h"
+#include "sandbox/landlock.h"
 
 /* From the kernel's interface; the headers that we build with may be older than it. */
 enum { CREATE_RULESET = 444, ADD_RULE = 445, RESTRICT_SELF = 446 };
@@ -22,11 +23,23 @@ struct __attribute__((packed)) path_rule {
 	int32_t fd;
 };
 
+static long kernel_version(void)
+{
+	return syscall(CREATE_RULESET, NULL, 0, ASK_VERSION);
+}
+
+/* Under any rules for files, version 1 refuses every rename and link from one folder to another,
+ * with EXDEV. No rule can allow them, and builds do both. */
+bool landlock_is_too_old(void)
+{
+	return kernel_version() == 1;
+}
+
 int landlock_version(void)
 {
-	long version = syscall(CREATE_RULESET, NULL, 0, ASK_VERSION);
+	long version = kernel_version();
 
-	return version < 0 ? 0 : (int)version;
+	return version < 2 ? 0 : (int)version;
 }
 
 static int allow(int ruleset, uint64_t writes, const char *path)
@@ -68,8 +81,7 @@ int landlock_confine(const struct sandbox *sandbox, struct error *err)
 	const struct plan *plan = sandbox->plan;
 	const struct modes *modes = &sandbox->modes;
 
-	if (plan->is_unconfined || plan->skips_landlock ||
-	    (modes->own_proc && !plan->shares_network))
+	if (plan->is_unconfined || plan->skips_landlock || (modes->own_proc && modes->own_network))
 		return 0;
 
 	int version = landlock_version();
@@ -77,8 +89,12 @@ int landlock_confine(const struct sandbox *sandbox, struct error *err)
 					 version >= 6 ? SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS : 0};
 
 	if (version && !modes->namespaces)
-		wanted.files = WRITE_FILE | REMOVE_AND_MAKE | (version >= 2 ? REFER : 0) |
-			       (version >= 3 ? TRUNCATE : 0);
+		wanted.files = WRITE_FILE | REMOVE_AND_MAKE | REFER | (version >= 3 ? TRUNCATE : 0);
+	/* A run that lost its namespaces has been warned already. */
+	if (!version && plan->isolation == ISOLATION_NONE && !plan->is_quiet &&
+	    landlock_is_too_old())
+		notice("warning: this kernel's Landlock is too old, so the command is not confined "
+		       "(see `crossbox doctor`)");
 	if (!wanted.files && !wanted.scopes)
 		return 0;
 

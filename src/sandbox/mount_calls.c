@@ -134,7 +134,9 @@ static const char *overlay_options(const struct mount *overlay, int scratch, str
 	}
 	if (!(changes = hold(opened, changes)) || !(work = hold(opened, work)))
 		return NULL;
-	return format("lowerdir=%s,upperdir=%s,workdir=%s", text_join(&lowers, ":"), changes, work);
+	/* Without "volatile", the unmount flushes the whole file system of the upper folder. */
+	return format("lowerdir=%s,upperdir=%s,workdir=%s%s", text_join(&lowers, ":"), changes,
+		      work, overlay->is_volatile ? ",volatile" : "");
 }
 
 int mount_overlay(int root, const struct mount *overlay, int scratch)
