@@ -61,23 +61,60 @@ static const char *own_cgroup(const char *controller)
 	return NULL;
 }
 
-/* Version 2 gives controllers only to the children of a cgroup without processes. Ours has
- * none once we have stepped aside into a child, if it was delegated to us alone. */
+/* Where the runner waits, while the cgroup above hands out controllers. */
+static const char *runner_cgroup_name(void)
+{
+	return format("crossbox-%d-runner", getpid());
+}
+
+/* Version 2 gives controllers only to the children of a cgroup without processes, or of the very
+ * top, which alone has no type. Ours has none once we have stepped aside into a child, if it was
+ * delegated to us alone. The kernel's refusal is no guide: it takes "+pids" from a cgroup that has
+ * processes, turns that into a root of threads, and then lets no process enter a child. */
+static const char *cgroup_without_processes(void)
+{
+	const char *own = own_cgroup(NULL);
+
+	if (!own || !path_exists(path_join(own, "cgroup.type")))
+		return own;
+	if (equal(path_base(own), runner_cgroup_name()))
+		return path_folder(own);
+
+	const char *aside = path_join(own, runner_cgroup_name());
+	const char *members = file_read(AT_FDCWD, path_join(own, "cgroup.procs"), 64, NULL);
+
+	if (!equal(members, format("%d\n", getpid())) || mkdir(aside, 0755) < 0)
+		return NULL;
+	if (write_control(aside, "cgroup.procs", "0") == 0)
+		return own;
+	rmdir(aside);
+	return NULL;
+}
+
+/* Leaves the cgroup as we found it: while it hands out controllers, no process can enter it. */
+static void step_back(void)
+{
+	const char *aside = own_cgroup(NULL);
+
+	if (!aside || !equal(path_base(aside), runner_cgroup_name()))
+		return;
+
+	const char *own = path_folder(aside);
+
+	TABLE_EACH (controller, controllers)
+		write_control(own, "cgroup.subtree_control", format("-%s", controller->name));
+	if (write_control(own, "cgroup.procs", "0") == 0)
+		rmdir(aside);
+}
+
 static const char *delegated_cgroup(const char *controller)
 {
-	const char *own = own_cgroup(NULL), *runner = format("crossbox-%d-runner", getpid());
+	const char *parent = cgroup_without_processes();
 
-	if (!own)
+	if (!parent ||
+	    write_control(parent, "cgroup.subtree_control", format("+%s", controller)) < 0)
 		return NULL;
-	if (equal(path_base(own), runner))
-		own = path_folder(own);
-	else if (equal(file_read(AT_FDCWD, path_join(own, "cgroup.procs"), 64, NULL),
-		       format("%d\n", getpid())) &&
-		 mkdir(path_join(own, runner), 0755) == 0)
-		write_control(path_join(own, runner), "cgroup.procs", "0");
-	if (write_control(own, "cgroup.subtree_control", format("+%s", controller)) < 0)
-		return NULL;
-	return own;
+	return parent;
 }
 
 static const char *make_cgroup(const struct controller *controller, uint64_t limit)
@@ -86,12 +123,19 @@ static const char *make_cgroup(const struct controller *controller, uint64_t lim
 	const char *parent = old_style ? old_style : delegated_cgroup(controller->name);
 	const char *cgroup = parent ? format("%s/crossbox-%d", parent, getpid()) : NULL;
 
-	if (!cgroup || (mkdir(cgroup, 0755) < 0 && errno != EEXIST))
+	if (!cgroup)
+		return NULL;
+
+	/* In version 2 both limits share one. */
+	bool is_new = mkdir(cgroup, 0755) == 0;
+
+	if (!is_new && errno != EEXIST)
 		return NULL;
 	if (write_control(cgroup, old_style ? controller->limit_v1 : controller->limit_v2,
 			  format("%llu", (unsigned long long)limit)) == 0)
 		return cgroup;
-	rmdir(cgroup);
+	if (is_new)
+		rmdir(cgroup);
 	return NULL;
 }
 
@@ -143,4 +187,6 @@ void limits_end(const struct limit *limits)
 			rmdir(limits[i].cgroup);
 		}
 	}
+	if (limits[LIMIT_MEMORY].value || limits[LIMIT_PIDS].value)
+		step_back();
 }
