@@ -104,7 +104,93 @@ marker_runs() {
 	grep -qsaF -f <(echo "$1") /proc/[0-9]*/cmdline
 }
 
-# Every way that a run can be carried out.
-# shellcheck disable=SC2034 # for the suites
+# kernel_answer PROBE: what PROBE prints, asked once for all tests. A probe asks the kernel itself
+# and never crossbox, or a bug of crossbox would turn into a skip.
+kernel_answer() {
+	local answer=$BATS_RUN_TMPDIR/kernel-$1
+	if [[ ! -e $answer ]]; then
+		mkdir -p "$BATS_RUN_TMPDIR/probe"
+		(cd "$BATS_RUN_TMPDIR/probe" && "$1") >"$answer.$$" && mv "$answer.$$" "$answer" || return
+	fi
+	echo "$(<"$answer")"
+}
+
+# granted_on_tmpfs SCRIPT: prints whether it succeeds in a new user namespace, on a tmpfs of its own.
+granted_on_tmpfs() {
+	# shellcheck disable=SC2016 # the other shell expands these
+	unshare -Urm sh -ec 'mount -t tmpfs none .; cd "$PWD"; if sh -ec "$0" 2>/dev/null; then echo yes; else echo no; fi' "$1"
+}
+
+probe_private_binfmt() {
+	granted_on_tmpfs 'mount -t binfmt_misc none .'
+}
+
+probe_overlay() {
+	granted_on_tmpfs 'mkdir a b; mount -t overlay -o lowerdir=a:b none a'
+}
+
+# 188 is setxattr.
+probe_tmpfs_attributes() {
+	# shellcheck disable=SC2016 # Perl's variables
+	granted_on_tmpfs 'perl -e "exit !!syscall(188, \$path = q(.), \$name = q(user.a), 0, 0, 0)"'
+}
+
+# 444 is landlock_create_ruleset, which with these arguments gives the version.
+probe_landlock() {
+	perl -e '$version = syscall(444, 0, 0, 1); print $version < 0 ? 0 : $version'
+}
+
+# A probe that could not be made counts as a yes, so that the test runs and shows what is wrong.
+has_private_binfmt() {
+	[[ $(kernel_answer probe_private_binfmt) != no ]]
+}
+
+has_overlay() {
+	[[ $(kernel_answer probe_overlay) != no ]]
+}
+
+has_tmpfs_attributes() {
+	[[ $(kernel_answer probe_tmpfs_attributes) != no ]]
+}
+
+# has_landlock [VERSION]: by default 2, the first that crossbox uses.
+has_landlock() {
+	local version
+	version=$(kernel_answer probe_landlock) || return 0
+	((version >= ${1:-2}))
+}
+
+needs_private_binfmt() {
+	has_private_binfmt || skip 'needs a private binfmt_misc (Linux 6.7)'
+}
+
+needs_overlay() {
+	has_overlay || skip 'needs overlays in user namespaces (Linux 5.11)'
+}
+
+needs_tmpfs_attributes() {
+	has_tmpfs_attributes || skip 'needs user.* attributes on tmpfs (Linux 6.6)'
+}
+
+# needs_landlock [VERSION]
+needs_landlock() {
+	local -A since=([2]=5.19 [3]=6.2 [4]=6.7 [5]=6.10 [6]=6.12)
+	has_landlock "$@" || skip "needs version ${1:-2} of Landlock (Linux ${since[${1:-2}]})"
+}
+
+# For a test that downloads. Only the guests of tests/slow/kernels set this variable.
+needs_network() {
+	[[ ! ${CROSSBOX_TEST_OFFLINE-} ]] || skip 'needs the network, which a guest lacks'
+}
+
+# Every way that a run can be carried out on this kernel. A mode keeps its index when another is
+# left out, and "${MODES[@]::1}" is the best.
 MODES=('--exec=binfmt --isolation=namespace' '--exec=trace --isolation=namespace'
 	'--exec=wrap --isolation=namespace' '--exec=trace --isolation=none' '--exec=wrap --isolation=none')
+# The exec modes that catch a program built during the run, the best first.
+CATCHING_EXECS=(binfmt trace)
+# shellcheck disable=SC2034 # for the suites
+if ! has_private_binfmt; then
+	unset 'MODES[0]'
+	CATCHING_EXECS=(trace)
+fi

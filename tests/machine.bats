@@ -43,7 +43,7 @@ both() {
 		cmake -P read.cmake && check cat by-cmake
 		uniq /proc/cpuinfo | grep -c 0xd0c
 	END
-	for mode in "${MODES[0]}" "${MODES[3]}" '--emulate --isolation=none'; do
+	for mode in "${MODES[@]::1}" "${MODES[3]}" '--emulate --isolation=none'; do
 		same "$(crossbox run $mode -- bash read.sh)" "$(getconf _NPROCESSORS_ONLN)"
 	done
 	for mode in "${MODES[@]}"; do
@@ -160,7 +160,7 @@ except ValueError: os.system("ulimit -s")')" 65536
 	names=$(crossbox run -- /.crossbox/layers/qemu/qemu-aarch64 -h | grep -o 'QEMU[-_][A-Z_]*' | tr - _ | sort -u)
 	contains "$names" QEMU_SET_ENV
 	for name in $names; do options+=(--env "$name=a=1,b c"); done
-	for mode in "${MODES[0]}" "${MODES[4]}"; do
+	for mode in "${MODES[@]::1}" "${MODES[4]}"; do
 		both "$(printf '%s=a=1,b c\n' $names | sort)" $mode "${options[@]}" -- perl -e 'exec "env | grep -e ^QEMU -e ^a= | LC_ALL=C sort"'
 	done
 }

@@ -8,14 +8,15 @@ setup() {
 
 # runs_root ARCH SUITE MACHINE
 runs_root() {
+	needs_network
 	printf '%s\n' '[box]' 'format = 1' 'from = emulator' "arch = $1" '[layer system]' 'source = apt' \
 		"suite = $2" 'packages = dash busybox' >small.ini
 	mkdir root
 	crossbox run --box ./small.ini -- busybox cp -a /bin /lib /usr root/
 	crossbox run --box ./small.ini -- sh -c '! test -e /lib64 || busybox cp -a /lib64 root/'
 	chmod -R u+w root
-	for mode in binfmt trace; do
-		run -0 crossbox run --root root --exec=$mode -- sh -c 'busybox uname -m | busybox cat'
+	for mode in "${CATCHING_EXECS[@]}"; do
+		run -0 crossbox run --root root --exec="$mode" -- sh -c 'busybox uname -m | busybox cat'
 		same "$output" "$3"
 	done
 	contains "$(crossbox which --root root busybox)" "arch:    $1"
