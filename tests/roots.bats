@@ -8,7 +8,6 @@ setup() {
 
 # runs_root ARCH SUITE MACHINE
 runs_root() {
-	needs_network
 	printf '%s\n' '[box]' 'format = 1' 'from = emulator' "arch = $1" '[layer system]' 'source = apt' \
 		"suite = $2" 'packages = dash busybox' >small.ini
 	mkdir root

@@ -1,6 +1,6 @@
-/* landlock-1 COMMAND...: the command hears that Landlock has version 1, which no Debian release has.
- * It then leaves out the rights of later versions, and a later kernel treats such rules just as
- * version 1 did. */
+/* landlock-1 COMMAND...: the command hears that Landlock has version 1, which no Debian release
+ * has. It then leaves out the rights of later versions, and a later kernel treats such rules just
+ * as version 1 did. */
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
