@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "box/box.h"
 #include "fetch/fetch.h"
@@ -37,11 +38,22 @@ static size_t receive(const char *data, size_t one, size_t size, void *context)
 	return size;
 }
 
+/* The curl command reads these variables, and the library does not. */
+const char *host_certificates(void)
+{
+	static const char *const variables[] = {"CURL_CA_BUNDLE", "SSL_CERT_FILE"};
+
+	TABLE_EACH (variable, variables) {
+		const char *file = getenv(*variable);
+
+		if (file && *file)
+			return path_absolute(file);
+	}
+	return NULL;
+}
+
 static void configure(CURL *curl, const struct transfer *transfer, long stall)
 {
-	/* The curl command reads these, and the library does not. */
-	static const char *const bundles[] = {"SSL_CERT_FILE", "CURL_CA_BUNDLE"};
-
 	curl_easy_reset(curl);
 	curl_easy_setopt(curl, CURLOPT_URL, transfer->url);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "crossbox/" VERSION);
@@ -56,12 +68,8 @@ static void configure(CURL *curl, const struct transfer *transfer, long stall)
 	curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, 256 * 1024L);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
 	curl_easy_setopt(curl, CURLOPT_PROXY, transfer->proxy);
-	TABLE_EACH (variable, bundles) {
-		const char *bundle = getenv(*variable);
-
-		if (bundle && *bundle)
-			curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
-	}
+	if (host_certificates())
+		curl_easy_setopt(curl, CURLOPT_CAINFO, host_certificates());
 }
 
 static void perform(CURL *curl, struct attempt *attempt)
@@ -129,6 +137,17 @@ static bool refuses_range(const struct attempt *attempt)
 	       attempt->result == CURLE_BAD_DOWNLOAD_RESUME;
 }
 
+static bool try_more_certificates(CURL *curl, const struct attempt *attempt)
+{
+	struct transfer *transfer = attempt->transfer;
+
+	if (attempt->result != CURLE_PEER_FAILED_VERIFICATION || !transfer->more_certificates)
+		return false;
+	curl_easy_setopt(curl, CURLOPT_CAINFO, transfer->more_certificates);
+	transfer->more_certificates = NULL;
+	return true;
+}
+
 static int perform_with_retries(CURL *curl, struct transfer *transfer, uint64_t retries,
 				struct error *err)
 {
@@ -138,6 +157,8 @@ static int perform_with_retries(CURL *curl, struct transfer *transfer, uint64_t 
 
 		perform(curl, &attempt);
 		if (start && refuses_range(&attempt) && ftruncate(transfer->fd, 0) == 0)
+			continue;
+		if (try_more_certificates(curl, &attempt))
 			continue;
 		if (attempt.result == CURLE_OK || transfer->is_too_long)
 			return 0;

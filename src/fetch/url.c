@@ -53,6 +53,23 @@ const char *url_shown(const char *url)
 	return url_public(text_copy(url, strcspn(url, "?#")));
 }
 
+/* Up to the word's last '@', since a password may have been written with a bare '/' or '#'. */
+const char *url_scrub(const char *text)
+{
+	char *scrubbed = allocate(strlen(text) + 1), *end = scrubbed;
+
+	for (const char *server; (server = strstr(text, "://"));) {
+		server += strlen("://");
+		end = mempcpy(end, text, (size_t)(server - text));
+
+		const char *sign = memrchr(server, '@', strcspn(server, " \t\n"));
+
+		text = sign ? sign + 1 : server;
+	}
+	memcpy(end, text, strlen(text) + 1);
+	return scrubbed;
+}
+
 const char *url_borrow(const char *url, const char *donor)
 {
 	static const CURLUPart server[] = {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT};

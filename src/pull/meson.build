@@ -1,1 +1,1 @@
-sources += files('layer.c', 'licence.c', 'lock.c', 'pull.c', 'resolve.c')
+sources += files('client.c', 'layer.c', 'licence.c', 'lock.c', 'pull.c', 'resolve.c')

@@ -123,6 +123,6 @@ const struct source source_build = {
 	.unpack = unpack,
 	.basis = debian_archive_digest,
 	.setting = debian_setting,
-	.proxy = host_apt_proxy,
+	.prepare_transfer = host_apt_prepare_transfer,
 	.mirror_variable = DEBIAN_MIRROR_VARIABLE,
 };

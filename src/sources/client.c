@@ -1,9 +1,11 @@
 #include <errno.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
 
+#define LIBRARIES "lib/x86_64-linux-gnu"
 enum { QUOTED_LINES = 8, QUOTED_WIDTH = 240 };
 
 const char *last_lines(const char *text, size_t count)
@@ -15,10 +17,21 @@ const char *last_lines(const char *text, size_t count)
 	return kept.count ? text_join(&kept, "\n") : "| (no message)";
 }
 
+/* The loader splits its path at colons before it expands $ORIGIN, and the store's may have one. */
+struct list client_command(const struct task *task, const char *program)
+{
+	struct list argv = {0};
+
+	LIST_ADD(&argv, path_join(task->client_root, "usr/" LIBRARIES "/ld-linux-x86-64.so.2"),
+		 "--library-path", "$ORIGIN/../" LIBRARIES,
+		 format("%s/usr/bin/%s", task->client_root, program));
+	return argv;
+}
+
 int client_run(const struct task *task, const struct client *client, struct process process,
 	       char **output, struct error *err)
 {
-	const char *where = layer_where(task->layer, "packages"), *mirror = task_mirror(task);
+	const char *where = layer_where(task->layer, "packages");
 	char *errors;
 
 	process.output = output;
@@ -29,21 +42,20 @@ int client_run(const struct task *task, const struct client *client, struct proc
 
 	if (status == 0)
 		return 0;
-	if (status < 0 ? err->code == ENOENT : strstr(errors, "No module named pip") != NULL)
-		return fail(
-			err,
-			"%s: layer '%s' needs %s, which is not installed\n"
-			"install %s, or bring the lock and the store from a machine that has it",
-			where, task->layer->name, client->name, client->package);
+	if (status < 0 && err->code == ENOENT)
+		return fail(err,
+			    "%s: layer '%s' needs %s, which is not installed\n"
+			    "install %s, or use crossbox's tarball, which needs none",
+			    where, task->layer->name, client->name, client->package);
 	if (status < 0)
 		return -1;
 
-	const char *said = format("%s\n%s", *output, errors);
+	const char *said = url_scrub(format("%s\n%s", *output, errors));
 
-	if (mirror)
-		said = text_replace(said, mirror, url_public(mirror));
 	error_set(err, strstr(said, strerror(ENOSPC)) ? ENOSPC : 0,
 		  "%s: %s cannot resolve layer '%s'", where, client->name, task->layer->name);
-	return err->code ? -1
-			 : advise(err, "%s\n%s", last_lines(said, QUOTED_LINES), client->remedy);
+	if (err->code)
+		return -1;
+	error_add_line(err, "%s\n%s", last_lines(said, QUOTED_LINES), client->remedy);
+	return client->explain ? client->explain(task, said, err) : -1;
 }

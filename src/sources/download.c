@@ -61,8 +61,8 @@ static int fetch(struct task *task, struct transfer *transfer, const char *path,
 		return -1;
 	transfer->fd = fd;
 	transfer->progress = task->progress;
-	if (task->source->proxy)
-		transfer->proxy = task->source->proxy(task, transfer->url);
+	if (task->source->prepare_transfer)
+		task->source->prepare_transfer(task, transfer);
 	if (transfer_run(&task->store->connections, transfer, err) == 0)
 		return 0;
 	/* What arrived is kept for the next try, unless it fills the disk. */

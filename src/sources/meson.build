@@ -1,4 +1,5 @@
 sources += files('apk/apk.c', 'apk/index.c', 'apk/segments.c', 'apk/trust.c', 'apt/alternatives.c',
-  'apt/apt.c', 'apt/aptget.c', 'apt/deb.c', 'apt/dpkg.c', 'apt/host.c', 'apt/pairing.c', 'apt/system.c', 'build.c',
-  'client.c', 'dir.c', 'download.c', 'oci/image.c', 'oci/oci.c', 'oci/whiteout.c', 'redist.c',
-  'source.c', 'tar.c', 'wheel.c')
+  'apt/apt.c', 'apt/aptget.c', 'apt/bundled.c', 'apt/deb.c', 'apt/dpkg.c', 'apt/host.c', 'apt/keyring.c',
+  'apt/pairing.c', 'apt/system.c', 'build.c', 'client.c',
+  'dir.c', 'download.c', 'oci/image.c', 'oci/oci.c', 'oci/whiteout.c', 'redist.c',
+  'source.c', 'tar.c', 'wheel/pip.c', 'wheel/wheel.c')

@@ -36,6 +36,9 @@ struct task {
 	enum { PINNED_BY_SOURCE, PINNED_BY_MEMORY, PINNED_BY_LOCK } pinned_by;
 	struct progress *progress; /* NULL while there is nothing to show */
 	const char *id;		   /* the layer's name in the store, once it is known */
+
+	const char *client_root;     /* of the source's client_box, if that was brought */
+	const char *client_settings; /* the client's own, once they have been asked for */
 };
 
 /* A package of twins, and the target's package whose programs they are to stand in for. */
@@ -44,6 +47,8 @@ struct match {
 	const char *twin_package, *package;
 	struct list tasks; /* these two, and all that have to change versions with them */
 };
+
+struct transfer;
 
 struct source {
 	const char *name;
@@ -64,7 +69,10 @@ struct source {
 	int (*reconcile)(const struct match *match, struct list *said, struct error *err);
 	/* A setting that the layer gives or inherits. */
 	const struct setting *(*setting)(const struct task *task, const char *key);
-	const char *(*proxy)(struct task *task, const char *url);
+	/* Gives a download what the client's own settings say, such as a proxy. */
+	void (*prepare_transfer)(struct task *task, struct transfer *transfer);
+	/* The shipped box that has its client, or NULL if this machine's own will do. */
+	const char *(*client_box)(const struct task *task);
 	/* Completes a view that holds all the layers. Called for each layer of this source. */
 	int (*configure)(const struct task *task, int root, struct error *err);
 	const char *mirror_variable;
@@ -119,8 +127,13 @@ struct client {
 	const char *name;    /* in messages */
 	const char *package; /* what to install if it is missing */
 	const char *remedy;  /* for its own failures */
+	/* May put a better failure in `err`, if it knows the client's messages. Returns -1. */
+	int (*explain)(const struct task *task, const char *messages, struct error *err);
 };
 
+/* The command for a program in /usr/bin of the task's client_root. It runs on the host, unconfined,
+ * with the box's own loader and libraries. */
+struct list client_command(const struct task *task, const char *program);
 /* Collects standard output in *output. A failure quotes the end of the client's messages. */
 int client_run(const struct task *task, const struct client *client, struct process process,
 	       char **output, struct error *err);

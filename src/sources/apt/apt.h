@@ -41,10 +41,23 @@ int apt_reconcile(const struct match *match, struct list *said, struct error *er
 
 /* The lines of apt's configuration that match `patterns`, as text for a configuration file. */
 const char *host_apt_settings(const char *patterns);
-/* The host's Debian mirror, or NULL. */
+/* The host's Debian mirror, else the tarball's, or NULL. */
 const char *host_debian_mirror(void);
-/* The proxy that apt would use for the URL, or NULL to leave it to the environment. */
-const char *host_apt_proxy(struct task *task, const char *url);
+/* Gives a download the proxy that apt would use. */
+void host_apt_prepare_transfer(struct task *task, struct transfer *transfer);
+
+/* What the tarball carries for a host without apt; NULL in other installations. */
+const char *bundled_file(const char *name);
+const char *bundled_mirror(void);
+/* The start of a command line for the host's apt-get or apt-cache, else for the tarball's. */
+struct process apt_command(const char *program, const char *scratch);
+
+/* The files whose keys may sign the task's archive. */
+struct list keyrings_of(const struct task *task);
+/* Writes one of them in the form that every apt reads. */
+int keyring_copy(const struct task *task, const char *keyring, const char *copy, struct error *err);
+/* See struct client. It names a keyring that lacks the archive's key. */
+int keyring_explain(const struct task *task, const char *messages, struct error *err);
 
 /* Debian's binary packages. Beside its tree, a layer keeps each one's control files. */
 

@@ -7,7 +7,6 @@
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
-#define DEBIAN_KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
 #define KEPT_SETTINGS                                                                               \
 	"Acquire::http*|Acquire::Check-*|Acquire::Max-*Time*|Acquire::ForceIPv*|Acquire::Retries*|" \
 	"Dir::Etc::netrc*"
@@ -33,6 +32,7 @@ static const struct client list_client = {
 	.name = "apt-get",
 	.package = "apt",
 	.remedy = "check the network, and the layer's mirror, suite, components and keyring",
+	.explain = keyring_explain,
 };
 
 static const struct client name_client = {
@@ -113,8 +113,7 @@ struct state {
 static int add_archive(struct state *state, const struct task *task, const char *type,
 		       struct error *err)
 {
-	const struct setting *setting = debian_setting(task, "keyring");
-	const char *keyring = setting ? setting_path(setting) : DEBIAN_KEYRING;
+	struct list keyrings = keyrings_of(task);
 
 	state->mirror = task_mirror(task) ? task_mirror(task) : host_debian_mirror();
 	if (!state->mirror)
@@ -127,28 +126,13 @@ static int add_archive(struct state *state, const struct task *task, const char 
 
 	if (!text_in(&state->sources, lines))
 		list_add(&state->sources, lines);
-	if (!text_in(&state->keyrings, keyring))
-		list_add(&state->keyrings, keyring);
+	LIST_EACH (const char, keyring, &keyrings)
+		if (!text_in(&state->keyrings, keyring))
+			list_add(&state->keyrings, keyring);
 	return 0;
 }
 
-static int copy_keyring(const char *keyring, const char *name, struct error *err)
-{
-	size_t size;
-	const char *keys = file_read(AT_FDCWD, keyring, 1 << 26, &size);
-
-	if (!keys) {
-		error_set(err, errno, "cannot read the keyring %s", keyring);
-		return advise(err,
-			      "install debian-archive-keyring, or correct the layer's 'keyring'");
-	}
-	/* apt ignores an armoured keyring unless its name ends in .asc. */
-	name = format("%s.%s", name, after_prefix(keys, "-----") ? "asc" : "gpg");
-	return file_replace(name, keys, size, 0644) < 0 ? fail_errno(err, "cannot write %s", name)
-							: 0;
-}
-
-static int prepare(const struct state *state, struct error *err)
+static int prepare(const struct task *task, const struct state *state, struct error *err)
 {
 	const char *folder = state->folder;
 	const char *settings = format("%s%s", own_settings, host_apt_settings(KEPT_SETTINGS));
@@ -162,8 +146,8 @@ static int prepare(const struct state *state, struct error *err)
 		       0600) < 0)
 		return fail_errno(err, "cannot write in %s", folder);
 	for (size_t i = 0; i < state->keyrings.count; i++)
-		if (copy_keyring(state->keyrings.items[i], format("%s/keys/%zu", folder, i), err) <
-		    0)
+		if (keyring_copy(task, state->keyrings.items[i],
+				 format("%s/keys/%zu.gpg", folder, i), err) < 0)
 			return -1;
 	return 0;
 }
@@ -177,10 +161,11 @@ static struct process apt_tool(const struct state *state, const char *program)
 		{"Dir::Etc::sourcelist", "sources.list"},
 		{"Dir::Etc::trustedparts", "keys"},
 	};
-	struct process process = {.folder = state->folder};
+	struct process process = apt_command(program, state->folder);
 
+	process.folder = state->folder;
 	list_add(&process.env, format("APT_CONFIG=%s/apt.conf", state->folder));
-	LIST_ADD(&process.argv, program, "-o", format("APT::Architecture=%s", state->arch), "-o",
+	LIST_ADD(&process.argv, "-o", format("APT::Architecture=%s", state->arch), "-o",
 		 format("APT::Architectures=%s", state->arch));
 	for (size_t i = 0; i < COUNT_OF(places); i++)
 		LIST_ADD(&process.argv, "-o",
@@ -202,7 +187,9 @@ static int update(struct task *task, struct state *state, struct error *err)
 	struct process process = apt_tool(state, "apt-get");
 
 	LIST_ADD(&process.argv, "-qq", "update");
-	return prepare(state, err) < 0 ? -1 : client_run(task, &list_client, process, &output, err);
+	if (prepare(task, state, err) < 0)
+		return -1;
+	return client_run(task, &list_client, process, &output, err);
 }
 
 /* 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */

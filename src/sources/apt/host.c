@@ -76,10 +76,13 @@ const char *host_debian_mirror(void)
 
 	if (system && strstr(system, "\nID=debian\n"))
 		mirror = first_web_mirror(&guessed, "*/debian");
-	return mirror ? mirror : debootstrap_mirror();
+	if (!mirror)
+		mirror = debootstrap_mirror();
+	return mirror ? mirror : bundled_mirror();
 }
 
-const char *host_apt_proxy(struct task *task, const char *url)
+/* NULL leaves it to the environment. */
+static const char *proxy_for(struct task *task, const char *url)
 {
 	const char *scheme = url_part(url, CURLUPART_SCHEME), *host = url_part(url, CURLUPART_HOST);
 
@@ -100,4 +103,9 @@ const char *host_apt_proxy(struct task *task, const char *url)
 			proxy = words.items[1];
 	}
 	return proxy && text_matches(proxy, "DIRECT|false") ? "" : proxy;
+}
+
+void host_apt_prepare_transfer(struct task *task, struct transfer *transfer)
+{
+	transfer->proxy = proxy_for(task, transfer->url);
 }

@@ -3,48 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/fetch.h"
-#include "sources/source.h"
-
-/* Debian 12's Python and glibc. */
-#define DEFAULT_PYTHON "3.11"
-enum { NEWEST_GLIBC = 36, OLDEST_GLIBC = 5 };
-
-static const struct client pip = {
-	.name = "pip",
-	.package = "python3-pip (22.2 or later)",
-	.remedy = "check the names and versions, and that they have wheels for this architecture",
-};
-
-/* pip takes each tag literally, and prefers the earlier. */
-static void add_platforms(struct list *argv, const char *machine)
-{
-	for (int minor = NEWEST_GLIBC; minor >= OLDEST_GLIBC; minor--)
-		list_add(argv, format("--platform=manylinux_2_%d_%s", minor, machine));
-	LIST_ADD(argv, format("--platform=manylinux2014_%s", machine),
-		 format("--platform=linux_%s", machine));
-}
-
-static struct process pip_command(const struct task *task, const char *folder)
-{
-	const char *python = layer_text(task->layer, "python"), *mirror = task_mirror(task);
-	struct list packages = layer_words(task->layer, "packages");
-	/* In a folder of our own, since `python3 -m` would import a project's pip.py. */
-	struct process process = {.folder = folder};
-
-	LIST_ADD(&process.argv, "python3", "-m", "pip", "install", "--dry-run", "--quiet",
-		 "--report=-", "--no-input", "--disable-pip-version-check", "--ignore-installed",
-		 "--only-binary=:all:", "--target=unused",
-		 format("--python-version=%s", python ? python : DEFAULT_PYTHON));
-	add_platforms(&process.argv, task->layer->arch->machine);
-	if (!layer_flag(task->layer, "depends", true))
-		list_add(&process.argv, "--no-deps");
-	list_append(&process.argv, &packages);
-	LIST_ADD(&process.env, format("TMPDIR=%s", folder),
-		 "PIP_FIND_LINKS=", "PIP_REQUIRE_VIRTUALENV=0", "PIP_USER=0");
-	if (mirror)
-		LIST_ADD(&process.env, format("PIP_INDEX_URL=%s", mirror), "PIP_EXTRA_INDEX_URL=");
-	return process;
-}
+#include "sources/wheel/pip.h"
 
 static int pin_wheel(struct task *task, const json_t *item, struct error *err)
 {
@@ -60,8 +19,7 @@ static int pin_wheel(struct task *task, const json_t *item, struct error *err)
 		.version = json_text(metadata, "version"),
 	};
 
-	if (url && !file.sha256 &&
-	    download_unpinned(task, url_borrow(url, task_mirror(task)), &file, err) < 0)
+	if (url && !file.sha256 && download_unpinned(task, url, &file, err) < 0)
 		return -1;
 	if (task_pin(task, task_mirror(task), file, err) < 0)
 		return -1;
@@ -71,19 +29,17 @@ static int pin_wheel(struct task *task, const json_t *item, struct error *err)
 
 static int resolve(struct task *task, struct error *err)
 {
-	const char *folder;
 	char *output;
 
-	if (store_scratch(task->store, &folder, err) < 0 ||
-	    client_run(task, &pip, pip_command(task, folder), &output, err) < 0)
+	if (pip_resolve(task, &output, err) < 0)
 		return -1;
 
 	json_auto_t *report = json_loads(output, 0, NULL);
 	const json_t *items = json_object_get(report, "install");
 
 	if (!json_array_size(items))
-		return fail(err, "pip's report on layer '%s' names no wheel\ninstall %s",
-			    task->layer->name, pip.package);
+		return fail(err, "pip's report on layer '%s' names no wheel\ninstall a newer pip",
+			    task->layer->name);
 	for (size_t i = 0; i < json_array_size(items); i++)
 		if (pin_wheel(task, json_array_get(items, i), err) < 0)
 			return -1;
@@ -122,4 +78,10 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 	return unpack_downloads(task, unpacker, err);
 }
 
-const struct source source_wheel = {.name = "wheel", .resolve = resolve, .unpack = unpack};
+const struct source source_wheel = {
+	.name = "wheel",
+	.resolve = resolve,
+	.unpack = unpack,
+	.prepare_transfer = pip_prepare_transfer,
+	.client_box = pip_client_box,
+};

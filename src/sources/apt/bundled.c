@@ -1,0 +1,68 @@
+/* The tarball carries apt, Debian's keyring and the address of Debian's mirror, as scripts/package
+ * found them. Other installations have none of these. */
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/fetch.h"
+#include "sources/apt/apt.h"
+
+const char *bundled_file(const char *name)
+{
+	const char *path = installed_data(path_join("debian", name));
+
+	return path_exists(path) ? path : NULL;
+}
+
+const char *bundled_mirror(void)
+{
+	const char *file = bundled_file("mirror");
+	const char *text = file ? file_read(AT_FDCWD, file, 1 << 12, NULL) : NULL;
+
+	return text ? url_trim(text_copy(text, strcspn(text, "\n"))) : NULL;
+}
+
+/* Not apt-get: on openSUSE that is a front end to zypper. */
+static bool host_has_apt(void)
+{
+	const char *folders = getenv("PATH");
+
+	return path_search("apt-config", folders ? folders : "/usr/bin:/bin") != NULL;
+}
+
+static struct process host_command(const char *program)
+{
+	const char *temporary = getenv("TMPDIR");
+	struct process process = {0};
+
+	list_add(&process.argv, program);
+	/* With a space in it, Debian's apt-key finds no key. */
+	if (temporary && strchr(temporary, ' '))
+		list_add(&process.env, "TMPDIR=/tmp");
+	return process;
+}
+
+struct process apt_command(const char *program, const char *scratch)
+{
+	const char *folder = installed_program("apt");
+	const char *const places[][2] = {
+		{"Dir::Bin::methods", installed_program("methods")},
+		{"Dir::Bin::apt-key", path_join(folder, "apt-key")},
+		{"APT::Key::GPGVCommand", path_join(folder, "gpgv")},
+		{"Dir::dpkg::cputable", bundled_file("cputable")},
+		{"Dir::dpkg::tupletable", bundled_file("tupletable")},
+		{"Acquire::https::CaInfo", host_certificates()},
+	};
+	struct process process = {0};
+
+	if (host_has_apt() || !path_exists(folder))
+		return host_command(program);
+	list_add(&process.argv, path_join(folder, program));
+	list_add(&process.env, format("TMPDIR=%s", scratch));
+	TABLE_EACH (place, places)
+		if ((*place)[1])
+			LIST_ADD(&process.argv, "-o", format("%s=%s", (*place)[0], (*place)[1]));
+	return process;
+}

@@ -1,0 +1,182 @@
+#include "sources/wheel/pip.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "fetch/fetch.h"
+
+#define PYTHON_BOX "python-host"
+#define OLDEST_PIP "22.2" /* the first with --report */
+
+/* Debian 12's Python and glibc. */
+#define DEFAULT_PYTHON "3.11"
+enum { NEWEST_GLIBC = 36, OLDEST_GLIBC = 5 };
+
+static const struct client pip = {
+	.name = "pip",
+	.package = "python3-pip",
+	.remedy =
+		"check the names and versions, that they have wheels for this architecture, and the "
+		"index's password if it needs one",
+};
+
+/* In a folder of our own, since Python would import a project's pip.py. */
+static struct process python_command(const struct task *task)
+{
+	struct process process = {.folder = task->store->staging};
+
+	if (!task->client_root) {
+		list_add(&process.argv, "python3");
+		return process;
+	}
+	/* The host's PYTHONPATH is for another Python, and nothing may be written in a view. */
+	process.argv = client_command(task, "python3");
+	LIST_ADD(&process.argv, "-I", "-X",
+		 format("pycache_prefix=%s/bytecode", task->store->staging));
+	return process;
+}
+
+/* What Python prints for these arguments; "" if it fails. */
+static const char *ask_python(const struct task *task, const char *const *arguments)
+{
+	struct process process = python_command(task);
+	struct error ignored;
+	char *output, *errors;
+
+	process.output = &output;
+	process.errors = &errors;
+	list_add_all(&process.argv, arguments);
+	return process_run(&process, &ignored) == 0 ? output : "";
+}
+
+#define ASK_PYTHON(task, ...) ask_python(task, (const char *const[]){__VA_ARGS__, NULL})
+
+const char *pip_client_box(const struct task *task)
+{
+	const char *version = ASK_PYTHON(task, "-c", "import pip; print(pip.__version__)");
+
+	if (isdigit((unsigned char)*version) && strverscmp(version, OLDEST_PIP) >= 0)
+		return NULL;
+	notice("this machine has no pip " OLDEST_PIP " or later, so that of the box " PYTHON_BOX
+	       " is used");
+	return PYTHON_BOX;
+}
+
+/* From the lines SECTION.KEY='VALUE' of `pip config list`. */
+static const char *configured(struct task *task, const char *section, const char *key)
+{
+	if (!task->client_settings)
+		task->client_settings =
+			format("\n%s", ASK_PYTHON(task, "-m", "pip", "config", "list"));
+
+	const char *start = format("\n%s.%s=", section, key);
+	const char *value = strstr(task->client_settings, start);
+	size_t length = value ? strcspn(value += strlen(start), "\n") : 0;
+
+	return length > 2 ? text_replace(text_copy(value + 1, length - 2), "\\n", " ") : NULL;
+}
+
+/* As `pip install` sees it, or NULL. The variables count also where there is no pip to ask. */
+static const char *setting(struct task *task, const char *key)
+{
+	char *variable = text_replace(format("PIP_%s", key), "-", "_");
+
+	for (char *at = variable; *at; at++)
+		*at = (char)toupper(*at);
+
+	const char *value = getenv(variable);
+
+	if (!value || !*value)
+		value = configured(task, "install", key);
+	return value ? value : configured(task, "global", key);
+}
+
+static size_t shared_length(const char *one, const char *other)
+{
+	size_t length = 0;
+
+	while (one[length] && one[length] == other[length])
+		length++;
+	return length;
+}
+
+/* pip's report leaves passwords out. Of several indexes on one server, each with a password of its
+ * own, the one whose address is most like the file's gives it. */
+static const char *with_password(struct task *task, const char *url)
+{
+	static const char *const keys[] = {"index-url", "extra-index-url", "find-links"};
+	const char *best = url;
+	size_t most = 0;
+
+	TABLE_EACH (key, keys) {
+		const char *value = setting(task, *key);
+		struct list indexes = text_split(value ? value : "", " \t\n");
+
+		LIST_EACH (const char, index, &indexes) {
+			size_t length = shared_length(url, url_public(index));
+
+			if (length > most && !equal(url_borrow(url, index), url)) {
+				best = url_borrow(url, index);
+				most = length;
+			}
+		}
+	}
+	return best;
+}
+
+void pip_prepare_transfer(struct task *task, struct transfer *transfer)
+{
+	if (url_is_local(transfer->url))
+		return;
+	transfer->url = with_password(task, url_borrow(transfer->url, task_mirror(task)));
+	transfer->proxy = setting(task, "proxy");
+	transfer->more_certificates = setting(task, "cert");
+}
+
+/* pip takes each tag literally, and prefers the earlier. */
+static void add_platforms(struct list *argv, const char *machine)
+{
+	for (int minor = NEWEST_GLIBC; minor >= OLDEST_GLIBC; minor--)
+		list_add(argv, format("--platform=manylinux_2_%d_%s", minor, machine));
+	LIST_ADD(argv, format("--platform=manylinux2014_%s", machine),
+		 format("--platform=linux_%s", machine));
+}
+
+/* A variable outranks pip.conf, but pip ignores an empty one. A space is a list of nothing. Files
+ * of requirements and of constraints can name indexes too. */
+static void add_settings(struct task *task, struct list *env)
+{
+	const char *mirror = task_mirror(task);
+
+	LIST_ADD(env, "PIP_REQUIRE_VIRTUALENV=0", "PIP_USER=0", "PIP_NO_DEPS=0",
+		 "PIP_REQUIREMENT= ", mirror ? "PIP_FIND_LINKS= " : "PIP_FIND_LINKS=");
+	if (mirror)
+		LIST_ADD(env, format("PIP_INDEX_URL=%s", mirror), "PIP_PYPI_URL=", "PIP_NO_INDEX=0",
+			 "PIP_EXTRA_INDEX_URL= ", "PIP_CONSTRAINT= ");
+	/* Debian's pip knows only Debian's place for them. */
+	if (task->client_root && host_certificates() && !setting(task, "cert"))
+		list_add(env, format("PIP_CERT=%s", host_certificates()));
+}
+
+int pip_resolve(struct task *task, char **report, struct error *err)
+{
+	const char *python = layer_text(task->layer, "python");
+	struct list packages = layer_words(task->layer, "packages");
+	struct process process = python_command(task);
+
+	if (store_scratch(task->store, &process.folder, err) < 0)
+		return -1;
+	LIST_ADD(&process.argv, "-m", "pip", "install", "--dry-run", "--quiet", "--report=-",
+		 "--no-input", "--disable-pip-version-check", "--ignore-installed",
+		 "--only-binary=:all:", "--target=unused",
+		 format("--python-version=%s", python ? python : DEFAULT_PYTHON));
+	add_platforms(&process.argv, task->layer->arch->machine);
+	if (!layer_flag(task->layer, "depends", true))
+		list_add(&process.argv, "--no-deps");
+	list_append(&process.argv, &packages);
+	list_add(&process.env, format("TMPDIR=%s", process.folder));
+	add_settings(task, &process.env);
+	return client_run(task, &pip, process, report, err);
+}
