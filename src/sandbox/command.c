@@ -10,13 +10,17 @@
 #include "base/status.h"
 #include "sandbox/internal.h"
 
-static int take_streams(const struct plan *plan, int terminal, struct error *err)
+static int take_streams(const struct sandbox *sandbox, int terminal, struct error *err)
 {
+	const struct plan *plan = sandbox->plan;
+
 	if (terminal >= 0 && (setsid() < 0 || ioctl(terminal, TIOCSCTTY, 0) < 0))
 		return fail_errno(err, "cannot take the box's terminal");
 	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
 		int from = terminal >= 0 ? terminal : plan->streams[fd];
 
+		if (from < 0 && fd == STDIN_FILENO)
+			from = sandbox->input_slave;
 		if (from >= 0 && dup2(from, fd) < 0)
 			return fail_errno(err, "cannot redirect descriptor %d", fd);
 	}
@@ -67,6 +71,9 @@ static struct list environment(const struct sandbox *sandbox)
 
 	if (plan->has_exact_env)
 		return env;
+	LIST_EACH (const char, setting, &sandbox->env)
+		env_set(&env, setting);
+	jobserver_share(sandbox->jobserver, &env);
 	env_set(&env, format("PWD=%s", plan->folder));
 	if (sandbox->modes.namespaces) {
 		set_default(&env, "HOME", plan_home(plan));
@@ -80,15 +87,24 @@ static struct list environment(const struct sandbox *sandbox)
 	return env;
 }
 
-static int cannot_run(const char *name, struct error *err)
+static const char *how_to_add(const struct plan *plan, const char *name)
+{
+	const char *here = format("a program in this folder is ./%s", name);
+
+	if (plan->skips_path_search)
+		return "give its whole path";
+	if (plan->root || plan->in_image)
+		return format("install it in the root; %s", here);
+	return format("add its package with `--with PACKAGE`, or in a box file; %s", here);
+}
+
+static int cannot_run(const struct plan *plan, const char *name, struct error *err)
 {
 	int code = errno;
 
 	if (code == ENOENT && !strchr(name, '/'))
-		error_set(err, 0,
-			  "%s: command not found in the box\n"
-			  "add its package in a box file; a program in this folder is ./%s",
-			  name, name);
+		error_set(err, 0, "%s: command not found in the box\n%s", name,
+			  how_to_add(plan, name));
 	else
 		error_set(err, code, "cannot run %s", name);
 	if (code == ENOENT && strchr(name, '/'))
@@ -108,7 +124,7 @@ static int exec_command(const struct sandbox *sandbox, const struct list *argv, 
 	char relocated[PATH_MAX];
 
 	if (!sandbox->plan->skips_path_search && !(path = path_search(name, env_get(&env, "PATH"))))
-		return cannot_run(name, err);
+		return cannot_run(sandbox->plan, name, err);
 	if (equal(path, TOOLS_DISPATCHER))
 		path = dispatcher;
 	else if (relocate_program(sandbox->root, path, relocated))
@@ -123,13 +139,13 @@ static int exec_command(const struct sandbox *sandbox, const struct list *argv, 
 
 	/* The dispatcher runs what the kernel would not, or else can say why. */
 	if (access(path, X_OK) < 0)
-		return cannot_run(name, err);
+		return cannot_run(sandbox->plan, name, err);
 	LIST_ADD(&dispatched, dispatcher, "--run", path);
 	list_append(&dispatched, argv);
 	if (code == ENOEXEC || code == ENOENT)
 		execve(dispatcher, list_argv(&dispatched), list_argv(&env));
 	errno = code;
-	return cannot_run(name, err);
+	return cannot_run(sandbox->plan, name, err);
 }
 
 void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal)
@@ -137,7 +153,7 @@ void command_main(const struct sandbox *sandbox, const struct list *argv, int te
 	const struct plan *plan = sandbox->plan;
 	struct error err = {0};
 
-	if (take_streams(plan, terminal, &err) < 0 ||
+	if (take_streams(sandbox, terminal, &err) < 0 ||
 	    (sandbox->modes.namespaces && close_leaks(terminal >= 0, &err) < 0) ||
 	    enter_folder(plan, &err) < 0 || limits_apply(sandbox->limits, &err) < 0 ||
 	    landlock_confine(sandbox, &err) < 0 || filter_install(sandbox, &err) < 0) {

@@ -62,12 +62,14 @@ static int describe_network(const struct plan *plan, int etc, struct error *err)
 		       err);
 }
 
-static int keep_apt_as_root(const struct plan *plan, int root, struct error *err)
+static int keep_apt_as_root(const struct sandbox *sandbox, int root, struct error *err)
 {
 	const struct editor tree = {root, "/", .stays_in_place = true, .keeps_entries = true};
 	struct error failure;
+	bool has_one_id = !sandbox->superuser.maps_others;
+	bool is_root = sandbox->plan->acts_as_root || sandbox->superuser.is_caller;
 
-	if (!plan->acts_as_root || !edit_exists(&tree, APT_SETTINGS_FOLDER) ||
+	if (!is_root || !has_one_id || !edit_exists(&tree, APT_SETTINGS_FOLDER) ||
 	    apt_write_settings(&tree, "", &failure) == 0)
 		return 0;
 	errno = failure.code;
@@ -101,7 +103,7 @@ int etc_write(const struct sandbox *sandbox, int root, struct error *err)
 	if (add_account(root, etc, "passwd", plan->uid,
 			format("%u::%s:/bin/sh", plan->gid, plan_home(plan)), err) < 0 ||
 	    add_account(root, etc, "group", plan->gid, "", err) < 0 ||
-	    keep_apt_as_root(plan, root, err) < 0)
+	    keep_apt_as_root(sandbox, root, err) < 0)
 		return -1;
 	return describe_network(plan, etc, err);
 }

@@ -21,6 +21,8 @@ struct init {
 	struct tracer tracer;
 	int children; /* a signalfd */
 	int stats;
+	const char *here; /* the caller's working folder */
+	struct list beside;
 	pid_t command;
 	int wait_status;
 	bool is_ready, was_told_to_end;
@@ -29,11 +31,10 @@ struct init {
 static int enter_box(struct sandbox *sandbox, struct error *err)
 {
 	const struct plan *plan = sandbox->plan;
-	const char *tree = sandbox->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
 
 	if (sandbox->modes.namespaces)
 		return namespaces_prepare(sandbox, err) < 0 ? -1 : root_enter(sandbox, err);
-	sandbox->root = plan->in_image ? "" : path_join(plan->view, tree);
+	sandbox->root = plan->in_image ? "" : root_source(sandbox);
 	sandbox->run_folder = folder_make_temporary("crossbox-");
 	if (sandbox->run_folder && mkdir(path_join(sandbox->run_folder, "tmp"), 0700) == 0 &&
 	    mkdir(path_join(sandbox->run_folder, "home"), 0700) == 0)
@@ -55,6 +56,18 @@ static int write_settings(struct init *init, struct error *err)
 	    (settings->stats && init->stats < 0))
 		return fail_errno(err, "cannot write to %s", folder);
 	return 0;
+}
+
+/* For every user in the box to read, whatever the caller's umask. */
+static int fill_run_folder(struct init *init, struct error *err)
+{
+	mode_t mask = umask(0);
+	bool has_failed = write_settings(init, err) < 0 ||
+			  certificates_provide(init->sandbox, err) < 0 ||
+			  git_provide(init->sandbox, err) < 0;
+
+	umask(mask);
+	return has_failed ? -1 : 0;
 }
 
 /* Out of the caller's session, kill(0) and the terminal's ioctls do not reach it. The scheduler
@@ -82,12 +95,16 @@ static int prepare(struct init *init, struct error *err)
 		return fail_errno(err, "cannot watch for children");
 	if (!sandbox->plan->shares_session)
 		leave_session();
+	init->here = path_absolute(".");
 	if (enter_box(sandbox, err) < 0)
 		return -1;
-	if (sandbox->run_folder && write_settings(init, err) < 0)
+	if (sandbox->run_folder && fill_run_folder(init, err) < 0)
 		return -1;
+	init->beside = beside_watch(sandbox, init->here);
 	init->tracer = (struct tracer){sandbox->root, sandbox->run_folder,
 				       .dispatcher = format("%s" TOOLS_DISPATCHER, sandbox->root)};
+	if (sandbox->guards_attributes)
+		init->tracer.free_folders = attributes_free_folders(sandbox);
 	/* We hold descriptors of the host, and /proc must not offer them to the command. */
 	prctl(PR_SET_DUMPABLE, 0);
 	return privileges_drop(sandbox, err);
@@ -112,7 +129,7 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	int gate[2];
 	char byte = 0;
 
-	if (with_terminal && terminal_open(&master, &slave, err) < 0)
+	if (with_terminal && terminal_open(sandbox, &master, &slave, err) < 0)
 		return -1;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0 ||
 	    (init->command = fork()) < 0)
@@ -129,18 +146,17 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	}
 	if (!with_terminal && !sandbox->plan->shares_session)
 		setpgid(init->command, init->command);
-	if (sandbox->modes.exec == EXEC_TRACE &&
-	    (read(own_end, &byte, 1) != 1 || tracer_attach(init->command, err) < 0))
-		return refuse(sandbox, FEATURE_PTRACE);
+	/* Its byte says that it can be traced. It is taken in any case: closing a socket with
+	 * unread data resets the connection, and the child's read would then fail with ECONNRESET.
+	 */
+	if (read(own_end, &byte, 1) != 1)
+		return fail(err, "the command's process was killed before it started\ntry again");
+	if (is_traced(sandbox) && tracer_attach(init->command, err) < 0)
+		return refuse(sandbox, FEATURE_PTRACE, err);
 	if (wait_for_runner(init) < 0)
 		return fail(err, "the runner has gone");
 	if (with_terminal)
 		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master, NULL);
-	/* Closing a socket with unread data resets the connection, and the child's read would then
-	 * fail with ECONNRESET. So its byte is taken here, unless the tracer's step has taken it.
-	 */
-	if (sandbox->modes.exec != EXEC_TRACE && read(own_end, &byte, 1) != 1)
-		return fail(err, "the command's process was killed");
 	return fd_write(own_end, &byte, 1);
 }
 
@@ -148,7 +164,6 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 static bool reap(struct init *init)
 {
 	struct signalfd_siginfo drained;
-	bool is_traced = init->sandbox->modes.exec == EXEC_TRACE;
 	int status;
 
 	while (read(init->children, &drained, sizeof(drained)) < 0 && errno == EINTR)
@@ -159,7 +174,8 @@ static bool reap(struct init *init)
 			init->wait_status = status;
 			if (pid == init->command)
 				return true;
-		} else if ((!is_traced || tracer_resume(&init->tracer, pid, status)) &&
+		} else if ((!is_traced(init->sandbox) ||
+			    tracer_resume(&init->tracer, pid, status)) &&
 			   pid == init->command) {
 			message_send(init->sandbox->channel, MESSAGE_STOPPED, 0, -1, NULL);
 		}
@@ -235,6 +251,9 @@ void init_main(struct sandbox *sandbox)
 
 	descendants_end(sandbox->modes.own_proc);
 	print_notes(sandbox);
+	beside_report(sandbox->plan, &init.beside, init.here);
+	if (result == 0 && WIFEXITED(init.wait_status) && init.wait_status)
+		beside_explain_failure(sandbox);
 	if (!sandbox->modes.namespaces && sandbox->run_folder)
 		tree_remove(AT_FDCWD, sandbox->run_folder, &ignored);
 	if (result < 0)

@@ -8,6 +8,7 @@
  * everything; unlike the parent-death signal, that does not depend on a thread. */
 #pragma once
 
+#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
 #include <termios.h>
@@ -36,6 +37,29 @@ struct limit {
 	int members;	    /* the cgroup's list of processes, open */
 };
 
+/* Sets of capabilities. CAP_MKNOD is in neither: a disk's device file would lead anywhere. */
+#define OVER_FILES                                                                                 \
+	(1ULL << CAP_CHOWN | 1ULL << CAP_DAC_OVERRIDE | 1ULL << CAP_DAC_READ_SEARCH |              \
+	 1ULL << CAP_FOWNER | 1ULL << CAP_FSETID | 1ULL << CAP_SETFCAP)
+#define MAY_SET_IDS (1ULL << CAP_SETUID | 1ULL << CAP_SETGID)
+
+/* All zero unless the caller is root, and stays root in the box. */
+struct superuser {
+	bool is_caller;
+	bool knows_others; /* its user namespace has more than one id */
+	bool maps_others;  /* and it may map them into the box's */
+	uint64_t capabilities;
+	const char *uid_map, *gid_map;
+};
+
+struct disk {
+	const char *folder;	   /* NULL while the run has none */
+	const char *copy, *source; /* the root in place of an overlay, and what it is a copy of */
+	bool is_missed;		   /* the overlay needs one, and has to do without */
+	pid_t cleaner;
+	int in_use;
+};
+
 struct sandbox {
 	const struct plan *plan;
 	struct modes modes;
@@ -43,16 +67,32 @@ struct sandbox {
 	sigset_t caller_mask;
 	uid_t host_uid;
 	gid_t host_gid;
+	struct superuser superuser;
+	bool guards_attributes; /* see attributes.c */
+	struct disk disk;
+	struct list certificates; /* each in PEM form */
+	int jobserver;		  /* make's FIFO, or -1 */
+	bool starts_in_background;
+	int input_master, input_slave; /* the command's input in the background; else -1 */
+	pid_t init;
 	int channel;
 
 	enum feature refused; /* set together with a failure that other modes may avoid */
 	/* Known to init. */
 	const char *root; /* where the box lies; "" once it is the root */
 	const char *run_folder;
+	const char *bundle; /* the file of certificates, or NULL */
+	struct list env;    /* on top of the plan's */
 };
+
+static inline bool is_traced(const struct sandbox *sandbox)
+{
+	return sandbox->modes.exec == EXEC_TRACE || sandbox->guards_attributes;
+}
 
 enum message_kind {
 	MESSAGE_FAILED,	  /* value: the feature that was refused */
+	MESSAGE_MAP,	  /* with init's folder in /proc; the answer's value: the ids are mapped */
 	MESSAGE_READY,	  /* the modes hold; init waits for MESSAGE_GO */
 	MESSAGE_GO,	  /* from the runner */
 	MESSAGE_STARTED,  /* from the command's process, so that its id comes along */
@@ -75,10 +115,16 @@ int message_send(int channel, enum message_kind kind, int value, int fd, const s
 /* False once the other side has gone. */
 bool message_receive(int channel, struct message *message);
 
-/* Records that `feature` is why the step failed, and has the value -1. */
-#define refuse(sandbox, feature) ((sandbox)->refused = (feature), -1)
+bool is_refusal(int code);
+void refusal_record(struct sandbox *sandbox, enum feature feature, const struct error *err);
+/* Records that `feature` was refused, unless the failure in `err` may pass. Has the value -1. */
+#define refuse(sandbox, feature, err) (refusal_record(sandbox, feature, err), -1)
 #define refuse_errno(sandbox, feature, err, ...)                                                   \
-	(error_set(err, errno, __VA_ARGS__), refuse(sandbox, feature))
+	(error_set(err, errno, __VA_ARGS__), refuse(sandbox, feature, err))
+/* The failure for a process that ended with `status` while it tried `feature`. Returns -1. */
+int refusal_of_death(struct sandbox *sandbox, enum feature feature, int status, struct error *err);
+/* Adds the remedy if the failure is for want of processes, descriptors or memory. */
+void shortage_explain(struct error *err);
 
 /* What on this machine most likely refuses a feature. */
 struct blocker {
@@ -104,10 +150,14 @@ int mount_piecewise(int root, const char *host, const struct list *places, struc
 
 /* Like fork; in the child the sandbox's namespaces exist. */
 pid_t namespaces_fork(struct sandbox *sandbox, struct error *err);
+/* In the runner: answers MESSAGE_MAP. */
+int namespaces_map_others(struct sandbox *sandbox, int process, struct error *err);
 /* Maps the ids, and sets the name and the network. */
 int namespaces_prepare(struct sandbox *sandbox, struct error *err);
 /* Once set-up is done, changes to the plan's ids if it needed others. */
 int namespaces_take_ids(struct sandbox *sandbox, struct error *err);
+/* The box's merged layers, as the host sees them. */
+const char *root_source(const struct sandbox *sandbox);
 /* Builds the root, and moves into it. */
 int root_enter(struct sandbox *sandbox, struct error *err);
 /* Writes the files of /etc that describe this run. */
@@ -116,12 +166,42 @@ int etc_write(const struct sandbox *sandbox, int root, struct error *err);
 int binfmt_mount(struct sandbox *sandbox, int root, const char *folder, struct error *err);
 int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err);
 
+/* In the runner, before each try. It may give up the overlay for a copy. */
+int disk_prepare(struct sandbox *sandbox, struct error *err);
+void disk_release(struct disk *disk);
+
+#define CERTIFICATES_PLACE "/etc/ssl/certs/ca-certificates.crt"
+/* In the runner. None without --net. */
+struct list certificates_gather(const struct plan *plan);
+/* In init, in this order: each writes to the run folder, and adds to the sandbox's `env`. */
+int certificates_provide(struct sandbox *sandbox, struct error *err);
+int git_provide(struct sandbox *sandbox, struct error *err);
+
+/* In the runner: the FIFO that the plan's MAKEFLAGS names, or -1. */
+int jobserver_open(const struct plan *plan);
+/* In the command's process. */
+void jobserver_share(int fd, struct list *env);
+
+/* In init, before the command and after it. `here` is the caller's working folder. */
+struct list beside_watch(const struct sandbox *sandbox, const char *here);
+void beside_report(const struct plan *plan, const struct list *all, const char *here);
+void beside_explain_failure(const struct sandbox *sandbox);
+
+struct superuser superuser_find(const struct plan *plan);
+/* It has rights over other users' files, and cannot take them into a user namespace. */
+bool superuser_loses_rights(const struct superuser *root);
+/* That, and a folder that the plan is to write is another user's. */
+bool superuser_is_shut_out(const struct sandbox *sandbox);
+
 /* In the runner. Says on standard error whether a cgroup or a resource limit holds each. */
 int limits_begin(const struct plan *plan, struct limit *limits, struct error *err);
 /* In the command's process. */
 int limits_apply(const struct limit *limits, struct error *err);
 void limits_end(const struct limit *limits);
 
+/* Sets of capabilities: ours, and those that a confined command gets. */
+uint64_t privileges_held(void);
+uint64_t privileges_kept(const struct sandbox *sandbox);
 int privileges_drop(const struct sandbox *sandbox, struct error *err);
 int filter_install(const struct sandbox *sandbox, struct error *err);
 int landlock_confine(const struct sandbox *sandbox, struct error *err);
@@ -138,18 +218,28 @@ int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct err
 /* The signals that the runner passes on, and keeps blocked meanwhile. */
 void forwarded_signals(sigset_t *set);
 
-/* In init: makes the pair, with the settings of the terminal on standard input. */
-int terminal_open(int *master, int *slave, struct error *err);
+/* Whether standard input is our terminal, and another job has it. */
+bool in_background(void);
+/* Whether a process of that session waits in a read of the terminal. */
+bool session_reads(pid_t session, int terminal);
+
+/* Makes the pair. It takes the settings of the terminal on standard input, unless we are in the
+ * background: they are then those of another program, such as the shell's line editor. */
+int terminal_open(const struct sandbox *sandbox, int *master, int *slave, struct error *err);
 
 struct terminal {
 	int master; /* -1 while there is none */
-	struct termios saved;
-	bool is_raw, input_ended, output_ended;
+	int output;
+	struct termios saved, first; /* the caller's terminal's, and those that ours began with */
+	bool is_input_only, leaves_input;
+	bool is_in_front, is_raw, input_ended, output_ended;
 	char typed[4096]; /* read from the caller, and not yet taken by the box */
 	size_t typed_size;
 };
 
-void terminal_attach(struct terminal *terminal, int master);
+void terminal_attach(struct terminal *terminal, int master, bool is_input_only);
+/* Takes the caller's terminal or leaves it, as the job is in the foreground or not. */
+void terminal_follow(struct terminal *terminal, bool is_in_front);
 /* Fills two entries for poll, and acts on what it found in them. */
 void terminal_watch(const struct terminal *terminal, struct pollfd *two);
 void terminal_relay(struct terminal *terminal, const struct pollfd *two);
@@ -160,10 +250,25 @@ void terminal_restore(struct terminal *terminal);
 /* Shows the last output, and restores. */
 void terminal_detach(struct terminal *terminal);
 
+/* A call that changes a file without opening it for writing. Arguments count from 1; 0 is none. */
+struct attribute_call {
+	long number;
+	int descriptor, path, flags;
+	bool keeps_link;
+};
+
+/* NULL past the last. */
+const struct attribute_call *attribute_call_at(size_t index);
+struct list attributes_free_folders(const struct sandbox *sandbox);
+/* Whether the file that process `pid` names lies in one of those. `path` may be "". */
+bool attributes_may_change(const struct list *folders, pid_t pid, int dir, const char *path,
+			   bool keeps_link);
+
 struct tracer {
 	const char *root; /* where the box lies; "" at our root */
 	const char *run_folder, *dispatcher;
-	struct list pending; /* execs between their call and their end */
+	struct list free_folders; /* where attributes may change */
+	struct list pending;	  /* execs between their call and their end */
 };
 
 /* Takes on a child that waits for us, and with it all that it will start. */

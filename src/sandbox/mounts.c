@@ -1,7 +1,9 @@
 /* Every mount of a box, in order: its layers, crossbox's tools, /proc, /dev and /tmp, and those
  * that the plan asks for. One that every box gets is a step of mount_system. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -54,6 +56,8 @@ static struct list places_to_make(const struct new_root *root)
 	char resolved[PATH_MAX];
 
 	LIST_ADD(&wanted, "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf");
+	if (root->sandbox->certificates.count)
+		list_add(&wanted, CERTIFICATES_PLACE);
 	if (!root->plan->shows_sys)
 		list_add(&wanted, PROCESSORS_PLACE);
 	if (!root->plan->keeps_etc)
@@ -95,9 +99,18 @@ static int mount_root_overlay(struct new_root *root, struct error *err)
 	struct mount overlay = {MOUNT_OVERLAY, root->lower, "/root", .upper = root->plan->upper};
 
 	if (!overlay.upper.changes) {
-		overlay.upper.changes = path_join(fd_path(root->scratch), "changes");
-		overlay.upper.work = path_join(fd_path(root->scratch), "work");
-		if (mkdir(overlay.upper.changes, 0755) < 0 || mkdir(overlay.upper.work, 0755) < 0)
+		const char *disk = root->sandbox->disk.folder;
+		/* A volatile overlay cannot be mounted twice, so each try has folders of its own.
+		 */
+		const char *folder =
+			disk ? mkdtemp(path_join(disk, "XXXXXX")) : fd_path(root->scratch);
+
+		if (folder)
+			overlay.upper = (struct upper){path_join(folder, "changes"),
+						       path_join(folder, "work")};
+		overlay.is_volatile = disk != NULL;
+		if (!folder || mkdir(overlay.upper.changes, 0755) < 0 ||
+		    mkdir(overlay.upper.work, 0755) < 0)
 			return fail_errno(err, "cannot make the root's upper folder");
 	}
 	claim_folders(root, overlay.upper.changes);
@@ -108,23 +121,29 @@ static int mount_root_overlay(struct new_root *root, struct error *err)
 		error_add_line(
 			err,
 			"a folder that keeps changes must be on a local disk, not on overlayfs or NFS");
-	return refuse(root->sandbox, FEATURE_OVERLAY);
+	return refuse(root->sandbox, FEATURE_OVERLAY, err);
 }
 
 static int mount_layers(struct new_root *root, struct error *err)
 {
 	bool has_overlay = root->sandbox->modes.overlay;
+	const char *copy = root->sandbox->disk.copy;
+	int result = 0;
 
 	if (has_overlay && mount_root_overlay(root, err) < 0)
 		return -1;
-	if (has_overlay || mount_new(root->scratch, "/root", "tmpfs", PLAIN,
-				     tmpfs_options(root->plan, "755")) == 0)
+	if (copy)
+		result = mount_bind(root->scratch, "/root", copy, false);
+	else if (!has_overlay)
+		result = mount_new(root->scratch, "/root", "tmpfs", PLAIN,
+				   tmpfs_options(root->plan, "755"));
+	if (result == 0)
 		root->fd = openat(root->scratch, "root", O_PATH | O_CLOEXEC);
 	/* The new root lies below the store. A recursive bind of a folder above that, such as HOME,
 	 * would hold a copy of the whole root again, unless the root is unbindable. */
 	if (root->fd < 0 || mount(NULL, fd_path(root->fd), NULL, MS_UNBINDABLE, NULL) < 0)
 		return fail_errno(err, "cannot mount the root");
-	if (has_overlay)
+	if (has_overlay || copy)
 		return 0;
 
 	struct list places = places_to_make(root);
@@ -138,8 +157,9 @@ static int mount_tools(struct new_root *root, struct error *err)
 
 	if (!plan->view)
 		return 0;
-	if ((plan->root && mount_bind(root->fd, TOOLS_FOLDER,
-				      path_join(plan->view, VIEW_ROOT TOOLS_FOLDER), true) < 0) ||
+	if (((plan->root || root->sandbox->disk.copy) &&
+	     mount_bind(root->fd, TOOLS_FOLDER, path_join(plan->view, VIEW_ROOT TOOLS_FOLDER),
+			true) < 0) ||
 	    mount_new(root->fd, TOOLS_RUN, "tmpfs", PLAIN, "mode=755") < 0)
 		return fail_errno(err, "cannot mount " TOOLS_FOLDER);
 	root->sandbox->run_folder = TOOLS_RUN;
@@ -148,13 +168,27 @@ static int mount_tools(struct new_root *root, struct error *err)
 	return binfmt_mount(root->sandbox, root->fd, BINFMT_FOLDER, err);
 }
 
+/* The kernel lets the host's root write /proc/sys and the like without any capability, and a new
+ * mode or owner of any entry shows in every /proc. Only the processes' folders stay writable. */
+static int protect_proc(const struct new_root *root, struct error *err)
+{
+	int fd = inroot_open(root->fd, "/proc", O_RDONLY | O_DIRECTORY, 0), result = 0;
+	DIR *proc = fd < 0 ? NULL : fdopendir(fd);
+
+	if (!proc)
+		return fail_errno(err, "cannot list /proc");
+	for (struct dirent *entry; result == 0 && (entry = readdir(proc));) {
+		if (entry->d_type == DT_LNK || strchr(".0123456789", entry->d_name[0]))
+			continue;
+		if (mount_bind(fd, entry->d_name, path_join(fd_path(fd), entry->d_name), true) < 0)
+			result = fail_errno(err, "cannot make /proc/%s read-only", entry->d_name);
+	}
+	closedir(proc);
+	return result;
+}
+
 static int mount_proc(struct new_root *root, struct error *err)
 {
-	/* The kernel lets the host's root write these without any capability. */
-	static const char *const controls[] = {"/proc/sys", "/proc/sysrq-trigger",
-					       "/proc/irq", "/proc/bus",
-					       "/proc/fs",  "/proc/acpi"};
-
 	if (!root->sandbox->modes.own_proc) {
 		if (mount_bind(root->fd, "/proc", "/proc", false) < 0)
 			return fail_errno(err, "cannot mount /proc");
@@ -163,12 +197,7 @@ static int mount_proc(struct new_root *root, struct error *err)
 	}
 	if (root->sandbox->host_uid != 0 || root->plan->allows_proc_writes)
 		return 0;
-	TABLE_EACH (control, controls)
-		if (faccessat(root->fd, *control + 1, F_OK, 0) == 0 &&
-		    mount_bind(root->fd, *control, path_join(fd_path(root->fd), *control), true) <
-			    0)
-			return fail_errno(err, "cannot make %s read-only", *control);
-	return 0;
+	return protect_proc(root, err);
 }
 
 static int mount_devices(const struct new_root *root, struct error *err)
@@ -188,8 +217,11 @@ static int mount_devices(const struct new_root *root, struct error *err)
 
 	AUTO_CLOSE int dev = inroot_open(root->fd, "/dev", O_PATH, 0);
 
+	/* On a read-only mount a device can be written, but root cannot change its mode or owner.
+	 */
 	TABLE_EACH (device, devices)
-		if (path_exists(*device) && mount_bind(root->fd, *device, *device, false) < 0)
+		if (path_exists(*device) &&
+		    mount_bind(root->fd, *device, *device, root->sandbox->host_uid == 0) < 0)
 			return fail_errno(err, "cannot mount %s", *device);
 	TABLE_EACH (link, links)
 		if (symlinkat((*link)[1], dev, (*link)[0]) < 0)
@@ -277,12 +309,17 @@ static int switch_root(struct new_root *root, struct error *err)
 			    "cannot change the root in a user namespace");
 }
 
-int root_enter(struct sandbox *sandbox, struct error *err)
+const char *root_source(const struct sandbox *sandbox)
 {
 	const struct plan *plan = sandbox->plan;
 	const char *tree = sandbox->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
-	struct new_root root = {sandbox, plan,
-				plan->root ? plan->root : path_join(plan->view, tree), -1, -1};
+
+	return plan->root ? plan->root : path_join(plan->view, tree);
+}
+
+int root_enter(struct sandbox *sandbox, struct error *err)
+{
+	struct new_root root = {sandbox, sandbox->plan, root_source(sandbox), -1, -1};
 	mode_t mask = umask(0);
 
 	sandbox->root = "";

@@ -65,7 +65,10 @@ struct plan {
 	const char *hostname; /* NULL keeps the host's */
 	uid_t uid;
 	gid_t gid;
-	bool acts_as_root; /* chown and setuid succeed without effect; permissions do not bind */
+	/* Permissions do not bind, and chown and setuid succeed: without effect, unless the caller
+	 * is root. A caller who is root and stays uid 0 gets that without asking. */
+	bool acts_as_root;
+	bool maps_one_id; /* even for a caller who is root */
 	bool shares_network, shares_ipc;
 	bool shares_session; /* it stays in the caller's session and process group */
 	/* Without namespaces, writes are not confined, and HOME and TMPDIR stay the caller's. */

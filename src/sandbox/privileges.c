@@ -4,20 +4,26 @@
 
 #include "sandbox/internal.h"
 
-/* What lets uid 0 treat files as root does. They hold only for files of the one mapped user. */
-enum { ROOT_LIKE = 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER };
+enum {
+	/* With one id mapped, these let uid 0 treat that user's files as root does. */
+	ROOT_LIKE = 1 << CAP_DAC_OVERRIDE | 1 << CAP_FOWNER,
+	/* Init traces and ends processes that have become another user. */
+	OVER_PROCESSES = 1 << CAP_SYS_PTRACE | 1 << CAP_KILL,
+};
 
-static int keep_only(uint64_t kept)
+/* An exec by uid 0 gets no more than the bounding set, so `own` ends there. */
+static int keep_only(uint64_t passed_on, uint64_t own)
 {
 	cap_t set = cap_init();
 	int result = set ? 0 : -1;
 
 	for (cap_value_t each = 0; result == 0 && each < cap_max_bits(); each++) {
-		if (kept >> each & 1)
+		if ((passed_on | own) >> each & 1)
 			result = cap_set_flag(set, CAP_PERMITTED, 1, &each, CAP_SET) |
 				 cap_set_flag(set, CAP_EFFECTIVE, 1, &each, CAP_SET);
-		else if (prctl(PR_CAPBSET_DROP, each) < 0 && errno != EPERM)
-			result = -1; /* with EPERM we have no capabilities to begin with */
+		/* With EPERM we may not change that set, and no_new_privs holds an exec to ours. */
+		if (!(passed_on >> each & 1) && prctl(PR_CAPBSET_DROP, each) < 0 && errno != EPERM)
+			result = -1;
 	}
 	if (result == 0)
 		result = cap_set_proc(set);
@@ -25,24 +31,41 @@ static int keep_only(uint64_t kept)
 	return result;
 }
 
-static bool has(cap_value_t capability)
+uint64_t privileges_held(void)
 {
 	cap_t own = cap_get_proc();
-	cap_flag_value_t value = CAP_CLEAR;
+	uint64_t held = 0;
 
-	cap_get_flag(own, capability, CAP_PERMITTED, &value);
+	for (cap_value_t each = 0; own && each < cap_max_bits(); each++) {
+		cap_flag_value_t value = CAP_CLEAR;
+
+		cap_get_flag(own, each, CAP_EFFECTIVE, &value);
+		held |= (uint64_t)(value == CAP_SET) << each;
+	}
 	cap_free(own);
-	return value == CAP_SET;
+	return held;
+}
+
+uint64_t privileges_kept(const struct sandbox *sandbox)
+{
+	const struct superuser *root = &sandbox->superuser;
+
+	/* There a process that became another user could be neither traced nor ended. */
+	if (!sandbox->modes.namespaces)
+		return root->capabilities & OVER_FILES;
+	if (root->maps_others)
+		return root->capabilities & (OVER_FILES | MAY_SET_IDS | 1 << CAP_KILL);
+	return root->is_caller || sandbox->plan->acts_as_root ? ROOT_LIKE : 0;
 }
 
 int privileges_drop(const struct sandbox *sandbox, struct error *err)
 {
 	const struct plan *plan = sandbox->plan;
 	bool keeps_all = plan->is_unconfined || (plan->root_keeps_capabilities && plan->uid == 0);
-	bool is_root_like = plan->acts_as_root && has(CAP_DAC_OVERRIDE) && has(CAP_FOWNER);
+	uint64_t kept = privileges_kept(sandbox);
 
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-	    (!keeps_all && keep_only(is_root_like ? ROOT_LIKE : 0) < 0))
+	    (!keeps_all && keep_only(kept, kept & MAY_SET_IDS ? OVER_PROCESSES : 0) < 0))
 		return fail_errno(err, "cannot drop privileges");
 	return 0;
 }

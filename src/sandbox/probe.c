@@ -22,7 +22,7 @@ static int try_tracing(struct sandbox *sandbox, struct error *err)
 
 	kill(child, SIGKILL);
 	process_wait(child);
-	return result < 0 ? refuse(sandbox, FEATURE_PTRACE) : 0;
+	return result < 0 ? refuse(sandbox, FEATURE_PTRACE, err) : 0;
 }
 
 static int try_feature(struct sandbox *sandbox, enum feature feature, struct error *err)
@@ -68,14 +68,15 @@ static int try_in_child(struct sandbox *sandbox, enum feature feature, struct er
 	close(ends[1]);
 	if (child < 0)
 		return -1;
-	if (process_wait(child) != 0) {
-		error_set(err, 0, "the process that tried it was killed");
-		return refuse(sandbox, feature);
-	}
+
+	int status = process_wait(child);
+
+	if (status != 0)
+		return refusal_of_death(sandbox, feature, status, err);
 	if (!message_receive(ours, &message))
 		return 0;
 	*err = message.err;
-	return refuse(sandbox, (enum feature)message.value);
+	return refuse(sandbox, (enum feature)message.value, err);
 }
 
 int feature_probe(enum feature feature, enum feature *refused, struct error *err)
@@ -103,5 +104,7 @@ bool sandbox_has_namespaces(void)
 	enum feature refused;
 	struct error ignored;
 
-	return feature_probe(FEATURE_NAMESPACES, &refused, &ignored) == 0;
+	/* After a failure that may pass, a run would have them or not run at all. */
+	return feature_probe(FEATURE_NAMESPACES, &refused, &ignored) == 0 ||
+	       refused == FEATURE_NONE;
 }

@@ -7,9 +7,8 @@
 #include "base/process.h"
 #include "sandbox/internal.h"
 
-static void choose_first(const struct plan *plan, struct modes *modes)
+static void choose_first(const struct plan *plan, bool namespaces, struct modes *modes)
 {
-	bool namespaces = plan->isolation != ISOLATION_NONE;
 
 	*modes = (struct modes){plan->exec_mode, namespaces, namespaces, namespaces,
 				.own_network = namespaces && !plan->shares_network};
@@ -31,6 +30,9 @@ static bool fall_back(const struct plan *plan, enum feature feature, struct mode
 	case FEATURE_PROC:
 		modes->own_proc = false;
 		return true;
+	case FEATURE_NETWORK:
+		modes->own_network = false;
+		return true;
 	case FEATURE_OVERLAY:
 		modes->overlay = false;
 		return !plan->upper.changes;
@@ -39,7 +41,8 @@ static bool fall_back(const struct plan *plan, enum feature feature, struct mode
 		return plan->exec_mode == EXEC_AUTO;
 	case FEATURE_PTRACE:
 		modes->exec = EXEC_WRAP;
-		return plan->exec_mode == EXEC_AUTO;
+		modes->lacks_ptrace = true;
+		return plan->exec_mode == EXEC_AUTO || plan->exec_mode == EXEC_WRAP;
 	default:
 		return false;
 	}
@@ -71,6 +74,11 @@ static const char *needs_namespaces(const struct plan *plan)
 	return plan->needs_namespaces;
 }
 
+static bool needs_attribute_guard(const struct sandbox *sandbox)
+{
+	return sandbox->superuser.is_caller && !sandbox->modes.namespaces && landlock_version();
+}
+
 static int check_modes(const struct plan *plan, struct outcome *outcome, struct error *err)
 {
 	const struct modes *modes = &outcome->modes;
@@ -91,8 +99,10 @@ static int check_modes(const struct plan *plan, struct outcome *outcome, struct 
 }
 
 /* One line, however much was lost. Trace in place of binfmt loses nothing. */
-static void warn_of_fallbacks(const struct plan *plan, const struct modes *modes)
+static void warn_of_fallbacks(const struct sandbox *sandbox)
 {
+	const struct plan *plan = sandbox->plan;
+	const struct modes *modes = &sandbox->modes;
 	bool lost_namespaces = !modes->namespaces && plan->isolation == ISOLATION_AUTO;
 	struct list losses = {0};
 
@@ -102,32 +112,52 @@ static void warn_of_fallbacks(const struct plan *plan, const struct modes *modes
 			"no namespaces, so the command can read the host's files and use its network");
 	else if (lost_namespaces)
 		list_add(&losses, "no namespaces and no Landlock, so the command is not confined");
+	if (superuser_loses_rights(&sandbox->superuser) && modes->namespaces)
+		list_add(
+			&losses,
+			"root cannot map other users here (CAP_SETUID, CAP_SETGID), so it has no rights over their files");
+	else if (lost_namespaces && superuser_is_shut_out(sandbox))
+		list_add(
+			&losses,
+			"root would need CAP_SETUID and CAP_SETGID to write another user's folder from a namespace");
+	if (modes->namespaces && !modes->own_network && !plan->shares_network)
+		list_add(
+			&losses,
+			"no network namespace, so a filter cuts the network, and loopback with it");
 	if (modes->namespaces && !modes->own_proc)
 		list_add(&losses, "/proc is masked, so the command can see the host's processes");
-	if (modes->namespaces && !modes->overlay)
-		list_add(&losses, "no overlay, so the box's own files are read-only");
+	if (modes->namespaces && !modes->overlay && !sandbox->disk.copy)
+		list_add(&losses,
+			 "no overlay, so the box's own files are read-only without --writable");
 	if (modes->exec == EXEC_WRAP && plan->exec_mode == EXEC_AUTO &&
 	    (plan->view || plan->in_image))
 		list_add(&losses, "no ptrace, so programs built during the run cannot start");
+	if (modes->lacks_ptrace && needs_attribute_guard(sandbox))
+		list_add(&losses, "without ptrace root can change the owner and mode of any file");
 	if (losses.count && !plan->is_quiet)
 		notice("warning: %s (see `crossbox doctor`)", text_join(&losses, "; "));
 }
+
+enum { INIT_DIED = -2 };
 
 static int await_setup(struct sandbox *sandbox, struct outcome *outcome, struct error *err)
 {
 	struct message message;
 
-	if (!message_receive(sandbox->channel, &message)) {
-		/* A seccomp profile may kill for a mount instead of refusing it. */
-		error_set(err, 0, "the sandbox was killed while it was being set up");
-		return refuse(sandbox,
-			      sandbox->modes.namespaces ? FEATURE_NAMESPACES : FEATURE_NONE);
+	if (!message_receive(sandbox->channel, &message))
+		return INIT_DIED;
+	if (message.kind == MESSAGE_MAP) {
+		int result = namespaces_map_others(sandbox, message.fd, err);
+
+		fd_close(&message.fd);
+		return result < 0 ? -1 : await_setup(sandbox, outcome, err);
 	}
 	if (message.kind == MESSAGE_FAILED) {
 		*err = message.err;
-		return refuse(sandbox, (enum feature)message.value);
+		sandbox->refused = (enum feature)message.value;
+		return -1;
 	}
-	warn_of_fallbacks(sandbox->plan, &sandbox->modes);
+	warn_of_fallbacks(sandbox);
 	return supervise(sandbox, outcome, err);
 }
 
@@ -141,6 +171,7 @@ static int try_once(struct sandbox *sandbox, struct outcome *outcome, struct err
 
 	pid_t init = namespaces_fork(sandbox, err);
 
+	sandbox->init = init;
 	sandbox->channel = ends[init == 0];
 	fd_close(&ends[init != 0]);
 	if (init == 0)
@@ -149,9 +180,14 @@ static int try_once(struct sandbox *sandbox, struct outcome *outcome, struct err
 	int result = init < 0 ? -1 : await_setup(sandbox, outcome, err);
 
 	close(sandbox->channel);
-	if (init > 0)
-		process_wait(init);
-	return result;
+
+	int status = init > 0 ? process_wait(init) : 0;
+
+	if (result != INIT_DIED)
+		return result;
+	return refusal_of_death(sandbox,
+				sandbox->modes.namespaces ? FEATURE_NAMESPACES : FEATURE_NONE,
+				status, err);
 }
 
 static int try_with_fallbacks(struct sandbox *sandbox, struct outcome *outcome, struct error *err)
@@ -159,8 +195,11 @@ static int try_with_fallbacks(struct sandbox *sandbox, struct outcome *outcome, 
 	do {
 		sandbox->modes = outcome->modes;
 		sandbox->refused = FEATURE_NONE;
-		if (check_modes(sandbox->plan, outcome, err) < 0)
+		sandbox->guards_attributes =
+			!sandbox->modes.lacks_ptrace && needs_attribute_guard(sandbox);
+		if (check_modes(sandbox->plan, outcome, err) < 0 || disk_prepare(sandbox, err) < 0)
 			return -1;
+		outcome->modes = sandbox->modes;
 		if (try_once(sandbox, outcome, err) == 0)
 			return 0;
 	} while (fall_back(sandbox->plan, sandbox->refused, &outcome->modes));
@@ -175,13 +214,51 @@ static int try_with_fallbacks(struct sandbox *sandbox, struct outcome *outcome, 
 	return advise(err, "%s\n%s", blocker.cause, blocker.workaround);
 }
 
+/* Root that cannot map the owner of its working folder could not write there from a namespace. */
+static bool tries_namespaces(const struct sandbox *sandbox)
+{
+	const struct plan *plan = sandbox->plan;
+
+	if (plan->isolation != ISOLATION_AUTO)
+		return plan->isolation == ISOLATION_NAMESPACE;
+	return !superuser_is_shut_out(sandbox) || needs_namespaces(plan);
+}
+
+static int open_input(struct sandbox *sandbox, struct error *err)
+{
+	const struct plan *plan = sandbox->plan;
+
+	sandbox->starts_in_background = !plan->shares_session && in_background();
+	if (!sandbox->starts_in_background || plan->has_terminal ||
+	    plan->streams[STDIN_FILENO] >= 0)
+		return 0;
+	return terminal_open(sandbox, &sandbox->input_master, &sandbox->input_slave, err);
+}
+
+static void explain_missed_disk(const struct sandbox *sandbox, const struct outcome *outcome)
+{
+	if (sandbox->disk.is_missed && outcome->modes.overlay && outcome->status &&
+	    !sandbox->plan->is_quiet)
+		notice("if the command removed a folder of the box (\"Input/output error\"): before Linux 6.6 "
+		       "that needs the changes on a local disk\n"
+		       "set TMPDIR to one and leave out --tmpfs-size, or give --writable");
+}
+
 int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *err)
 {
-	struct sandbox sandbox = {.plan = plan, .host_uid = geteuid(), .host_gid = getegid()};
+	struct sandbox sandbox = {.plan = plan,
+				  .host_uid = geteuid(),
+				  .host_gid = getegid(),
+				  .superuser = superuser_find(plan),
+				  .certificates = certificates_gather(plan),
+				  .input_master = -1,
+				  .input_slave = -1};
+	AUTO_CLOSE int jobserver = jobserver_open(plan);
 	sigset_t forwarded;
 
+	sandbox.jobserver = jobserver;
 	*outcome = (struct outcome){.stats = -1};
-	choose_first(plan, &outcome->modes);
+	choose_first(plan, tries_namespaces(&sandbox), &outcome->modes);
 	if (plan->status_fd > STDERR_FILENO)
 		fcntl(plan->status_fd, F_SETFD, FD_CLOEXEC);
 	if (limits_begin(plan, sandbox.limits, err) < 0)
@@ -191,8 +268,15 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 	forwarded_signals(&forwarded);
 	sigprocmask(SIG_BLOCK, &forwarded, &sandbox.caller_mask);
 
-	int result = try_with_fallbacks(&sandbox, outcome, err);
+	int result =
+		open_input(&sandbox, err) < 0 ? -1 : try_with_fallbacks(&sandbox, outcome, err);
 
+	if (result < 0)
+		shortage_explain(err);
+	explain_missed_disk(&sandbox, outcome);
+	disk_release(&sandbox.disk);
+	fd_close(&sandbox.input_master);
+	fd_close(&sandbox.input_slave);
 	limits_end(sandbox.limits);
 	sigprocmask(SIG_SETMASK, &sandbox.caller_mask, NULL);
 	return result;

@@ -9,6 +9,7 @@ struct modes {
 	enum exec_mode exec;
 	bool namespaces, own_proc, overlay;
 	bool own_network; /* it has a network namespace */
+	bool lacks_ptrace;
 };
 
 struct outcome {
@@ -21,7 +22,8 @@ struct outcome {
 };
 
 /* Runs the command to its end, in the best modes that the plan allows and the machine grants.
- * They are found by trying. Nothing that the command started is left when this returns. */
+ * They are found by trying. Nothing that the command started is left when this returns.
+ * If a SIGINT of ours ended the command, this process will end by SIGINT too when it exits. */
 int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *err);
 
 bool sandbox_has_namespaces(void);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "sandbox/internal.h"
@@ -17,8 +18,9 @@ static const int absent[] = {
 };
 
 /* With one id mapped these could only fail, and tar, dpkg and apt do not expect that of root. */
-static const int pretended[] = {
-	SCMP_SYS(chown),     SCMP_SYS(fchown),	  SCMP_SYS(lchown),    SCMP_SYS(fchownat),
+static const int owner_setters[] = {SCMP_SYS(chown), SCMP_SYS(fchown), SCMP_SYS(lchown),
+				    SCMP_SYS(fchownat)};
+static const int id_setters[] = {
 	SCMP_SYS(setuid),    SCMP_SYS(setgid),	  SCMP_SYS(setreuid),  SCMP_SYS(setregid),
 	SCMP_SYS(setresuid), SCMP_SYS(setresgid), SCMP_SYS(setgroups),
 };
@@ -72,8 +74,25 @@ static void refuse_setuid_files(struct filter *filter)
 	add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), SYSCALL_OPENAT2, 0, NULL);
 }
 
-static void add_guards(struct filter *filter, const struct plan *plan)
+static bool pretends_owners(const struct sandbox *sandbox)
 {
+	const struct superuser *root = &sandbox->superuser;
+
+	return (root->is_caller || sandbox->plan->acts_as_root) &&
+	       !(root->knows_others && privileges_kept(sandbox) >> CAP_CHOWN & 1);
+}
+
+/* Without namespaces no package can be installed, so only --uid 0 asks for the pretence. */
+static bool pretends_ids(const struct sandbox *sandbox)
+{
+	return (sandbox->plan->acts_as_root ||
+		(sandbox->superuser.is_caller && sandbox->modes.namespaces)) &&
+	       !(privileges_kept(sandbox) & MAY_SET_IDS);
+}
+
+static void add_guards(struct filter *filter, const struct sandbox *sandbox)
+{
+	const struct plan *plan = sandbox->plan;
 	static const unsigned typing[] = {TIOCSTI, TIOCLINUX};
 
 	TABLE_EACH (call, absent)
@@ -83,11 +102,21 @@ static void add_guards(struct filter *filter, const struct plan *plan)
 	TABLE_EACH (request, typing)
 		add_rule(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(ioctl), 1,
 			 &SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, *request));
-	if (plan->acts_as_root)
-		TABLE_EACH (call, pretended)
+	if (pretends_owners(sandbox))
+		TABLE_EACH (call, owner_setters)
 			add_rule(filter, SCMP_ACT_ERRNO(0), *call, 0, NULL);
-	else if (!plan->allows_setuid_files)
+	if (pretends_ids(sandbox))
+		TABLE_EACH (call, id_setters)
+			add_rule(filter, SCMP_ACT_ERRNO(0), *call, 0, NULL);
+	if (!plan->acts_as_root && !sandbox->superuser.is_caller && !plan->allows_setuid_files)
 		refuse_setuid_files(filter);
+	/* In place of a network namespace. */
+	if (sandbox->modes.namespaces && !sandbox->modes.own_network && !plan->shares_network)
+		add_rule(filter, SCMP_ACT_ERRNO(ENETUNREACH), SCMP_SYS(socket), 1,
+			 &SCMP_A0(SCMP_CMP_NE, AF_UNIX));
+	/* Of two rules for one call the first holds, so a pretended chown stays that. */
+	for (size_t i = 0; sandbox->guards_attributes && attribute_call_at(i); i++)
+		add_rule(filter, SCMP_ACT_TRACE(0), (int)attribute_call_at(i)->number, 0, NULL);
 }
 
 static int build_and_load(scmp_filter_ctx context, const struct sandbox *sandbox)
@@ -101,8 +130,12 @@ static int build_and_load(scmp_filter_ctx context, const struct sandbox *sandbox
 
 	if (filter.result == 0)
 		filter.result = seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, on_32_bit);
+	/* Before Linux 5.16 a filter turns on mitigations against speculation, which slow a
+	 * compiler and protect only the filtered process. This fails where the kernel lacks the
+	 * flag. */
+	seccomp_attr_set(context, SCMP_FLTATR_CTL_SSB, 1);
 	if (!plan->is_unconfined)
-		add_guards(&filter, plan);
+		add_guards(&filter, sandbox);
 	if (sandbox->modes.exec == EXEC_TRACE) {
 		add_rule(&filter, SCMP_ACT_TRACE(0), SCMP_SYS(execve), 0, NULL);
 		add_rule(&filter, SCMP_ACT_TRACE(0), SCMP_SYS(execveat), 0, NULL);
@@ -122,10 +155,13 @@ int filter_install(const struct sandbox *sandbox, struct error *err)
 	if (result == 0)
 		return 0;
 	/* Wrap mode without namespaces is what is left when a machine grants nothing. */
-	if (!sandbox->modes.namespaces && sandbox->modes.exec == EXEC_WRAP) {
+	if (!sandbox->modes.namespaces && sandbox->modes.exec == EXEC_WRAP &&
+	    (is_refusal(errno) || errno == ECANCELED)) {
 		notice("warning: this machine refuses a seccomp filter, so the run has none");
 		return 0;
 	}
 	error_set(err, errno, "cannot install the seccomp filter");
+	if (err->code == ENOMEM)
+		return -1;
 	return advise(err, "run with --isolation=none --exec=wrap, which can do without");
 }

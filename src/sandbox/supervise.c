@@ -1,5 +1,7 @@
 /* The runner while the command runs. */
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -10,7 +12,7 @@
 #include "base/status.h"
 #include "sandbox/internal.h"
 
-enum { GRACE_SECONDS = 3, SYSCALL_PIDFD_OPEN = 434 };
+enum { GRACE_SECONDS = 3, TICK_MILLISECONDS = 50, SYSCALL_PIDFD_OPEN = 434 };
 enum { WATCH_CHANNEL, WATCH_SIGNALS, WATCH_CALLER, WATCH_TERMINAL, WATCHES = WATCH_TERMINAL + 2 };
 
 static const struct {
@@ -26,9 +28,10 @@ struct supervisor {
 	const struct sandbox *sandbox;
 	struct outcome *outcome;
 	struct terminal terminal;
-	pid_t caller;	 /* 0 if the run is to outlive it */
-	double deadline; /* 0 for none */
-	bool started, timed_out;
+	pid_t caller;	  /* 0 if the run is to outlive it */
+	double deadline;  /* 0 for none */
+	double next_look; /* for a process that reads the terminal */
+	bool started, timed_out, was_interrupted;
 };
 
 void forwarded_signals(sigset_t *set)
@@ -54,10 +57,20 @@ static void report_start(const struct sandbox *sandbox, pid_t pid)
 		      sandbox->modes.namespaces ? "namespace" : "none", pid));
 }
 
+/* A shell whose child exits after Ctrl-C, even with 130, takes it that the child has dealt with the
+ * signal, and goes on with its script. This runs at exit, so that every verb cleans up first. */
+static void end_as_interrupted(void)
+{
+	fflush(NULL);
+	process_end_as(SIGINT);
+}
+
 static void finish(struct supervisor *self, int wait_status)
 {
 	struct outcome *outcome = self->outcome;
 
+	if (self->was_interrupted && WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGINT)
+		atexit(end_as_interrupted);
 	outcome->wait_status = wait_status;
 	outcome->status = self->timed_out ? STATUS_TIMEOUT : exit_status_of(wait_status);
 	report(self->sandbox,
@@ -73,6 +86,7 @@ static void forward(struct supervisor *self, int fd)
 
 	if (read(fd, &info, sizeof(info)) != sizeof(info))
 		return;
+	self->was_interrupted |= info.ssi_signo == SIGINT;
 	if (terminal_takes_signal(&self->terminal, (int)info.ssi_signo))
 		return;
 	/* The terminal signals the whole group, so a command in it would get this one twice. */
@@ -103,13 +117,37 @@ static void check_clock_and_caller(struct supervisor *self, struct pollfd *calle
 	}
 }
 
+/* Returns whether it has to be called again soon: no signal says that a running job was brought to
+ * the foreground. */
+static bool follow_job(struct supervisor *self)
+{
+	const struct sandbox *sandbox = self->sandbox;
+	struct terminal *terminal = &self->terminal;
+	bool is_behind = !sandbox->plan->shares_session && in_background();
+	bool has_stand_in = terminal->master >= 0 && terminal->is_input_only;
+
+	terminal_follow(terminal, !is_behind);
+	if ((is_behind || terminal->leaves_input) && clock_seconds() >= self->next_look) {
+		self->next_look = clock_seconds() + TICK_MILLISECONDS / 2e3;
+		if (session_reads(sandbox->init,
+				  has_stand_in ? sandbox->input_slave : STDIN_FILENO)) {
+			terminal->leaves_input = false;
+			if (is_behind)
+				kill(0, SIGTTIN);
+		}
+	}
+	return is_behind || has_stand_in;
+}
+
 /* Returns 1 at the end of the run. */
 static int handle_message(struct supervisor *self, struct error *err)
 {
 	struct message message;
 
 	if (!message_receive(self->sandbox->channel, &message)) {
-		finish(self, SIGKILL); /* init was killed, and the kernel took the rest */
+		notice("the sandbox's first process was killed, which ends the run\n"
+		       "see whether memory ran out, and try again");
+		finish(self, SIGKILL);
 		return 1;
 	}
 	switch (message.kind) {
@@ -124,7 +162,7 @@ static int handle_message(struct supervisor *self, struct error *err)
 		self->started = true;
 		return 0;
 	case MESSAGE_TERMINAL:
-		terminal_attach(&self->terminal, message.fd);
+		terminal_attach(&self->terminal, message.fd, false);
 		return 0;
 	case MESSAGE_STOPPED:
 		terminal_restore(&self->terminal);
@@ -167,12 +205,15 @@ int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct err
 		return fail_errno(err, "cannot watch for signals");
 	if (sandbox->plan->limits.seconds)
 		self.deadline = clock_seconds() + (double)sandbox->plan->limits.seconds;
+	if (sandbox->input_master >= 0)
+		terminal_attach(&self.terminal, sandbox->input_master, true);
 	message_send(sandbox->channel, MESSAGE_GO, 0, -1, NULL);
 	while (result == 0) {
-		bool must_tick = self.deadline > 0 || (self.caller && caller_fd < 0);
+		bool must_tick =
+			follow_job(&self) || self.deadline > 0 || (self.caller && caller_fd < 0);
 
 		terminal_watch(&self.terminal, &watches[WATCH_TERMINAL]);
-		if (poll(watches, WATCHES, must_tick ? 100 : -1) < 0)
+		if (poll(watches, WATCHES, must_tick ? TICK_MILLISECONDS : -1) < 0)
 			continue;
 		terminal_relay(&self.terminal, &watches[WATCH_TERMINAL]);
 		if (watches[WATCH_SIGNALS].revents)

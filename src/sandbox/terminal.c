@@ -1,11 +1,15 @@
 /* A terminal of the box's own. The runner copies bytes between it and the caller's, so nothing
- * inside ever holds the caller's terminal. */
+ * inside ever holds the caller's terminal, and nothing is read while the job is in the background.
+ *
+ * A run that starts in the background gets one for its input alone. The caller's terminal then
+ * goes on editing and echoing lines, until the command changes the settings of its own. */
 #include "sandbox/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void copy_size(int master)
@@ -16,7 +20,7 @@ static void copy_size(int master)
 		ioctl(master, TIOCSWINSZ, &size);
 }
 
-int terminal_open(int *master, int *slave, struct error *err)
+int terminal_open(const struct sandbox *sandbox, int *master, int *slave, struct error *err)
 {
 	struct termios settings;
 
@@ -24,7 +28,7 @@ int terminal_open(int *master, int *slave, struct error *err)
 	if (*master < 0 || unlockpt(*master) < 0 ||
 	    (*slave = open(ptsname(*master), O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
 		return fail_errno(err, "cannot make a terminal");
-	if (tcgetattr(STDIN_FILENO, &settings) == 0)
+	if (!sandbox->starts_in_background && tcgetattr(STDIN_FILENO, &settings) == 0)
 		tcsetattr(*slave, TCSANOW, &settings);
 	copy_size(*master);
 	return 0;
@@ -38,27 +42,62 @@ static void make_raw(struct terminal *terminal)
 		return;
 	raw = terminal->saved;
 	cfmakeraw(&raw);
+	/* The command's output and Ctrl-C still go the usual way. */
+	if (terminal->is_input_only) {
+		raw.c_oflag = terminal->saved.c_oflag;
+		raw.c_lflag |= terminal->saved.c_lflag & ISIG;
+	}
 	terminal->is_raw = tcsetattr(STDIN_FILENO, TCSANOW, &raw) == 0;
 }
 
 void terminal_restore(struct terminal *terminal)
 {
-	if (terminal->is_raw)
+	if (terminal->is_raw && !in_background())
 		tcsetattr(STDIN_FILENO, TCSADRAIN, &terminal->saved);
 	terminal->is_raw = false;
 }
 
-void terminal_attach(struct terminal *terminal, int master)
+void terminal_attach(struct terminal *terminal, int master, bool is_input_only)
 {
-	terminal->master = master;
+	struct stat status;
+
+	terminal_detach(terminal);
+	*terminal = (struct terminal){master, STDOUT_FILENO, .is_input_only = is_input_only};
 	fcntl(master, F_SETFL, O_NONBLOCK);
-	make_raw(terminal);
+	if (!is_input_only)
+		return;
+	terminal->output = open("/dev/tty", O_WRONLY | O_CLOEXEC);
+	tcgetattr(master, &terminal->first);
+	/* In a pipeline the keys may be meant for a pager. */
+	terminal->leaves_input = fstat(STDOUT_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+static bool wants_keys(const struct terminal *terminal)
+{
+	struct termios now;
+
+	return !terminal->is_input_only ||
+	       (tcgetattr(terminal->master, &now) == 0 && now.c_lflag != terminal->first.c_lflag);
+}
+
+void terminal_follow(struct terminal *terminal, bool is_in_front)
+{
+	if (terminal->master < 0)
+		return;
+	if (is_in_front && !terminal->is_in_front)
+		copy_size(terminal->master);
+	terminal->is_in_front = is_in_front;
+	if (is_in_front && wants_keys(terminal))
+		make_raw(terminal);
+	else
+		terminal_restore(terminal);
 }
 
 void terminal_watch(const struct terminal *terminal, struct pollfd *two)
 {
 	bool is_open = terminal->master >= 0 && !terminal->output_ended;
-	bool takes_input = is_open && !terminal->input_ended && !terminal->typed_size;
+	bool may_read = terminal->is_in_front && (terminal->is_raw || !terminal->leaves_input);
+	bool takes_input = is_open && may_read && !terminal->input_ended && !terminal->typed_size;
 
 	two[0] = (struct pollfd){takes_input ? STDIN_FILENO : -1, POLLIN, 0};
 	two[1] = (struct pollfd){is_open ? terminal->master : -1,
@@ -69,24 +108,32 @@ static bool show_output(struct terminal *terminal)
 {
 	char buffer[16384];
 	ssize_t size = read(terminal->master, buffer, sizeof(buffer));
+	bool is_echoed_already = terminal->is_input_only && !terminal->is_raw;
 
-	if (size > 0)
-		fd_write(STDOUT_FILENO, buffer, (size_t)size);
-	else if (size == 0 || errno != EAGAIN)
+	if (size > 0 && !is_echoed_already)
+		fd_write(terminal->output, buffer, (size_t)size);
+	if (size == 0 || (size < 0 && errno != EAGAIN))
 		terminal->output_ended = true;
 	return size > 0;
 }
 
+static void take_input(struct terminal *terminal, bool has_hung_up)
+{
+	ssize_t size = read(STDIN_FILENO, terminal->typed, sizeof(terminal->typed) - 1);
+	bool is_by_lines = terminal->is_input_only && !terminal->is_raw;
+
+	terminal->input_ended = size < 0 || (size == 0 && (has_hung_up || !is_by_lines));
+	terminal->typed_size = size > 0 ? (size_t)size : 0;
+	/* A line that lacks its end was sent with Ctrl-D. */
+	if (size <= 0 || (is_by_lines && terminal->typed[size - 1] != '\n'))
+		terminal->typed[terminal->typed_size++] = CEOF;
+}
+
 void terminal_relay(struct terminal *terminal, const struct pollfd *two)
 {
-	if (two[0].revents) {
-		ssize_t size = read(STDIN_FILENO, terminal->typed, sizeof(terminal->typed));
-
-		terminal->input_ended = size <= 0;
-		terminal->typed_size = size > 0 ? (size_t)size : 1;
-		if (size <= 0)
-			terminal->typed[0] = CEOF;
-	}
+	/* The job may have been stopped and sent to the background since the poll began. */
+	if (two[0].revents && !in_background())
+		take_input(terminal, two[0].revents & POLLHUP);
 	if (terminal->typed_size) {
 		ssize_t taken = write(terminal->master, terminal->typed, terminal->typed_size);
 
@@ -102,9 +149,8 @@ bool terminal_takes_signal(struct terminal *terminal, int signal)
 {
 	if (terminal->master < 0 || (signal != SIGWINCH && signal != SIGCONT))
 		return false;
-	make_raw(terminal);
 	copy_size(terminal->master);
-	return signal == SIGWINCH;
+	return signal == SIGWINCH && !terminal->is_input_only;
 }
 
 void terminal_detach(struct terminal *terminal)
@@ -114,5 +160,9 @@ void terminal_detach(struct terminal *terminal)
 	while (show_output(terminal))
 		continue;
 	terminal_restore(terminal);
-	close(fd_take(&terminal->master));
+	if (terminal->is_input_only)
+		fd_close(&terminal->output);
+	else
+		close(terminal->master);
+	terminal->master = -1;
 }

@@ -71,6 +71,7 @@ int translate_root(const char *rootfs, struct plan *plan, struct error *err)
 	plan->root_keeps_capabilities = plan->allows_setuid_files = plan->allows_32_bit_calls =
 		true;
 	plan->skips_landlock = plan->allows_proc_writes = plan->allows_system_binds = true;
+	plan->maps_one_id = true;
 	plan->cannot_run_status = 1;
 	plan->is_quiet = true;
 	return 0;

@@ -1,0 +1,76 @@
+/* From version 4.4 make names its jobserver as a FIFO. An older make stops at that name and needs
+ * two descriptors, while ninja can use the FIFO alone. One MAKEFLAGS serves both: make takes the
+ * last value and accepts a shortened option, which ninja does not know and passes over. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sandbox/internal.h"
+
+#define OPTION "--jobserver-auth="
+#define SHORTENED "--jobserver-aut="
+
+/* Where the last value ends in `flags`, if it is a FIFO's name. Variables follow " -- ". */
+static const char *find_fifo(const char *flags, char **fifo)
+{
+	const char *variables = strstr(flags, " -- "), *value = NULL;
+
+	for (const char *at = flags; (at = strstr(at, OPTION)) && (!variables || at < variables);)
+		value = at += strlen(OPTION);
+	if (!value || !(value = after_prefix(value, "fifo:")))
+		return NULL;
+	*fifo = allocate(strlen(value) + 1);
+	for (char *to = *fifo; *value && *value != ' '; value++) {
+		if (*value == '\\' && value[1])
+			value++;
+		*to++ = *value;
+	}
+	return value;
+}
+
+int jobserver_open(const struct plan *plan)
+{
+	const char *flags = plan->has_exact_env ? NULL : env_get(&plan->env, "MAKEFLAGS");
+	struct stat status;
+	char *fifo;
+
+	if (!flags || !find_fifo(flags, &fifo) || stat(fifo, &status) < 0 ||
+	    !S_ISFIFO(status.st_mode))
+		return -1;
+	return open(fifo, O_RDWR | O_CLOEXEC);
+}
+
+/* By an option that came with the FIFO; asking for the version would cost a start under qemu. */
+static bool reads_fifos(const char *make)
+{
+	static const char sign[] = "jobserver-style";
+	size_t size;
+	const char *program = file_read(AT_FDCWD, make, 1 << 24, &size);
+
+	return program && memmem(program, size, sign, strlen(sign));
+}
+
+/* A new make keeps the FIFO, since it would hand descriptors on to a ninja below it. */
+static bool has_only_new_makes(const char *folders)
+{
+	const char *make = path_search("make", folders), *gmake = path_search("gmake", folders);
+
+	return make && reads_fifos(make) && (!gmake || reads_fifos(gmake));
+}
+
+void jobserver_share(int fd, struct list *env)
+{
+	const char *flags = env_get(env, "MAKEFLAGS");
+	char *fifo;
+	const char *rest = flags ? find_fifo(flags, &fifo) : NULL;
+
+	if (!rest || (path_exists(fifo) && has_only_new_makes(env_get(env, "PATH"))))
+		return;
+
+	/* Above those that a shell script can name. For a FIFO that is gone both are -1, and make
+	 * says that it goes on with one job. */
+	int reading = fcntl(fd, F_DUPFD, 10), writing = fcntl(fd, F_DUPFD, 10);
+
+	env_set(env, format("MAKEFLAGS=%.*s " SHORTENED "%d,%d%s", (int)(rest - flags), flags,
+			    reading, writing, rest));
+}
