@@ -11,6 +11,7 @@
 /* Every edition reads `from = default` as this, so another value would change what locks pin. */
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
+#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {
 	BOX_FORMAT = 1,
@@ -27,6 +28,7 @@ struct setting {
 	int line;
 	/* Set if a found box file wrote it: the folder that its paths must stay in. */
 	const char *confined_to;
+	enum { CHANGE_REPLACE, CHANGE_APPEND, CHANGE_PREPEND } change; /* =, += or ^= */
 };
 
 struct layer {
@@ -41,8 +43,14 @@ struct layer {
 	const char *mount;
 	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
 	bool is_private;
-	bool is_from_command_line; /* --layer or --root: no lock holds it, and gc does not keep it
-				    */
+	bool is_from_command_line; /* --layer, --root or --with: the box's lock does not hold it */
+	bool is_from_with_option;  /* another lock does: see box/with.h */
+};
+
+/* The bytes that a box file had when it was read. */
+struct file_text {
+	const char *file, *data;
+	size_t size;
 };
 
 struct box {
@@ -52,7 +60,8 @@ struct box {
 	unsigned edition;     /* of the shipped boxes that it is made from */
 	struct list settings; /* of struct setting: the [box] section */
 	struct list layers;   /* of struct layer, lowest first */
-	struct list env;      /* of struct setting */
+	struct list env, run; /* of struct setting */
+	struct list texts;    /* of struct file_text: its own, then those that it inherits from */
 
 	const struct arch *arch; /* the target's */
 	const char *sysroot;	 /* where the target's files begin; "" at the root */
@@ -63,6 +72,7 @@ struct box_choice {
 	const char *name;   /* --box */
 	const char *root;   /* --root */
 	struct list layers; /* --layer: folder, mount point, folder, ... */
+	struct list with;   /* --with */
 	bool offline;	    /* --offline */
 	bool renews_lock;   /* take the current edition, whichever the lock has */
 };
@@ -73,6 +83,10 @@ struct box_choice {
  * would be pinned anew. To change one, first copy all of rootfs/ to rootfs/editions/N, and raise
  * the number in rootfs/edition. */
 int box_load(const struct box_choice *choice, struct box *box, struct error *err);
+/* The nearest BOX_FILE_NAME from the working folder upward, or NULL. */
+const char *box_find_file(void);
+/* Loads a file under the rules for one that was found. */
+int box_load_found(const char *file, struct box *box, struct error *err);
 /* The architecture of the programs in an unpacked root. */
 int root_arch(const char *folder, const struct arch **arch, struct error *err);
 /* The edition that a lock names at its start, or 1. Every run asks, so no JSON is parsed. */

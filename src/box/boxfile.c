@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "box/keys.h"
 
+#define SECTIONS "[box], [layer NAME], [env] or [run]"
+
 enum { MOST_NAME = 40, MOST_KEY = 150 };
 
 struct parser {
@@ -46,23 +48,41 @@ static int read_header(struct parser *parser, const struct line *line, struct er
 	if (!has_suffix(line->text, "]"))
 		return fail(err,
 			    "%s:%d: this section's header does not end with ']'\n"
-			    "write [box], [layer NAME] or [env] on a line of its own",
+			    "write " SECTIONS " on a line of its own",
 			    parser->file, line->number);
 
 	char *inside = lower_case(text_copy(line->text + 1, strlen(line->text) - 2));
-	struct list words = text_split(inside, " \t\"'"), kinds = text_split("box layer env", " ");
+	struct list words = text_split(inside, " \t\"'"),
+		    kinds = text_split("box layer env run", " ");
 	const char *kind = words.count ? words.items[0] : "";
 
 	if (equal(kind, "layer") && words.count == 2)
 		return begin_layer(parser, words.items[1], line->number, err);
-	if (words.count != 1 || !text_matches(kind, "box|env"))
+	if (words.count != 1 || !text_matches(kind, "box|env|run"))
 		return fail(err, "%s:%d: unknown section %s\n%s", parser->file, line->number,
 			    line->text,
-			    text_in(&kinds, kind) ? "write [box], [layer NAME] or [env]"
-						  : text_suggest(kind, &kinds));
-	parser->section = equal(kind, "box") ? SECTION_BOX : SECTION_ENV;
-	parser->settings = equal(kind, "box") ? &parser->box->settings : &parser->box->env;
+			    text_in(&kinds, kind) ? "write " SECTIONS : text_suggest(kind, &kinds));
+	if (equal(kind, "box")) {
+		parser->section = SECTION_BOX;
+		parser->settings = &parser->box->settings;
+	} else if (equal(kind, "env")) {
+		parser->section = SECTION_ENV;
+		parser->settings = &parser->box->env;
+	} else {
+		parser->section = SECTION_RUN;
+		parser->settings = &parser->box->run;
+	}
 	return 0;
+}
+
+/* A variable may be set, and extended at each end. */
+static const struct setting *find_earlier(const struct list *settings, const struct setting *later)
+{
+	LIST_EACH (const struct setting, setting, settings)
+		if (equal(setting->key, later->key) &&
+		    (setting->change == later->change || later->change == CHANGE_REPLACE))
+			return setting;
+	return NULL;
 }
 
 static int read_setting(struct parser *parser, const struct line *line, struct error *err)
@@ -78,7 +98,12 @@ static int read_setting(struct parser *parser, const struct line *line, struct e
 			    parser->file, line->number);
 
 	const char *value = line->text + length + 1;
+	int change = CHANGE_REPLACE;
 
+	if (parser->section == SECTION_ENV && value[-1] == '=' && text_matches(key, "*[+^]")) {
+		change = key[--length] == '+' ? CHANGE_APPEND : CHANGE_PREPEND;
+		key[length] = '\0';
+	}
 	while (length && isspace((unsigned char)key[length - 1]))
 		key[--length] = '\0';
 	if (parser->section != SECTION_ENV)
@@ -87,12 +112,13 @@ static int read_setting(struct parser *parser, const struct line *line, struct e
 				    .value = value + strspn(value, " \t"),
 				    .file = parser->file,
 				    .line = line->number,
-				    .confined_to = parser->confined_to};
+				    .confined_to = parser->confined_to,
+				    .change = change};
 	if (!parser->settings)
 		return fail(err, "%s: '%s' comes before any section\nput [box] on the line above",
 			    setting_where(setting), key);
 
-	const struct setting *earlier = setting_find(parser->settings, setting->key);
+	const struct setting *earlier = find_earlier(parser->settings, setting);
 
 	if (earlier)
 		return fail(err, "%s: '%s' is already set on line %d\nkeep one of the two",

@@ -7,7 +7,22 @@
 #include "base/text.h"
 #include "wrappers/dispatch.h"
 
-enum value_kind { TEXT, NAMES, WORDS, FLAG, CHOICE, ARCH, HOST_PATH, BOX_PATH, URL, SHA256 };
+enum value_kind {
+	TEXT,
+	NAMES,
+	WORDS,
+	FLAG,
+	CHOICE,
+	ARCH,
+	HOST_PATH,
+	BOX_PATH,
+	URL,
+	SHA256,
+	/* In [run], where an allowance takes the place of confinement to the file's folder. */
+	ANY_HOST_PATH,
+	BINDS,
+	START_FOLDER,
+};
 
 struct key {
 	const char *name;
@@ -17,12 +32,40 @@ struct key {
 	const char *needed_by; /* those that cannot do without it */
 	const char *choices;
 	bool named_only; /* not for a box file that was merely found */
+	bool reaches_host;
+	const char *harmless; /* the values with which it does not */
 };
 
 static const struct key box_keys[] = {
 	{.name = "format", .kind = TEXT},      {.name = "from", .kind = TEXT},
 	{.name = "description", .kind = TEXT}, {.name = "arch", .kind = ARCH},
 	{.name = "under", .kind = BOX_PATH},   {.name = "wine", .kind = BOX_PATH},
+	{.name = "with", .kind = NAMES},
+};
+
+/* Each is the option of that name in run/options.c, whose reader checks the value. */
+static const struct key run_keys[] = {
+	{"bind", BINDS, .reaches_host = true},
+	{"ro-bind", BINDS, .reaches_host = true},
+	{"top", FLAG, .reaches_host = true, .harmless = KEY_FALSE},
+	{"chdir", START_FOLDER, .reaches_host = false},
+	{"env", WORDS, .reaches_host = true},
+	{"ignore-env", WORDS, .reaches_host = false},
+	{"net", FLAG, .reaches_host = true, .harmless = KEY_FALSE},
+	{"hostname", TEXT, .reaches_host = false},
+	/* User 0 can leave a set-user-id file. */
+	{"uid", TEXT, .reaches_host = true, .harmless = "[1-9]*"},
+	{"gid", TEXT, .reaches_host = false},
+	{"persist", ANY_HOST_PATH, .reaches_host = true},
+	{"exec", TEXT, .reaches_host = false},
+	{"isolation", TEXT, .reaches_host = true, .harmless = "auto|namespace"},
+	{"emulate", FLAG, .reaches_host = false},
+	{"cpu", TEXT, .reaches_host = false},
+	{"timeout", TEXT, .reaches_host = false},
+	{"memory", TEXT, .reaches_host = false},
+	{"pids", TEXT, .reaches_host = false},
+	{"tmpfs-size", TEXT, .reaches_host = false},
+	{"stats", FLAG, .reaches_host = false},
 };
 
 static const struct key layer_keys[] = {
@@ -69,6 +112,15 @@ static const struct key *find_key(const struct key *keys, size_t count, const ch
 			list_add(names, keys[i].name);
 	}
 	return NULL;
+}
+
+static const struct key *find_in_section(enum section section, const char *name, struct list *names)
+{
+	if (section == SECTION_BOX)
+		return find_key(box_keys, COUNT_OF(box_keys), name, names);
+	if (section == SECTION_RUN)
+		return find_key(run_keys, COUNT_OF(run_keys), name, names);
+	return find_key(layer_keys, COUNT_OF(layer_keys), name, names);
 }
 
 char *lower_case(const char *text)
@@ -176,6 +228,16 @@ static int check_sha256(struct setting *setting, struct error *err)
 		    setting_where(setting), setting->value);
 }
 
+static int check_binds(const struct setting *setting, struct error *err)
+{
+	if (setting_words(setting).count % 2 == 0)
+		return 0;
+	return fail(err,
+		    "%s: '%s' takes its paths in pairs\n"
+		    "write each path of the host, and after it the place in the box",
+		    setting_where(setting), setting->key);
+}
+
 static int check_value(const struct key *key, struct setting *setting, struct error *err)
 {
 	switch (key->kind) {
@@ -195,6 +257,8 @@ static int check_value(const struct key *key, struct setting *setting, struct er
 		return check_url(setting, err);
 	case SHA256:
 		return check_sha256(setting, err);
+	case BINDS:
+		return check_binds(setting, err);
 	default:
 		return 0;
 	}
@@ -232,15 +296,15 @@ int key_check(enum section section, struct setting *setting, struct error *err)
 		return check_variable(setting, err);
 	}
 
-	const struct key *key =
-		section == SECTION_BOX
-			? find_key(box_keys, COUNT_OF(box_keys), setting->key, &names)
-			: find_key(layer_keys, COUNT_OF(layer_keys), setting->key, &names);
+	const struct key *key = find_in_section(section, setting->key, &names);
 
+	if (!key && section == SECTION_RUN && equal(setting->key, "with"))
+		return fail(err, "%s: 'with' changes the box itself\nmove the line to [box]",
+			    setting_where(setting));
 	if (!key)
 		return fail(err, "%s: unknown key '%s'\n%s", setting_where(setting), setting->key,
 			    text_suggest(setting->key, &names));
-	if (key->kind != WORDS)
+	if (key->kind != WORDS && key->kind != BINDS)
 		unquote(setting);
 	if (!*setting->value)
 		return fail(err, "%s: '%s' has no value\ngive one, or remove the line",
@@ -251,6 +315,34 @@ int key_check(enum section section, struct setting *setting, struct error *err)
 			    "if you trust this one, name it with --box",
 			    setting_where(setting), setting->key);
 	return check_value(key, setting, err);
+}
+
+bool key_reaches_host(const struct setting *setting)
+{
+	const struct key *key = find_in_section(SECTION_RUN, setting->key, NULL);
+
+	return key->reaches_host && !(key->harmless && text_matches(setting->value, key->harmless));
+}
+
+struct list key_run_values(const struct setting *setting)
+{
+	enum value_kind kind = find_in_section(SECTION_RUN, setting->key, NULL)->kind;
+	struct list values = {0};
+	struct setting host = *setting;
+
+	if (kind == WORDS || kind == BINDS)
+		values = setting_words(setting);
+	else if (kind == ANY_HOST_PATH)
+		list_add(&values, setting_path(setting));
+	else if (kind == START_FOLDER && *setting->value != '/')
+		list_add(&values, path_join(path_folder(setting->file), setting->value));
+	else if (kind != FLAG || text_matches(setting->value, KEY_TRUE))
+		list_add(&values, setting->value);
+	for (size_t i = 0; kind == BINDS && i < values.count; i += 2) {
+		host.value = values.items[i];
+		values.items[i] = (void *)setting_path(&host);
+	}
+	return values;
 }
 
 /* Sources that take their files from exactly one of two keys. */

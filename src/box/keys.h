@@ -6,13 +6,19 @@
 #define KEY_TRUE "yes|true|on|1"
 #define KEY_FALSE "no|false|off|0"
 
-enum section { SECTION_NONE, SECTION_BOX, SECTION_LAYER, SECTION_ENV };
+enum section { SECTION_NONE, SECTION_BOX, SECTION_LAYER, SECTION_ENV, SECTION_RUN };
 
 char *lower_case(const char *text);
 /* Checks one setting on its own, and brings its value into the usual spelling. */
 int key_check(enum section section, struct setting *setting, struct error *err);
 /* Checks a layer's settings against its source. */
 int key_check_layer(const struct layer *layer, struct error *err);
+
+/* Of a setting in [run]: whether it gives a build more of the host than it has without. */
+bool key_reaches_host(const struct setting *setting);
+/* The values that it gives to the option of the same name, with host paths made absolute and their
+ * links resolved. A flag that is off has none. */
+struct list key_run_values(const struct setting *setting);
 
 /* The stage at which a layer's key takes effect. */
 enum key_stage {

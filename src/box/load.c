@@ -11,6 +11,8 @@
 #include "box/boxfile.h"
 #include "box/keys.h"
 #include "box/places.h"
+#include "box/variables.h"
+#include "box/with.h"
 
 struct list box_shipped_names(void)
 {
@@ -23,7 +25,7 @@ struct list box_shipped_names(void)
 	return names;
 }
 
-static const char *find_upward(void)
+const char *box_find_file(void)
 {
 	for (const char *folder = path_absolute(".");; folder = path_folder(folder)) {
 		if (path_exists(path_join(folder, BOX_FILE_NAME)))
@@ -73,6 +75,7 @@ static unsigned locked_edition(const struct box *box)
 /* What holds for a box and all that it inherits. */
 struct loading {
 	const char *confined_to;
+	unsigned edition;
 	const char *frozen; /* the folder of an earlier edition; NULL for the current one */
 	bool lacks_box;	    /* the failure is that this folder lacks a box */
 };
@@ -118,6 +121,12 @@ static int read_file(struct box *box, const char *confined_to, struct error *err
 		error_set(err, errno, "cannot read the box file %s", box->file);
 		return advise(err, "give --box a box file, or a name from `crossbox list`");
 	}
+
+	struct file_text *text = NEW(struct file_text);
+
+	*text = (struct file_text){box->file, data, size};
+	if (!box->is_shipped)
+		list_add(&box->texts, text);
 	return boxfile_parse(box->file, data, size, confined_to, box, err);
 }
 
@@ -175,49 +184,50 @@ static int add_layer(struct box *box, struct layer *layer, struct error *err)
 	return 0;
 }
 
-/* 'path' is another variable than the inherited PATH, and is hardly ever meant. Proxy settings
- * do come in both spellings. */
-static int check_letter_case(const struct list *own, const struct list *inherited,
-			     struct error *err)
+/* `with` may be NULL. */
+static int add_with(struct box *box, const struct setting *with, struct error *err)
 {
-	LIST_EACH (const struct setting, setting, own) {
-		LIST_EACH (const struct setting, older, inherited) {
-			if (strcasecmp(setting->key, older->key) == 0 &&
-			    !equal(setting->key, older->key) && !strcasestr(older->key, "_proxy"))
-				return fail(err,
-					    "%s: letter case counts in a variable's name, "
-					    "so '%s' would not change '%s'\ndid you mean '%s'?",
-					    setting_where(setting), setting->key, older->key,
-					    older->key);
-		}
+	struct box more = {0};
+
+	if (!with)
+		return 0;
+	if (with_expand(box, with, &more, err) < 0)
+		return -1;
+	LIST_EACH (struct layer, layer, &more.layers) {
+		layer->is_from_command_line = layer->is_from_with_option = !with->file;
+		if (add_layer(box, layer, err) < 0)
+			return -1;
 	}
-	return 0;
+	return variables_inherit(&box->env, &more.env, err);
 }
 
 static int inherit(struct box *box, const struct box *parent, struct error *err)
 {
-	struct list own_layers = box->layers, own_env = box->env;
+	struct list own_layers = box->layers, own_env = box->env, own_run = box->run;
 	const char *arch = box_text(box, "arch"), *under = box_text(box, "under");
 	const struct setting *wine = setting_find(&parent->settings, "wine");
 
-	if (check_letter_case(&own_env, &parent->env, err) < 0)
-		return -1;
 	box->arch = arch ? arch_named(arch) : parent->arch;
 	box->sysroot = format("%s%s", under && under[1] ? under : "", parent->sysroot);
 	box->layers = parent->layers;
 	box->env = parent->env;
+	box->run = parent->run;
+	list_append(&box->texts, &parent->texts);
 	if (wine && !box_text(box, "wine"))
 		list_add(&box->settings, wine);
-	override(&box->env, &own_env);
-	if (box->env.count > BOX_MOST_VARIABLES)
-		return fail(err, "%s has more than %d variables\nremove some", box->file,
-			    BOX_MOST_VARIABLES);
+	override(&box->run, &own_run);
 	LIST_EACH (struct layer, layer, &box->layers)
 		if (under)
 			layer->mount = path_clean(path_join(under, layer->mount));
 	LIST_EACH (struct layer, layer, &own_layers)
 		if (add_layer(box, layer, err) < 0)
 			return -1;
+	if (add_with(box, setting_find(&box->settings, "with"), err) < 0 ||
+	    variables_inherit(&box->env, &own_env, err) < 0)
+		return -1;
+	if (box->env.count > BOX_MOST_VARIABLES)
+		return fail(err, "%s has more than %d variables\nremove some", box->file,
+			    BOX_MOST_VARIABLES);
 	return 0;
 }
 
@@ -225,6 +235,7 @@ static int load(struct box *box, struct loading *loading, int depth, struct erro
 {
 	struct box parent = {.arch = arch_named("aarch64"), .sysroot = ""};
 
+	box->edition = loading->edition;
 	if (box->is_shipped && loading->frozen) {
 		box->file = format("%s/%s.ini", loading->frozen, box->name);
 		loading->lacks_box = !path_exists(box->file);
@@ -248,21 +259,20 @@ static int load_in_edition(struct box *box, const char *confined_to, bool renews
 			   struct error *err)
 {
 	unsigned locked = locked_edition(box);
-	struct loading loading = {.confined_to = confined_to};
+	struct loading loading = {.confined_to = confined_to, .edition = current_edition()};
 
-	box->edition = current_edition();
-	if (locked > box->edition)
+	if (locked > loading.edition)
 		return fail(
 			err,
 			"%s was made with edition %u of the shipped boxes, and this crossbox has "
 			"edition %u\ninstall a newer crossbox, or delete the lock to pin anew",
-			box->lock, locked, box->edition);
-	if (!locked || locked == box->edition || renews_lock)
+			box->lock, locked, loading.edition);
+	if (!locked || locked == loading.edition || renews_lock)
 		return load(box, &loading, 0, err);
 
 	struct box located = *box;
 
-	box->edition = locked;
+	loading.edition = locked;
 	loading.frozen = installed_data(format("boxes/editions/%u", locked));
 	if (load(box, &loading, 0, err) == 0)
 		return 0;
@@ -314,6 +324,23 @@ static int check_whole(const struct box *box, struct error *err)
 	return 0;
 }
 
+static int load_found(const char *file, bool renews_lock, struct box *box, struct error *err)
+{
+	*box = (struct box){0};
+	if (!path_below(path_absolute(file), path_folder(file)))
+		return fail(err,
+			    "%s is a link that leads out of its folder\n"
+			    "if you trust it, name it with --box",
+			    file);
+	name_by_file(box, file);
+	return load_in_edition(box, path_folder(file), renews_lock, err);
+}
+
+int box_load_found(const char *file, struct box *box, struct error *err)
+{
+	return load_found(file, false, box, err) < 0 ? -1 : check_whole(box, err);
+}
+
 static int load_chosen(const struct box_choice *choice, struct box *box, struct error *err)
 {
 	const char *variable = getenv("CROSSBOX_BOX");
@@ -322,18 +349,11 @@ static int load_chosen(const struct box_choice *choice, struct box *box, struct 
 	if (!name.value && variable && *variable)
 		name.value = variable;
 
-	const char *found = name.value ? NULL : find_upward();
+	const char *found = name.value ? NULL : box_find_file();
 
+	if (found)
+		return load_found(found, choice->renews_lock, box, err);
 	*box = (struct box){0};
-	if (found && !path_below(path_absolute(found), path_folder(found)))
-		return fail(err,
-			    "%s is a link that leads out of its folder\n"
-			    "if you trust it, name it with --box",
-			    found);
-	if (found) {
-		name_by_file(box, found);
-		return load_in_edition(box, path_folder(found), choice->renews_lock, err);
-	}
 	if (!name.value)
 		name.value = DEFAULT_BOX;
 	if (locate(&name, box, err) < 0)
@@ -353,6 +373,14 @@ int box_load(const struct box_choice *choice, struct box *box, struct error *err
 		if (add_folder(box, path_absolute(choice->root), "/", err) < 0)
 			return -1;
 	}
+
+	struct setting with = {.key = "with", .value = text_join(&choice->with, " ")};
+
+	if (choice->with.count && !setting_words(&with).count)
+		return fail(err, "--with lacks a value\nwrite --with NAME");
+	if (choice->with.count &&
+	    (key_check(SECTION_BOX, &with, err) < 0 || add_with(box, &with, err) < 0))
+		return -1;
 	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
 		if (add_folder(box, path_absolute(choice->layers.items[i]),
 			       choice->layers.items[i + 1], err) < 0)

@@ -1,1 +1,2 @@
-sources += files('boxfile.c', 'keys.c', 'lines.c', 'load.c', 'places.c', 'root.c', 'setting.c')
+sources += files('allow.c', 'boxfile.c', 'keys.c', 'lines.c', 'load.c', 'places.c', 'root.c',
+  'setting.c', 'variables.c', 'with.c')

@@ -27,13 +27,15 @@ static const char *default_name(void)
 	return box_load(&(struct box_choice){0}, &box, &ignored) == 0 ? box.name : DEFAULT_BOX;
 }
 
+/* A record in the name of a lock keeps the packages of --with, and is no box. */
 static struct list box_names(const char *chosen)
 {
 	struct list names = box_shipped_names(), records = store_names(STORE_BOXES), files = {0};
 	struct record record;
 
 	LIST_EACH (const char, name, &records)
-		if (record_read(name, &record) && record.box[0] == '/' && record_is_live(&record))
+		if (record_read(name, &record) && record.box[0] == '/' && record_is_live(&record) &&
+		    !path_below(record.box, store_path(STORE_LOCKS)))
 			list_add(&files, record.box);
 	if (!text_in(&names, chosen) && !text_in(&files, chosen))
 		list_add(&files, chosen);

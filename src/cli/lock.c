@@ -9,6 +9,11 @@ static int run(struct arguments *arguments, struct error *err)
 	struct box box;
 
 	choice.renews_lock = true;
+	if (choice.with.count)
+		return fail(err,
+			    "--with is for one run, and never enters a box's lock\n"
+			    "write 'with = %s' under [box] in a box file",
+			    text_join(&choice.with, " "));
 	if (arguments->operands.count && choice.name)
 		return fail(err, "two boxes are named\n`crossbox lock` takes one at a time");
 	if (arguments->operands.count)

@@ -66,9 +66,12 @@ static int run_job(struct arguments *arguments, const struct list *job, struct e
 	return status;
 }
 
-/* Pulls here, where there is a network, and finds a bad box or option before any job starts. */
-static int prepare_boxes(struct request request, const struct list *boxes, struct error *err)
+/* Pulls here, where there is a network, and finds a bad box or option before any job starts.
+ * The jobs share one snapshot, so if one box binds the project, all do: *widest is such a one. */
+static int prepare_boxes(struct request request, const struct list *boxes, struct launch *widest,
+			 struct error *err)
 {
+	struct list remarks = {0};
 	struct launch launch;
 
 	if (!boxes->count)
@@ -81,7 +84,38 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 		request.choice.name = box;
 		if (launch_prepare(&request, &launch, err) < 0)
 			return -1;
+		if (launch.request->persist)
+			return fail(err,
+				    "the 'persist' of %s is for one box at a time\n"
+				    "use that box with `crossbox run`",
+				    launch.box.name);
+		if (!widest->request || launch.request->binds_project)
+			*widest = launch;
+		LIST_EACH (const char, remark, &launch.remarks)
+			if (!text_in(&remarks, remark))
+				list_add(&remarks, remark);
 	}
+	widest->remarks = remarks;
+	return 0;
+}
+
+static int run_boxes(struct arguments *arguments, struct matrix *matrix, struct error *err)
+{
+	struct launch widest = {0};
+	struct list words = {0};
+
+	if (prepare_boxes(arguments->request, &matrix->boxes, &widest, err) < 0)
+		return -1;
+	if (widest.request->binds_project)
+		list_add(&words, "--top");
+	list_add_all(&words, (const char *const *)arguments->words);
+	matrix->arguments = list_argv(&words);
+	matrix->workspace = request_workspace(widest.request);
+	launch_remark(&widest);
+	if (matrix_run(matrix, err) < 0)
+		return -1;
+	if (matrix_count(matrix, JOB_FAILED))
+		launch_suggest_top(&widest);
 	return 0;
 }
 
@@ -92,9 +126,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (own->job.count)
 		return run_job(arguments, &own->job, err);
-	matrix->arguments = arguments->words;
-	if (prepare_boxes(arguments->request, &matrix->boxes, err) < 0 ||
-	    matrix_run(matrix, err) < 0)
+	if (run_boxes(arguments, matrix, err) < 0)
 		return -1;
 	(arguments->as_json ? matrix_print_json : matrix_print_table)(matrix);
 	if (own->junit && matrix_write_junit(matrix, own->junit, err) < 0)

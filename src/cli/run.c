@@ -1,3 +1,4 @@
+#include "base/status.h"
 #include "cli/verb.h"
 #include "run/launch.h"
 
@@ -23,7 +24,13 @@ static int run(struct arguments *arguments, struct error *err)
 	launch.plan.argv = arguments->operands;
 	if (own->shell_on_failure)
 		launch_plan_shell(&launch, &launch.plan.shell);
-	return launch_run_and_report(&launch, err);
+	launch_remark(&launch);
+
+	int status = launch_run_and_report(&launch, err);
+
+	if (status > 0 && status != STATUS_TIMEOUT && status <= STATUS_SIGNAL)
+		launch_suggest_top(&launch);
+	return status;
 }
 #endif
 
@@ -33,4 +40,5 @@ VERB(.name = "run", .rank = 10, .run = IN_RUNNER(run),
      .most = SIZE_MAX, .takes_command = true, .summary = "Run a command in a box",
      .examples = "crossbox run -- nvcc -arch=sm_90 saxpy.cu -o saxpy\n"
 		 "crossbox run -- ./saxpy\n"
+		 "crossbox run --top --with libgsl-dev -- cmake ..\n"
 		 "crossbox run --box musl-host --stats -- make -j2");

@@ -12,6 +12,7 @@ static int run(struct arguments *arguments, struct error *err)
 		return -1;
 	launch_plan_shell(&launch, &launch.plan.argv);
 	launch.plan.has_terminal = isatty(STDIN_FILENO);
+	launch_remark(&launch);
 	return launch_run_and_report(&launch, err);
 }
 #endif

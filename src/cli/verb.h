@@ -6,22 +6,21 @@
 #pragma once
 
 #include "base/options.h"
-#include "run/request.h"
+#include "run/options.h"
 
 /* What a verb's command line is read into. A verb with options of its own has a larger struct
  * that begins with this one. */
 struct arguments {
-	char **words; /* all that follows the verb */
+	struct request request; /* first, so that run_options find it */
+	char **words;		/* all that follows the verb */
 	struct list operands;
-	struct request request;
 	bool as_json;
 };
 
 #define AT(field) offsetof(struct arguments, field)
 
 extern const struct option_row box_options[];	/* --box and --root */
-extern const struct option_row layer_options[]; /* --layer and --offline */
-extern const struct option_row run_options[];	/* those of every verb that runs a command */
+extern const struct option_row layer_options[]; /* --with, --layer and --offline */
 
 struct verb {
 	const char *name;

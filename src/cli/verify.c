@@ -33,10 +33,18 @@ static int run(struct arguments *arguments, struct error *err)
 			    unfit);
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
+	if (launch.request->persist)
+		return fail(err,
+			    "`crossbox verify` cannot compare runs with the 'persist' of %s\n"
+			    "name a box file without it, with --box",
+			    launch.box.name);
 	launch.plan.argv = arguments->operands;
+	launch_remark(&launch);
 	if (verify_run(&launch, &verdict, err) < 0)
 		return -1;
 	verdict_print(&verdict, arguments->as_json);
+	if (verdict.status)
+		launch_suggest_top(&launch);
 	return verdict.differences.count ? STATUS_CHECK_FAILED : 0;
 }
 #endif

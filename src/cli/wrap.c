@@ -36,6 +36,8 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (prepare(&arguments->request, &launch, err) < 0)
 		return -1;
+	/* Each call reads the box's [run] anew. */
+	launch.request = &arguments->request;
 	return outside_write(&launch, path_absolute(arguments->operands.items[0]), err);
 }
 

@@ -140,7 +140,8 @@ static int run_jobs(struct schedule *self, struct error *err)
 	size_t by_default = matrix->launcher ? count : 1;
 	size_t at_once = matrix->at_once ? (size_t)matrix->at_once : by_default;
 
-	if (copy_take_snapshot(self->snapshot, matrix->logs, &self->fatal, err) < 0)
+	if (copy_take_snapshot(matrix->workspace, self->snapshot, matrix->logs, &self->fatal, err) <
+	    0)
 		return advise(err, COPY_REMEDY);
 	while (!self->signal && (next < count || self->running)) {
 		if (next == count || self->running == at_once)

@@ -24,8 +24,9 @@ struct box_job {
 };
 
 struct matrix {
-	struct list boxes; /* their names */
-	char **arguments;  /* of the verb, for each job to read again */
+	struct list boxes;     /* their names */
+	char **arguments;      /* of the verb, for each job to read again */
+	const char *workspace; /* what each job gets a copy of */
 	const char *launcher, *logs, *scratch;
 	int64_t at_once;  /* 0 for the default */
 	struct list jobs; /* of struct box_job */

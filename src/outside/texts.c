@@ -40,6 +40,8 @@ static void add_options(struct list *words, const struct request *request, const
 		LIST_ADD(words, "--root", path_absolute(choice->root));
 	else
 		LIST_ADD(words, "--box", box->name);
+	LIST_EACH (const char, name, &choice->with)
+		LIST_ADD(words, "--with", name);
 	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
 		LIST_ADD(words, "--layer", path_absolute(choice->layers.items[i]),
 			 choice->layers.items[i + 1]);

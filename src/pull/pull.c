@@ -1,9 +1,28 @@
 #include "pull/pull.h"
 
 #include "base/path.h"
+#include "box/with.h"
 #include "pull/steps.h"
 #include "view/assemble.h"
 #include "view/open.h"
+
+/* The layers of --with get a record of their own, as if their lock were a box file. So gc keeps
+ * them for as long as that lock is there. */
+static int write_records(const struct box *box, const char *view_name, struct error *err)
+{
+	struct box added = {.name = with_lock(box)};
+
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		struct layer *copy = NEW(struct layer);
+
+		*copy = *layer;
+		copy->is_from_command_line = !layer->is_from_with_option;
+		list_add(&added.layers, copy);
+	}
+	if (added.name && record_write(&added, view_name, err) < 0)
+		return -1;
+	return record_write(box, view_name, err);
+}
 
 /* Returns whether the view is there, and need not be looked into. */
 static int find_view(const struct store *store, const struct box *box, const char **view_name,
@@ -15,7 +34,7 @@ static int find_view(const struct store *store, const struct box *box, const cha
 		return -1;
 	if (!*view_name || store->check || !path_exists(view_path(*view_name)))
 		return 0;
-	record_write(box, *view_name, &read_only);
+	write_records(box, *view_name, &read_only);
 	return 1;
 }
 
@@ -34,7 +53,7 @@ static int fill_store(struct store *store, const struct box *box, const struct l
 	}
 	if (view_assemble(store, box, tasks, view_name, err) < 0)
 		return -1;
-	return record_write(box, view_name, err);
+	return write_records(box, view_name, err);
 }
 
 int pull_box(struct store *store, const struct box *box, const char **view_name, struct error *err)
@@ -55,8 +74,13 @@ int pull_box(struct store *store, const struct box *box, const char **view_name,
 
 int lock_box(struct store *store, const struct box *box, struct error *err)
 {
-	struct list tasks = {0};
+	struct list tasks = {0}, with_locks = with_all_locks(box);
 
 	tasks_make(store, box, &tasks);
-	return resolve_box(store, box, &tasks, true, err);
+	if (resolve_box(store, box, &tasks, true, err) < 0)
+		return -1;
+	LIST_EACH (const char, file, &with_locks)
+		if (store_begin(store, err) < 0 || store_discard(file, err) < 0)
+			return -1;
+	return 0;
 }

@@ -6,5 +6,5 @@
 
 /* Sets *view_name to the name of the view. A box that is there needs no write to the store. */
 int pull_box(struct store *store, const struct box *box, const char **view_name, struct error *err);
-/* Pins each layer to what its source offers now. */
+/* Pins each layer to what its source offers now, and forgets what --with has pinned for the box. */
 int lock_box(struct store *store, const struct box *box, struct error *err);

@@ -2,6 +2,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
+#include "box/with.h"
+#include "pull/client.h"
 #include "pull/steps.h"
 
 static bool take_from(const struct lock *lock, const char *name, struct task *task)
@@ -69,6 +71,8 @@ static int resolve_remote(struct task *task, bool afresh, struct error *err)
 		return -1;
 	if (!afresh && recall(task, name))
 		return 0;
+	if (client_bring(task, err) < 0)
+		return -1;
 	task->pinned_by = PINNED_BY_SOURCE;
 	notice("resolving layer '%s' (%s, %s)", task->layer->name, task->source->name,
 	       task->layer->arch->name);
@@ -114,7 +118,7 @@ static int resolve_layer(struct task *task, const struct lock *old, bool afresh,
 	task->pinned_by = PINNED_BY_LOCK;
 	if (!afresh && take_from(old, task->pin.name, task))
 		return 0;
-	return resolve_remote(task, afresh, err);
+	return resolve_remote(task, afresh || task->layer->is_from_with_option, err);
 }
 
 /* What the task was given in place of its present files for the sake of `match` is remembered under
@@ -177,42 +181,61 @@ static int prefer_pairs(const struct list *tasks, struct error *err)
 	return 0;
 }
 
-static struct lock lock_of(const struct box *box, const struct list *tasks)
+/* The box's own lock, or that of the layers of --with. */
+static struct lock lock_of(const struct box *box, const struct list *tasks, bool is_of_with)
 {
 	struct lock lock = {.edition = box->edition};
 
 	LIST_EACH (const struct task, task, tasks)
-		if (!task->layer->is_from_command_line)
+		if (is_of_with ? task->layer->is_from_with_option
+			       : !task->layer->is_from_command_line)
 			list_add(&lock.pins, &task->pin);
 	return lock;
 }
 
-bool resolve_is_locked(const struct box *box, const struct list *tasks)
+static bool is_written(const char *file, struct lock lock)
 {
-	struct lock ours = lock_of(box, tasks), written;
 	struct error ignored;
+	struct lock written;
 
-	return lock_read(box->lock, &written, &ignored) == 0 &&
-	       equal(lock_format(&written), lock_format(&ours));
+	return lock_read(file, &written, &ignored) == 0 &&
+	       equal(lock_format(&written), lock_format(&lock));
 }
 
-int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
-		struct error *err)
+bool resolve_is_locked(const struct box *box, const struct list *tasks)
 {
+	const char *with = with_lock(box);
+
+	return is_written(box->lock, lock_of(box, tasks, false)) &&
+	       (!with || is_written(with, lock_of(box, tasks, true)));
+}
+
+/* As if there were no --with, so that it can have no effect on the box's lock. */
+static int resolve_own(struct store *store, const struct box *box, const struct list *tasks,
+		       bool afresh, struct error *err)
+{
+	struct list *own = NEW(struct list);
 	struct lock old;
 
 	if (lock_read(box->lock, &old, err) < 0 && (old.is_newer || !(afresh || box->is_shipped)))
 		return -1;
-	LIST_EACH (struct task, task, tasks)
+	LIST_EACH (const struct task, task, tasks)
+		if (!task->layer->is_from_with_option)
+			list_add(own, task);
+	LIST_EACH (struct task, task, own) {
+		task->tasks = own;
 		if (resolve_layer(task, &old, afresh, err) < 0)
 			return -1;
-	if (prefer_pairs(tasks, err) < 0)
+	}
+	if (prefer_pairs(own, err) < 0)
 		return -1;
-	if (resolve_is_locked(box, tasks))
+	LIST_EACH (struct task, task, own)
+		task->tasks = tasks;
+
+	struct lock new = lock_of(box, tasks, false);
+
+	if (is_written(box->lock, new))
 		return 0;
-
-	struct lock new = lock_of(box, tasks);
-
 	if (box->is_shipped && store_begin(store, err) < 0)
 		return -1;
 	if (lock_write(box->lock, &new, err) < 0)
@@ -220,4 +243,40 @@ int resolve_box(struct store *store, const struct box *box, const struct list *t
 	if (afresh)
 		notice("wrote %s", box->lock);
 	return 0;
+}
+
+static int resolve_with(struct store *store, const struct box *box, const struct list *tasks,
+			const char *file, struct error *err)
+{
+	/* Jobs that begin together ask the source once, and agree. */
+	AUTO_CLOSE int guard = store_guard(store, path_base(file), "the packages of --with", err);
+	struct error damaged;
+	struct lock old;
+
+	if (guard < 0)
+		return -1;
+	lock_read(file, &old, &damaged);
+	LIST_EACH (struct task, task, tasks) {
+		if (!task->layer->is_from_with_option)
+			task->pinned_by = PINNED_BY_LOCK;
+		else if (resolve_layer(task, &old, false, err) < 0)
+			return -1;
+	}
+	if (prefer_pairs(tasks, err) < 0)
+		return -1;
+
+	struct lock new = lock_of(box, tasks, true);
+
+	return is_written(file, new) ? 0 : lock_write(file, &new, err);
+}
+
+int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
+		struct error *err)
+{
+	if (resolve_own(store, box, tasks, afresh, err) < 0)
+		return -1;
+
+	const char *file = with_lock(box);
+
+	return file ? resolve_with(store, box, tasks, file, err) : 0;
 }

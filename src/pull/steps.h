@@ -6,10 +6,11 @@
 /* Gives each of `tasks` its pin: from the box's lock, else from what the store remembers of a
  * layer with the same settings, else from its source. With `afresh`, only from its source.
  * Pins that are not the lock's then move to versions whose twins pair, where there are such.
- * Writes the lock if it has changed. */
+ * Writes the lock if it has changed. The layers of --with have a lock of their own, and pass over
+ * the store's memory: only so does `crossbox lock` renew them. */
 int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
 		struct error *err);
-/* Whether the box's lock holds exactly these pins. */
+/* Whether the box's locks hold exactly these pins. */
 bool resolve_is_locked(const struct box *box, const struct list *tasks);
 /* Sees to it that the store holds the task's layer, and sets the task's id. A layer appears there
  * whole or not at all, and never changes. */

@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "run/protect.h"
 
 enum { MOST_SEARCHED = 50000 };
 
@@ -107,6 +108,31 @@ static void explain_wrap_failure(time_t began)
 		       "(\"Exec format error\"): only the box's own programs are wrapped\n"
 		       "it runs as a command of its own: crossbox run -- %s",
 		       fresh.found, text_quote(format("./%s", fresh.found)));
+}
+
+void launch_remark(const struct launch *launch)
+{
+	if (launch->remarks.count && is_building_layer())
+		return;
+	LIST_EACH (const char, remark, &launch->remarks)
+		notice("%s", remark);
+}
+
+void launch_suggest_top(const struct launch *launch)
+{
+	const char *here = path_absolute(".");
+	struct project project;
+	struct error none;
+
+	if (launch->request->binds_project || launch->plan.is_unconfined || is_building_layer() ||
+	    project_find(&project, &none) < 0 || equal(project.top, here))
+		return;
+	LIST_EACH (const struct mount, mount, &launch->plan.mounts)
+		if (path_below(project.top, mount->host))
+			return;
+	notice("the box has only this folder of the project in %s: if the command needs more, add "
+	       "--top",
+	       project.top);
 }
 
 int launch_run_and_report(struct launch *launch, struct error *err)

@@ -58,15 +58,14 @@ static int copy_tree(const char *from, const char *copy, struct copying copying,
 	return tree_walk(AT_FDCWD, from, copy_entry, &copying, err);
 }
 
-int copy_take_snapshot(const char *snapshot, const char *left_out, const sigset_t *fatal,
-		       struct error *err)
+int copy_take_snapshot(const char *workspace, const char *snapshot, const char *left_out,
+		       const sigset_t *fatal, struct error *err)
 {
-	const char *here = path_absolute(".");
-	struct copying copying = {.store = path_below(store_folder(), here),
-				  .left_out = path_below(left_out, here),
+	struct copying copying = {.store = path_below(store_folder(), workspace),
+				  .left_out = path_below(left_out, workspace),
 				  .fatal = fatal};
 
-	return copy_tree(here, snapshot, copying, err);
+	return copy_tree(workspace, snapshot, copying, err);
 }
 
 int copy_from_snapshot(const char *snapshot, const char *copy, const sigset_t *fatal,

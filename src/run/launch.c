@@ -8,6 +8,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
+#include "run/index.h"
+#include "run/options.h"
+#include "run/protect.h"
+#include "run/variables.h"
 #include "view/open.h"
 
 /* An exported image is a box's wrapped tree, and its own default box. */
@@ -18,6 +22,12 @@ static bool is_in_image(const struct box_choice *choice)
 	return !choice->name && !choice->root && !choice->layers.count &&
 	       !(variable && *variable) && path_exists(TOOLS_TABLE) &&
 	       !path_exists(TOOLS_RUN "/" RUN_SETTINGS);
+}
+
+static bool gets_namespaces(const struct plan *plan)
+{
+	return plan->isolation == ISOLATION_NAMESPACE ||
+	       (plan->isolation == ISOLATION_AUTO && sandbox_has_namespaces());
 }
 
 /* A root alone is used where it lies, for as long as the modes allow. */
@@ -78,20 +88,71 @@ static void name_compiler_cache(struct plan *plan)
 			format("CCACHE_NAMESPACE=crossbox-%s", path_base(plan->view)));
 }
 
-int launch_prepare(const struct request *request, struct launch *launch, struct error *err)
+/* A layer's build depends on its box file and its lock, and on nothing around it. */
+static int complete_request(struct launch *launch, struct error *err)
 {
+	struct request *request = NEW(struct request);
+
+	*request = *launch->request;
 	launch->request = request;
-	if (is_in_image(&request->choice)) {
-		launch->box = (struct box){.name = "image", .sysroot = ""};
-		return request_plan(request, NULL, &launch->plan, err);
-	}
-	if (box_load(&request->choice, &launch->box, err) < 0 ||
-	    request_plan(request, &launch->box, &launch->plan, err) < 0 ||
-	    find_files(launch, err) < 0)
+	if (launch->box.run.count && !is_building_layer() &&
+	    request_add_defaults(request, &launch->box, err) < 0)
+		return -1;
+	if (request->binds_project && project_find(&request->project, err) < 0)
+		return -1;
+	if (request->project.remark)
+		list_add(&launch->remarks, request->project.remark);
+	return 0;
+}
+
+/* Debian's mark keeps pip from changing a system that apt manages. With namespaces, what pip
+ * changes is this run's own copy; without, it would be the store. */
+static void let_pip_install(struct plan *plan)
+{
+	if (!env_get(&plan->box_env, "PIP_BREAK_SYSTEM_PACKAGES") && gets_namespaces(plan))
+		env_set(&plan->box_env, "PIP_BREAK_SYSTEM_PACKAGES=1");
+}
+
+static void meet_caller(struct launch *launch)
+{
+	const struct request *request = launch->request;
+
+	if (launch->plan.is_unconfined)
+		return;
+	variables_remark(request, &launch->box, &launch->plan, &launch->remarks);
+	if (!request->shares_network)
+		return;
+	index_plan(request, &launch->plan, &launch->remarks);
+	let_pip_install(&launch->plan);
+}
+
+static int prepare_in_image(struct launch *launch, struct error *err)
+{
+	launch->box = (struct box){.name = "image", .sysroot = ""};
+	if (launch->request->choice.with.count)
+		return fail(err, "--with cannot add to an exported image\n"
+				 "give it to `crossbox export`, or name a box with --box");
+	if (complete_request(launch, err) < 0)
+		return -1;
+	return request_plan(launch->request, NULL, &launch->plan, err);
+}
+
+int launch_prepare(const struct request *asked, struct launch *launch, struct error *err)
+{
+	*launch = (struct launch){.request = asked};
+	if (is_in_image(&asked->choice))
+		return prepare_in_image(launch, err);
+	if (box_load(&asked->choice, &launch->box, err) < 0 || complete_request(launch, err) < 0)
+		return -1;
+
+	const struct request *request = launch->request;
+
+	if (request_plan(request, &launch->box, &launch->plan, err) < 0 ||
+	    protect_check(request, &launch->plan, err) < 0 || find_files(launch, err) < 0)
 		return -1;
 	name_compiler_cache(&launch->plan);
-	/* A build that could write to the store would change every later one. */
-	plan_protect(&launch->plan, store_folder());
+	meet_caller(launch);
+	protect_own_folders(&launch->plan);
 	if (check_cpu(launch, err) < 0)
 		return -1;
 	if (!request->persist || request->isolation == ISOLATION_NONE)
@@ -122,9 +183,10 @@ const char *launch_root(const struct launch *launch)
 void launch_on_copy(struct launch *launch, const char *copy)
 {
 	struct plan *plan = &launch->plan;
-	const char *here = path_absolute("."), *below = path_below(plan->folder, here);
-	bool can_mount = plan->isolation == ISOLATION_NAMESPACE ||
-			 (plan->isolation == ISOLATION_AUTO && sandbox_has_namespaces());
+	const char *here = request_workspace(launch->request);
+	const char *below = path_below(plan->folder, here),
+		   *git = launch->request->project.git_folder;
+	bool can_mount = gets_namespaces(plan);
 	struct list kept = {0};
 
 	LIST_EACH (struct mount, mount, &plan->mounts) {
@@ -132,6 +194,9 @@ void launch_on_copy(struct launch *launch, const char *copy)
 			mount->host = copy;
 			mount->guest = can_mount ? here : copy;
 		}
+		/* It is not copied, and one run must leave nothing there for the next. */
+		if (equal(mount->host, git) && equal(mount->guest, git))
+			mount->kind = MOUNT_READ_ONLY;
 		/* What was kept read-only in the folder is not in the copy. */
 		if (!mount->is_precaution || !path_below(mount->guest, here))
 			list_add(&kept, mount);

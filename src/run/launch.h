@@ -7,18 +7,23 @@
 #include "sandbox/sandbox.h"
 
 struct launch {
-	const struct request *request;
-	struct box box; /* unset in an exported image */
+	const struct request *request; /* with the box's [run] */
+	struct box box;		       /* unset in an exported image */
 	struct plan plan;
+	struct list remarks; /* on what of the caller's stays outside; see launch_remark */
 };
 
 /* Loads the box, pulls it if need be, and makes the plan, all but its command. */
-int launch_prepare(const struct request *request, struct launch *launch, struct error *err);
+int launch_prepare(const struct request *asked, struct launch *launch, struct error *err);
 int launch_run(struct launch *launch, struct outcome *outcome, struct error *err);
+/* Prints the remarks: for a verb whose messages a person reads. */
+void launch_remark(const struct launch *launch);
+/* After a command has failed: points to --top, if it saw only a part of its project. */
+void launch_suggest_top(const struct launch *launch);
 
 /* The box's root, as the host sees it. */
 const char *launch_root(const struct launch *launch);
-/* Lets the command work on `copy` in place of the working folder: at the same path where there
+/* Lets the command work on `copy` in place of its request_workspace: at the same path where there
  * are namespaces, and else where the copy lies. */
 void launch_on_copy(struct launch *launch, const char *copy);
 
@@ -30,10 +35,10 @@ int launch_run_and_report(struct launch *launch, struct error *err);
 
 /* A new folder for the copies below `parent`, or below TMPDIR if that is NULL. */
 int copy_make_scratch(const char *parent, const char **scratch, struct error *err);
-/* The working folder may change between runs, so it is read once, and each run's copy is made from
+/* The workspace may change between runs, so it is read once, and each run's copy is made from
  * that snapshot. It leaves out the store, the folder `left_out` and every scratch folder. Both give
  * up when one of the blocked signals `fatal` is pending. */
-int copy_take_snapshot(const char *snapshot, const char *left_out, const sigset_t *fatal,
-		       struct error *err);
+int copy_take_snapshot(const char *workspace, const char *snapshot, const char *left_out,
+		       const sigset_t *fatal, struct error *err);
 int copy_from_snapshot(const char *snapshot, const char *copy, const sigset_t *fatal,
 		       struct error *err);

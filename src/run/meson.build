@@ -1,1 +1,2 @@
-sources += files('command.c', 'copy.c', 'launch.c', 'request.c')
+sources += files('command.c', 'copy.c', 'index.c', 'launch.c', 'options.c', 'project.c',
+  'protect.c', 'request.c', 'variables.c')

@@ -9,48 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-
-#define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-
-static const char *const passed_variables[] = {
-	"TERM",	     "COLORTERM", "NO_COLOR",	       "MAKEFLAGS",
-	"MAKELEVEL", "MFLAGS",	  "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL",
-};
-static const char *const network_variables[] = {
-	"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
-};
-/* An outside build's values of these are about the host's compilers and libraries. */
-#define HOST_VARIABLES                                                                             \
-	"PATH=*|LD_LIBRARY_PATH=*|LIBRARY_PATH=*|CPATH=*|C_INCLUDE_PATH=*|CPLUS_INCLUDE_PATH=*|"   \
-	"CUDA_HOME=*|CUDA_PATH=*|GCC_EXEC_PREFIX=*|COMPILER_PATH=*|PYTHONHOME=*"
-
-static void pass_variable(struct list *env, const char *name)
-{
-	if (getenv(name))
-		env_set(env, format("%s=%s", name, getenv(name)));
-}
-
-static void plan_variables(const struct request *request, const struct box *box, struct plan *plan)
-{
-	LIST_ADD(&plan->box_env, "PATH=" USUAL_PATH, "LANG=C.UTF-8");
-	if (box)
-		LIST_EACH (const struct setting, setting, &box->env)
-			env_set(&plan->box_env, format("%s=%s", setting->key, setting->value));
-	TABLE_EACH (name, passed_variables)
-		pass_variable(&plan->env, *name);
-	if (request->shares_network)
-		TABLE_EACH (name, network_variables)
-			pass_variable(&plan->env, *name);
-	for (char **setting = environ; plan->is_unconfined && *setting; setting++)
-		if (strchr(*setting, '=') && (!box || !text_matches(*setting, HOST_VARIABLES)))
-			env_set(&plan->env, *setting);
-	LIST_EACH (const char, setting, &request->env) {
-		if (strchr(setting, '='))
-			env_set(&plan->env, setting);
-		else
-			pass_variable(&plan->env, setting);
-	}
-}
+#include "run/variables.h"
 
 static int plan_binds(const struct list *pairs, enum mount_kind kind, struct plan *plan,
 		      struct error *err)
@@ -84,6 +43,16 @@ static int by_depth(const void *a, const void *b)
 	return order ? order : (int)one->kind - (int)other->kind;
 }
 
+void mounts_sort(struct plan *plan)
+{
+	qsort(plan->mounts.items, plan->mounts.count, sizeof(void *), by_depth);
+}
+
+const char *request_workspace(const struct request *request)
+{
+	return request->project.top ? request->project.top : path_absolute(".");
+}
+
 /* From version 4.4 make's jobserver is a FIFO, and no longer two descriptors. */
 static void plan_jobserver(struct plan *plan)
 {
@@ -111,7 +80,12 @@ static int plan_mounts(const struct request *request, struct plan *plan, struct 
 		return advise(err, "change to a folder that exists");
 	}
 	plan->folder = format("%s", here);
-	plan_mount(plan, MOUNT_WRITABLE, plan->folder, plan->folder);
+
+	const char *workspace = request_workspace(request), *git = request->project.git_folder;
+
+	plan_mount(plan, MOUNT_WRITABLE, workspace, workspace);
+	if (git)
+		plan_mount(plan, MOUNT_WRITABLE, git, git);
 	if (request->folder)
 		plan->folder = path_clean(
 			path_join(*request->folder == '/' ? "/" : here, request->folder));
@@ -119,8 +93,7 @@ static int plan_mounts(const struct request *request, struct plan *plan, struct 
 	    plan_binds(&request->read_only_binds, MOUNT_READ_ONLY, plan, err) < 0)
 		return -1;
 	plan_jobserver(plan);
-	/* A folder comes before what is mounted inside it. */
-	qsort(plan->mounts.items, plan->mounts.count, sizeof(void *), by_depth);
+	mounts_sort(plan);
 	return 0;
 }
 
@@ -198,6 +171,6 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 			"--json-status-fd: descriptor %lld is not open\n"
 			"open it for crossbox, as in: crossbox run --json-status-fd 3 -- make 3>status",
 			(long long)request->status_fd);
-	plan_variables(request, box, plan);
+	variables_plan(request, box, plan);
 	return plan_mounts(request, plan, err) < 0 ? -1 : plan_settings(request, box, plan, err);
 }

@@ -2,19 +2,22 @@
 #pragma once
 
 #include "box/box.h"
+#include "run/project.h"
 #include "sandbox/plan.h"
 
 struct request {
 	struct box_choice choice;
 	struct list binds, read_only_binds; /* host, guest, host, ... */
-	struct list env;		    /* NAME or NAME=VALUE */
+	struct list env;		    /* PATTERN or NAME=VALUE */
+	struct list ignored_env;	    /* PATTERN */
 	const char *folder, *hostname, *persist, *cpu, *debug, *strace;
 	int64_t uid, gid, status_fd; /* -1 if not given */
 	enum exec_mode exec_mode;
 	enum isolation isolation;
 	struct limits limits;
-	bool shares_network, emulate, stats;
-	bool outside; /* the command is one step of a build that runs outside any box */
+	bool shares_network, emulate, stats, binds_project;
+	struct project project; /* found once `binds_project` is settled */
+	bool outside;		/* the command is one step of a build that runs outside any box */
 };
 
 #define REQUEST_DEFAULTS ((struct request){.uid = -1, .gid = -1, .status_fd = -1})
@@ -23,3 +26,7 @@ struct request {
  * exported image. */
 int request_plan(const struct request *request, const struct box *box, struct plan *plan,
 		 struct error *err);
+/* The folder of the host that the command works in: the working folder, or the project's top. */
+const char *request_workspace(const struct request *request);
+/* Puts each folder before what is mounted inside it. */
+void mounts_sort(struct plan *plan);

@@ -153,7 +153,8 @@ static int examine(struct trial *trial, struct error *err)
 	struct list unstable = {0};
 	struct result twinned, emulated;
 
-	if (copy_take_snapshot(trial->snapshot, trial->base, &trial->ending, err) < 0)
+	if (copy_take_snapshot(request_workspace(trial->launch->request), trial->snapshot,
+			       trial->base, &trial->ending, err) < 0)
 		return advise(err, COPY_REMEDY);
 	if (run_once(trial, "", &twinned, err) < 0 || run_once(trial, NULL, &emulated, err) < 0 ||
 	    trees_compare(twinned.folder, emulated.folder, &verdict->differences, err) < 0)

@@ -12,6 +12,7 @@
 #include "base/tree.h"
 #include "box/keys.h"
 #include "box/places.h"
+#include "box/with.h"
 #include "build_id.h"
 #include "store/store.h"
 
@@ -73,6 +74,12 @@ int view_name_of(const struct box *box, const char **name, struct error *err)
 	digest_start(&digest);
 	if (lock < 0 || digest_add_fd(&digest, lock) < 0)
 		return fail_errno(err, "cannot read the lock %s", box->lock);
+
+	const char *with = with_lock(box), *pins = with ? digest_of_file(AT_FDCWD, with) : NULL;
+
+	if (with && !pins)
+		return errno == ENOENT ? 0 : fail_errno(err, "cannot read the lock %s", with);
+	digest_add_text(&digest, pins);
 	digest_add_text(&digest, BUILD_ID);
 	digest_add_text(&digest, box->arch->name);
 	digest_add_text(&digest, box->sysroot);
@@ -130,6 +137,8 @@ static int pull(const struct box_choice *choice, struct error *err)
 	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
 		LIST_ADD(&helper.argv, "--layer", choice->layers.items[i],
 			 choice->layers.items[i + 1]);
+	LIST_EACH (const char, name, &choice->with)
+		LIST_ADD(&helper.argv, "--with", name);
 	if (choice->offline)
 		list_add(&helper.argv, "--offline");
 

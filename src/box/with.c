@@ -1,0 +1,212 @@
+#include "box/with.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "box/boxfile.h"
+#include "box/keys.h"
+#include "box/places.h"
+
+enum { NAME_DIGITS = 20 };
+
+static void set(struct layer *layer, const struct setting *with, const char *key, const char *value)
+{
+	struct setting *setting = NEW(struct setting);
+
+	*setting = *with;
+	setting->key = key;
+	setting->value = value;
+	list_add(&layer->settings, setting);
+}
+
+static bool is_debian_system(const struct box *box, const struct layer *layer)
+{
+	return equal(layer->source, "apt") && !layer->is_private && layer->arch == box->arch &&
+	       equal(layer->mount, *box->sysroot ? box->sysroot : "/") &&
+	       layer_flag(layer, "depends", true) && !layer_text(layer, "include") &&
+	       !layer_text(layer, "subdir");
+}
+
+/* The suite, the mirror and the keyring are inherited from the system, as by any apt layer. */
+static int describe_debian(const struct box *box, const struct setting *with,
+			   const struct list *names, struct layer *layer, struct error *err)
+{
+	LIST_EACH (const struct layer, lower, &box->layers) {
+		if (is_debian_system(box, lower)) {
+			set(layer, with, "source", "apt");
+			set(layer, with, "packages", text_join(names, " "));
+			return 0;
+		}
+	}
+	return fail(err,
+		    "%s: cannot add the Debian package '%s': this box is not made from Debian's "
+		    "packages\nadd a [layer NAME] from its own source, in a box file",
+		    setting_where(with), list_argv(names)[0]);
+}
+
+/* A word is PREFIX followed by a name. Its fragment is FRAGMENTS/NAME.ini. */
+static const struct kind {
+	const char *prefix, *usage, *layer, *fragments;
+	/* Gives the layer the settings that hold these packages. */
+	int (*describe)(const struct box *box, const struct setting *with, const struct list *names,
+			struct layer *layer, struct error *err);
+} kinds[] = {
+	{"", "a Debian package, as NAME or NAME=VERSION", "with", ".", describe_debian},
+};
+
+/* A colon after the first '=' belongs to the version. */
+static const char *prefix_of(const char *word)
+{
+	size_t length = strcspn(word, ":=");
+
+	return word[length] == ':' ? text_copy(word, length + 1) : "";
+}
+
+static int check_prefix(const struct setting *with, const char *word, struct error *err)
+{
+	struct list usages = {0};
+
+	TABLE_EACH (kind, kinds) {
+		if (equal(kind->prefix, prefix_of(word)))
+			return 0;
+		list_add(&usages, kind->usage);
+	}
+	return fail(err, "%s: cannot add '%s': this crossbox knows no prefix '%s'\nname %s",
+		    setting_where(with), word, prefix_of(word), text_join(&usages, "; or "));
+}
+
+static const char *unused_name(const struct box *box, const char *usual)
+{
+	const char *name = usual;
+
+	for (int number = 2; box_layer(box, name); number++)
+		name = format("%s-%d", usual, number);
+	return name;
+}
+
+/* Those of the box's edition, since a changed fragment would be pinned anew. Edition 1 has none,
+ * and takes the next one's. */
+static const char *fragments_folder(const struct box *box)
+{
+	unsigned edition = box->edition > 1 ? box->edition : 2;
+	const char *frozen = installed_data(format("boxes/editions/%u", edition));
+
+	return path_join(path_exists(frozen) ? frozen : installed_data("boxes"), "with");
+}
+
+/* A box file that has a layer of the same name has made its own choice. */
+static bool is_wanted(const struct box *box, const struct box *more, const struct layer *layer)
+{
+	if (layer_text(layer, "twins") && box->arch == arch_host())
+		return false;
+	return !box_layer(box, layer->name) && !box_layer(more, layer->name);
+}
+
+static int add_fragment(const struct box *box, const struct kind *kind, const char *name,
+			struct box *more, struct error *err)
+{
+	const char *file = path_clean(format("%s/%s/%.*s.ini", fragments_folder(box),
+					     kind->fragments, (int)strcspn(name, "=<>!~"), name));
+	struct box fragment = {0};
+	size_t size;
+	const char *data = file_read(AT_FDCWD, file, BOX_MOST_BYTES, &size);
+
+	if (!data && (errno == ENOENT || errno == ENAMETOOLONG))
+		return 0;
+	if (!data)
+		return fail_errno(err, "cannot read %s", file);
+	if (boxfile_parse(file, data, size, NULL, &fragment, err) < 0)
+		return -1;
+	LIST_EACH (const struct layer, layer, &fragment.layers)
+		if (is_wanted(box, more, layer))
+			list_add(&more->layers, layer);
+	list_append(&more->env, &fragment.env);
+	return 0;
+}
+
+static int add_kind(const struct box *box, const struct setting *with, const struct kind *kind,
+		    const struct list *words, struct box *more, struct error *err)
+{
+	struct layer *layer = NEW(struct layer);
+	struct list names = {0};
+
+	LIST_EACH (const char, word, words)
+		if (equal(prefix_of(word), kind->prefix) &&
+		    !text_in(&names, word + strlen(kind->prefix)))
+			list_add(&names, word + strlen(kind->prefix));
+	if (!names.count)
+		return 0;
+	*layer = (struct layer){
+		.name = unused_name(box, kind->layer), .file = with->file, .line = with->line};
+	if (kind->describe(box, with, &names, layer, err) < 0)
+		return -1;
+	list_add(&more->layers, layer);
+	LIST_EACH (const char, name, &names)
+		if (add_fragment(box, kind, name, more, err) < 0)
+			return -1;
+	return 0;
+}
+
+int with_expand(const struct box *box, const struct setting *with, struct box *more,
+		struct error *err)
+{
+	struct list words = setting_words(with);
+
+	text_sort(&words);
+	LIST_EACH (const char, word, &words)
+		if (check_prefix(with, word, err) < 0)
+			return -1;
+	TABLE_EACH (kind, kinds)
+		if (add_kind(box, with, kind, &words, more, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* By the lock's contents, not its place, so that checkouts of one project share their pins. */
+static const char *name_start(const struct box *box)
+{
+	AUTO_CLOSE int fd = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	size_t size;
+	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
+
+	return data ? format("with-%.*s-", NAME_DIGITS, digest_of(data, size)) : NULL;
+}
+
+const char *with_lock(const struct box *box)
+{
+	bool has_layers = false;
+	struct digest digest;
+
+	LIST_EACH (const struct layer, layer, &box->layers)
+		has_layers |= layer->is_from_with_option;
+
+	const char *start = has_layers ? name_start(box) : NULL;
+
+	if (!start)
+		return NULL;
+	digest_start(&digest);
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		/* The same lock in another folder may trust other keys. */
+		digest_add_text(&digest, layer_path(layer, "keyring"));
+		if (layer->is_from_with_option)
+			digest_add_text(&digest, layer_digest(layer, KEY_RESOLVE));
+	}
+	return store_path(
+		format(STORE_LOCKS "/%s%.*s.lock", start, NAME_DIGITS, digest_finish(&digest)));
+}
+
+struct list with_all_locks(const struct box *box)
+{
+	struct list names = tree_names(AT_FDCWD, store_path(STORE_LOCKS)), locks = {0};
+	const char *start = name_start(box);
+
+	LIST_EACH (const char, name, &names)
+		if (start && after_prefix(name, start) && has_suffix(name, ".lock"))
+			list_add(&locks, path_join(store_path(STORE_LOCKS), name));
+	return locks;
+}

@@ -1,0 +1,14 @@
+/* The options of a run, which a command line and a box file's [run] both give. */
+#pragma once
+
+#include "base/options.h"
+#include "run/request.h"
+
+/* Their target is a struct request. */
+extern const struct option_row run_options[];
+
+/* Adds the box's [run] to what the command line has said, which outranks it. Fails for a setting
+ * that needs an allowance and has none. */
+int request_add_defaults(struct request *request, const struct box *box, struct error *err);
+/* Checks the values of [run] alone. */
+int request_check_defaults(const struct box *box, struct error *err);

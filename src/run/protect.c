@@ -1,0 +1,98 @@
+#include "run/protect.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "box/allow.h"
+#include "box/places.h"
+#include "store/store.h"
+
+static bool is_staged(const char *path)
+{
+	const char *below = path_below(path, path_absolute(store_path(STORE_STAGING)));
+
+	return below && strchr(below, '/');
+}
+
+bool is_building_layer(void)
+{
+	return is_staged(path_absolute("."));
+}
+
+static int refuse_inside(const char *what, const char *path, struct error *err)
+{
+	const char *store = store_folder(), *allowances = allow_folder();
+
+	/* The folder of the store's format may be a link to another disk. */
+	if ((path_below(path, store) || path_below(path, path_absolute(store_path("")))) &&
+	    !is_staged(path))
+		return fail(err,
+			    "%s %s lies in the store %s, which no build may change\n"
+			    "work in a folder outside it, or set CROSSBOX_STORE to another one",
+			    what, path, store);
+	if (allowances && path_below(path, allowances))
+		return fail(err,
+			    "%s %s holds what `crossbox allow` keeps, which no build may change\n"
+			    "work in a folder outside it",
+			    what, path);
+	return 0;
+}
+
+int protect_check(const struct request *request, const struct plan *plan, struct error *err)
+{
+	if (plan->is_unconfined)
+		return 0;
+	if (refuse_inside("the working folder", path_absolute("."), err) < 0 ||
+	    (request->persist &&
+	     refuse_inside("the folder of --persist", path_absolute(request->persist), err) < 0))
+		return -1;
+	LIST_EACH (const struct mount, mount, &plan->mounts)
+		if (mount->kind == MOUNT_WRITABLE &&
+		    refuse_inside("the writable bind", mount->host, err) < 0)
+			return -1;
+	return 0;
+}
+
+static bool is_taken(const struct plan *plan, const char *guest, const struct mount *apart_from)
+{
+	LIST_EACH (const struct mount, mount, &plan->mounts)
+		if (mount != apart_from && equal(mount->guest, guest))
+			return true;
+	return false;
+}
+
+/* Each folder on the way becomes a mount point, which cannot be renamed to make room for another.
+ * Where a bind takes over, nothing of this mount shows. */
+static void pin_way(struct plan *plan, const struct mount *mount, const char *below)
+{
+	if (is_taken(plan, mount->guest, mount))
+		return;
+	for (const char *at = below; (at = strchr(at, '/')); at++) {
+		const char *part = text_copy(below, (size_t)(at - below));
+		const char *guest = path_join(mount->guest, part);
+
+		if (is_taken(plan, guest, NULL))
+			return;
+		plan_mount(plan, MOUNT_WRITABLE, path_join(mount->host, part), guest)
+			->is_precaution = true;
+	}
+}
+
+void protect_own_folders(struct plan *plan)
+{
+	const char *allowances = plan->is_unconfined ? NULL : allow_folder();
+	struct list holders = {0};
+
+	/* It is made if need be, or the build could make it. */
+	LIST_EACH (const struct mount, mount, &plan->mounts)
+		if (allowances && mount->kind == MOUNT_WRITABLE &&
+		    path_below(allowances, mount->host) && folder_make(allowances) == 0)
+			list_add(&holders, mount);
+	plan_protect(plan, store_folder());
+	if (!holders.count)
+		return;
+	plan_protect(plan, allowances);
+	LIST_EACH (const struct mount, mount, &holders)
+		pin_way(plan, mount, path_below(allowances, mount->host));
+	mounts_sort(plan);
+}

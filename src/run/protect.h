@@ -1,0 +1,12 @@
+/* Folders that no build may write, since it would change every later run: the store, and the
+ * allowances of box files. */
+#pragma once
+
+#include "run/request.h"
+
+/* Fails if the run asks to write inside one. */
+int protect_check(const struct request *request, const struct plan *plan, struct error *err);
+/* Keeps those read-only that lie inside what the run writes. */
+void protect_own_folders(struct plan *plan);
+/* Whether the working folder is one in which a pull builds a layer. */
+bool is_building_layer(void);
