@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
-#include "box/places.h"
+#include "sandbox/apparmor.h"
 #include "sandbox/internal.h"
 
 static bool reads(const char *path, const char *patterns)
@@ -32,6 +32,7 @@ static const struct {
 	const char *file, *reading;
 	unsigned major, minor;
 	const char *cause, *remedy;
+	const char *(*command)(void); /* of the remedy; it gets a line of its own, to be copied */
 } blockers[] = {
 	{FEATURE_NAMESPACES, "/proc/sys/user/max_user_namespaces", "0\n",
 	 .cause = "the sysctl user.max_user_namespaces is 0", "have it raised"},
@@ -48,9 +49,14 @@ static const struct {
 	{FEATURE_NAMESPACES, "/proc/self/status", "*Seccomp:\t2*",
 	 .cause = "a seccomp filter forbids it, as Docker's default profile does",
 	 "start the container with --security-opt seccomp=unconfined"},
+	/* A container's profile is the cause also on a host that restricts all programs. */
+	{FEATURE_NAMESPACES, "/proc/self/attr/current",
+	 "docker-*(enforce)*|containers-*(enforce)*|cri-*(enforce)*|lxc-*(enforce)*",
+	 .cause = "a container's AppArmor profile confines this process",
+	 "start the container with --security-opt apparmor=unconfined"},
 	{FEATURE_NAMESPACES, "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
 	 .cause = "AppArmor restricts user namespaces on this host",
-	 "install the profile: sudo apparmor_parser -r PROFILE"},
+	 "install a profile for this copy of crossbox", apparmor_install_command},
 	{FEATURE_NAMESPACES, "/proc/self/attr/current", "*(enforce)*",
 	 .cause = "an AppArmor profile confines this process",
 	 "start the container with --security-opt apparmor=unconfined"},
@@ -84,16 +90,18 @@ static const char *const workarounds[] = {
 
 struct blocker blocker_find(enum feature feature)
 {
-	const char *profile = installed_data("crossbox.apparmor");
-
 	TABLE_EACH (row, blockers) {
 		if (row->feature != feature)
 			continue;
-		if (row->file ? reads(row->file, row->reading)
-			      : kernel_before(row->major, row->minor))
-			return (struct blocker){row->cause,
-						text_replace(row->remedy, "PROFILE", profile),
-						workarounds[feature]};
+		if (row->file ? !reads(row->file, row->reading)
+			      : !kernel_before(row->major, row->minor))
+			continue;
+
+		struct blocker found = {row->cause, row->remedy, workarounds[feature]};
+
+		if (row->command)
+			found.remedy = format("%s:\n  %s", row->remedy, row->command());
+		return found;
 	}
 	return (struct blocker){"the kernel or a security module refuses it", NULL,
 				workarounds[feature]};

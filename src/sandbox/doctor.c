@@ -29,8 +29,10 @@ static struct diagnosis probe(enum feature feature)
 	struct blocker blocker = blocker_find(refused);
 	const char *remedy = blocker.workaround;
 
+	/* Nothing may follow a command on its line. */
 	if (blocker.remedy)
-		remedy = format("%s, or %s", blocker.remedy, blocker.workaround);
+		remedy = format("%s%sor %s", blocker.remedy,
+				strchr(blocker.remedy, '\n') ? "\n" : ", ", blocker.workaround);
 	return (struct diagnosis){format("%s: %s", err.text, blocker.cause), remedy};
 }
 
@@ -100,7 +102,7 @@ static bool report(json_t *json, const char *name, const char *purpose, struct d
 					      json_any_text(found.remedy)));
 	else if (found.cause)
 		printf("%-12s blocked  %s\n  cause:  %s\n  remedy: %s\n", name, purpose,
-		       found.cause, found.remedy);
+		       found.cause, text_replace(found.remedy, "\n", "\n          "));
 	else
 		printf("%-12s works    %s\n", name, purpose);
 	return !found.cause;

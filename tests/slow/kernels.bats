@@ -21,6 +21,13 @@ passes_in() {
 	grep -q '^ok ' "$log"
 }
 
+# fill_store FILE...: a guest cannot download, so the suites run here first, for what they pull.
+fill_store() {
+	[[ ! -e $BATS_FILE_TMPDIR/filled ]] || return 0
+	env -C "$PROJECT" PATH="${PATH#*"$BATS_LIBEXEC":}" bats --tap --filter "${CROSSBOX_TEST_FILTER:-.}" "$@" 3>&- || true
+	touch "$BATS_FILE_TMPDIR/filled"
+}
+
 suites_pass_in() {
 	local suites=("${USUAL_SUITES[@]}") files
 	needs_kernel "$1"
@@ -30,6 +37,7 @@ suites_pass_in() {
 	fi
 	[[ ${suites[0]} != all ]] || mapfile -t suites < <(basename -s .bats "$PROJECT"/tests/*.bats)
 	mapfile -t files < <(printf 'tests/%s.bats\n' "${suites[@]}")
+	[[ ! ${CROSSBOX_TEST_SUITES-} ]] || fill_store "${files[@]}"
 	passes_in "$1" bats --tap --timing --print-output-on-failure --filter "${CROSSBOX_TEST_FILTER:-.}" "${files[@]}"
 }
 

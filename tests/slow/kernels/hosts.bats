@@ -3,6 +3,9 @@
 # shellcheck disable=SC2016,SC2086 # other shells expand these; a mode is two options
 load guest
 
+# Prints 2, unless mv had to copy. Emulated programs are slow in a guest, so these are twins.
+RENAME_AND_LINK='mkdir from to; touch from/file; ln from/file to/link; mv from/file to; stat -c %h to/file; rm -r from to'
+
 setup() {
 	enter_work_folder
 }
@@ -63,29 +66,28 @@ delegated() {
 	crossbox run -- test -e /usr/share/misc/magic
 }
 
-@test "under --persist a folder of the box stays removed" {
-	needs_overlay
+@test "under --persist a folder of the box stays removed, or the lack of an overlay is named" {
+	if [[ $KERNEL == 5.10 ]]; then
+		refused 'a kernel before 5.11' crossbox run --persist ../state -- true
+		return
+	fi
 	crossbox run --persist ../state -- rm -r /usr/share/misc
 	crossbox run --persist ../state -- test ! -e /usr/share/misc
 	chmod -R u+rwx ../state
 }
 
 @test "every mode renames and links between folders" {
-	mkdir from to
 	for mode in "${MODES[@]}"; do
-		touch from/file
-		crossbox run $mode -- perl -e 'link("from/file", "to/link") && rename("from/file", "to/file") or die $!'
-		rm to/link to/file
+		same "$(crossbox run $mode -- sh -ec "$RENAME_AND_LINK")" 2
 	done
 }
 
 @test "Landlock's first version, which would refuse that, is left off with a warning" {
 	needs_landlock
 	cc "$BATS_TEST_DIRNAME/landlock-1.c" -lseccomp -o landlock-1
-	mkdir from to
-	touch from/file
-	run -0 ./landlock-1 crossbox run --isolation=none -- perl -e 'rename("from/file", "to/file") or die $!'
-	contains "$output" 'the command is not confined'
+	run -0 ./landlock-1 crossbox run --isolation=none -- sh -ec "$RENAME_AND_LINK"
+	contains "${lines[0]}" 'the command is not confined'
+	same "${lines[1]}" 2
 	run -0 ./landlock-1 "$BUILD/tests/restrict" docker crossbox run -- true
 	contains "$output" 'the command is not confined'
 	same "${#lines[@]}" 1
@@ -102,8 +104,9 @@ delegated() {
 @test "where only network namespaces are refused, the others are kept" {
 	set_sysctl user.max_net_namespaces 0
 	touch ../outside
-	run -0 crossbox run -- sh -ec 'test ! -e ../outside; test $$ = 2; test "$(uname -nm)" = "crossbox aarch64"
-		perl -e "exit !!socket(S, 2, 1, 0)"'
+	run -0 crossbox run -- bash -ec 'test ! -e ../outside; test $$ = 2; test "$(uname -nm)" = "crossbox aarch64"
+		! true 2>/dev/null >/dev/udp/127.0.0.1/9'
+	: >/dev/udp/127.0.0.1/9
 	contains "$output" 'no network namespace'
 	contains "$(crossbox doctor)" 'the sysctl user.max_net_namespaces is 0'
 }
@@ -123,11 +126,11 @@ delegated() {
 }
 
 @test "alone in a delegated cgroup, --memory holds for all processes together" {
-	run -0 delegated crossbox run --memory 150M -- sh -c 'head -c 10M /dev/zero | tail >/dev/null'
+	run -0 delegated crossbox run --memory 30M -- sh -c 'head -c 1M /dev/zero | tail >/dev/null'
 	same "$output" 'crossbox: --memory is held by a cgroup'
-	run -137 delegated crossbox run --memory 50M -- sh -c 'head -c 200M /dev/zero | tail >/dev/null'
+	run -137 delegated crossbox run --memory 30M -- sh -c 'head -c 100M /dev/zero | tail >/dev/null'
 	# No resource limit counts the pages of a tmpfs.
-	run -137 delegated crossbox run --memory 50M -- dd if=/dev/zero of=/dev/shm/big bs=1M count=200
+	run -137 delegated crossbox run --memory 30M -- dd if=/dev/zero of=/dev/shm/big bs=1M count=100
 }
 
 @test "alone in a delegated cgroup, --pids holds in every mode, also beside --memory" {
@@ -155,4 +158,22 @@ delegated() {
 	expected='crossbox: --memory is held by a resource limit crossbox: --pids is held by a resource limit 100 1048576 domain'
 	same "$(delegated sh -c "$script" | xargs)" "$expected"
 	same "$(sh -c "$script" | xargs)" "$expected"
+}
+
+@test "as a resource limit, --pids counts the run's processes, or before Linux 5.14 all the user's" {
+	others=()
+	for _ in {1..10}; do
+		sleep 600 3>&- &
+		others+=($!)
+	done
+	run crossbox run --pids 8 -- sh -c 'sleep 1 & wait'
+	kill "${others[@]}"
+	same $status "$(by_kernel 2 0 0)"
+}
+
+@test "without namespaces, Landlock confines writes from version 2 and truncation from version 3" {
+	echo text | tee ../written >../truncated
+	cc -static -include unistd.h -xc - -o cut <<<'int main(void) { return truncate("../truncated", 0); }'
+	run crossbox run --isolation=none -- sh -c 'printf more >>../written; ./cut'
+	same "$(stat -c %s ../written ../truncated | xargs)" "$(by_kernel '9 0' '5 0' '5 5')"
 }
