@@ -67,6 +67,8 @@ inside() {
 	contains "$output" "has to exist"
 	run -1 sandbox --rootfs absent -- /bin/true
 	run -1 sandbox --rootfs "$ROOT" -- true
+	contains "$output" 'give its whole path'
+	lacks "$output" --with
 }
 
 @test "--persist keeps the root and overlays, in the layout of Sandbox.jl" {

@@ -23,6 +23,7 @@ outside_is_untouched() {
 @test "a write outside the working folder never reaches the host" {
 	ln -s "$outside" link
 	for mode in "${MODES[@]}"; do
+		[[ $mode != *none ]] || has_landlock || continue
 		run -0 crossbox run $mode -- sh -c 'for place in "$1" link ../outside; do
 			mkdir -p "$place"; echo changed >"$place/file"; touch "$place/new"; rm -f "$place/file"; done; touch done' - "$outside"
 		rm 'done'
@@ -34,6 +35,7 @@ outside_is_untouched() {
 	cd "$CROSSBOX_STORE/.."
 	run -1 crossbox run -- touch "$CROSSBOX_STORE/planted"
 	contains "$output" 'Read-only file system'
+	needs_landlock
 	cd "$BATS_TEST_TMPDIR/work"
 	run -1 crossbox run --isolation=none -- touch "$CROSSBOX_STORE/planted"
 	contains "$output" 'Permission denied'
@@ -112,17 +114,24 @@ outside_is_untouched() {
 }
 
 @test "no capability is left, no privilege can be gained, and a filter is on" {
-	run -0 crossbox run -- cat /proc/self/status
+	run -0 crossbox run --uid 1000 -- cat /proc/self/status
 	for set in Inh Prm Eff Bnd Amb; do
 		contains "$output" "Cap$set:"$'\t0000000000000000'
 	done
 	contains "$output" $'NoNewPrivs:\t1'
 	contains "$output" $'Seccomp:\t2'
-	contains "$(crossbox run --uid 0 -- cat /proc/self/status)" $'CapEff:\t000000000000000a'
+	# Root keeps chown, dac_override, dac_read_search, fowner, fsetid, kill, setgid, setuid and setfcap.
+	kept=0xa
+	[[ $(id -u) != 0 ]] || kept=$((0x800000ff & 0x$(awk '/^CapEff/ { print $2 }' /proc/self/status)))
+	contains "$(crossbox run --uid 0 -- cat /proc/self/status)" "$(printf 'CapEff:\t%016x' $kept)"
 }
 
-@test "no set-user-id file is left behind" {
+@test "no set-user-id file is left behind, except by root" {
 	for mode in "${MODES[@]}"; do
+		if [[ $(id -u) == 0 ]]; then
+			[[ $mode != *none ]] || continue
+			mode+=' --uid 1000'
+		fi
 		rm -f a b c
 		run -0 crossbox run $mode -- sh -c 'touch a; chmod u+s a; install -m 4755 a b; perl -e "sysopen(F, q(c), 65, 04755)"'
 		same "$(find . -perm -4000)" ''
@@ -138,6 +147,7 @@ outside_is_untouched() {
 }
 
 @test "an abstract socket of the host is out of reach, with --net and without namespaces too" {
+	needs_landlock 6
 	name=crossbox-test-$RANDOM$RANDOM
 	./guard-probe listen $name 3>&- &
 	listener=$!
@@ -146,11 +156,13 @@ outside_is_untouched() {
 		run crossbox run $options -- ./guard-probe connect $name
 		seen+="$status "
 	done
+	run unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_net_namespaces && "$@"' - crossbox run -- ./guard-probe connect $name
 	kill $listener
-	same "$seen" '1 1 1 '
+	same "$seen${lines[-1]}" '1 1 1 Operation not permitted'
 }
 
 @test "the private binfmt_misc is read-only, and the host's table is as it was" {
+	needs_private_binfmt
 	before=$(ls /proc/sys/fs/binfmt_misc)
 	run -0 crossbox run --exec=binfmt -- sh -c 'cat /.crossbox/run/binfmt/aarch64; ! echo -1 >/.crossbox/run/binfmt/aarch64'
 	contains "$output" 'interpreter /.crossbox/dispatch'

@@ -35,6 +35,7 @@ check_execs() {
 }
 
 @test "binfmt: exec behaves as on the host" {
+	needs_private_binfmt
 	check_execs "${MODES[0]}" 'by_closing_descriptor spawn_missing'
 }
 
@@ -79,7 +80,9 @@ check_execs() {
 }
 
 @test "auto takes the best that the machine grants, and warns once of what is lost" {
-	same "$(modes_of env)" 'binfmt namespace'
+	needs_overlay
+	needs_landlock
+	same "$(modes_of env)" "${CATCHING_EXECS[0]} namespace"
 	same "$(cat warnings)" ''
 	same "$(modes_of restricted no-binfmt)" 'trace namespace'
 	same "$(cat warnings)" ''
@@ -108,6 +111,7 @@ check_execs() {
 }
 
 @test "a store on overlayfs serves, also when it is stacked too deep for one more" {
+	needs_overlay
 	crossbox pull
 	mkdir empty once twice
 	run -0 unshare -Urm sh -c '
@@ -130,6 +134,7 @@ check_execs() {
 }
 
 @test "in a container with an empty store, make pulls the box and runs what it builds" {
+	needs_network
 	cd generator
 	cp ../report.h . && sed -i 's|\.\./report|report|' main.cu
 	run -0 restricted docker env CROSSBOX_STORE="$BATS_TEST_TMPDIR/store" crossbox run -- make
@@ -181,7 +186,8 @@ check_execs() {
 }
 
 @test "doctor says what works, and for the rest the blocker and the remedy" {
-	same "$(crossbox doctor --json | jq -c '[.exec, .isolation, ([.checks[].works] | all)]')" '["binfmt","namespace",true]'
+	needs_overlay
+	! has_private_binfmt || same "$(crossbox doctor --json | jq -c '[.exec, .isolation, ([.checks[].works] | all)]')" '["binfmt","namespace",true]'
 	same "$(restricted no-binfmt crossbox doctor --json | jq -c '[.exec, .checks.binfmt.works, .checks.overlay.works]')" \
 		'["trace",false,true]'
 	run -0 restricted docker-no-ptrace crossbox doctor
@@ -190,9 +196,13 @@ check_execs() {
 	contains "$output" 'runs here use --exec=wrap --isolation=none'
 }
 
-@test "doctor names a sysctl, and a stale entry of binfmt_misc, in a user namespace that has them" {
+@test "doctor names a sysctl, in a user namespace that has it" {
 	run -0 unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_user_namespaces && crossbox doctor'
 	contains "$output" 'the sysctl user.max_user_namespaces is 0'
+}
+
+@test "doctor names a stale entry of binfmt_misc, in a user namespace that has one" {
+	needs_private_binfmt
 	run -0 unshare -Urm sh -c 'table=/proc/sys/fs/binfmt_misc; mount -t binfmt_misc none $table &&
 		printf %s ":gone:M::\x7fELF\x07::/no/such/qemu:" >$table/register && crossbox doctor'
 	contains "$output" "the host's entry 'gone' is stale: its interpreter /no/such/qemu is gone"

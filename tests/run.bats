@@ -20,6 +20,7 @@ setup() {
 	for mode in "${MODES[@]}"; do
 		run -127 crossbox run $mode -- no-such-tool
 		contains "$output" 'command not found in the box'
+		contains "$output" '--with PACKAGE'
 		run -126 crossbox run $mode -- ./data
 		contains "$output" 'permission to execute'
 	done
@@ -29,7 +30,7 @@ setup() {
 	echo 'int main(void) { return 0; }' >main.c
 	crossbox run -- gcc main.c -Wl,--dynamic-linker=/lib/ld-musl-aarch64.so.1 -o foreign
 	cc main.c -o native
-	for exec in binfmt trace; do
+	for exec in "${CATCHING_EXECS[@]}"; do
 		run -127 crossbox run --exec=$exec -- sh -c ./foreign
 		contains "$output" 'its loader /lib/ld-musl-aarch64.so.1 is not in this box'
 		run -127 crossbox run --exec=$exec -- sh -c ./native
@@ -107,6 +108,7 @@ setup() {
 }
 
 @test "files made in the working folder are the caller's, and changes to the root are dropped" {
+	needs_overlay
 	crossbox run --uid 0 -- sh -c 'touch made /etc/made /tmp/made'
 	same "$(stat -c %u:%g made)" "$(id -u):$(id -g)"
 	crossbox run -- sh -c 'test ! -e /etc/made && test ! -e /tmp/made'
@@ -132,10 +134,11 @@ setup() {
 	same "$(crossbox run --ro-bind "$odd/copy" /opt/file -- cat /opt/file)" text
 	run -1 crossbox run --ro-bind "$odd" /mnt -- touch /mnt/new
 	contains "$output" 'Read-only file system'
-	same "$(crossbox run --layer "$odd" /usr/share -- sh -c 'echo more >>/usr/share/file; cat /usr/share/file' | xargs)" 'text more'
-	same "$(cat "$odd/file")" text
 	refused 'cannot reach /no/such' crossbox run --bind /no/such /mnt -- true
 	refused 'cannot enter /no/such' crossbox run --chdir /no/such -- true
+	needs_overlay
+	same "$(crossbox run --layer "$odd" /usr/share -- sh -c 'echo more >>/usr/share/file; cat /usr/share/file' | xargs)" 'text more'
+	same "$(cat "$odd/file")" text
 }
 
 @test "--cpu chooses the emulated processor" {
@@ -156,11 +159,12 @@ setup() {
 	test -e began
 	contains "$output" '--memory is held by a'
 	crossbox run --memory 100M -- sh -c 'head -c 10M /dev/zero | tail >/dev/null'
+	run -1 crossbox run --tmpfs-size 1M -- sh -c 'head -c 2M /dev/zero >/tmp/big'
+	contains "$output" 'No space left'
+	printf '5.14\n%s\n' "$(uname -r)" | sort -CV || skip "before Linux 5.14 the limit counts all the user's processes"
 	run crossbox run --pids 8 -- sh -c 'for i in $(seq 30); do sleep 5 & done'
 	contains "$output" '--pids is held by a'
 	contains "$output" 'Cannot fork'
-	run -1 crossbox run --tmpfs-size 1M -- sh -c 'head -c 2M /dev/zero >/tmp/big'
-	contains "$output" 'No space left'
 }
 
 @test "a lock that never ends is refused" {

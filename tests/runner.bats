@@ -22,12 +22,14 @@ write_generator() {
 }
 
 @test "uid 0 unpacks and installs files of other owners" {
+	needs_overlay
 	touch file
 	tar cf archive.tar --owner=1234 --group=1234 file
 	crossbox run --uid 0 -- sh -ec 'tar xf archive.tar -C /tmp; install -o daemon -g daemon file /usr/bin/'
 }
 
 @test "a package installed under --persist is there in the next run, and absent without it" {
+	needs_overlay
 	mkdir -p package/{DEBIAN,usr/bin}
 	printf '%s\n' 'Package: greet' 'Version: 1' 'Architecture: all' 'Maintainer: none' \
 		'Description: greets' >package/DEBIAN/control
@@ -41,6 +43,7 @@ write_generator() {
 }
 
 @test "a folder of --persist serves one run at a time, and is never one with other files" {
+	needs_overlay
 	crossbox run --persist ../state -- sh -c 'touch ready; exec sleep 600' 3>&- &
 	eventually test -e ready
 	refused "another run is using" crossbox run --persist ../state -- true
@@ -103,6 +106,17 @@ write_generator() {
 	write_generator
 	crossbox run --strace generate -- make
 	grep -q 'write(1,' generate.*.strace
+}
+
+@test "--stats counts all of a program's threads" {
+	cat >spin.c <<-'END'
+		#include <pthread.h>
+		#include <time.h>
+		static void *spin(void *p) { while (clock() < CLOCKS_PER_SEC / 2); return p; }
+		int main(void) { pthread_t t; pthread_create(&t, 0, spin, 0); return pthread_join(t, 0); }
+	END
+	run -0 crossbox run --stats -- sh -c 'gcc spin.c -o spin && ./spin'
+	same "$(awk '$1 == "spin" { print ($4 >= 0.5) }' <<<"$output")" 1
 }
 
 @test "which says how a program runs" {

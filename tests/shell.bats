@@ -103,3 +103,77 @@ teardown() {
 	eventually is_shown status-9
 	is_shown left-0
 }
+
+@test "Ctrl-C stops the calling script, unless the command deals with it" {
+	for isolation in namespace none; do
+		rm -f ready
+		enter "bash -c 'crossbox run --isolation=$isolation -- sh -c \"touch ready; exec sleep 600\"; touch went-on'"
+		eventually test -e ready
+		terminal send-keys C-c
+		at_own_prompt
+		test ! -e went-on
+	done
+	echo 'trap "exit 130" INT; touch trapped; while :; do sleep 0.1; done' >script
+	enter "bash -c 'crossbox run -- sh script; touch went-on'"
+	eventually test -e trapped
+	terminal send-keys C-c
+	eventually test -e went-on
+}
+
+# takes_only_its_turn: the job that writes `got` leaves the shell its lines, and reads after fg.
+takes_only_its_turn() {
+	enter 'touch for-the-shell'
+	eventually rm for-the-shell
+	enter 'clear; fg'
+	eventually is_last 'crossbox '
+	enter for-the-job
+	eventually test -s got
+	terminal send-keys C-d
+	at_own_prompt
+	same "$(<got)" for-the-job
+	rm got
+}
+
+is_stopped() {
+	enter 'clear; jobs'
+	sleep 0.2
+	is_shown Stopped
+}
+
+@test "a run in the background stops when it reads, and reads after fg" {
+	for isolation in namespace none; do
+		enter "bash -c 'crossbox run --isolation=$isolation -- sh -c \"cat >got\"; true' &"
+		eventually is_stopped
+		takes_only_its_turn
+	done
+}
+
+@test "so does a run that was sent there later" {
+	enter "crossbox run -- sh -c 'cat >got'"
+	eventually test -e got
+	terminal send-keys C-z
+	at_own_prompt
+	enter bg
+	eventually is_stopped
+	takes_only_its_turn
+}
+
+@test "a run in the background that polls gets no key, and its settings hold after fg" {
+	echo 'touch got; read -r -s -t 600 line; echo "$line" >got; cat' >script
+	enter 'stty -g >before; crossbox run -- bash script &'
+	eventually test -e got
+	takes_only_its_turn
+	enter 'stty -g >after'
+	eventually test -s after
+	same "$(<after)" "$(<before)"
+}
+
+@test "a shell in the background waits for fg" {
+	enter 'crossbox shell &'
+	eventually is_shown 'cuda13.0. '
+	enter 'touch for-the-shell; fg'
+	eventually test -e for-the-shell
+	enter 'uname -m >got; exit'
+	eventually test -s got
+	same "$(<got)" aarch64
+}

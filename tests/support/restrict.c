@@ -4,9 +4,19 @@
  *   docker                 what Docker's default seccomp profile refuses of crossbox
  *   docker-no-ptrace       that, and ptrace
  *   old-calls              newer calls are missing, so that proot 5.1 sees ones that it knows
+ *   no-tmpfs-attributes    the call that asks for a user.* attribute fails, as before Linux 6.6
+ *   no-mitigations         a filter that would turn them on before Linux 5.16 is refused
+ *   kills-for-mount        a filter that kills in place of failing the call
+ *
+ * And on one where something fails for the moment:
+ *
+ *   no-memory-for-TYPE     mounting that file system
+ *   no-more-processes      clone
+ *   killed-at-mount        whoever first mounts a tmpfs gets SIGKILL
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -15,6 +25,21 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+enum { KILLED = -1 };
+
+static const struct failing_mount {
+	const char *profile, *type;
+	int code;
+} failing_mounts[] = {
+	{"no-binfmt", "binfmt_misc", EPERM},
+	{"no-overlay", "overlay", EPERM},
+	{"no-memory-for-overlay", "overlay", ENOMEM},
+	{"no-memory-for-proc", "proc", ENOMEM},
+	{"no-memory-for-tmpfs", "tmpfs", ENOMEM},
+	{"killed-at-mount", "tmpfs", KILLED},
+	{0},
+};
 
 static void check(int result, const char *what)
 {
@@ -61,7 +86,7 @@ static int names_type(const struct seccomp_notif *request, const char *type)
 }
 
 /* A filter cannot read the type's name, so a process beside the command answers for mount. */
-static void answer_mounts(int listener, const char *type)
+static void answer_mounts(int listener, const char *type, int code)
 {
 	struct seccomp_notif *request;
 	struct seccomp_notif_resp *response;
@@ -73,10 +98,12 @@ static void answer_mounts(int listener, const char *type)
 		if (seccomp_notify_receive(listener, request) < 0)
 			continue;
 		*response = (struct seccomp_notif_resp){.id = request->id};
-		if (names_type(request, type))
-			response->error = -EPERM;
-		else
+		if (!names_type(request, type))
 			response->flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+		else if (code == KILLED)
+			kill((pid_t)request->pid, SIGKILL);
+		else
+			response->error = -code;
 		seccomp_notify_respond(listener, response);
 	}
 }
@@ -87,11 +114,11 @@ int main(int argc, char **argv)
 
 	check(argc < 3 ? -1 : 0, "reading the arguments");
 
-	const char *type = strcmp(argv[1], "no-binfmt") == 0	? "binfmt_misc"
-			   : strcmp(argv[1], "no-overlay") == 0 ? "overlay"
-								: NULL;
+	const struct failing_mount *failing = failing_mounts;
 
-	if (type) {
+	while (failing->profile && strcmp(failing->profile, argv[1]) != 0)
+		failing++;
+	if (failing->type) {
 		check(seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(mount), 0), "mount");
 	} else if (strcmp(argv[1], "old-calls") == 0) {
 		/* proot cancels a call by giving it a number that no architecture has. */
@@ -99,6 +126,20 @@ int main(int argc, char **argv)
 		      "allowing");
 		refuse(filter, "faccessat2", ENOSYS);
 		refuse(filter, "statx", ENOSYS);
+	} else if (strcmp(argv[1], "no-tmpfs-attributes") == 0) {
+		refuse(filter, "fgetxattr", EOPNOTSUPP);
+	} else if (strcmp(argv[1], "no-more-processes") == 0) {
+		refuse(filter, "clone", EAGAIN);
+	} else if (strcmp(argv[1], "kills-for-mount") == 0) {
+		check(seccomp_rule_add(filter, SCMP_ACT_KILL_PROCESS, SCMP_SYS(mount), 0), "mount");
+	} else if (strcmp(argv[1], "no-mitigations") == 0) {
+		/* libseccomp's probes pass no filter. */
+		check(seccomp_rule_add(
+			      filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(seccomp), 3,
+			      SCMP_A0(SCMP_CMP_EQ, SECCOMP_SET_MODE_FILTER),
+			      SCMP_A1(SCMP_CMP_MASKED_EQ, SECCOMP_FILTER_FLAG_SPEC_ALLOW, 0),
+			      SCMP_A2(SCMP_CMP_NE, 0)),
+		      "seccomp");
 	} else {
 		check(strncmp(argv[1], "docker", 6) == 0 ? 0 : -1, "naming a profile");
 		refuse_as_docker(filter);
@@ -106,8 +147,8 @@ int main(int argc, char **argv)
 	if (strcmp(argv[1], "docker-no-ptrace") == 0)
 		refuse(filter, "ptrace", EPERM);
 	check(seccomp_load(filter), "loading the filter");
-	if (type && fork() == 0)
-		answer_mounts(seccomp_notify_fd(filter), type);
+	if (failing->type && fork() == 0)
+		answer_mounts(seccomp_notify_fd(filter), failing->type, failing->code);
 	execvp(argv[2], argv + 2);
 	check(-1, argv[2]);
 }
