@@ -109,14 +109,90 @@ pinned() {
 	contains "$output" 'needs apt-get, which is not installed'
 }
 
-@test "a file that has left the mirror is told how to go on" {
+# follow_remedy COMMAND...: it fails for a file that has left the mirror, and the command that its
+# message quotes is run.
+follow_remedy() {
+	run -125 "$@"
+	contains "$output" 'has left the mirror'
+	eval "$(cut -s -d '`' -f 2 <<<"$output")"
+}
+
+@test "a file that has left the mirror: the printed command mends a user's box" {
+	mkdir -p "it's a folder/build" && mv keyring.gpg "it's a folder" && cd "it's a folder"
 	apt_box 'packages = tool'
 	crossbox lock
 	publish 1.0-2
-	refused 'has left the mirror; `crossbox lock' crossbox pull
-	crossbox lock
+	(cd build && follow_remedy crossbox pull)
 	pull
 	same "$(<"$ROOT/bin/tool")" 1.0-2
+}
+
+# publish_emulator VERSION: all that the shipped box `emulator` asks for.
+publish_emulator() {
+	publish_both 'unused;1' -- "qemu-user;$1;usr/bin/qemu-arm=$1"
+	mv "$WWW"/debian/dists/{stable,trixie}
+	export CROSSBOX_DEBIAN_KEYRING=$KEYRING
+}
+
+@test "a file that has left the mirror: the printed command mends a shipped box, and one built on it" {
+	publish_emulator 1
+	crossbox lock emulator
+	publish_emulator 2
+	box 'from = emulator'
+	follow_remedy crossbox pull emulator
+	crossbox pull emulator
+	publish_emulator 3
+	crossbox lock emulator
+	publish_emulator 4
+	follow_remedy crossbox pull
+	pull
+	same "$(cat "$STORE"/layers/*/tree/qemu-arm | fold -w 1 | sort | xargs)" '2 4'
+}
+
+@test "a file that has left the mirror is found in the variable's snapshot, whatever mirror the layer names" {
+	for mirror in '' "mirror = $URL/debian"; do
+		publish 1.0-1
+		apt_box 'packages = tool' "$mirror"
+		crossbox lock
+		lock=$(<crossbox.lock)
+		rm -rf "$STORE" "$WWW/snapshot"
+		mv "$WWW/debian" "$WWW/snapshot"
+		publish 1.0-2
+		refused 'set CROSSBOX_DEBIAN_MIRROR to a snapshot' crossbox pull
+		CROSSBOX_DEBIAN_MIRROR=$URL/snapshot pull
+		same "$(<"$ROOT/bin/tool") $(<crossbox.lock)" "1.0-1 $lock"
+	done
+}
+
+@test "a keyring that lacks the archive's key is named as the cause, and the remedy works" {
+	layer_box apt 'suite = stable' 'packages = libone'
+	refused '/usr/share/keyrings/debian-archive-keyring.gpg is too old' crossbox pull
+	refused 'set CROSSBOX_DEBIAN_KEYRING' crossbox pull
+	CROSSBOX_DEBIAN_KEYRING=absent refused "cannot read the keyring $PWD/absent" crossbox pull
+	mkdir 'a b'
+	TMPDIR="$PWD/a b" CROSSBOX_DEBIAN_KEYRING=keyring.gpg pull
+	cp /usr/share/keyrings/debian-archive-keyring.gpg keyring.gpg
+	apt_box 'packages = libone'
+	CROSSBOX_DEBIAN_KEYRING=$KEYRING refused "correct the 'keyring' at $PWD/crossbox.ini:6" crossbox pull
+}
+
+@test "a keyring may be armoured, in several blocks" {
+	{
+		gpg --no-default-keyring --keyring /usr/share/keyrings/debian-archive-keyring.gpg \
+			--trust-model always --armor --export bookworm
+		gpg --armor --comment 'a header' --export
+	} >keyring.gpg
+	same "$(grep -c BEGIN keyring.gpg)" 2
+	apt_box 'packages = libone'
+	pull
+	sed -i '3s/^./*/' keyring.gpg
+	refused 'is damaged' crossbox lock
+}
+
+@test "subdir may name a folder that is merged into /usr" {
+	apt_box 'packages = libone' 'subdir = lib' 'mount = /opt'
+	pull
+	same "$(<"$ROOT/opt/libone.so.1")" one
 }
 
 @test "another box with the same layer needs no network" {

@@ -14,6 +14,7 @@ setup_file() {
 setup() {
 	enter_own_store
 	start_server
+	unset "${!PIP_@}"
 	export PIP_CONFIG_FILE=/dev/null PIP_NO_CACHE_DIR=1
 }
 
@@ -53,6 +54,83 @@ pinned() {
 @test "wheel: a name without a wheel is refused" {
 	layer_box wheel 'packages = absent' "mirror = $URL/simple"
 	refused 'No matching distribution' crossbox pull
+}
+
+# pip_conf LINE...
+pip_conf() {
+	printf '%s\n' '[global]' "$@" >pip.conf
+	export PIP_CONFIG_FILE=$PWD/pip.conf
+}
+
+@test "wheel: a layer's mirror excludes every other index that pip knows" {
+	fixture wheels "$WWW/simple" 'top;1;Requires-Dist:below' 'below;1'
+	fixture wheels "$WWW/other" 'top;2'
+	echo "--extra-index-url $URL/other" >constraints
+	layer_box wheel 'packages = top' "mirror = $URL/simple"
+	pip_conf "index-url = $URL/other" "extra-index-url = $URL/other" "find-links = $URL/other/top/" \
+		'no-index = yes' '[install]' "constraint = $PWD/constraints" "requirement = $PWD/constraints" \
+		'no-deps = yes'
+	PIP_EXTRA_INDEX_URL=$URL/other PIP_PYPI_URL=$URL/other crossbox lock
+	same "$(pinned), $(requests other)" 'below=1 top=1, 0'
+	layer_box wheel 'packages = top'
+	pip_conf "index-url = $URL/simple" "extra-index-url = $URL/other"
+	crossbox lock
+	same "$(pinned)" top=2
+}
+
+# private_index NAME USER:WORD: an index with the one package NAME. Sets PRIVATE to its URL.
+private_index() {
+	fixture wheels "$WWW/$1" "$1;1;$1.py=$1"
+	plan "$1/$1/index.html" "password $2"
+	plan "$1/$1/$1-1-py3-none-manylinux_2_28_aarch64.whl" "password $2"
+	PRIVATE=${URL/\/\//\/\/${2/@/%40}@}/$1
+}
+
+@test "wheel: each index's password, from pip's settings, reaches its downloads and no lock" {
+	private_index one me:hush@1
+	one=$PRIVATE
+	private_index two you:hush2
+	sed -i 's/#sha256=[0-9a-f]*//' "$WWW/two/two/index.html"
+	pip_conf "index-url = $one" 'extra-index-url =' "  $URL/none" "  $PRIVATE"
+	layer_box wheel 'packages = one two'
+	run -0 crossbox pull
+	lacks "$output" hush
+	run -1 grep -r hush crossbox.lock "$STORE"
+	rm -r "$STORE"
+	pull
+	same "$(cat "$ROOT"/{one,two}.py)" onetwo
+	rm -r "$STORE"
+	PATH=/nonexistent PIP_INDEX_URL=$one PIP_EXTRA_INDEX_URL=$PRIVATE "$BUILD/crossbox" pull
+}
+
+@test "wheel: a mirror's password works, and a wrong or misspelt one reaches no message" {
+	private_index one me:hush
+	layer_box wheel 'packages = one' "mirror = $PRIVATE"
+	pull
+	run -1 grep -r hush crossbox.lock "$STORE"
+	layer_box wheel 'packages = one'
+	for word in hushed hush/ed 'hush#ed'; do
+		PIP_RETRIES=0 PIP_INDEX_URL=${PRIVATE/hush/$word} run -125 crossbox pull
+		contains "$output" "index's password"
+		lacks "$output" hush
+	done
+}
+
+@test "wheel: downloads use pip's proxy, and its certificate" {
+	fixture wheels "$WWW/simple" 'top;1'
+	pip_conf "proxy = $URL"
+	layer_box wheel 'packages = top' "mirror = $URL/simple"
+	pull
+	same "$(requests "$URL/simple/top/top-1")" "$(requests simple/top/top-1)"
+	stop_server
+	rm -r "$STORE" "$WWW/port"
+	openssl req -x509 -key "$KEYS/ours" -subj /CN=site -addext subjectAltName=IP:127.0.0.1 >site.pem
+	cat "$KEYS/ours" site.pem >"$WWW/tls.pem"
+	start_server
+	unset REQUESTS_CA_BUNDLE CURL_CA_BUNDLE
+	pip_conf "cert = $PWD/site.pem"
+	layer_box wheel 'packages = top' "mirror = ${URL/http/https}/simple"
+	pull
 }
 
 make_release() {
@@ -120,6 +198,18 @@ make_alpine() {
 	contains "$(<crossbox.lock)" "$(sha256 "$REPOSITORY/app-1.0-r0.apk")"
 }
 
+@test "apk: keys may be links, which in a found box file stay in its folder" {
+	make_alpine RSA
+	mv keys/ours.pub .
+	ln -s /absent/ours.pub keys
+	refused "$PWD/keys/ours.pub is a link to nothing" crossbox pull
+	ln -sf "$KEYS/ours.pub" keys
+	refused 'leads out of' crossbox pull
+	crossbox lock crossbox.ini
+	ln -sf ../ours.pub keys
+	crossbox lock
+}
+
 @test "apk: an index that no key has signed is refused" {
 	make_alpine RSA
 	rm keys/ours.pub
@@ -177,6 +267,15 @@ is_the_image() {
 	same "$(<"$ROOT/image/kept")" amd64
 	sed -i s/x86_64/riscv64/ crossbox.ini
 	refused 'linux/amd64, linux/arm64' crossbox pull
+}
+
+@test "oci: subdir may be a link that an upper layer has changed" {
+	fixture tar 1.tar.gz 'usr/sdk-1/file=1' 'usr/sdk->/etc/sdk' 'etc/sdk->/usr/sdk-1'
+	fixture tar 2.tar.gz 'usr/sdk-2/file=2' 'etc/sdk->/usr/sdk-2'
+	fixture oci image v1 arm64=1.tar.gz,2.tar.gz
+	layer_box oci 'path = image' 'subdir = usr/sdk'
+	pull
+	same "$(<"$ROOT/file")" 2
 }
 
 @test "oci: an archive that skopeo wrote" {

@@ -152,3 +152,24 @@ outside_is_untouched() {
 	LC_ALL=C pull
 	[[ -f "$ROOT/a b,c:d/ünï cödé" ]]
 }
+
+@test "subdir may be a link or lie below one, in an archive and in a folder" {
+	fixture tar a.tar.gz 'top/v[1]/lib/file=right' 'top/v1/lib/file=wrong' 'top/now->../stable' \
+		'stable->/top/v[1]' 'self->.' 'out->../top' 'circle->circle' 'lost->absent'
+	mkdir folder && tar -C folder -xf a.tar.gz
+	ln -sfn "$PWD/folder/top/v[1]" folder/stable
+	for source in 'tar a.tar.gz' 'dir folder'; do
+		subdir_box() { layer_box "${source% *}" "path = ${source#* }" "subdir = $1" 'mount = /opt'; }
+		for case in top/now=lib/file 't*/now/lib=file' 'self=top/v[1]/lib/file'; do
+			subdir_box "${case%=*}"
+			pull
+			same "$(<"$ROOT/opt/${case#*=}")" right
+		done
+		for link in out circle; do
+			subdir_box "$link"
+			refused "nothing in layer 'one' matches" crossbox pull
+		done
+		subdir_box lost
+		refused 'is a link to absent' crossbox pull
+	done
+}

@@ -121,6 +121,9 @@ teardown() {
 	rm -r "$STORE" "$WWW/a.tar.gz"
 	run -125 crossbox pull
 	lacks "$output" hush
+	layer_box tar "url = ${URL/\/\//\/\/me:hush/ed@}/a.tar.gz"
+	run -125 crossbox pull
+	lacks "$output" hush
 }
 
 @test "eight pulls at once fetch each file once" {

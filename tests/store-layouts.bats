@@ -18,6 +18,26 @@ setup() {
 	same "$(cat "$STORE"/layers/*/tree/bin/nvcc)" script
 }
 
+# toolkit_box VERSION: a toolkit, and an add-on with a build for each CUDA release, as cuTENSOR has.
+toolkit_box() {
+	fixture tar toolkit.tar.gz "include/cuda.h=#define CUDA_VERSION $1"
+	fixture tar tensor.tar.gz 'lib/11.0/libt.so.2=11.0' 'lib/11/libt.so.2=11' 'lib/12/libt.so.2=12'
+	layer_box tar 'path = tensor.tar.gz' 'layout = cuda' \
+		'[layer toolkit]' 'source = tar' 'path = toolkit.tar.gz' 'layout = cuda'
+	crossbox lock
+}
+
+@test "cuda: of the libraries in lib/11 and lib/12, builds find those for the box's toolkit" {
+	for release in 11000=11.0 11080=11 12040=12; do
+		toolkit_box "${release%=*}"
+		pull
+		same "$(<"$ROOT/usr/local/cuda/lib64/libt.so")" "${release#*=}"
+	done
+	toolkit_box 13000
+	run -0 crossbox pull
+	contains "$output" "for CUDA 11, 11.0, 12, and none for the box's 13.0"
+}
+
 @test "old-glibc: an archive is changed in a copy" {
 	echo 'long __isoc23_strtol(); long f(void) { return __isoc23_strtol(); }' | cc -xc -c - -o f.o
 	mkdir folder && ar rc folder/libf.a f.o

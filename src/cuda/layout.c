@@ -56,7 +56,7 @@ static int link_folders(const struct editor *tree, const struct arch *arch, stru
 /* libcudart.so for libcudart.so.13. The shortest name sorts first, and so it is the one. */
 static int link_libraries(const struct editor *tree, const char *folder, struct error *err)
 {
-	struct list names = inroot_names(tree->root, folder);
+	struct list names = inroot_names(tree->root, path_join(tree->place, folder));
 
 	LIST_EACH (const char, name, &names) {
 		if (!text_matches(name, "lib*.so.[0-9]*"))
@@ -113,17 +113,24 @@ static int link_stubs(const struct editor *tree, struct error *err)
 	return 0;
 }
 
-/* Only the layer with cuda.h writes these, so that an add-on cannot contradict it. */
-static int write_descriptions(const struct editor *tree, struct error *err)
+/* As CUDA_VERSION has it, or 0. */
+static unsigned long release_of(const struct editor *tree)
 {
 	static const char marker[] = "#define CUDA_VERSION ";
 	const char *header = edit_read(tree, "include/cuda.h");
 	const char *found = header ? strstr(header, marker) : NULL;
 
-	if (!found)
+	return found ? strtoul(found + strlen(marker), NULL, 10) : 0;
+}
+
+/* Only the layer with cuda.h writes these, so that an add-on cannot contradict it. */
+static int write_descriptions(const struct editor *tree, struct error *err)
+{
+	unsigned long number = release_of(tree);
+
+	if (!number)
 		return 0;
 
-	unsigned long number = strtoul(found + strlen(marker), NULL, 10);
 	const char *version = format("%lu.%lu.0", number / 1000, number % 1000 / 10);
 	const char *json = format("{\n   \"cuda\" : {\n      \"name\" : \"CUDA SDK\",\n"
 				  "      \"version\" : \"%s\"\n   }\n}\n",
@@ -148,4 +155,60 @@ int layout_cuda(const struct editor *tree, const struct arch *arch, struct error
 	    link_nvvm(tree, err) < 0 || link_stubs(tree, err) < 0)
 		return -1;
 	return write_descriptions(tree, err);
+}
+
+/* The folders of lib that are named after a CUDA release. */
+static struct list release_folders(const struct editor *tree)
+{
+	struct list names = inroot_names(tree->root, path_join(tree->place, "lib")), folders = {0};
+
+	LIST_EACH (const char, name, &names)
+		if (text_matches(name, "[1-9][0-9]|[1-9][0-9].[0-9]"))
+			list_add(&folders, name);
+	return folders;
+}
+
+static int link_release(const struct editor *tree, const char *release, struct error *err)
+{
+	const char *folder = path_join("lib", release);
+	struct list names = inroot_names(tree->root, path_join(tree->place, folder));
+
+	LIST_EACH (const char, name, &names)
+		if (edit_link(tree, path_join("lib", name), path_join(folder, name), err) < 0)
+			return -1;
+	return link_libraries(tree, "lib", err);
+}
+
+static int choose_release(const struct editor *tree, struct error *err)
+{
+	struct list folders = release_folders(tree);
+	unsigned long number = folders.count ? release_of(tree) : 0;
+	const char *major = format("%lu", number / 1000);
+	const char *exact = format("%s.%lu", major, number % 1000 / 10);
+
+	if (!number)
+		return 0;
+	if (text_in(&folders, exact) || text_in(&folders, major))
+		return link_release(tree, text_in(&folders, exact) ? exact : major, err);
+	notice("%s has folders of libraries for CUDA %s, and none for the box's %s; builds will not find them",
+	       path_join(tree->place, "lib"), text_join(&folders, ", "), exact);
+	return 0;
+}
+
+int layout_cuda_complete(const struct box *box, int root, struct error *err)
+{
+	struct list done = {0};
+
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		const struct editor tree = {root, layer->mount, .keeps_entries = true,
+					    .what = "the toolkit's layout"};
+
+		if (layer->is_private || !equal(layer_text(layer, "layout"), "cuda") ||
+		    text_in(&done, layer->mount))
+			continue;
+		list_add(&done, layer->mount);
+		if (choose_release(&tree, err) < 0)
+			return -1;
+	}
+	return 0;
 }

@@ -2,10 +2,15 @@
 #pragma once
 
 #include "base/arch.h"
+#include "box/box.h"
 #include "unpack/edit.h"
 
 /* In every such layer `include` and `lib` are the real folders, so that the layers merge. */
 int layout_cuda(const struct editor *tree, const struct arch *arch, struct error *err);
+
+/* Once the box's layers are merged. cuTENSOR has a build for each CUDA release, in lib/11, lib/12
+ * and so on, and only now is the toolkit's release known. That build is linked into lib. */
+int layout_cuda_complete(const struct box *box, int root, struct error *err);
 
 /* Debian spreads the toolkit over /usr, and hides nvcc behind a script. Gathers the `usr` folder of
  * such packages into NVIDIA's own shape, which works at any prefix. Leaves any other tree alone. */

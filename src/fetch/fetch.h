@@ -12,6 +12,8 @@ const char *url_part(const char *url, CURLUPart part);
 bool url_is_local(const char *url);
 /* Whether it is http or https, or else relative, and cannot climb out of a mirror. */
 bool url_is_safe(const char *url);
+/* Whether it cannot be read, and has a password that may be why: one with a '/' or '#'. */
+bool url_has_bare_password(const char *url);
 /* Without user and password: fit for a lock or a message. */
 const char *url_public(const char *url);
 /* Also without the query, which may hold a token. */

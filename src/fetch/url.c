@@ -38,6 +38,11 @@ const char *url_part(const char *url, CURLUPart part)
 	return take_from_curl(text);
 }
 
+bool url_has_bare_password(const char *url)
+{
+	return text_matches(url, "http*://*@*") && !url_part(url, CURLUPART_HOST);
+}
+
 /* Cut from the text, since curl gives a URL back only in its own spelling, which would change locks
  * and the ids made from them. A URL that curl refuses must lose its password too. */
 const char *url_public(const char *url)
@@ -45,12 +50,15 @@ const char *url_public(const char *url)
 	const char *server = strstr(url, "://");
 	const char *sign = server ? memrchr(server, '@', 3 + strcspn(server + 3, "/?#")) : NULL;
 
+	if (url_has_bare_password(url))
+		return url_scrub(url);
 	return sign ? format("%.*s://%s", (int)strcspn(url, ":"), url, sign + 1) : url;
 }
 
 const char *url_shown(const char *url)
 {
-	return url_public(text_copy(url, strcspn(url, "?#")));
+	url = url_public(url);
+	return text_copy(url, strcspn(url, "?#"));
 }
 
 /* Up to the word's last '@', since a password may have been written with a bare '/' or '#'. */

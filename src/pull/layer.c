@@ -58,10 +58,39 @@ static int check_selection(const struct task *task, const struct unpacker *unpac
 
 	if (unpacker->taken || !layer_text(task->layer, key))
 		return 0;
+	if (unpacker->selection.subdir &&
+	    !equal(unpacker->selection.subdir, selection_of(task->layer).subdir))
+		return fail(
+			err,
+			"%s: the 'subdir' of layer '%s' is a link to %s, and nothing matches there\n"
+			"name a folder that the layer's source holds",
+			layer_where(task->layer, key), task->layer->name,
+			unpacker->selection.subdir);
 	return fail(err,
 		    "%s: nothing in layer '%s' matches its 'subdir' and 'include'\n"
 		    "write paths as `tar tf` shows them; 'include' begins below 'subdir'",
 		    layer_where(task->layer, key), task->layer->name);
+}
+
+/* If `subdir` gives nothing because it is a link, begins again from where that leads. */
+static int take_files(struct task *task, struct unpacker *unpacker, struct error *err)
+{
+	const struct unpacker unused = *unpacker;
+
+	if (task->source->unpack(task, unpacker, err) < 0)
+		return -1;
+
+	const char *subdir =
+		unpacker->taken ? NULL
+				: subdir_follow_links(unpacker, layer_path(task->layer, "path"));
+
+	if (!subdir)
+		return 0;
+	*unpacker = unused;
+	unpacker->selection.subdir = *subdir ? subdir : NULL;
+	if (task->progress)
+		task->progress->done = 0;
+	return task->source->unpack(task, unpacker, err);
 }
 
 static int unpack(struct task *task, const char *folder, struct seal *seal, struct error *err)
@@ -74,8 +103,7 @@ static int unpack(struct task *task, const char *folder, struct seal *seal, stru
 	unpacker.selection = selection_of(task->layer);
 	unpacker.version = layer_text(task->layer, "version");
 	unpacker.progress = task->progress;
-	if (task->source->unpack(task, &unpacker, err) < 0 ||
-	    check_selection(task, &unpacker, err) < 0)
+	if (take_files(task, &unpacker, err) < 0 || check_selection(task, &unpacker, err) < 0)
 		return -1;
 	progress_clear(task->progress);
 	if (origins_write(folder, unpacker.root, &unpacker.origins, err) < 0 ||

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,18 +38,41 @@ void wrong_checksum(const char *what, const char *expected, const char *actual, 
 		  actual);
 }
 
+/* The file's place below `mirror`, if the lock has it below the mirror of `pin`; else NULL. */
+static const char *url_moved(const struct pinned_file *file, const struct pin *pin,
+			     const char *mirror)
+{
+	const char *below = file->url;
+
+	if (below && strstr(below, "://"))
+		below = pin->mirror ? path_below(below, pin->mirror) : NULL;
+	return below && mirror ? path_join(mirror, below) : NULL;
+}
+
 /* The mirror that is set now takes the place of the one that the lock was made with. */
 static const char *url_of(const struct task *task, const struct pinned_file *file)
 {
-	const char *mirror = task_mirror(task), *locked = task->pin.mirror;
+	const char *mirror = task_mirror(task), *moved = url_moved(file, &task->pin, mirror);
 
 	if (layer_text(task->layer, "url") || !file->url)
 		return layer_text(task->layer, "url");
-	if (!strstr(file->url, "://"))
-		return mirror ? path_join(mirror, file->url) : NULL;
-	if (mirror && locked && path_below(file->url, locked))
-		return path_join(mirror, path_below(file->url, locked));
+	if (moved || !strstr(file->url, "://"))
+		return moved;
 	return url_borrow(file->url, mirror);
+}
+
+/* A layer's `mirror` outranks the variable, and a change to it would pin the layer anew. So a file
+ * that has left it is looked for at the variable's. It may also have come from a lower layer's. */
+static const char *url_in_archive(const struct task *task, const struct pinned_file *file)
+{
+	const char *variable = task->source->mirror_variable;
+	const char *archive = variable ? url_trim(getenv(variable)) : NULL;
+	const char *url = url_moved(file, &task->pin, archive);
+
+	LIST_EACH (const struct task, other, task->tasks)
+		if (!url && other->source == task->source)
+			url = url_moved(file, &other->pin, archive);
+	return url;
 }
 
 static int fetch(struct task *task, struct transfer *transfer, const char *path, struct error *err)
@@ -77,11 +101,15 @@ static int advise_gone(const struct task *task, struct error *err)
 
 	if (layer_text(task->layer, "url"))
 		return advise(err, "correct the url at %s", layer_where(task->layer, "url"));
-	error_add_line(err, "the file has left the mirror; `crossbox lock %s` pins what it has now",
-		       text_quote(task->box->name));
+	error_add_line(
+		err,
+		"the file has left the mirror; run `crossbox lock %s` to pin what it has now, and try again",
+		text_quote(task->box->name));
 	if (variable)
-		error_add_line(err, "to keep these versions, set %s to an archive that has them",
-			       variable);
+		error_add_line(
+			err,
+			"or, to keep these versions, set %s to a snapshot of the mirror from when the lock was made",
+			variable);
 	return -1;
 }
 
@@ -92,8 +120,16 @@ static int fetch_checked(struct task *task, const struct pinned_file *file, cons
 	struct transfer transfer = {.url = url, .most = file->size};
 	bool resumes = path_exists(part);
 
-	if (fetch(task, &transfer, part, err) < 0)
-		return transfer.is_gone ? advise_gone(task, err) : -1;
+	if (fetch(task, &transfer, part, err) < 0) {
+		const char *archived = url_in_archive(task, file);
+
+		if (!transfer.is_gone)
+			return -1;
+		if (!archived || equal(archived, url) ||
+		    download_allowed(task, archived, &(struct error){0}) < 0)
+			return advise_gone(task, err);
+		return fetch_checked(task, file, archived, err);
+	}
 
 	const char *actual =
 		transfer.is_too_long ? "a longer file" : digest_of_file(AT_FDCWD, part);

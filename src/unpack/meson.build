@@ -1,1 +1,1 @@
-sources += files('edit.c', 'origins.c', 'reader.c', 'select.c', 'unpack.c')
+sources += files('edit.c', 'origins.c', 'reader.c', 'select.c', 'subdir.c', 'unpack.c')

@@ -178,10 +178,13 @@ static int place(struct unpacker *unpacker, const struct member *member, const c
 	return 0;
 }
 
-static const char *path_in_layer(struct unpacker *unpacker, const char *name)
+/* `target` is that of a symbolic link, and else NULL. */
+static const char *path_in_layer(struct unpacker *unpacker, const char *name, const char *target)
 {
 	if (*name && unpacker->rename)
 		name = unpacker->rename(unpacker, name);
+	if (name && *name && target)
+		subdir_note_link(unpacker, name, target);
 	return name ? selection_apply(&unpacker->selection, name) : NULL;
 }
 
@@ -200,13 +203,13 @@ static int take(struct pass *pass, const struct member *member, struct error *er
 			    "do not trust it; an archive that is yours needs names without '..'",
 			    member->from, member->name);
 
-	const char *path = path_in_layer(unpacker, name);
+	const char *path = path_in_layer(unpacker, name, member->target);
 
 	if (!path || equal(name, same_as) ||
 	    !(member->same_as || member->target || S_ISREG(member->mode) || S_ISDIR(member->mode)))
 		return 0;
 
-	const char *original = path_in_layer(unpacker, same_as);
+	const char *original = path_in_layer(unpacker, same_as, NULL);
 
 	if (!member->same_as || original)
 		return place(unpacker, member, path, original, err);
@@ -282,7 +285,7 @@ static int take_from_folder(const struct tree_entry *entry, void *context, struc
 				.time = entry->status.st_mtim,
 				.target = entry->target};
 
-	if (entry->leaving || !path_in_layer(pass->unpacker, entry->path))
+	if (entry->leaving || !path_in_layer(pass->unpacker, entry->path, entry->target))
 		return 0;
 	if (!S_ISREG(member.mode))
 		return take(pass, &member, err);

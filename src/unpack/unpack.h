@@ -39,6 +39,7 @@ struct unpacker {
 	bool finds_programs; /* the archive's modes may lack the bit that makes one executable */
 
 	struct list origins; /* of struct origin; of two for one path, the later counts */
+	struct list links;   /* for subdir_follow_links */
 	uint64_t bytes, most_bytes, entries, most_entries, taken;
 };
 
@@ -49,5 +50,12 @@ void unpacker_close(const struct unpacker *unpacker);
 
 int unpack_archive(struct unpacker *unpacker, const struct archive_file *file, struct error *err);
 int unpack_folder(struct unpacker *unpacker, const char *folder, struct error *err);
+
+/* Each link of the archive, by its path before the selection. */
+void subdir_note_link(struct unpacker *unpacker, const char *path, const char *target);
+/* Once nothing was taken: the `subdir` with those links followed, "" for the top; or NULL if it has
+ * none, or they lead out or in a circle. An absolute link begins at the archive's top, unless it
+ * leads into `host_folder`, which may be NULL. */
+const char *subdir_follow_links(const struct unpacker *unpacker, const char *host_folder);
 
 int unpack_most_bytes(uint64_t *bytes, struct error *err);

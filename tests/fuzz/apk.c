@@ -63,7 +63,8 @@ static void distrust(const uint8_t *data, size_t size)
 
 	if (segments_open(&file, fd_path(fd), "input", &err) < 0)
 		return;
-	REQUIRE(apk_check_index(&file, KEYRING, &err) < 0 && !strstr(err.text, "the keyring"));
+	REQUIRE(apk_check_index(&file, KEYRING, NULL, &err) < 0 &&
+		!strstr(err.text, "the keyring"));
 	REQUIRE(apk_check_package(&file, "Q1", &err) < 0);
 }
 

@@ -60,3 +60,49 @@ check_installation() {
 	same "$(cat store/*/views/*/root/files/note)" "unpacked by the helper"
 	chmod -R u+w store
 }
+
+# in_bare_root COMMAND...: in a root with only BusyBox, the certificates where RHEL has them, and
+# the tarball. The caller keeps its id, and of its environment only what says where the network is.
+in_bare_root() {
+	local name passed=()
+	for name in http_proxy https_proxy no_proxy CROSSBOX_DEBIAN_MIRROR PIP_INDEX_URL; do
+		[[ -z ${!name-} ]] || passed+=(--setenv "$name" "${!name}")
+	done
+	bwrap --unshare-user --unshare-pid --bind "$BARE" / --dev /dev --proc /proc --chdir /home/work \
+		--clearenv --setenv HOME /home --setenv PATH '/bin:/opt/a b/bin' "${passed[@]}" -- "$@"
+}
+
+make_bare_root() {
+	BARE=$BATS_TEST_TMPDIR/bare
+	mkdir -p "$BARE"/{bin,tmp,etc/pki/tls/certs,home/work,'opt/a b'}
+	printf '%s\n' '[box]' 'format = 1' 'arch = x86_64' '[layer busybox]' 'source = apt' \
+		'packages = busybox-static' 'depends = no' >busybox.ini
+	crossbox run --box ./busybox.ini -- busybox cp /bin/busybox .
+	mv busybox "$BARE/bin"
+	for name in $("$BARE/bin/busybox" --list | grep -vx busybox); do ln -s busybox "$BARE/bin/$name"; done
+	cp "${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}" "$BARE/etc/pki/tls/certs/ca-bundle.crt"
+	cp /etc/{resolv.conf,hosts} "$BARE/etc"
+	tar -C "$BARE/opt/a b" --strip-components=1 -xf "$MADE"/*.tar.gz
+	cp -r "$MADE/examples" "$BARE/home/work"
+}
+
+teardown() {
+	chmod -R u+rwX "$BATS_TEST_TMPDIR"
+}
+
+@test "with only BusyBox and certificates, the tarball pulls the default box and compiles the example" {
+	make_bare_root
+	# The mirror may keep its lists past their date, if this machine's apt has been told so.
+	if apt-config dump | grep -qi 'Check-Valid-Until "false"'; then
+		export CROSSBOX_DEBIAN_MIRROR=${CROSSBOX_DEBIAN_MIRROR-}
+	fi
+	run -0 in_bare_root crossbox run --exec=trace -- nvcc -arch=sm_90 examples/saxpy/saxpy.cu -o saxpy
+	contains "$output" 'python-host'
+	contains "$(in_bare_root crossbox run --exec=trace -- ./saxpy)" aarch64
+
+	printf '%s\n' '[box]' 'format = 1' 'from = default' '[layer own]' 'source = apt' 'packages = hello' \
+		'[layer wheels]' 'source = wheel' 'packages = six' 'mount = /usr/lib/python3/dist-packages' \
+		>"$BARE/home/work/crossbox.ini"
+	in_bare_root crossbox lock
+	same "$(in_bare_root crossbox run --exec=trace -- sh -c 'hello; python3 -c "import six"')" 'Hello, world!'
+}

@@ -1,7 +1,7 @@
 # For the suites that fill a store of their own from fixtures.
 SUPPORT=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
 unset http_proxy https_proxy all_proxy ALL_PROXY HTTPS_PROXY no_proxy NO_PROXY
-unset CROSSBOX_DEBIAN_MIRROR CROSSBOX_REDIST_MIRROR CROSSBOX_ALPINE_MIRROR
+unset CROSSBOX_DEBIAN_KEYRING CROSSBOX_DEBIAN_MIRROR CROSSBOX_REDIST_MIRROR CROSSBOX_ALPINE_MIRROR
 
 enter_own_store() {
 	enter_work_folder

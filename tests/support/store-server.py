@@ -1,6 +1,7 @@
 """A mirror, proxy and registry on loopback, that misbehaves on request.
 
 Usage: store-server.py FOLDER. It writes FOLDER/port and logs to FOLDER/requests.
+It speaks HTTPS if FOLDER/tls.pem holds a key and its certificate.
 Each request for FILE uses up one line of FILE.plan, and the last line stays:
 
     ok | status N | cut BYTES | stall | wait | whole | redirect URL | password USER:WORD
@@ -8,6 +9,7 @@ Each request for FILE uses up one line of FILE.plan, and the last line stays:
 
 import base64
 import json
+import ssl
 import sys
 import threading
 import time
@@ -85,6 +87,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+if (FOLDER / "tls.pem").exists():
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(FOLDER / "tls.pem")
+    server.socket = context.wrap_socket(server.socket, server_side=True)
 (FOLDER / "requests").touch()
 (FOLDER / "port").write_text(str(server.server_port))
 server.serve_forever()

@@ -15,6 +15,7 @@ static int read_index(struct task *task, const char *repository, struct list *ap
 		      struct error *err)
 {
 	const char *url = path_join(repository, "APKINDEX.tar.gz");
+	const struct setting *keyring = task_setting(task, "keyring");
 	struct pinned_file file = {0};
 	char *text = "";
 
@@ -24,7 +25,7 @@ static int read_index(struct task *task, const char *repository, struct list *ap
 	AUTO_SEGMENTS index;
 
 	if (segments_open(&index, download_path(file.sha256), url_public(url), err) < 0 ||
-	    apk_check_index(&index, layer_path(task->layer, "keyring"), err) < 0 ||
+	    apk_check_index(&index, setting_path(keyring), keyring->confined_to, err) < 0 ||
 	    reader_each(&index.parts[1], find_index, &text, err) < 0)
 		return -1;
 	apk_index_parse(text, repository, apks);

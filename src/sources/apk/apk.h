@@ -43,7 +43,9 @@ void segments_close(const struct segments *segments);
 /* apk's chain of trust: a key signs the index, which has the checksum of each package's control
  * segment, which has the checksum of its data. */
 
-/* `keyring` is an RSA public key in PEM, or a folder of them. */
-int apk_check_index(const struct segments *index, const char *keyring, struct error *err);
+/* `path` is an RSA public key in PEM, or a folder of them. Links there may not lead out of
+ * `confined_to`, unless that is NULL. */
+int apk_check_index(const struct segments *index, const char *path, const char *confined_to,
+		    struct error *err);
 /* `checksum` is the package's C: field. */
 int apk_check_package(const struct segments *package, const char *checksum, struct error *err);

@@ -8,6 +8,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "sources/apk/apk.h"
@@ -89,45 +90,70 @@ static int try_signature(struct reader *reader, void *context, struct error *err
 	return 0;
 }
 
-static int add_key(const struct tree_entry *entry, void *keys, struct error *err)
-{
-	const char *pem = S_ISREG(entry->status.st_mode)
-				  ? file_read(entry->dir, entry->name, MOST_KEY_BYTES, NULL)
-				  : NULL;
+struct keyring {
+	const char *path, *confined_to;
+	struct list keys;     /* their texts */
+	const char *dangling; /* a link in it that leads nowhere */
+};
 
-	(void)err;
+/* Alpine's folders of keys hold links to the keys. */
+static int add_key(const struct tree_entry *entry, void *context, struct error *err)
+{
+	struct keyring *keyring = context;
+	const char *path = path_join(keyring->path, entry->path), *pem = NULL;
+	struct stat status;
+
+	if (stat(path, &status) < 0) {
+		keyring->dangling = path;
+		return 0;
+	}
+	if (keyring->confined_to && !path_below(path_absolute(path), keyring->confined_to))
+		return fail(
+			err,
+			"the key %s leads out of %s\nif you trust this box file, name it with --box",
+			path, keyring->confined_to);
+	if (S_ISREG(status.st_mode))
+		pem = file_read(AT_FDCWD, path, MOST_KEY_BYTES, NULL);
 	if (pem)
-		list_add(keys, pem);
+		list_add(&keyring->keys, pem);
 	return 0;
 }
 
-static int read_keys(const char *keyring, struct list *keys, struct error *err)
+static int read_keys(struct keyring *keyring, struct error *err)
 {
-	const char *pem = file_read(AT_FDCWD, keyring, MOST_KEY_BYTES, NULL);
+	const char *pem = file_read(AT_FDCWD, keyring->path, MOST_KEY_BYTES, NULL);
 
 	if (pem) {
-		list_add(keys, pem);
+		list_add(&keyring->keys, pem);
 		return 0;
 	}
 	if (errno == EISDIR)
-		return tree_walk(AT_FDCWD, keyring, add_key, keys, err);
-	error_set(err, errno, "cannot read the keyring %s", keyring);
+		return tree_walk(AT_FDCWD, keyring->path, add_key, keyring, err);
+	error_set(err, errno, "cannot read the keyring %s", keyring->path);
 	return advise(err, "set 'keyring' to the repository's public key, or to a folder of keys");
 }
 
-int apk_check_index(const struct segments *index, const char *keyring, struct error *err)
+int apk_check_index(const struct segments *index, const char *path, const char *confined_to,
+		    struct error *err)
 {
-	struct check check = {.signed_part = &index->parts[1]};
+	struct keyring keyring = {.path = path, .confined_to = confined_to};
 
-	if (read_keys(keyring, &check.keys, err) < 0 ||
-	    reader_each(&index->parts[0], try_signature, &check, err) < 0)
+	if (read_keys(&keyring, err) < 0)
+		return -1;
+
+	struct check check = {.keys = keyring.keys, .signed_part = &index->parts[1]};
+
+	if (reader_each(&index->parts[0], try_signature, &check, err) < 0)
 		return -1;
 	if (check.is_good)
 		return 0;
-	return fail(err,
-		    "no key in %s has signed %s\n"
-		    "give the keys of this release and architecture, or try another mirror",
-		    keyring, index->parts[0].name);
+	error_set(err, 0, "no key in %s has signed %s", path, index->parts[0].name);
+	if (keyring.dangling)
+		return advise(
+			err,
+			"%s is a link to nothing; name the folder that such links mean, as in Alpine's usr/share/apk/keys",
+			keyring.dangling);
+	return advise(err, "give the keys of this release and architecture, or try another mirror");
 }
 
 static int find_data_hash(struct reader *reader, void *context, struct error *err)

@@ -85,7 +85,7 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 	LIST_EACH (const struct pinned_file, file, &task->pin.files)
 		if (deb_unpack(unpacker, file, err) < 0)
 			return -1;
-	return unpacker->selection.subdir ? 0 : deb_link_merged_folders(unpacker, err);
+	return deb_link_merged_folders(unpacker, err);
 }
 
 /* The lowest layer at each mount point does it for all of them. */

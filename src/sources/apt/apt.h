@@ -64,7 +64,7 @@ int keyring_explain(const struct task *task, const char *messages, struct error 
 /* Unpacks with /bin, /sbin, /lib and /lib64 merged into /usr. */
 int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
 /* The links that go with that. */
-int deb_link_merged_folders(const struct unpacker *unpacker, struct error *err);
+int deb_link_merged_folders(struct unpacker *unpacker, struct error *err);
 
 /* A control file of an unpacked package: "control", "list", "postinst" and so on; or NULL. */
 const char *deb_control_file(const struct task *task, const struct pinned_file *file,

@@ -118,12 +118,18 @@ int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct
 	return keep(package, "list", text_join(&package->paths, ""), err);
 }
 
-int deb_link_merged_folders(const struct unpacker *unpacker, struct error *err)
+int deb_link_merged_folders(struct unpacker *unpacker, struct error *err)
 {
 	struct list names = text_split(MERGED_FOLDERS, "|");
 
 	LIST_EACH (const char, name, &names) {
 		const char *target = path_join("usr", name);
+
+		if (unpacker->selection.subdir) {
+			subdir_note_link(unpacker, name, target);
+			continue;
+		}
+
 		/* Build systems install into lib64 wherever they find one, so none is made. */
 		AUTO_CLOSE int folder = equal(name, "lib64")
 						? inroot_open(unpacker->root, target, O_PATH, 0)

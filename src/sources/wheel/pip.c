@@ -102,35 +102,62 @@ static size_t shared_length(const char *one, const char *other)
 	return length;
 }
 
+/* Where pip looks for the task's wheels. */
+static struct list indexes_of(struct task *task)
+{
+	static const char *const keys[] = {"index-url", "extra-index-url", "find-links"};
+	struct list urls = {0};
+
+	if (task_mirror(task))
+		list_add(&urls, task_mirror(task));
+	TABLE_EACH (key, keys)
+		if (setting(task, *key))
+			list_add(&urls, setting(task, *key));
+	return text_split(text_join(&urls, " "), " \t\n");
+}
+
 /* pip's report leaves passwords out. Of several indexes on one server, each with a password of its
  * own, the one whose address is most like the file's gives it. */
 static const char *with_password(struct task *task, const char *url)
 {
-	static const char *const keys[] = {"index-url", "extra-index-url", "find-links"};
+	struct list indexes = indexes_of(task);
 	const char *best = url;
 	size_t most = 0;
 
-	TABLE_EACH (key, keys) {
-		const char *value = setting(task, *key);
-		struct list indexes = text_split(value ? value : "", " \t\n");
+	LIST_EACH (const char, index, &indexes) {
+		size_t length = shared_length(url, url_public(index));
 
-		LIST_EACH (const char, index, &indexes) {
-			size_t length = shared_length(url, url_public(index));
-
-			if (length > most && !equal(url_borrow(url, index), url)) {
-				best = url_borrow(url, index);
-				most = length;
-			}
+		if (length > most && !equal(url_borrow(url, index), url)) {
+			best = url_borrow(url, index);
+			most = length;
 		}
 	}
 	return best;
+}
+
+/* pip would take a piece of such a password for a port, and print it. */
+static int check_passwords(struct task *task, struct error *err)
+{
+	struct list indexes = indexes_of(task);
+
+	LIST_EACH (const char, index, &indexes) {
+		if (url_has_bare_password(index))
+			return fail(
+				err,
+				"%s: the address of the index %s cannot be read\n"
+				"in the index's password, write '/' as %%2F, '#' as %%23 and '?' as %%3F",
+				layer_where(task->layer, "mirror"), url_shown(index));
+		if (task_mirror(task))
+			break;
+	}
+	return 0;
 }
 
 void pip_prepare_transfer(struct task *task, struct transfer *transfer)
 {
 	if (url_is_local(transfer->url))
 		return;
-	transfer->url = with_password(task, url_borrow(transfer->url, task_mirror(task)));
+	transfer->url = with_password(task, transfer->url);
 	transfer->proxy = setting(task, "proxy");
 	transfer->more_certificates = setting(task, "cert");
 }
@@ -166,7 +193,7 @@ int pip_resolve(struct task *task, char **report, struct error *err)
 	struct list packages = layer_words(task->layer, "packages");
 	struct process process = python_command(task);
 
-	if (store_scratch(task->store, &process.folder, err) < 0)
+	if (check_passwords(task, err) < 0 || store_scratch(task->store, &process.folder, err) < 0)
 		return -1;
 	LIST_ADD(&process.argv, "-m", "pip", "install", "--dry-run", "--quiet", "--report=-",
 		 "--no-input", "--disable-pip-version-check", "--ignore-installed",
