@@ -2,6 +2,7 @@
 # Each way of installing, from a clone of the last commit that is gone by the time crossbox runs.
 # shellcheck disable=SC2016 # another shell expands these
 load ../common
+load ../support/store-apt
 
 setup_file() {
 	export MADE=$BATS_FILE_TMPDIR PREFIX="$BATS_FILE_TMPDIR/a prefix"
@@ -92,10 +93,6 @@ teardown() {
 
 @test "with only BusyBox and certificates, the tarball pulls the default box and compiles the example" {
 	make_bare_root
-	# The mirror may keep its lists past their date, if this machine's apt has been told so.
-	if apt-config dump | grep -qi 'Check-Valid-Until "false"'; then
-		export CROSSBOX_DEBIAN_MIRROR=${CROSSBOX_DEBIAN_MIRROR-}
-	fi
 	run -0 in_bare_root crossbox run --exec=trace -- nvcc -arch=sm_90 examples/saxpy/saxpy.cu -o saxpy
 	contains "$output" 'python-host'
 	contains "$(in_bare_root crossbox run --exec=trace -- ./saxpy)" aarch64
@@ -105,4 +102,20 @@ teardown() {
 		>"$BARE/home/work/crossbox.ini"
 	in_bare_root crossbox lock
 	same "$(in_bare_root crossbox run --exec=trace -- sh -c 'hello; python3 -c "import six"')" 'Hello, world!'
+	contains "$(in_bare_root crossbox run --exec=trace --with ed -- ed --version)" 'GNU ed'
+}
+
+@test "the tarball's own apt checks signatures" {
+	make_bare_root
+	make_signing_key
+	cd "$BARE/home/work"
+	python3 "$PROJECT/tests/support/store-fixture.py" apt archive 'tool;1;x=x'
+	gpg --armor --export >keyring.asc
+	printf '%s\n' '[box]' 'format = 1' '[layer one]' 'source = apt' 'suite = stable' 'packages = tool' \
+		'mirror = file:///home/work/archive' >crossbox.ini
+	refused 'debian-archive-keyring.gpg is too old' in_bare_root crossbox lock crossbox.ini
+	echo 'keyring = keyring.asc' >>crossbox.ini
+	in_bare_root crossbox lock crossbox.ini
+	sed -i 's/^Components: main/& more/' archive/dists/stable/InRelease
+	refused BADSIG in_bare_root crossbox lock crossbox.ini
 }
