@@ -2,6 +2,7 @@
 # The text of doctor's AppArmor remedy. tests/slow/kernels/apparmor.bats has a kernel load it.
 # shellcheck disable=SC2016 # other shells expand these
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

@@ -2,7 +2,6 @@
 # The twins of the shells, build tools and core tools give what the aarch64 programs give.
 # shellcheck disable=SC2016 # the box's tools expand these
 load common
-trace_by_default
 
 # Locales with another character set, and with other marks in numbers.
 setup_file() {

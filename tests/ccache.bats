@@ -2,7 +2,6 @@
 # ccache in front of nvcc: never a stale object, and still a hit for what has not changed.
 # shellcheck disable=SC2016,SC2030,SC2031 # backquotes for sed; each test sets its own options
 load common
-trace_by_default
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return

@@ -2,6 +2,7 @@
 # The command line, the manual and completion.
 # shellcheck disable=SC2016 # other shells expand these
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

@@ -12,16 +12,11 @@ enter_work_folder() {
 	cd "$BATS_TEST_TMPDIR/work" || return
 }
 
-# trace_by_default: for a suite that emulates much. Its runs are traced unless they name a mode, as
-# every long emulated batch is; the other suites cover the private binfmt_misc.
-trace_by_default() {
-	# shellcheck disable=SC2317 # the suite calls it
-	crossbox() {
-		case $1 in
-		run | verify) command crossbox "$1" --exec=trace "${@:2}" ;;
-		*) command crossbox "$@" ;;
-		esac
-	}
+# Emulated batches are traced. A suite whose runs are short calls this, so that they choose their
+# own mode: that is the private binfmt_misc, where the kernel has one.
+export CROSSBOX_EXEC=trace
+use_best_mode() {
+	unset CROSSBOX_EXEC
 }
 
 # contains TEXT PART: an empty PART would be in any text, so it is in none.

@@ -2,6 +2,7 @@
 # `sandbox` and `overlay_probe`, called as Sandbox.jl and BinaryBuilderBase call them.
 # shellcheck disable=SC2016
 load common
+use_best_mode
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return

@@ -2,7 +2,6 @@
 # Where a compiler's or a linker's twin would answer from its own machine.
 # shellcheck disable=SC2016 # for the box's shell
 load common
-trace_by_default
 
 setup() {
 	enter_work_folder

@@ -3,6 +3,7 @@
 # Those of the store are in its own suites.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
+use_best_mode
 
 setup_file() {
 	cc -static -D_GNU_SOURCE "$PROJECT/tests/support/guard-probe.c" -o "$BATS_FILE_TMPDIR/guard-probe"

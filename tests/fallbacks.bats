@@ -2,6 +2,7 @@
 # What may cost a run its isolation, and what an old kernel must not cost it.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

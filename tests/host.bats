@@ -2,6 +2,7 @@
 # How a run fits among the caller's things: ids, the folders around it, and make's jobserver.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The exported image, as a CI job's container: no binfmt, no capabilities, no namespaces of its own.
 load common
+use_best_mode
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return

@@ -2,7 +2,6 @@
 # A box answers as an Arm machine, to twins and to emulated programs alike.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
-trace_by_default
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return

@@ -2,6 +2,7 @@
 # One suite for every exec mode and isolation, and the machines that force each of them.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
+use_best_mode
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return

@@ -4,6 +4,7 @@
 # 2. what they stored with it opens whole.
 # shellcheck disable=SC2016,SC2030,SC2031 # other shells expand these; each test has its own store
 load common
+use_best_mode
 # store-helpers drops these, and a release may need them for a file that today's boxes lack.
 # shellcheck disable=SC2034 # for support/promises
 mapfile -t NETWORK_SETTINGS < <(env | grep -iE '^([a-z]+_proxy|CROSSBOX_DEBIAN_MIRROR)=')

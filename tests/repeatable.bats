@@ -2,7 +2,6 @@
 # Objects repeat from run to run, and what crossbox does for that changes no build.
 # shellcheck disable=SC2016 # for the box's shell
 load common
-trace_by_default
 
 setup() {
 	enter_work_folder

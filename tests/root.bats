@@ -2,6 +2,7 @@
 # A caller who is root, in a checkout of another user's.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
+use_best_mode
 
 setup() {
 	[[ $(id -u) == 0 ]] || skip 'needs root'

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --root, with a small Debian root for each architecture.
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

@@ -2,6 +2,7 @@
 # What a command finds in a box, and how its end reaches the caller.
 # shellcheck disable=SC2016,SC2086 # the box's shell expands these; a mode is two options
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

@@ -2,6 +2,7 @@
 # What build systems expect of a runner, and the ways to look into a build.
 # shellcheck disable=SC2016
 load common
+use_best_mode
 
 setup() {
 	enter_work_folder

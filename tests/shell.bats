@@ -2,6 +2,7 @@
 # The shell, through a real terminal.
 # shellcheck disable=SC2016
 load common
+use_best_mode
 
 terminal() {
 	tmux -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # `crossbox wrap`: the box's tools for the host's build systems.
 load common
+use_best_mode
 load projects/twice
 
 setup() {

@@ -95,6 +95,8 @@ static int complete_request(struct launch *launch, struct error *err)
 
 	*request = *launch->request;
 	launch->request = request;
+	if (request_add_variables(request, err) < 0)
+		return -1;
 	if (launch->box.run.count && !is_building_layer() &&
 	    request_add_defaults(request, &launch->box, err) < 0)
 		return -1;

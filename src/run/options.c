@@ -1,5 +1,7 @@
 #include "run/options.h"
 
+#include <stdlib.h>
+
 #include "box/allow.h"
 #include "box/keys.h"
 
@@ -27,7 +29,7 @@ const struct option_row run_options[] = {
 	{"--gid", &option_number, IN_REQUEST(gid), "N", "the group inside"},
 	{"--persist", &option_text, IN_REQUEST(persist), "DIR", "keep changes to the root there"},
 	{"--exec", &option_choice, IN_REQUEST(exec_mode), EXEC_MODE_NAMES,
-	 "how foreign programs are caught"},
+	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--isolation", &option_choice, IN_REQUEST(isolation), ISOLATION_NAMES,
 	 "auto warns if it has to do without namespaces"},
 	{"--emulate", &option_flag, IN_REQUEST(emulate), NULL, "no twins: everything under qemu"},
@@ -93,6 +95,19 @@ static int read_setting(struct request *request, const struct setting *setting, 
 	} else if (row->type->read(row, list_argv(&values)[0], field, err) < 0) {
 		return fail(err, "%s: %s", setting_where(setting), err->text);
 	}
+	return 0;
+}
+
+int request_add_variables(struct request *request, struct error *err)
+{
+	const struct option_row *const tables[] = {run_options, NULL};
+	const struct option_row *row = option_find(tables, "--exec");
+	char *mode = getenv("CROSSBOX_EXEC");
+
+	if (!mode || !*mode || is_given(request, row))
+		return 0;
+	if (row->type->read(row, mode, &request->exec_mode, err) < 0)
+		return fail(err, "CROSSBOX_EXEC: %s", err->text);
 	return 0;
 }
 

@@ -7,6 +7,8 @@
 /* Their target is a struct request. */
 extern const struct option_row run_options[];
 
+/* Adds what crossbox's own variables say, which the command line outranks. */
+int request_add_variables(struct request *request, struct error *err);
 /* Adds the box's [run] to what the command line has said, which outranks it. Fails for a setting
  * that needs an allowance and has none. */
 int request_add_defaults(struct request *request, const struct box *box, struct error *err);
