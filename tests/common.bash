@@ -180,6 +180,7 @@ needs_network() {
 
 # Every way that a run can be carried out on this kernel. A mode keeps its index when another is
 # left out, and "${MODES[@]::1}" is the best.
+# shellcheck disable=SC2034 # for the suites
 MODES=('--exec=binfmt --isolation=namespace' '--exec=trace --isolation=namespace'
 	'--exec=wrap --isolation=namespace' '--exec=trace --isolation=none' '--exec=wrap --isolation=none')
 # The exec modes that catch a program built during the run, the best first.

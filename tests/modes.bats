@@ -95,6 +95,12 @@ check_execs() {
 	same "$(wc -l <warnings)" 1
 }
 
+@test "CROSSBOX_EXEC gives the exec mode, unless the command line does" {
+	same "$(modes_of env CROSSBOX_EXEC=wrap)" 'wrap namespace'
+	same "$(CROSSBOX_EXEC=wrap crossbox run --exec=trace --json-status-fd 7 -- true 7>&1 | jq -rs '.[0].exec')" trace
+	refused "did you mean 'trace'?" env CROSSBOX_EXEC=trac crossbox run -- true
+}
+
 @test "without an overlay the box is read-only, and still builds" {
 	run -0 restricted no-overlay crossbox run -- sh -c 'make -C generator generated.h && id -un && ! touch /usr/bin/new'
 	contains "$output" 'warning: no overlay'

@@ -112,9 +112,11 @@ pinned() {
 # follow_remedy COMMAND...: it fails for a file that has left the mirror, and the command that its
 # message quotes is run.
 follow_remedy() {
-	run -125 "$@"
-	contains "$output" 'has left the mirror'
-	eval "$(cut -s -d '`' -f 2 <<<"$output")"
+	local message status=0
+	message=$("$@" 2>&1) || status=$?
+	same "$status" 125
+	contains "$message" 'has left the mirror'
+	eval "$(cut -s -d '`' -f 2 <<<"$message")"
 }
 
 @test "a file that has left the mirror: the printed command mends a user's box" {

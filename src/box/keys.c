@@ -57,6 +57,7 @@ static const struct key run_keys[] = {
 	{"uid", TEXT, .reaches_host = true, .harmless = "[1-9]*"},
 	{"gid", TEXT, .reaches_host = false},
 	{"persist", ANY_HOST_PATH, .reaches_host = true},
+	{"writable", FLAG, .reaches_host = false},
 	{"exec", TEXT, .reaches_host = false},
 	{"isolation", TEXT, .reaches_host = true, .harmless = "auto|namespace"},
 	{"emulate", FLAG, .reaches_host = false},

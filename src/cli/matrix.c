@@ -89,7 +89,7 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 				    "the 'persist' of %s is for one box at a time\n"
 				    "use that box with `crossbox run`",
 				    launch.box.name);
-		if (!widest->request || launch.request->binds_project)
+		if (launch.request->binds_project)
 			*widest = launch;
 		LIST_EACH (const char, remark, &launch.remarks)
 			if (!text_in(&remarks, remark))
@@ -101,7 +101,7 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 
 static int run_boxes(struct arguments *arguments, struct matrix *matrix, struct error *err)
 {
-	struct launch widest = {0};
+	struct launch widest = {.request = &arguments->request};
 	struct list words = {0};
 
 	if (prepare_boxes(arguments->request, &matrix->boxes, &widest, err) < 0)

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "run/request.h"
+#include "run/planning.h"
 #include "sandbox/sandbox.h"
 
 struct launch {

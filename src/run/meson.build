@@ -1,2 +1,2 @@
-sources += files('command.c', 'copy.c', 'index.c', 'launch.c', 'options.c', 'project.c',
-  'protect.c', 'request.c', 'variables.c')
+sources += files('command.c', 'copy.c', 'index.c', 'launch.c', 'options.c', 'planning.c',
+  'project.c', 'protect.c', 'variables.c')

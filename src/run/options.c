@@ -28,6 +28,8 @@ const struct option_row run_options[] = {
 	{"--uid", &option_number, IN_REQUEST(uid), "N", "the user inside; 0 acts like root"},
 	{"--gid", &option_number, IN_REQUEST(gid), "N", "the group inside"},
 	{"--persist", &option_text, IN_REQUEST(persist), "DIR", "keep changes to the root there"},
+	{"--writable", &option_flag, IN_REQUEST(needs_writable_root), NULL,
+	 "where the kernel has no overlay, work on a copy of the root"},
 	{"--exec", &option_choice, IN_REQUEST(exec_mode), EXEC_MODE_NAMES,
 	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--isolation", &option_choice, IN_REQUEST(isolation), ISOLATION_NAMES,
@@ -120,11 +122,14 @@ int request_add_defaults(struct request *request, const struct box *box, struct 
 
 		if (request->outside && !text_matches(setting->key, OUTSIDE_KEYS))
 			continue;
-		if (!is_list(row) && is_given(request, row))
-			continue;
-		if (read_setting(request, setting, err) < 0)
+
+		/* A line that is outranked is still checked. */
+		struct request unused = REQUEST_DEFAULTS;
+		bool counts = is_list(row) || !is_given(request, row);
+
+		if (read_setting(counts ? request : &unused, setting, err) < 0)
 			return -1;
-		if (!reaching && !request->outside && allow_is_needed(setting))
+		if (counts && !reaching && !request->outside && allow_is_needed(setting))
 			reaching = setting;
 	}
 	return reaching ? allow_check(box, reaching, err) : 0;

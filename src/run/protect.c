@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "box/allow.h"
 #include "box/places.h"
+#include "run/planning.h"
 #include "store/store.h"
 
 static bool is_staged(const char *path)

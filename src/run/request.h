@@ -1,4 +1,4 @@
-/* The options of a run, and the plan that they make together with a box. */
+/* The options of a run. */
 #pragma once
 
 #include "box/box.h"
@@ -15,18 +15,9 @@ struct request {
 	enum exec_mode exec_mode;
 	enum isolation isolation;
 	struct limits limits;
-	bool shares_network, emulate, stats, binds_project;
+	bool shares_network, emulate, stats, binds_project, needs_writable_root;
 	struct project project; /* found once `binds_project` is settled */
 	bool outside;		/* the command is one step of a build that runs outside any box */
 };
 
 #define REQUEST_DEFAULTS ((struct request){.uid = -1, .gid = -1, .status_fd = -1})
-
-/* Fills all of the plan but its view, its upper folders and its command. `box` is NULL in an
- * exported image. */
-int request_plan(const struct request *request, const struct box *box, struct plan *plan,
-		 struct error *err);
-/* The folder of the host that the command works in: the working folder, or the project's top. */
-const char *request_workspace(const struct request *request);
-/* Puts each folder before what is mounted inside it. */
-void mounts_sort(struct plan *plan);

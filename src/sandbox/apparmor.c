@@ -37,7 +37,8 @@ static const char *escaped(const char *path)
 	struct list pieces = {0};
 
 	for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-		list_add(&pieces, format(isalnum(*at) || strchr("/._- ", *at) ? "%c" : "\\%03o", *at));
+		list_add(&pieces,
+			 format(isalnum(*at) || strchr("/._- ", *at) ? "%c" : "\\%03o", *at));
 	return text_join(&pieces, "");
 }
 
@@ -52,9 +53,10 @@ const char *apparmor_profile(void)
 	const char *name = profile_name();
 	struct list parts = {0};
 
-	list_add(&parts, "# Lets one copy of crossbox use user namespaces. Whoever can write to these\n"
-			 "# paths can give any program that right.\n"
-			 "abi <abi/4.0>,\n");
+	list_add(&parts,
+		 "# Lets one copy of crossbox use user namespaces. Whoever can write to these\n"
+		 "# paths can give any program that right.\n"
+		 "abi <abi/4.0>,\n");
 	list_add(&parts, profile_of(name, runner_path()));
 	TABLE_EACH (front_end, front_ends)
 		list_add(&parts, profile_of(format("%s-%s", name, *front_end),

@@ -82,8 +82,7 @@ static const char *const workarounds[] = {
 	[FEATURE_NAMESPACES] = "run with --isolation=none",
 	[FEATURE_PROC] = "let runs see the host's processes",
 	[FEATURE_NETWORK] = "let a seccomp filter cut the network, which takes loopback too",
-	[FEATURE_OVERLAY] = "do without --persist; the box's own files are then read-only, "
-			    "unless you give --writable",
+	[FEATURE_OVERLAY] = "do without --persist, and give --writable to change the box's files",
 	[FEATURE_BINFMT] = "run with --exec=trace",
 	[FEATURE_PTRACE] = "run with --exec=wrap",
 };

@@ -20,11 +20,11 @@ const char *last_lines(const char *text, size_t count)
 /* The loader splits its path at colons before it expands $ORIGIN, and the store's may have one. */
 struct list client_command(const struct task *task, const char *program)
 {
+	const char *libraries = "$ORIGIN/../" LIBRARIES;
 	struct list argv = {0};
 
 	LIST_ADD(&argv, path_join(task->client_root, "usr/" LIBRARIES "/ld-linux-x86-64.so.2"),
-		 "--library-path", "$ORIGIN/../" LIBRARIES,
-		 format("%s/usr/bin/%s", task->client_root, program));
+		 "--library-path", libraries, format("%s/usr/bin/%s", task->client_root, program));
 	return argv;
 }
 

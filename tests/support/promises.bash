@@ -200,14 +200,26 @@ list_root() {
 		! -path "$1/.crossbox/layers" -prune -o -printf '%P %y %m\n' | sort
 }
 
+# The empty folders and the made-up /sys with which a box answers as a machine does. No layer has them.
+without_machine() {
+	grep -vE '^(sys/devices[/ ]|((.*/)?proc|usr|usr/local(/[a-z]+|/share/man)?) d |usr/local/man l )'
+}
+
+# contents ROOT: of each file and link.
+contents() {
+	(cd "$1" && find . \( -path ./.crossbox -o -path ./sys/devices -o -path ./usr/local/man \) -prune \
+		-o -type l -printf '%P -> %l\n' -o -type f -exec sha256sum {} + | sort)
+}
+
 # same_files fixtures|default BOX: a shipped box, or a box file of the project, is as it was released.
 same_files() {
 	local was=$2 is=$2 old new
 	[[ $2 != *.ini ]] || was=$(realpath "$STORED/$1/$2") is=$(realpath "$2")
 	old=$STORED/$1-store/v1/views/$(record_line "$STORED/$1-store" "$was" 1)/root
 	new=$CROSSBOX_STORE/v1/views/$(record_line "$CROSSBOX_STORE" "$is" 1)/root
-	diff -r --no-dereference --exclude=.crossbox "$old" "$new"
-	diff <(list_root "$old") <(list_root "$new")
+	[[ -d $old && -d $new ]]
+	diff <(contents "$old") <(contents "$new")
+	diff <(list_root "$old" | without_machine) <(list_root "$new" | without_machine)
 }
 
 # identify FILE...: what changes when a file is written again.

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "run/request.h"
+#include "run/planning.h"
 
 static int plan_for(const struct request *request, struct plan *plan)
 {

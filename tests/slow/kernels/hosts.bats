@@ -61,7 +61,7 @@ delegated() {
 		contains "$output" --writable
 		contains "$output" 'Read-only file system'
 	fi
-	run -0 --separate-stderr crossbox run $(by_kernel --writable '' '') -- sh -ec "$script"
+	run -0 --separate-stderr crossbox run "$(by_kernel --writable --exec=auto --exec=auto)" -- sh -ec "$script"
 	same "$output" ''
 	crossbox run -- test -e /usr/share/misc/magic
 }

@@ -1,4 +1,4 @@
-#include "run/request.h"
+#include "run/planning.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -132,6 +132,8 @@ static const char *needs_namespaces(const struct request *request, const struct 
 {
 	if (request->persist)
 		return "--persist";
+	if (request->needs_writable_root)
+		return "--writable";
 	if (request->hostname)
 		return "--hostname";
 	if (plan->uid != geteuid())
@@ -154,6 +156,7 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 		plan->gid = 0;
 	plan->hostname = request->hostname ? request->hostname : "crossbox";
 	plan->shares_network = request->shares_network;
+	plan->needs_writable_root = request->needs_writable_root;
 	plan->in_image = !box;
 	plan->is_unconfined = request->outside || plan->in_image;
 	plan->needs_namespaces = needs_namespaces(request, plan);

@@ -1,0 +1,13 @@
+/* The plan that a request and a box make together. */
+#pragma once
+
+#include "run/request.h"
+
+/* Fills all of the plan but its view, its upper folders and its command. `box` is NULL in an
+ * exported image. */
+int request_plan(const struct request *request, const struct box *box, struct plan *plan,
+		 struct error *err);
+/* The folder of the host that the command works in: the working folder, or the project's top. */
+const char *request_workspace(const struct request *request);
+/* Puts each folder before what is mounted inside it. */
+void mounts_sort(struct plan *plan);
