@@ -36,6 +36,12 @@ The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
 *CROSSBOX_BOX*
 	The box to use without *--box*.
 
+*CROSSBOX_EXEC*
+	The exec mode to use without *--exec*.
+
+*CROSSBOX_IGNORE_ENV*
+	Patterns, as for *--ignore-env*.
+
 *CROSSBOX_STORE*
 	The store. Default: _crossbox_ in the XDG cache folder.
 

@@ -15,10 +15,7 @@ _crossbox.lock_, lies beside it.
 [box]
 format = 1
 from = cuda13.0
-
-[layer deps]
-source = apt
-packages = zlib1g-dev libgsl-dev
+with = zlib1g-dev libgsl-dev
 
 [env]
 CUDAARCHS = 90
@@ -41,6 +38,9 @@ packages and boxes, and in *[env]*. The file is UTF-8 or UTF-16.
 
 *from*
 	A shipped box, *default*, or a box file, to inherit from.
+
+*with*
+	Packages to add, as by *--with*.
 
 *description*
 	Shown by *crossbox list*.
@@ -80,7 +80,13 @@ replaces that layer if it has a *source*, and otherwise changes single keys.
 
 ## [env]
 
-Variables, taken as they are written: nothing is expanded.
+Variables, taken as they are written: nothing is expanded. _NAME_ += _ITEM_
+appends to the inherited value, and _NAME_ ^= _ITEM_ prepends.
+
+## [run]
+
+Options of a run, without their dashes, as in *net = yes*. In a file that was
+found, those that reach the host count only after *crossbox allow*.
 
 # SEE ALSO
 
