@@ -21,7 +21,7 @@ tmp_is_empty() {
 
 @test "where only network namespaces are refused, the others stay and the network is cut" {
 	touch ../hidden
-	probe='socket(S, 1, 1, 0) or die; print socket(S, 2, 1, 0) ? "open" : $!, " ", -e "../hidden" ? "shown" : "hidden"'
+	probe='socket(S, 1, 1, 0) or die; print socket(S, 2, 1, 0) ? "open" : "$!", " ", -e "../hidden" ? "shown" : "hidden"'
 	for inner in env 'unshare -U --map-user=1000 --map-group=1000'; do
 		run -0 limited net 0 $inner crossbox run -- perl -e "$probe"
 		contains "${lines[0]}" 'no network namespace, so a filter cuts the network'

@@ -71,14 +71,15 @@ from() {
 	exec 8<>"$fifo"
 	for mode in "${MODES[@]}"; do
 		rm -f ./*.began
-		printf T >&8
+		printf + >&8
 		run -0 --separate-stderr env MAKEFLAGS="-j2 --jobserver-auth=fifo:${fifo// /\\ } -- WORD=built" \
 			crossbox run $mode --timeout 60 -- make 8>&-
 		same "$(xargs <<<"$output")" 'built built'
 		# shellcheck disable=SC2154 # bats sets it
 		lacks "$stderr" jobserver
 		read -r -t 60 -n 1 token <&8
-		same "$token" T
+		same "$token" +
+		fails read -r -t 0 <&8
 	done
 	run -0 env MAKEFLAGS="-j2 --jobserver-auth=fifo:$PWD/gone" crossbox run -- make
 	contains "$output" 'jobserver unavailable'

@@ -124,7 +124,7 @@ describe() {
 	SUDO_UID=1001 crossbox run --isolation=none -- git status --short
 	git config --global safe.directory "${PWD%/*}"
 	git config --global user.name Hidden
-	run -1 crossbox run --isolation=none -- sh -c 'git status --short && echo trusted && git config user.name'
+	run -1 --separate-stderr crossbox run --isolation=none -- sh -c 'git status --short && echo trusted && git config user.name'
 	same "${lines[-1]}" trusted
 }
 

@@ -38,21 +38,25 @@ const char *url_part(const char *url, CURLUPart part)
 	return take_from_curl(text);
 }
 
-bool url_has_bare_password(const char *url)
-{
-	return text_matches(url, "http*://*@*") && !url_part(url, CURLUPART_HOST);
-}
-
 /* Cut from the text, since curl gives a URL back only in its own spelling, which would change locks
- * and the ids made from them. A URL that curl refuses must lose its password too. */
-const char *url_public(const char *url)
+ * and the ids made from them. */
+static const char *without_user(const char *url)
 {
 	const char *server = strstr(url, "://");
 	const char *sign = server ? memrchr(server, '@', 3 + strcspn(server + 3, "/?#")) : NULL;
 
-	if (url_has_bare_password(url))
-		return url_scrub(url);
 	return sign ? format("%.*s://%s", (int)strcspn(url, ":"), url, sign + 1) : url;
+}
+
+bool url_has_bare_password(const char *url)
+{
+	return text_matches(url, "http*://*@*") && !url_part(without_user(url), CURLUPART_HOST);
+}
+
+/* A URL that curl refuses must lose its password too. */
+const char *url_public(const char *url)
+{
+	return url_has_bare_password(url) ? url_scrub(url) : without_user(url);
 }
 
 const char *url_shown(const char *url)

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "cuda/layout.h"
 #include "view/processors.h"
 
 /* Debian makes these in a package's script, and unpacking runs none. */
@@ -48,6 +49,8 @@ static int fill_root(const struct box *box, const struct list *tasks, const char
 		if (task->source->configure && !task->layer->is_private &&
 		    task->source->configure(task, root, err) < 0)
 			return -1;
+	if (layout_cuda_complete(box, root, err) < 0)
+		return -1;
 	TABLE_EACH (path, usual)
 		if (edit_folder(&tree, *path, err) < 0)
 			return -1;
