@@ -117,6 +117,14 @@ static void check_clock_and_caller(struct supervisor *self, struct pollfd *calle
 	}
 }
 
+/* A stop signal would discard it, and the command would never be continued. */
+static bool has_pending_continue(void)
+{
+	sigset_t pending;
+
+	return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
+
 /* Returns whether it has to be called again soon: no signal says that a running job was brought to
  * the foreground. */
 static bool follow_job(struct supervisor *self)
@@ -127,7 +135,8 @@ static bool follow_job(struct supervisor *self)
 	bool has_stand_in = terminal->master >= 0 && terminal->is_input_only;
 
 	terminal_follow(terminal, !is_behind);
-	if ((is_behind || terminal->leaves_input) && clock_seconds() >= self->next_look) {
+	if ((is_behind || terminal->leaves_input) && clock_seconds() >= self->next_look &&
+	    !has_pending_continue()) {
 		self->next_look = clock_seconds() + TICK_MILLISECONDS / 2e3;
 		if (session_reads(sandbox->init,
 				  has_stand_in ? sandbox->input_slave : STDIN_FILENO)) {
