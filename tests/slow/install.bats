@@ -95,7 +95,9 @@ teardown() {
 	make_bare_root
 	run -0 in_bare_root crossbox run --exec=trace -- nvcc -arch=sm_90 examples/saxpy/saxpy.cu -o saxpy
 	contains "$output" 'python-host'
-	contains "$(in_bare_root crossbox run --exec=trace -- ./saxpy)" aarch64
+	run -0 in_bare_root crossbox run --exec=trace -- ./saxpy
+	contains "$output" 'char is unsigned'
+	contains "$output" 'CPU: correct'
 
 	printf '%s\n' '[box]' 'format = 1' 'from = default' '[layer own]' 'source = apt' 'packages = hello' \
 		'[layer wheels]' 'source = wheel' 'packages = six' 'mount = /usr/lib/python3/dist-packages' \
