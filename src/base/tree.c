@@ -110,19 +110,19 @@ int tree_walk(int dir, const char *path, tree_visitor *visit, void *context, str
 	return walk_folder(&walk, dir, path, err);
 }
 
-static int add_name(const struct tree_entry *entry, void *names, struct error *err)
-{
-	(void)err;
-	list_add(names, format("%s", entry->name));
-	return TREE_SKIP;
-}
-
 struct list tree_names(int dir, const char *path)
 {
+	int fd = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 	struct list names = {0};
-	struct error ignored;
 
-	tree_walk(dir, path, add_name, &names, &ignored);
+	if (!folder)
+		return names;
+	for (struct dirent *entry; (entry = readdir(folder));)
+		if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+			list_add(&names, format("%s", entry->d_name));
+	closedir(folder);
+	text_sort(&names);
 	return names;
 }
 

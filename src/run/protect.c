@@ -10,6 +10,9 @@
 
 static bool is_staged(const char *path)
 {
+	if (!strstr(path, "/" STORE_STAGING "/"))
+		return false;
+
 	const char *below = path_below(path, path_absolute(store_path(STORE_STAGING)));
 
 	return below && strchr(below, '/');
@@ -20,18 +23,20 @@ bool is_building_layer(void)
 	return is_staged(path_absolute("."));
 }
 
-static int refuse_inside(const char *what, const char *path, struct error *err)
-{
-	const char *store = store_folder(), *allowances = allow_folder();
+/* The folder of the store's format may be a link to another disk. */
+struct own_folders {
+	const char *store, *format, *allowances;
+};
 
-	/* The folder of the store's format may be a link to another disk. */
-	if ((path_below(path, store) || path_below(path, path_absolute(store_path("")))) &&
-	    !is_staged(path))
+static int refuse_inside(const struct own_folders *own, const char *what, const char *path,
+			 struct error *err)
+{
+	if ((path_below(path, own->store) || path_below(path, own->format)) && !is_staged(path))
 		return fail(err,
 			    "%s %s lies in the store %s, which no build may change\n"
 			    "work in a folder outside it, or set CROSSBOX_STORE to another one",
-			    what, path, store);
-	if (allowances && path_below(path, allowances))
+			    what, path, own->store);
+	if (own->allowances && path_below(path, own->allowances))
 		return fail(err,
 			    "%s %s holds what `crossbox allow` keeps, which no build may change\n"
 			    "work in a folder outside it",
@@ -43,13 +48,19 @@ int protect_check(const struct request *request, const struct plan *plan, struct
 {
 	if (plan->is_unconfined)
 		return 0;
-	if (refuse_inside("the working folder", path_absolute("."), err) < 0 ||
-	    (request->persist &&
-	     refuse_inside("the folder of --persist", path_absolute(request->persist), err) < 0))
+
+	const char *store = store_folder();
+	const struct own_folders own = {store, path_absolute(path_join(store, STORE_FORMAT)),
+					allow_folder()};
+
+	if (refuse_inside(&own, "the working folder", path_absolute("."), err) < 0)
+		return -1;
+	if (request->persist && refuse_inside(&own, "the folder of --persist",
+					      path_absolute(request->persist), err) < 0)
 		return -1;
 	LIST_EACH (const struct mount, mount, &plan->mounts)
 		if (mount->kind == MOUNT_WRITABLE &&
-		    refuse_inside("the writable bind", mount->host, err) < 0)
+		    refuse_inside(&own, "the writable bind", mount->host, err) < 0)
 			return -1;
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "sandbox/internal.h"
 
 #define REMEDY "--top shows the box your whole project, and --bind any other folder"
+#define USUAL_FOLDERS "/|/tmp|/var|/var/tmp|/usr|/dev/shm"
 #define PRODUCTS "dist|wheelhouse|*.whl|*.deb|*.rpm|*.conda"
 
 /* Which new entries of a folder count as output. */
@@ -81,6 +82,14 @@ static void watch(struct list *all, const struct plan *plan, const char *folder,
 	}
 }
 
+static bool is_named(const struct plan *plan, const char *text)
+{
+	LIST_EACH (const char, word, &plan->argv)
+		if (strstr(word, text))
+			return true;
+	return false;
+}
+
 struct list beside_watch(const struct sandbox *sandbox, const char *here)
 {
 	const struct plan *plan = sandbox->plan;
@@ -90,18 +99,15 @@ struct list beside_watch(const struct sandbox *sandbox, const char *here)
 		return all;
 	for (const char *folder = here; !equal(folder, "/");) {
 		folder = path_folder(folder);
-		if (!is_mounted(plan, folder))
-			watch(&all, plan, folder, !all.count);
+		if (is_mounted(plan, folder))
+			continue;
+		/* From there up only what is named counts, and listing an overlay slows the start.
+		 */
+		if (all.count && text_matches(folder, USUAL_FOLDERS) && !is_named(plan, "../"))
+			break;
+		watch(&all, plan, folder, !all.count);
 	}
 	return all;
-}
-
-static bool is_named(const struct plan *plan, const char *text)
-{
-	LIST_EACH (const char, word, &plan->argv)
-		if (strstr(word, text))
-			return true;
-	return false;
 }
 
 static bool is_output(const struct plan *plan, const struct watched *watched, const char *name)

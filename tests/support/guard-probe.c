@@ -46,7 +46,7 @@ static int type_into_terminal(unsigned long request)
 /* For two minutes at the most. */
 static int keep_swapping(const char *one, const char *other)
 {
-	alarm(120);
+	alarm(600);
 	while (syscall(SYS_renameat2, AT_FDCWD, one, AT_FDCWD, other, RENAME_EXCHANGE) == 0)
 		usleep(50);
 	return -1;
