@@ -24,10 +24,11 @@ dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.
-# The request's address is TRACE_REQUEST_ADDRESS.
+# The request's address is TRACE_REQUEST_ADDRESS. The dispatcher also stands in for a missing loader,
+# and before Linux 6.7 a loader gets no .bss unless that comes last.
 dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,noseparate-code',
                    '-Wl,-Ttext-segment=0x70000000,--section-start=.request=0x70100000',
-                   '@INPUT@', '-o', '@OUTPUT@']
+                   '-Wl,--section-start=.bss=0x70200000', '@INPUT@', '-o', '@OUTPUT@']
 
 # These libraries take their symbols from the C library of the box that they are in.
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
