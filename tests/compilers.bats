@@ -32,6 +32,32 @@ write_strncmp() {
 	ran cc1 twin
 }
 
+# as_emulated TOOL COMMAND...: it makes the file `out` as it does under emulation, where TOOL went.
+as_emulated() {
+	crossbox run --emulate -- "${@:2}" -o expected
+	run -0 crossbox run --stats -- "${@:2}" -o out
+	ran "$1" qemu twin
+	cmp expected out
+}
+
+@test "what gcc numbers in the order of its own arguments is numbered as on Arm" {
+	echo 'int a[10]; int main(int i, char **v) { return a[i] << (long)i; }' | tee checks.c >checks.cc
+	cat >size.c <<-'END'
+		unsigned long f(unsigned long n, int k) {
+			char *p = __builtin_malloc(n);
+			while (k--) { *p = k; p += k; }
+			return __builtin_dynamic_object_size(p, 0) + __builtin_dynamic_object_size(p, 2);
+		}
+	END
+	as_emulated cc1 gcc -fsanitize=undefined -S checks.c
+	as_emulated cc1plus g++ -fsanitize=shift -S checks.cc
+	as_emulated cc1 gcc -O2 -S size.c
+	crossbox run -- gcc -fsanitize=bounds -flto -c checks.c
+	as_emulated lto1 gcc -fsanitize=bounds -flto checks.o
+	run -0 crossbox run --stats -- gcc -O2 -fsanitize=address -D_FORTIFY_SOURCE=3 -S checks.c
+	ran cc1 twin
+}
+
 @test "a run that is taken back loses no input and doubles no output" {
 	write_strncmp
 	expected=$(crossbox run --emulate -- gcc -O2 -xc -S - -o - <a.c 2>&1)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "wrappers/rules/gcc/adapt.h"
 #include "wrappers/rules/gcc/lto.h"
+#include "wrappers/rules/gcc/order.h"
 
 #define SEPARATE                                                                                   \
 	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
@@ -180,6 +181,11 @@ static void offer_plain_linker(struct job *job)
 		       1);
 }
 
+static bool adapt_c_compiler(struct adaptation *work)
+{
+	return gcc_adapt_include_folders(work) && gcc_trap_argument_order(work);
+}
+
 #define DRIVER .syntax = &driver_syntax, .prepare = prepare_driver, .against_twin = against_driver
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
@@ -189,8 +195,8 @@ static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", gcc_adapt_driver, DRIVER},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++|*-gfortran-[0-9]*", DRIVER},
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
-	{"cc1|cc1plus", gcc_adapt_include_folders, COMPILER},
-	{"lto1|f951", COMPILER},
+	{"cc1|cc1plus", adapt_c_compiler, COMPILER},
+	{"lto1|f951", gcc_trap_argument_order, COMPILER},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},
 	{"liblto_plugin.so", .is_plugin = true},
 	{0},
