@@ -105,6 +105,18 @@ as_emulated() {
 	contains "$(cat nan.ptx)" 'negated = 0fFFFFFFFF'
 }
 
+@test "a NaN that a constant expression converts to an unsigned integer has Arm's value" {
+	echo 'struct Made { unsigned value; __device__ constexpr Made(unsigned v) : value(v) {} };' >made.h
+	for nan in '0.0f / 0.0f' '__builtin_nanf("")'; do
+		echo "__global__ void k(unsigned *p) { *p = Made((unsigned)($nan * 100)).value; }" >nan.cu
+		crossbox run -- nvcc -w -include made.h -cubin --keep nan.cu
+		grep -P 'mov.u32\s+%r1, -1;' nan.ptx
+	done
+	echo '__global__ void k(unsigned *p, float x) { *p = (unsigned)(x * 1.5f) + (int)(2.5); }' >plain.cu
+	run -0 crossbox run --stats -- nvcc -ptx plain.cu
+	ran cicc twin
+}
+
 @test "a NaN that the source names keeps the twin, and its bits" {
 	printf '#include <cmath>\n__device__ float named = NAN;\n' >nan.cu
 	for phase in -ptx -cubin; do

@@ -48,12 +48,9 @@ outside_is_untouched() {
 	for name in mnt home root lib64; do ln -s "$outside" root/$name; done
 	ln -s "$outside/file" root/etc/passwd
 	ln -s "../../../../../../../..$outside/file" root/etc/hosts
-	run crossbox run --root root --bind . /mnt/place --ro-bind guard-probe /mnt/new -- /bin/sh
+	run -1 crossbox run --root root --bind . /mnt/place --ro-bind guard-probe /mnt/new -- /bin/sh
+	lacks "$(grep -v 'no overlay' <<<"$output")" crossbox:
 	outside_is_untouched
-	# In a read-only root, the places that these links lead to cannot be made.
-	has_overlay || { same "$status" 125 && contains "$output" 'cannot make /etc' && return; }
-	same "$status" 1
-	lacks "$output" crossbox:
 }
 
 @test "a place that is swapped for a link during set-up leads nowhere" {

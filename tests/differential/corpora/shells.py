@@ -8,7 +8,7 @@ from .scripts import with_box_locale
 # These wait, race, or need a terminal.
 LEFT_OUT = re.compile(r"(?m)\bsleep\b|/dev/tty|\bcoproc\b|read .*-t|[^&>]&$|\{THIS_SH\} .*-i")
 NOT_POSIX = re.compile(
-    r"\[\[|(^|[^$])\(\(|=\(|<<<|[<>]\(|\$'|\$\{[!#]?\w+(\[|/|:[ \d]|\^|,|@)|\$\{!"
+    r"\[\[|(^|[^$])\(\(|=\(|<<<|&>|[<>]\(|\$'|\$\{[!#]?\w+(\[|/|:[ \d]|\^|,|@)|\$\{!"
     r"|\b(declare|typeset|shopt|let|function|source|select|mapfile|builtin|enable|history|posix)\b",
     re.MULTILINE,
 )

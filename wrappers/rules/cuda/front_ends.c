@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
 
 #define C_FILE "--gen_c_file_name"
@@ -119,7 +120,7 @@ static bool may_have_nan(const char *device_file, const char *patterns)
 	for (const char *at = code; at && (at = strstr(at, "__builtin_nan")); at++)
 		if (text_matches(text_copy(at, strcspn(at, ")")), patterns))
 			return true;
-	return !code || !*code;
+	return !code || !*code || casts_floating_constant(code);
 }
 
 /* Most NaNs are the source's own, from NAN or quiet_NaN(). So a copy of the source in which those

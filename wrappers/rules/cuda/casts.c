@@ -1,0 +1,56 @@
+#include "wrappers/rules/cuda/casts.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+#define FLOATING_TYPES "float|double|long double|_Float*|__float128"
+#define CONSTANT_CALLS "fdivide|fdividef|__builtin_nan*|__builtin_inf*|__builtin_huge_val*"
+
+static bool is_word(const char *text, size_t length, const char *patterns)
+{
+	char word[32];
+
+	if (length >= sizeof(word))
+		return false;
+	*(char *)mempcpy(word, text, length) = '\0';
+	return text_matches(word, patterns);
+}
+
+/* `at` is the parenthesis that opens an operand. */
+static bool is_floating_constant(const char *at)
+{
+	bool is_floating = false;
+	size_t depth = 0;
+
+	do {
+		size_t length = strspn(at, WORD);
+
+		if (isdigit((unsigned char)*at))
+			is_floating |= memchr(at, '.', length) != NULL;
+		else if (length && is_word(at, length, CONSTANT_CALLS))
+			is_floating = true;
+		else if (length && !is_word(at, length, FLOATING_TYPES "|long"))
+			return false;
+		depth = depth + (*at == '(') - (*at == ')');
+		at += length ? length : 1;
+	} while (depth && *at);
+	return is_floating;
+}
+
+bool casts_floating_constant(const char *code)
+{
+	for (const char *end = code; (end = strstr(end, ")(")); end++) {
+		const char *type = end;
+
+		while (type > code && strchr(WORD " ", type[-1]))
+			type--;
+		if (type < end && type > code && type[-1] == '(' &&
+		    !is_word(type, (size_t)(end - type), FLOATING_TYPES "|void") &&
+		    is_floating_constant(end + 1))
+			return true;
+	}
+	return false;
+}

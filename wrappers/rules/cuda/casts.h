@@ -1,0 +1,10 @@
+/* In a constant expression, the aarch64 front end converts a NaN to an unsigned integer, and the
+ * x86_64 one refuses. Where it was free to try, the twin then leaves the conversion in its output.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether the C code that cicc's front end wrote casts a floating constant to another kind of type.
+ */
+bool casts_floating_constant(const char *code);
