@@ -26,7 +26,7 @@ void digest_add_text(struct digest *digest, const char *text)
 
 int digest_add_fd(struct digest *digest, int fd)
 {
-	char buffer[65536];
+	char buffer[16384]; /* each run hashes a lock, and pays for every page that it touches */
 	ssize_t got;
 
 	while ((got = read(fd, buffer, sizeof(buffer))) > 0)

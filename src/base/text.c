@@ -93,7 +93,8 @@ bool text_matches(const char *text, const char *patterns)
 		char pattern[256];
 		size_t length = strcspn(patterns, "|");
 
-		if (length < sizeof(pattern)) {
+		if (length < sizeof(pattern) &&
+		    (*patterns == *text || !isalnum((unsigned char)*patterns))) {
 			*(char *)mempcpy(pattern, patterns, length) = '\0';
 			if (fnmatch(pattern, text, 0) == 0)
 				return true;

@@ -1,6 +1,7 @@
 #include "box/places.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -17,14 +18,20 @@ static const char *own_folder(void)
 	return path_folder(path);
 }
 
-/* We run from PREFIX/bin, from PREFIX/libexec/crossbox, or from a build tree. */
+/* We run from PREFIX/bin, from PREFIX/libexec/crossbox, or from a build tree. Like the store's
+ * folder, the answer is kept: a run's start asks many times. */
 static const char *installed(const char *folder, const char *name)
 {
-	const char *own = own_folder();
+	static char own[PATH_MAX];
+	static bool is_beside_helper;
 
+	if (!*own) {
+		snprintf(own, sizeof(own), "%s", own_folder());
+		is_beside_helper = path_exists(path_join(own, HELPER_PROGRAM));
+	}
 	if (has_suffix(own, "/libexec/crossbox"))
 		return path_clean(format("%s/../../%s/%s", own, folder, name));
-	if (path_exists(path_join(own, HELPER_PROGRAM)))
+	if (is_beside_helper)
 		return path_join(own, name);
 	return path_clean(format("%s/../%s/%s", own, folder, name));
 }
@@ -44,16 +51,30 @@ const char *installed_runner(void)
 	return installed("bin", "crossbox");
 }
 
-const char *store_folder(void)
+static const char *store_as_named(void)
 {
 	const char *store = getenv("CROSSBOX_STORE"), *cache = getenv("XDG_CACHE_HOME");
 	const char *home = getenv("HOME");
 
 	if (store && *store)
-		return path_absolute(store);
+		return store;
 	if (cache && *cache == '/')
-		return path_absolute(path_join(cache, "crossbox"));
-	return path_absolute(path_join(home && *home ? home : "/", ".cache/crossbox"));
+		return path_join(cache, "crossbox");
+	return path_join(home && *home ? home : "/", ".cache/crossbox");
+}
+
+const char *store_folder(void)
+{
+	static char *named, *resolved;
+	const char *store = store_as_named();
+
+	if (!resolved || !equal(named, store) || *store != '/') {
+		free(named);
+		free(resolved);
+		named = strdup(store);
+		resolved = strdup(path_absolute(store));
+	}
+	return resolved ? format("%s", resolved) : path_absolute(store);
 }
 
 const char *store_path(const char *below)

@@ -220,8 +220,9 @@ static int mount_devices(const struct new_root *root, struct error *err)
 	/* On a read-only mount a device can be written, but root cannot change its mode or owner.
 	 */
 	TABLE_EACH (device, devices)
-		if (path_exists(*device) &&
-		    mount_bind(root->fd, *device, *device, root->sandbox->host_uid == 0) < 0)
+		if (mount_bind(dev, path_base(*device), *device, root->sandbox->host_uid == 0) <
+			    0 &&
+		    path_exists(*device))
 			return fail_errno(err, "cannot mount %s", *device);
 	TABLE_EACH (link, links)
 		if (symlinkat((*link)[1], dev, (*link)[0]) < 0)
