@@ -11,17 +11,22 @@
 char *format(const char *pattern, ...)
 {
 	int code = errno; /* callers format names for fail_errno */
+	char short_text[256];
 	va_list arguments;
 
 	va_start(arguments, pattern);
-	size_t size = (size_t)vsnprintf(NULL, 0, pattern, arguments) + 1;
+	size_t size = (size_t)vsnprintf(short_text, sizeof(short_text), pattern, arguments) + 1;
 	va_end(arguments);
 
 	char *text = allocate(size);
 
-	va_start(arguments, pattern);
-	vsnprintf(text, size, pattern, arguments);
-	va_end(arguments);
+	if (size <= sizeof(short_text)) {
+		memcpy(text, short_text, size);
+	} else {
+		va_start(arguments, pattern);
+		vsnprintf(text, size, pattern, arguments);
+		va_end(arguments);
+	}
 	errno = code;
 	return text;
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "box/allow.h"
 #include "box/places.h"
 #include "run/index.h"
 #include "run/options.h"
@@ -148,13 +149,15 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 		return -1;
 
 	const struct request *request = launch->request;
+	const char *allowances = allow_folder();
 
 	if (request_plan(request, &launch->box, &launch->plan, err) < 0 ||
-	    protect_check(request, &launch->plan, err) < 0 || find_files(launch, err) < 0)
+	    protect_check(request, &launch->plan, allowances, err) < 0 ||
+	    find_files(launch, err) < 0)
 		return -1;
 	name_compiler_cache(&launch->plan);
 	meet_caller(launch);
-	protect_own_folders(&launch->plan);
+	protect_own_folders(&launch->plan, allowances);
 	if (check_cpu(launch, err) < 0)
 		return -1;
 	if (!request->persist || request->isolation == ISOLATION_NONE)

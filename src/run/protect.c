@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "box/allow.h"
 #include "box/places.h"
 #include "run/planning.h"
 #include "store/store.h"
@@ -44,14 +43,15 @@ static int refuse_inside(const struct own_folders *own, const char *what, const 
 	return 0;
 }
 
-int protect_check(const struct request *request, const struct plan *plan, struct error *err)
+int protect_check(const struct request *request, const struct plan *plan, const char *allowances,
+		  struct error *err)
 {
 	if (plan->is_unconfined)
 		return 0;
 
 	const char *store = store_folder();
 	const struct own_folders own = {store, path_absolute(path_join(store, STORE_FORMAT)),
-					allow_folder()};
+					allowances};
 
 	if (refuse_inside(&own, "the working folder", path_absolute("."), err) < 0)
 		return -1;
@@ -90,14 +90,13 @@ static void pin_way(struct plan *plan, const struct mount *mount, const char *be
 	}
 }
 
-void protect_own_folders(struct plan *plan)
+void protect_own_folders(struct plan *plan, const char *allowances)
 {
-	const char *allowances = plan->is_unconfined ? NULL : allow_folder();
 	struct list holders = {0};
 
 	/* It is made if need be, or the build could make it. */
 	LIST_EACH (const struct mount, mount, &plan->mounts)
-		if (allowances && mount->kind == MOUNT_WRITABLE &&
+		if (allowances && !plan->is_unconfined && mount->kind == MOUNT_WRITABLE &&
 		    path_below(allowances, mount->host) && folder_make(allowances) == 0)
 			list_add(&holders, mount);
 	plan_protect(plan, store_folder());

@@ -4,9 +4,10 @@
 
 #include "run/request.h"
 
-/* Fails if the run asks to write inside one. */
-int protect_check(const struct request *request, const struct plan *plan, struct error *err);
+/* Fails if the run asks to write inside one. `allowances` is allow_folder(). */
+int protect_check(const struct request *request, const struct plan *plan, const char *allowances,
+		  struct error *err);
 /* Keeps those read-only that lie inside what the run writes. */
-void protect_own_folders(struct plan *plan);
+void protect_own_folders(struct plan *plan, const char *allowances);
 /* Whether the working folder is one in which a pull builds a layer. */
 bool is_building_layer(void);
