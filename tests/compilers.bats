@@ -112,8 +112,8 @@ as_emulated() {
 		crossbox run -- nvcc -w -include made.h -cubin --keep nan.cu
 		grep -P 'mov.u32\s+%r1, -1;' nan.ptx
 	done
-	echo '__global__ void k(unsigned *p, float x) { *p = (unsigned)(x * 1.5f) + (int)(2.5); }' >plain.cu
-	run -0 crossbox run --stats -- nvcc -ptx plain.cu
+	echo '__global__ void k(unsigned *p, float x) { *p = (unsigned)(x * 1.5f) + (unsigned)-1.5 + (int)(0.0 / 0.0); }' >plain.cu
+	run -0 crossbox run --stats -- nvcc -w -ptx plain.cu
 	ran cicc twin
 }
 

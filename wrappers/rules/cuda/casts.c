@@ -7,6 +7,7 @@
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
 #define FLOATING_TYPES "float|double|long double|_Float*|__float128"
+#define SIGNED_TYPES "signed char|short|int|long|long long"
 #define CONSTANT_CALLS "fdivide|fdividef|__builtin_nan*|__builtin_inf*|__builtin_huge_val*"
 
 static bool is_word(const char *text, size_t length, const char *patterns)
@@ -19,25 +20,25 @@ static bool is_word(const char *text, size_t length, const char *patterns)
 	return text_matches(word, patterns);
 }
 
-/* `at` is the parenthesis that opens an operand. */
-static bool is_floating_constant(const char *at)
+/* `at` is the parenthesis that opens an operand. A single literal is no NaN. */
+static bool may_be_constant_nan(const char *at)
 {
-	bool is_floating = false;
-	size_t depth = 0;
+	size_t depth = 0, literals = 0;
+	bool has_call = false;
 
 	do {
 		size_t length = strspn(at, WORD);
 
 		if (isdigit((unsigned char)*at))
-			is_floating |= memchr(at, '.', length) != NULL;
+			literals += memchr(at, '.', length) != NULL;
 		else if (length && is_word(at, length, CONSTANT_CALLS))
-			is_floating = true;
+			has_call = true;
 		else if (length && !is_word(at, length, FLOATING_TYPES "|long"))
 			return false;
 		depth = depth + (*at == '(') - (*at == ')');
 		at += length ? length : 1;
 	} while (depth && *at);
-	return is_floating;
+	return has_call || literals > 1;
 }
 
 bool casts_floating_constant(const char *code)
@@ -48,8 +49,8 @@ bool casts_floating_constant(const char *code)
 		while (type > code && strchr(WORD " ", type[-1]))
 			type--;
 		if (type < end && type > code && type[-1] == '(' &&
-		    !is_word(type, (size_t)(end - type), FLOATING_TYPES "|void") &&
-		    is_floating_constant(end + 1))
+		    !is_word(type, (size_t)(end - type), FLOATING_TYPES "|" SIGNED_TYPES "|void") &&
+		    may_be_constant_nan(end + 1))
 			return true;
 	}
 	return false;
