@@ -6,7 +6,7 @@ load common
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	sed -n '/^```ini/,/^```$/{/```/!p}' "$PROJECT/docs/how-to/cache.md" >twin.ini
-	sed '/^\[layer ccache-twins/,$d' twin.ini >emulated.ini
+	sed 's/^with = ccache$/[layer ccache]\nsource = apt\npackages = ccache/' twin.ini >emulated.ini
 	crossbox pull ./twin.ini ./emulated.ini
 }
 
