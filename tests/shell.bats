@@ -130,7 +130,8 @@ takes_only_its_turn() {
 	enter for-the-job
 	eventually test -s got
 	terminal send-keys C-d
-	at_own_prompt
+	# Keys that come before the runner has noticed fg are echoed, perhaps without their line's end.
+	eventually is_last 'outside> *$'
 	same "$(<got)" for-the-job
 	rm got
 }
