@@ -115,14 +115,19 @@ struct list tree_names(int dir, const char *path)
 	int fd = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 	struct list names = {0};
+	size_t count = 0;
 
 	if (!folder)
 		return names;
-	for (struct dirent *entry; (entry = readdir(folder));)
-		if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
-			list_add(&names, format("%s", entry->d_name));
+
+	char **sorted = read_names(folder, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		list_add(&names, format("%s", sorted[i]));
+		free(sorted[i]);
+	}
+	free(sorted);
 	closedir(folder);
-	text_sort(&names);
 	return names;
 }
 

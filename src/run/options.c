@@ -54,11 +54,11 @@ const struct option_row run_options[] = {
 	{0},
 };
 
-static const struct option_row *row_of(const struct setting *setting)
+static const struct option_row *row_of(const char *key)
 {
 	const struct option_row *const tables[] = {run_options, NULL};
 
-	return option_find(tables, format("--%s", setting->key));
+	return option_find(tables, format("--%s", key));
 }
 
 static bool is_list(const struct option_row *row)
@@ -85,7 +85,7 @@ static bool is_given(const struct request *request, const struct option_row *row
 /* In a list, the command line's values come last, and so win. */
 static int read_setting(struct request *request, const struct setting *setting, struct error *err)
 {
-	const struct option_row *row = row_of(setting);
+	const struct option_row *row = row_of(setting->key);
 	struct list values = key_run_values(setting);
 	void *field = (char *)request + row->offset;
 
@@ -102,8 +102,7 @@ static int read_setting(struct request *request, const struct setting *setting, 
 
 int request_add_variables(struct request *request, struct error *err)
 {
-	const struct option_row *const tables[] = {run_options, NULL};
-	const struct option_row *row = option_find(tables, "--exec");
+	const struct option_row *row = row_of("exec");
 	char *mode = getenv("CROSSBOX_EXEC");
 
 	if (!mode || !*mode || is_given(request, row))
@@ -118,7 +117,7 @@ int request_add_defaults(struct request *request, const struct box *box, struct 
 	const struct setting *reaching = NULL;
 
 	LIST_EACH (const struct setting, setting, &box->run) {
-		const struct option_row *row = row_of(setting);
+		const struct option_row *row = row_of(setting->key);
 
 		if (request->outside && !text_matches(setting->key, OUTSIDE_KEYS))
 			continue;

@@ -9,9 +9,6 @@
 
 static bool is_staged(const char *path)
 {
-	if (!strstr(path, "/" STORE_STAGING "/"))
-		return false;
-
 	const char *below = path_below(path, path_absolute(store_path(STORE_STAGING)));
 
 	return below && strchr(below, '/');

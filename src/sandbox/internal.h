@@ -141,7 +141,6 @@ int landlock_version(void);
 /* These fail like system calls. Each makes `guest` if it is missing. */
 int mount_new(int root, const char *guest, const char *type, unsigned long flags,
 	      const char *options);
-int mount_make_read_only(int root, const char *guest);
 int mount_bind(int root, const char *guest, const char *host, bool read_only);
 /* `scratch` is a folder of ours on a tmpfs, for changes that are thrown away. */
 int mount_overlay(int root, const struct mount *overlay, int scratch);

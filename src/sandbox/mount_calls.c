@@ -76,7 +76,7 @@ static int remount_each_read_only(int fd)
 	return result;
 }
 
-int mount_make_read_only(int root, const char *guest)
+static int mount_make_read_only(int root, const char *guest)
 {
 	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH, 0);
 	const uint64_t attributes[4] = {SETATTR_READ_ONLY};

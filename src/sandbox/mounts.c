@@ -219,18 +219,10 @@ static int mount_devices(const struct new_root *root, struct error *err)
 
 	/* On a read-only mount a device can be written, but root cannot change its mode or owner.
 	 */
-	TABLE_EACH (device, devices) {
-		const char *name = path_base(*device);
-		AUTO_CLOSE int source = open(*device, O_PATH | O_CLOEXEC);
-		AUTO_CLOSE int place =
-			source < 0 ? -1 : openat(dev, name, O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-
-		if (source < 0)
-			continue;
-		if (place < 0 || mount(fd_path(source), fd_path(place), NULL, MS_BIND, NULL) < 0 ||
-		    (root->sandbox->host_uid == 0 && mount_make_read_only(dev, name) < 0))
+	TABLE_EACH (device, devices)
+		if (path_exists(*device) &&
+		    mount_bind(dev, path_base(*device), *device, root->sandbox->host_uid == 0) < 0)
 			return fail_errno(err, "cannot mount %s", *device);
-	}
 	TABLE_EACH (link, links)
 		if (symlinkat((*link)[1], dev, (*link)[0]) < 0)
 			return fail_errno(err, "cannot make /dev/%s", (*link)[0]);

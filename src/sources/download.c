@@ -121,10 +121,11 @@ static int fetch_checked(struct task *task, const struct pinned_file *file, cons
 	bool resumes = path_exists(part);
 
 	if (fetch(task, &transfer, part, err) < 0) {
-		const char *archived = url_in_archive(task, file);
-
 		if (!transfer.is_gone)
 			return -1;
+
+		const char *archived = url_in_archive(task, file);
+
 		if (!archived || equal(archived, url) ||
 		    download_allowed(task, archived, &(struct error){0}) < 0)
 			return advise_gone(task, err);
