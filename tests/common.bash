@@ -155,6 +155,11 @@ has_landlock() {
 	((version >= ${1:-2}))
 }
 
+# but_for_overlay TEXT: less the warning that each run prints on a kernel without overlays.
+but_for_overlay() {
+	if has_overlay; then echo "$1"; else sed '/^crossbox: warning: no overlay,/d' <<<"$1"; fi
+}
+
 needs_private_binfmt() {
 	has_private_binfmt || skip 'needs a private binfmt_misc (Linux 6.7)'
 }

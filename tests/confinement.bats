@@ -49,7 +49,7 @@ outside_is_untouched() {
 	ln -s "$outside/file" root/etc/passwd
 	ln -s "../../../../../../../..$outside/file" root/etc/hosts
 	run -1 crossbox run --root root --bind . /mnt/place --ro-bind guard-probe /mnt/new -- /bin/sh
-	lacks "$(grep -v 'no overlay' <<<"$output")" crossbox:
+	lacks "$(but_for_overlay "$output")" crossbox:
 	outside_is_untouched
 }
 
@@ -94,7 +94,7 @@ outside_is_untouched() {
 	for mode in "${MODES[@]}"; do
 		for how in type type-high; do
 			run -1 crossbox run $mode -- ./guard-probe $how
-			same "${lines[-1]}" 'Operation not permitted'
+			same "$(but_for_overlay "$output")" 'Operation not permitted'
 		done
 	done
 }

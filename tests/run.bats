@@ -91,7 +91,7 @@ setup() {
 		kill -KILL $pid
 		for try in $(seq 600); do test -e /proc/$pid || exit 0; sleep 0.1; done
 		grep State /proc/$pid/status; exit 1'
-	same "${lines[-1]}" $'PPid:\t1'
+	same "$(but_for_overlay "$output")" $'PPid:\t1'
 }
 
 @test "the box has its own namespaces, devices, /tmp and account" {

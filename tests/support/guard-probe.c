@@ -43,7 +43,7 @@ static int type_into_terminal(unsigned long request)
 	return ioctl(slave, request, "x");
 }
 
-/* For two minutes at the most. */
+/* For ten minutes at the most. */
 static int keep_swapping(const char *one, const char *other)
 {
 	alarm(600);

@@ -127,7 +127,7 @@ delegated() {
 
 @test "alone in a delegated cgroup, --memory holds for all processes together" {
 	run -0 delegated crossbox run --memory 30M -- sh -c 'head -c 1M /dev/zero | tail >/dev/null'
-	same "${lines[0]}" 'crossbox: --memory is held by a cgroup'
+	same "$(but_for_overlay "$output")" 'crossbox: --memory is held by a cgroup'
 	run -137 delegated crossbox run --memory 30M -- sh -c 'head -c 100M /dev/zero | tail >/dev/null'
 	# No resource limit counts the pages of a tmpfs.
 	run -137 delegated crossbox run --memory 30M -- dd if=/dev/zero of=/dev/shm/big bs=1M count=100
