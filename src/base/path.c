@@ -52,20 +52,22 @@ const char *path_below(const char *path, const char *folder)
 
 char *path_absolute(const char *path)
 {
-	char resolved[PATH_MAX];
+	char head[PATH_MAX], resolved[PATH_MAX];
+	size_t length = strlen(path);
 	int earlier = errno;
+	bool is_there = false;
+
+	for (;; length--) {
+		if (length < sizeof(head) && (!length || !path[length] || path[length] == '/')) {
+			*(char *)mempcpy(head, path, length) = '\0';
+			is_there = realpath(length ? head : *path == '/' ? "/" : ".", resolved);
+		}
+		if (is_there || !length)
+			break;
+	}
 	/* realpath sets errno even when it succeeds, and paths are made on the way to a message. */
-	bool is_there = realpath(path, resolved);
-
 	errno = earlier;
-	if (is_there)
-		return format("%s", resolved);
-
-	const char *folder = path_folder(path);
-
-	if (equal(folder, path))
-		return path_clean(path);
-	return path_clean(path_join(path_absolute(folder), path_base(path)));
+	return path_clean(is_there ? path_join(resolved, path + length) : path);
 }
 
 bool path_exists(const char *path)

@@ -61,6 +61,19 @@ static void paths_are_compared_by_component(void **state)
 	assert_null(path_below("/ab", "/a"));
 }
 
+static void a_path_of_any_depth_becomes_absolute(void **state)
+{
+	const size_t size = 400000;
+	char *path = allocate(size + 1);
+
+	(void)state;
+	for (size_t i = 0; i < size; i++)
+		path[i] = "/x"[i % 2];
+	assert_true(equal(path_absolute(path), path));
+	assert_string_equal(path_absolute("/proc/self/root/no/such/../file/"), "/no/file");
+	assert_string_equal(path_absolute("no-such"), path_join(path_absolute("."), "no-such"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -68,6 +81,7 @@ int main(void)
 		cmocka_unit_test(numbers_and_sizes_are_whole),
 		cmocka_unit_test(words_split_quote_and_suggest),
 		cmocka_unit_test(paths_are_compared_by_component),
+		cmocka_unit_test(a_path_of_any_depth_becomes_absolute),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
