@@ -55,7 +55,7 @@ foreach name : ['nettle', 'jansson', 'libseccomp', 'libcap']
   static_deps += dependency(name, static: true)
 endforeach
 helper_deps = []
-foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'zlib']
+foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'zlib', 'yaml-0.1']
   helper_deps += dependency(name)
 endforeach
 
@@ -91,7 +91,9 @@ helper = executable('crossbox-fetch', verbs,
   install_dir: libexec,
 )
 
-configure_file(input: 'data/crossbox.apparmor', output: '@PLAINNAME@', copy: true, install_dir: data)
+foreach name : ['crossbox.apparmor', 'conda-solve.py']
+  configure_file(input: 'data' / name, output: name, copy: true, install_dir: data)
+endforeach
 
 install_data('COPYING', install_dir: 'share/doc/crossbox')
 install_subdir('docs', install_dir: 'share/doc/crossbox', strip_directory: true)

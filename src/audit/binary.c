@@ -95,13 +95,18 @@ static const struct symbol *const *first_export(const struct binary *binary, con
 	return exports ? exports + low : &none;
 }
 
-bool binary_provides(const struct binary *binary, const struct symbol *wanted)
+bool binary_provides(const struct binary *binary, const struct symbol *wanted,
+		     const struct policy *policy)
 {
 	for (const struct symbol *const *at = first_export(binary, wanted->name);
-	     *at && equal((*at)->name, wanted->name); at++)
-		if (!wanted->version || !(*at)->version ||
-		    equal((*at)->version->name, wanted->version->name))
+	     *at && equal((*at)->name, wanted->name); at++) {
+		const struct version *version = (*at)->version;
+
+		if (!version ||
+		    (wanted->version ? equal(version->name, wanted->version->name)
+				     : !policy || !policy_exceeded(policy, version->name)))
 			return true;
+	}
 	return false;
 }
 

@@ -4,7 +4,7 @@
 #include <gelf.h>
 
 #include "audit/report.h"
-#include "base/arch.h"
+#include "base/manylinux.h"
 
 enum { LARGE_PAGE = 0x10000 };
 
@@ -51,8 +51,10 @@ void binary_read_dynamic(Elf *elf, struct binary *binary);
 bool binary_is_for(const struct binary *binary, const struct arch *arch);
 bool binary_is_loadable(const struct binary *binary);
 const char *binary_architecture(const struct binary *binary);
-/* Whether it exports the symbol, by the loader's rules for versions. */
-bool binary_provides(const struct binary *binary, const struct symbol *wanted);
+/* Whether it exports the symbol, by the loader's rules for versions. With a policy, only in a
+ * version that this allows. */
+bool binary_provides(const struct binary *binary, const struct symbol *wanted,
+		     const struct policy *policy);
 /* Whether any export's name begins so. */
 bool binary_exports_prefix(const struct binary *binary, const char *prefix);
 /* Adds a finding to the binary's own report. */

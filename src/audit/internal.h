@@ -44,6 +44,8 @@ const char *after_origin(const char *folder);
 bool check_shape(const struct binary *binary, struct target *target);
 /* Missing libraries, versions and symbols, anywhere in the closure. */
 void check_linking(const struct closure *closure, struct target *target);
+/* Libraries and versions that the given files need, and the policy does not allow. */
+void check_policy(const struct closure *closure, const struct policy *policy);
 /* Whether it is a stand-in for the driver's library, ours or NVIDIA's. */
 bool is_driver_stub(const struct binary *binary);
 /* Holds the tags in the wheel's name against the target, and against what the report says of

@@ -94,6 +94,7 @@ static bool is_python_module(const struct binary *binary)
 struct providers {
 	struct list libraries; /* of struct binary */
 	struct list patterns;
+	const struct policy *policy;
 };
 
 static struct providers providers_of(const struct closure *closure, struct target *target)
@@ -103,7 +104,7 @@ static struct providers providers_of(const struct closure *closure, struct targe
 		closure->is_musl ? target->musl : target_find(target, "libc.so.6");
 	bool in_python = is_python_module(top_of(closure));
 	const struct binary *libm = in_python ? target_find(target, "libm.so.6") : NULL;
-	struct providers providers = {0};
+	struct providers providers = {.policy = target->policy};
 
 	if (libc)
 		list_add(&providers.libraries, libc);
@@ -122,7 +123,8 @@ static struct providers providers_of(const struct closure *closure, struct targe
 static bool is_provided(const struct providers *providers, const struct symbol *symbol)
 {
 	LIST_EACH (const struct binary, library, &providers->libraries)
-		if (binary_provides(library, symbol))
+		if (binary_provides(library, symbol,
+				    library->home == HOME_TARGET ? providers->policy : NULL))
 			return true;
 	LIST_EACH (const char, patterns, &providers->patterns)
 		if (text_matches(symbol->name, patterns))
@@ -157,6 +159,8 @@ void check_linking(const struct closure *closure, struct target *target)
 	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
 		if (dependency->parent)
 			is_complete &= check_dependency(closure, dependency, target);
+	if (target->policy)
+		check_policy(closure, target->policy);
 	/* Each symbol of a missing library would be reported too. */
 	if (!is_complete)
 		return;

@@ -88,6 +88,8 @@ void audit_print_json(const struct list *reports, const char *box, const struct 
 		json_array_append_new(files, report_json(report));
 		all_load &= report_loads(report);
 	}
-	json_print(json_pack("{ss ss sb so}", "box", printable(box), "architecture",
-			     target->arch->name, "ok", all_load, "files", files));
+	json_print(json_pack("{ss ss ss? sb so}", "box", printable(box), "architecture",
+			     target->arch->name, "policy",
+			     target->policy ? target->policy->name : NULL, "ok", all_load, "files",
+			     files));
 }

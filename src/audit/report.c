@@ -12,6 +12,8 @@ const char *const problem_names[] = {
 	[PROBLEM_STUB] = "stub",
 	[PROBLEM_PAGE_SIZE] = "page-size",
 	[PROBLEM_TAG] = "tag",
+	[PROBLEM_POLICY] = "policy",
+	[PROBLEM_TOOLKIT] = "toolkit",
 	[PROBLEM_RUN_PATH] = "run-path",
 	[PROBLEM_UNCHECKED] = "unchecked",
 };

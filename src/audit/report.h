@@ -14,9 +14,11 @@ enum problem {
 	PROBLEM_STUB,
 	PROBLEM_PAGE_SIZE,
 	PROBLEM_TAG,
+	PROBLEM_POLICY,
 	/* From here on they are warnings: the file loads all the same. */
 	PROBLEM_RUN_PATH,
 	PROBLEM_UNCHECKED,
+	PROBLEM_TOOLKIT,
 };
 
 struct finding {

@@ -6,10 +6,11 @@
 struct target {
 	int root;
 	const struct arch *arch;
-	const char *glibc;   /* its version, or NULL */
-	struct binary *musl; /* NULL without musl, which may also lie beside glibc */
-	struct list folders; /* where the loader looks after a file's run path */
-	struct list loaded;  /* of struct binary: each library is read once */
+	const char *glibc;	     /* its version, or NULL */
+	const struct policy *policy; /* may be NULL */
+	struct binary *musl;	     /* NULL without musl, which may also lie beside glibc */
+	struct list folders;	     /* where the loader looks after a file's run path */
+	struct list loaded;	     /* of struct binary: each library is read once */
 };
 
 /* `library_path` is the box's LD_LIBRARY_PATH, as seen from `root`. */

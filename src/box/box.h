@@ -11,6 +11,7 @@
 /* Every edition reads `from = default` as this, so another value would change what locks pin. */
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
+#define CONDA_USUAL_PREFIX "/usr/local"
 #define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/digest.h"
+#include "base/manylinux.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/dispatch.h"
@@ -10,6 +11,7 @@
 enum value_kind {
 	TEXT,
 	NAMES,
+	CHANNELS,
 	WORDS,
 	FLAG,
 	CHOICE,
@@ -18,6 +20,7 @@ enum value_kind {
 	BOX_PATH,
 	URL,
 	SHA256,
+	POLICY,
 	/* In [run], where an allowance takes the place of confinement to the file's folder. */
 	ANY_HOST_PATH,
 	BINDS,
@@ -40,7 +43,7 @@ static const struct key box_keys[] = {
 	{.name = "format", .kind = TEXT},      {.name = "from", .kind = TEXT},
 	{.name = "description", .kind = TEXT}, {.name = "arch", .kind = ARCH},
 	{.name = "under", .kind = BOX_PATH},   {.name = "wine", .kind = BOX_PATH},
-	{.name = "with", .kind = NAMES},
+	{.name = "with", .kind = NAMES},       {.name = "policy", .kind = POLICY},
 };
 
 /* Each is the option of that name in run/options.c, whose reader checks the value. */
@@ -71,17 +74,20 @@ static const struct key run_keys[] = {
 
 static const struct key layer_keys[] = {
 	{"source", CHOICE, KEY_RESOLVE, "*", "*",
-	 .choices = "apt|wheel|redist|apk|oci|tar|dir|build"},
+	 .choices = "apt|wheel|redist|apk|oci|tar|dir|build|conda"},
 	{"arch", ARCH, KEY_RESOLVE, .sources = "*"},
-	{"packages", NAMES, KEY_RESOLVE, "apt|wheel|redist|apk|build",
-	 .needed_by = "apt|wheel|redist|apk|build"},
+	{"packages", NAMES, KEY_RESOLVE, "apt|wheel|redist|apk|build|conda",
+	 .needed_by = "apt|wheel|redist|apk|build|conda"},
 	{"suite", NAMES, KEY_RESOLVE, .sources = "apt|apk|build"},
 	{"components", NAMES, KEY_RESOLVE, .sources = "apt|apk|build"},
-	{"depends", FLAG, KEY_RESOLVE, .sources = "apt|wheel|apk"},
-	{"mirror", URL, KEY_RESOLVE, .sources = "apt|wheel|redist|apk|build"},
+	{"depends", FLAG, KEY_RESOLVE, .sources = "apt|wheel|apk|conda"},
+	{"mirror", URL, KEY_RESOLVE, .sources = "apt|wheel|redist|apk|build|conda"},
 	{"keyring", HOST_PATH, KEY_RESOLVE, "apt|apk|build", .needed_by = "apk"},
 	{"python", NAMES, KEY_RESOLVE, .sources = "wheel"},
-	{"release", NAMES, KEY_RESOLVE, "redist", .needed_by = "redist"},
+	{"release", NAMES, KEY_RESOLVE, .sources = "redist"},
+	{"follows", NAMES, KEY_RESOLVE, .sources = "wheel|redist|conda"},
+	{"channels", CHANNELS, KEY_RESOLVE, .sources = "conda"},
+	{"glibc", NAMES, KEY_RESOLVE, .sources = "conda"},
 	{"image", TEXT, KEY_RESOLVE, .sources = "oci", .named_only = true},
 	{"tag", NAMES, KEY_RESOLVE, .sources = "oci"},
 	{"path", HOST_PATH, KEY_RESOLVE, "tar|dir|oci", .needed_by = "dir"},
@@ -89,10 +95,11 @@ static const struct key layer_keys[] = {
 	{"sha256", SHA256, KEY_RESOLVE, .sources = "tar"},
 	{"builder", TEXT, KEY_UNPACK, "build", "build", .named_only = true},
 	{"run", TEXT, KEY_UNPACK, "build", "build", .named_only = true},
+	{"omit", WORDS, KEY_UNPACK, .sources = "apt"},
 	{"subdir", TEXT, KEY_UNPACK, .sources = "*"},
 	{"include", WORDS, KEY_UNPACK, .sources = "*"},
 	{"exclude", WORDS, KEY_UNPACK, .sources = "*"},
-	{"layout", CHOICE, KEY_UNPACK, "*", .choices = "cuda|old-glibc"},
+	{"layout", CHOICE, KEY_UNPACK, "*", .choices = "cuda|old-glibc|manylinux_2_28"},
 	{"version", TEXT, KEY_UNPACK, .sources = "tar|dir|oci"},
 	{"mount", BOX_PATH, KEY_ASSEMBLE, .sources = "*"},
 	{"links", WORDS, KEY_ASSEMBLE, .sources = "*"},
@@ -157,18 +164,28 @@ static int check_arch(struct setting *setting, struct error *err)
 		    setting_where(setting), setting->value, text_suggest(setting->value, &names));
 }
 
-/* Names are handed to apt and pip, which must not take one for an option, a path or a URL. */
-static int check_names(struct setting *setting, struct error *err)
+/* In quotes, the commas of NAME[EXTRA,EXTRA] do not end the word. */
+static const char *keep_brackets(const char *value)
 {
+	if (!strchr(value, '['))
+		return value;
+	value = text_replace(text_replace(text_replace(value, "\"", ""), "'", ""), ", ", ",");
+	return text_replace(text_replace(value, "[", "\"["), "]", "]\"");
+}
+
+/* Names are handed to apt and pip, which must not take one for an option, a path or a URL. */
+static int check_names(struct setting *setting, const char *signs, struct error *err)
+{
+	setting->value = keep_brackets(setting->value);
+
 	struct list words = setting_words(setting);
 
 	LIST_EACH (const char, word, &words) {
 		const char *at = word;
 
-		while (isalnum((unsigned char)*at) ||
-		       (at > word && *at && strchr(".+-_=~:<>!*", *at)))
+		while (isalnum((unsigned char)*at) || (at > word && *at && strchr(signs, *at)))
 			at++;
-		if (*at || at == word)
+		if (*at || at == word || strstr(word, "/.."))
 			return fail(err,
 				    "%s: '%s' is not a name\n"
 				    "write names of letters, digits and . + - _, "
@@ -178,7 +195,7 @@ static int check_names(struct setting *setting, struct error *err)
 	if (!words.count)
 		return fail(err, "%s: '%s' has no value\ngive one, or remove the line",
 			    setting_where(setting), setting->key);
-	setting->value = text_join(&words, " ");
+	setting->value = keep_brackets(text_join(&words, " "));
 	return 0;
 }
 
@@ -229,6 +246,15 @@ static int check_sha256(struct setting *setting, struct error *err)
 		    setting_where(setting), setting->value);
 }
 
+static int check_policy(struct setting *setting, struct error *err)
+{
+	setting->value = lower_case(setting->value);
+	if (policy_parse(setting->value, &(struct policy){0}))
+		return 0;
+	return fail(err, "%s: '%s' is no manylinux tag\nwrite one such as manylinux_2_28",
+		    setting_where(setting), setting->value);
+}
+
 static int check_binds(const struct setting *setting, struct error *err)
 {
 	if (setting_words(setting).count % 2 == 0)
@@ -243,7 +269,9 @@ static int check_value(const struct key *key, struct setting *setting, struct er
 {
 	switch (key->kind) {
 	case NAMES:
-		return check_names(setting, err);
+		return check_names(setting, ".+-_=~:<>!*[],", err);
+	case CHANNELS:
+		return check_names(setting, ".-_/", err);
 	case FLAG:
 		return check_choice(setting, text_split(KEY_TRUE "|" KEY_FALSE, "|"), err);
 	case CHOICE:
@@ -258,6 +286,8 @@ static int check_value(const struct key *key, struct setting *setting, struct er
 		return check_url(setting, err);
 	case SHA256:
 		return check_sha256(setting, err);
+	case POLICY:
+		return check_policy(setting, err);
 	case BINDS:
 		return check_binds(setting, err);
 	default:
@@ -368,6 +398,10 @@ int key_check_layer(const struct layer *layer, struct error *err)
 			return fail(err, "%s: layer '%s' lacks '%s'\nadd a line '%s = ...' to it",
 				    layer_where(layer, NULL), layer->name, key->name, key->name);
 	}
+	if (equal(source, "redist") && !layer_text(layer, "release") &&
+	    !layer_text(layer, "follows"))
+		return fail(err, "%s: layer '%s' lacks 'release'\nadd a line 'release = ...' to it",
+			    layer_where(layer, NULL), layer->name);
 	if (layer_text(layer, "emulate-if") && !layer_text(layer, "twins"))
 		return fail(err,
 			    "%s: layer '%s' has no twins, so 'emulate-if' has no use\n"

@@ -1,4 +1,5 @@
 /* Finding a box file, and folding in the boxes that it inherits from. */
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,23 +8,12 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/tree.h"
 #include "box/boxfile.h"
 #include "box/keys.h"
 #include "box/places.h"
+#include "box/shipped.h"
 #include "box/variables.h"
 #include "box/with.h"
-
-struct list box_shipped_names(void)
-{
-	struct list files = tree_names(AT_FDCWD, installed_data("boxes")), names = {0};
-
-	LIST_EACH (const char, file, &files)
-		if (has_suffix(file, ".ini"))
-			list_add(&names, text_copy(file, strlen(file) - strlen(".ini")));
-	text_sort(&names);
-	return names;
-}
 
 const char *box_find_file(void)
 {
@@ -76,19 +66,34 @@ static unsigned locked_edition(const struct box *box)
 struct loading {
 	const char *confined_to;
 	unsigned edition;
-	const char *frozen; /* the folder of an earlier edition; NULL for the current one */
+	const char *folder; /* of that edition's boxes */
 	bool lacks_box;	    /* the failure is that this folder lacks a box */
 };
+
+/* What to take in place of an unknown box. */
+static const char *alternatives_to(const char *name)
+{
+	struct list names = box_shipped_names(), releases = {0};
+	const char *release = strstr(name, "cuda");
+
+	if (!release || !isdigit((unsigned char)release[strlen("cuda")]))
+		return text_suggest(name, &names);
+	LIST_EACH (const char, other, &names)
+		if (text_matches(other, format("%.*scuda*", (int)(release - name), name)))
+			list_add(&releases, other);
+	if (!releases.count)
+		return text_suggest(name, &names);
+	return format("there are %s, and each later 13.x", text_join(&releases, ", "));
+}
 
 /* `name` is a shipped box, or else a file. */
 static int locate(const struct setting *name, struct box *box, struct error *err)
 {
-	const char *shipped = equal(name->value, "default") ? DEFAULT_BOX : name->value;
-	const char *file = installed_data(format("boxes/%s.ini", shipped));
+	const char *shipped = equal(name->value, "default") ? DEFAULT_BOX : name->value, *file;
 	const char *where = name->file ? format("%s: ", setting_where(name)) : "";
 
-	if (!strchr(shipped, '/') && path_exists(file)) {
-		*box = (struct box){.name = shipped, .file = file, .is_shipped = true};
+	if (box_is_shipped(shipped)) {
+		*box = (struct box){.name = shipped, .is_shipped = true};
 		box->lock = store_path(format(STORE_LOCKS "/%s.lock", shipped));
 		return 0;
 	}
@@ -98,17 +103,15 @@ static int locate(const struct setting *name, struct box *box, struct error *err
 			err,
 			"%s'%s' leads out of %s\nif you trust this box file, name it with --box",
 			where, name->value, name->confined_to);
-	if (!path_exists(file) && !strchr(name->value, '/') && !has_suffix(file, ".ini")) {
-		struct list names = box_shipped_names();
-
+	if (!path_exists(file) && !strchr(name->value, '/') && !has_suffix(file, ".ini"))
 		return fail(err, "%sunknown box '%s'\n%s", where, name->value,
-			    text_suggest(name->value, &names));
-	}
+			    alternatives_to(name->value));
 	name_by_file(box, file);
 	return 0;
 }
 
-static int read_file(struct box *box, const char *confined_to, struct error *err)
+static int read_file(struct box *box, const struct shipped *shipped, const char *confined_to,
+		     struct error *err)
 {
 	AUTO_CLOSE int fd = open(box->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	size_t size;
@@ -120,6 +123,11 @@ static int read_file(struct box *box, const char *confined_to, struct error *err
 	if (!data) {
 		error_set(err, errno, "cannot read the box file %s", box->file);
 		return advise(err, "give --box a box file, or a name from `crossbox list`");
+	}
+
+	if (shipped->values.count) {
+		data = shipped_fill(shipped, data);
+		size = strlen(data);
 	}
 
 	struct file_text *text = NEW(struct file_text);
@@ -142,18 +150,23 @@ static void override(struct list *settings, const struct list *newer)
 	}
 }
 
+static const char *usual_mount(const struct layer *layer)
+{
+	if (equal(layer_text(layer, "layout"), "cuda"))
+		return "/usr/local/cuda";
+	return equal(layer_text(layer, "source"), "conda") ? CONDA_USUAL_PREFIX : "/";
+}
+
 static int complete_layer(const struct box *box, struct layer *layer, struct error *err)
 {
 	const char *arch = layer_text(layer, "arch"), *mount = layer_text(layer, "mount");
-	const char *usual_mount =
-		equal(layer_text(layer, "layout"), "cuda") ? "/usr/local/cuda" : "/";
 	bool is_host = layer_text(layer, "twins") || equal(layer_text(layer, "role"), "emulator");
 	const struct arch *usual_arch = is_host ? arch_host() : box->arch;
 
 	layer->source = layer_text(layer, "source");
 	layer->is_private = layer_text(layer, "twins") || layer_text(layer, "role");
 	layer->arch = arch ? arch_named(arch) : usual_arch;
-	layer->mount = mount ? mount : path_clean(path_join(box->sysroot, usual_mount));
+	layer->mount = mount ? mount : path_clean(path_join(box->sysroot, usual_mount(layer)));
 	return key_check_layer(layer, err);
 }
 
@@ -205,7 +218,7 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 {
 	struct list own_layers = box->layers, own_env = box->env, own_run = box->run;
 	const char *arch = box_text(box, "arch"), *under = box_text(box, "under");
-	const struct setting *wine = setting_find(&parent->settings, "wine");
+	static const char *const inherited[] = {"wine", "policy"};
 
 	box->arch = arch ? arch_named(arch) : parent->arch;
 	box->sysroot = format("%s%s", under && under[1] ? under : "", parent->sysroot);
@@ -213,8 +226,9 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	box->env = parent->env;
 	box->run = parent->run;
 	list_append(&box->texts, &parent->texts);
-	if (wine && !box_text(box, "wine"))
-		list_add(&box->settings, wine);
+	TABLE_EACH (key, inherited)
+		if (box_text(parent, *key) && !box_text(box, *key))
+			list_add(&box->settings, setting_find(&parent->settings, *key));
 	override(&box->run, &own_run);
 	LIST_EACH (struct layer, layer, &box->layers)
 		if (under)
@@ -234,13 +248,14 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 static int load(struct box *box, struct loading *loading, int depth, struct error *err)
 {
 	struct box parent = {.arch = arch_named("aarch64"), .sysroot = ""};
+	struct shipped shipped = {0};
 
 	box->edition = loading->edition;
-	if (box->is_shipped && loading->frozen) {
-		box->file = format("%s/%s.ini", loading->frozen, box->name);
-		loading->lacks_box = !path_exists(box->file);
+	if (box->is_shipped) {
+		loading->lacks_box = !shipped_find(loading->folder, box->name, &shipped);
+		box->file = shipped.file;
 	}
-	if (read_file(box, box->is_shipped ? NULL : loading->confined_to, err) < 0)
+	if (read_file(box, &shipped, box->is_shipped ? NULL : loading->confined_to, err) < 0)
 		return -1;
 
 	const struct setting *from = setting_find(&box->settings, "from");
@@ -259,7 +274,9 @@ static int load_in_edition(struct box *box, const char *confined_to, bool renews
 			   struct error *err)
 {
 	unsigned locked = locked_edition(box);
-	struct loading loading = {.confined_to = confined_to, .edition = current_edition()};
+	struct loading loading = {.confined_to = confined_to,
+				  .edition = current_edition(),
+				  .folder = installed_data("boxes")};
 
 	if (locked > loading.edition)
 		return fail(
@@ -273,7 +290,7 @@ static int load_in_edition(struct box *box, const char *confined_to, bool renews
 	struct box located = *box;
 
 	loading.edition = locked;
-	loading.frozen = installed_data(format("boxes/editions/%u", locked));
+	loading.folder = installed_data(format("boxes/editions/%u", locked));
 	if (load(box, &loading, 0, err) == 0)
 		return 0;
 	if (!loading.lacks_box)
@@ -311,9 +328,18 @@ static int check_whole(const struct box *box, struct error *err)
 	if (box->layers.count > BOX_MOST_LAYERS)
 		return fail(err, "%s has more than %d layers\njoin some of them", box->name,
 			    BOX_MOST_LAYERS);
+	struct list lower = {0};
+
 	LIST_EACH (const struct layer, layer, &box->layers) {
 		const char *runtime = layer_text(layer, "runtime");
+		const char *followed = layer_text(layer, "follows");
 
+		if (followed && !text_in(&lower, followed))
+			return fail(err,
+				    "%s: there is no layer '%s' below this one\n"
+				    "name the layer whose versions this one is to take",
+				    layer_where(layer, "follows"), followed);
+		list_add(&lower, layer->name);
 		if (runtime && !box_layer(box, runtime))
 			return fail(
 				err,

@@ -10,6 +10,7 @@
 #include "base/tree.h"
 #include "box/boxfile.h"
 #include "box/keys.h"
+#include "box/parts.h"
 #include "box/places.h"
 
 enum { NAME_DIGITS = 20 };
@@ -49,6 +50,29 @@ static int describe_debian(const struct box *box, const struct setting *with,
 		    setting_where(with), list_argv(names)[0]);
 }
 
+static int describe_cuda(const struct box *box, const struct setting *with,
+			 const struct list *names, struct layer *layer, struct error *err)
+{
+	struct list settings = {0};
+
+	if (parts_describe(box, setting_where(with), names, &settings, err) < 0)
+		return -1;
+	for (size_t i = 0; i + 1 < settings.count; i += 2)
+		set(layer, with, settings.items[i], settings.items[i + 1]);
+	return 0;
+}
+
+static int describe_conda(const struct box *box, const struct setting *with,
+			  const struct list *names, struct layer *layer, struct error *err)
+{
+	(void)box;
+	(void)err;
+	set(layer, with, "source", "conda");
+	set(layer, with, "channels", "conda-forge");
+	set(layer, with, "packages", format("\"%s\"", text_join(names, "\" \"")));
+	return 0;
+}
+
 /* A word is PREFIX followed by a name. Its fragment is FRAGMENTS/NAME.ini. */
 static const struct kind {
 	const char *prefix, *usage, *layer, *fragments;
@@ -57,6 +81,8 @@ static const struct kind {
 			struct layer *layer, struct error *err);
 } kinds[] = {
 	{"", "a Debian package, as NAME or NAME=VERSION", "with", ".", describe_debian},
+	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", "conda", describe_conda},
+	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", "cuda", describe_cuda},
 };
 
 /* A colon after the first '=' belongs to the version. */
@@ -143,6 +169,9 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 		return 0;
 	*layer = (struct layer){
 		.name = unused_name(box, kind->layer), .file = with->file, .line = with->line};
+	if (text_in(&names, ""))
+		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
+			    kind->prefix, kind->usage);
 	if (kind->describe(box, with, &names, layer, err) < 0)
 		return -1;
 	list_add(&more->layers, layer);

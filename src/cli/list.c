@@ -34,8 +34,8 @@ static struct list box_names(const char *chosen)
 	struct record record;
 
 	LIST_EACH (const char, name, &records)
-		if (record_read(name, &record) && record.box[0] == '/' && record_is_live(&record) &&
-		    !path_below(record.box, store_path(STORE_LOCKS)))
+		if (record_read(name, &record) && !text_in(&names, record.box) &&
+		    record_is_live(&record) && !path_below(record.box, store_path(STORE_LOCKS)))
 			list_add(&files, record.box);
 	if (!text_in(&names, chosen) && !text_in(&files, chosen))
 		list_add(&files, chosen);

@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "fetch/fetch.h"
 
+#define TOKEN_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
+enum { SHORTEST_TOKEN = 16 };
+
 static const char *take_from_curl(char *text)
 {
 	const char *copy = text ? format("%s", text) : NULL;
@@ -53,6 +56,21 @@ bool url_has_bare_password(const char *url)
 	return text_matches(url, "http*://*@*") && !url_part(without_user(url), CURLUPART_HOST);
 }
 
+/* A conda server takes its token in the path, as /t/TOKEN. */
+static char *without_tokens(char *text)
+{
+	for (char *at = text; (at = strstr(at, "/t/")); at++) {
+		const char *token = at + strlen("/t/"),
+			   *rest = token + strspn(token, TOKEN_LETTERS);
+
+		if (rest - token >= SHORTEST_TOKEN)
+			memmove(at, rest, strlen(rest) + 1);
+		if (!*at)
+			break;
+	}
+	return text;
+}
+
 /* A URL that curl refuses must lose its password too. */
 const char *url_public(const char *url)
 {
@@ -62,7 +80,7 @@ const char *url_public(const char *url)
 const char *url_shown(const char *url)
 {
 	url = url_public(url);
-	return text_copy(url, strcspn(url, "?#"));
+	return without_tokens(text_copy(url, strcspn(url, "?#")));
 }
 
 /* Up to the word's last '@', since a password may have been written with a bare '/' or '#'. */
@@ -79,7 +97,7 @@ const char *url_scrub(const char *text)
 		text = sign ? sign + 1 : server;
 	}
 	memcpy(end, text, strlen(text) + 1);
-	return scrubbed;
+	return without_tokens(scrubbed);
 }
 
 const char *url_borrow(const char *url, const char *donor)

@@ -28,6 +28,8 @@ static const char *id_of(const struct task *task, const char *version, const cha
 	struct list facts = {0};
 
 	LIST_ADD(&facts, version, layer_digest(task->layer, KEY_UNPACK), contents);
+	if (task->source->depends_on_place)
+		LIST_ADD(&facts, task->layer->mount, task->pin.basis);
 	/* Package and version end up in the layer's origins. If they did not count, a lock with
 	 * false ones would spoil the layer for every box that shares it. */
 	LIST_EACH (const struct pinned_file, file, &task->pin.files) {

@@ -104,12 +104,25 @@ static int resolve_local(struct task *task, const struct lock *old, struct error
 		      text_quote(task->box->name));
 }
 
+static const char *basis_of(const struct task *task)
+{
+	const char *own = task->source->basis ? task->source->basis(task) : NULL;
+	const struct task *followed = task_followed(task);
+	struct list facts = {0};
+
+	if (!followed)
+		return own;
+	list_add(&facts, own);
+	list_add(&facts, checksums(&followed->pin));
+	return store_name_for(&facts);
+}
+
 static int resolve_layer(struct task *task, const struct lock *old, bool afresh, struct error *err)
 {
 	task->pin = (struct pin){
 		.name = task->layer->name,
 		.digest = layer_digest(task->layer, KEY_RESOLVE),
-		.basis = task->source->basis ? task->source->basis(task) : NULL,
+		.basis = basis_of(task),
 	};
 	if (!task->source->resolve)
 		return 0;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "box/shipped.h"
 #include "sources/apt/apt.h"
 
 #define DESTINATION ".crossbox-destdir"
@@ -56,9 +57,9 @@ static int unpack_source(struct task *task, const char *folder, struct error *er
 static struct list builder_command(const struct task *task, const char *program, const char *verb)
 {
 	const char *builder = layer_text(task->layer, "builder");
-	struct list shipped = box_shipped_names(), argv = {0};
+	struct list argv = {0};
 
-	if (!text_in(&shipped, builder) && !equal(builder, "default"))
+	if (!box_is_shipped(builder) && !equal(builder, "default"))
 		builder = layer_path(task->layer, "builder");
 	LIST_ADD(&argv, program, verb, "--box", builder);
 	if (task->store->offline)

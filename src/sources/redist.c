@@ -5,6 +5,14 @@
 #include "fetch/fetch.h"
 #include "sources/source.h"
 
+#define NVIDIA_MIRROR "https://developer.download.nvidia.com/compute/cuda/redist"
+
+/* Only for choosing files: a lock that was made with another mirror goes on using that. */
+static const char *mirror_of(const struct task *task)
+{
+	return task_mirror(task) ? task_mirror(task) : NVIDIA_MIRROR;
+}
+
 /* Where a component has a build for each major version of CUDA, NAME:cuda12 names one. */
 static const json_t *choose_variant(const json_t *build, const char *variant, struct list *offered)
 {
@@ -26,6 +34,13 @@ static const char *platform_of(const struct arch *arch)
 	return format("linux-%s", equal(arch->name, "aarch64") ? "sbsa" : arch->name);
 }
 
+static const char *release_of(const struct task *task)
+{
+	const char *own = layer_text(task->layer, "release");
+
+	return own || !task_followed(task) ? own : release_of(task_followed(task));
+}
+
 static struct list component_names(json_t *manifest)
 {
 	struct list names = {0};
@@ -44,7 +59,7 @@ static int pin_build(struct task *task, const char *name, const json_t *componen
 	const char *path = json_text(build, "relative_path"), *size = json_text(build, "size");
 	struct pinned_file file = {
 		.name = url_file_name(path),
-		.url = path_join(task_mirror(task), path),
+		.url = path_join(mirror_of(task), path),
 		.sha256 = json_text(build, "sha256"),
 		.package = name,
 		.version = json_text(component, "version"),
@@ -52,13 +67,13 @@ static int pin_build(struct task *task, const char *name, const json_t *componen
 
 	if (!size || !parse_number(size, INT64_MAX, &file.size))
 		file.size = 0;
-	return task_pin(task, task_mirror(task), file, err);
+	return task_pin(task, mirror_of(task), file, err);
 }
 
 static int pin_component(struct task *task, json_t *manifest, const char *word, struct error *err)
 {
 	const char *where = layer_where(task->layer, "packages");
-	const char *release = layer_text(task->layer, "release");
+	const char *release = release_of(task);
 	const char *platform = platform_of(task->layer->arch);
 	struct list parts = text_split(word, ":"), names = component_names(manifest),
 		    variants = {0};
@@ -86,12 +101,15 @@ static int pin_component(struct task *task, json_t *manifest, const char *word, 
 
 static int resolve(struct task *task, struct error *err)
 {
-	const char *release = layer_text(task->layer, "release"), *mirror;
+	const char *release = release_of(task), *mirror = mirror_of(task);
 	struct list packages = layer_words(task->layer, "packages");
 	struct pinned_file file = {0};
 
-	if (task_need_mirror(task, &mirror, err) < 0)
-		return -1;
+	if (!release)
+		return fail(
+			err,
+			"%s: layer '%s' follows one that has no 'release'\nadd a line 'release = ...' to it",
+			layer_where(task->layer, "follows"), task->layer->name);
 
 	const char *url = format("%s/redistrib_%s.json", mirror, release);
 

@@ -6,12 +6,13 @@
 #include "base/digest.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "box/keys.h"
 #include "fetch/fetch.h"
 
 /* box/keys.c has the same names, with the keys that each takes. */
 static const struct source *const sources[] = {
-	&source_apt, &source_wheel, &source_redist, &source_apk,
-	&source_oci, &source_tar,   &source_dir,    &source_build,
+	&source_apt, &source_wheel, &source_redist, &source_apk,   &source_oci,
+	&source_tar, &source_dir,   &source_build,  &source_conda,
 };
 
 void tasks_make(struct store *store, const struct box *box, struct list *tasks)
@@ -31,6 +32,31 @@ const struct setting *task_setting(const struct task *task, const char *key)
 {
 	return task->source->setting ? task->source->setting(task, key)
 				     : setting_find(&task->layer->settings, key);
+}
+
+const struct task *task_followed(const struct task *task)
+{
+	LIST_EACH (const struct task, other, task->tasks)
+		if (equal(other->layer->name, layer_text(task->layer, "follows")))
+			return other;
+	return NULL;
+}
+
+const char *package_plain_name(const char *package)
+{
+	return text_replace(text_replace(lower_case(package), "_", "-"), ".", "-");
+}
+
+const struct pinned_file *task_followed_file(const struct task *task, const char *package)
+{
+	const struct task *followed = task_followed(task);
+
+	if (followed && followed->source == task->source)
+		LIST_EACH (const struct pinned_file, file, &followed->pin.files)
+			if (file->package &&
+			    equal(package_plain_name(file->package), package_plain_name(package)))
+				return file;
+	return NULL;
 }
 
 const char *task_mirror(const struct task *task)

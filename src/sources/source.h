@@ -76,16 +76,23 @@ struct source {
 	/* Completes a view that holds all the layers. Called for each layer of this source. */
 	int (*configure)(const struct task *task, int root, struct error *err);
 	const char *mirror_variable;
+	bool depends_on_place; /* its trees hold the layer's `mount`, and lower layers shape them */
 	bool is_system; /* its trees are whole systems, whose absolute links begin at their top */
 };
 
 extern const struct source source_apt, source_wheel, source_redist, source_apk, source_oci,
-	source_tar, source_dir, source_build;
+	source_tar, source_dir, source_build, source_conda;
 
 /* Fills `tasks` with a task for each of the box's layers. */
 void tasks_make(struct store *store, const struct box *box, struct list *tasks);
 
 const struct setting *task_setting(const struct task *task, const char *key);
+/* The lower layer that the layer `follows`, or NULL. */
+const struct task *task_followed(const struct task *task);
+/* Without letter case and the kind of each separator, which make no difference to pip. */
+const char *package_plain_name(const char *package);
+/* That layer's file for a package that is named without a version, or NULL. */
+const struct pinned_file *task_followed_file(const struct task *task, const char *package);
 /* From the `mirror` key or the source's variable, without a slash at its end; or NULL. */
 const char *task_mirror(const struct task *task);
 /* The same, for a source that has no mirror of its own to fall back on. */

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "box/shipped.h"
 #include "store/store.h"
 
 static const char *name_of(const char *box)
@@ -57,10 +58,8 @@ int record_write(const struct box *box, const char *view_name, struct error *err
 
 bool record_is_live(const struct record *record)
 {
-	struct list shipped = box_shipped_names();
-
 	if (record->box[0] != '/')
-		return text_in(&shipped, record->box);
+		return box_is_shipped(record->box);
 	/* In a shared store the file may lie in a folder that we cannot read, and is still in use.
 	 */
 	return path_exists(record->box) || errno == EACCES;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -274,6 +275,18 @@ int unpack_archive(struct unpacker *unpacker, const struct archive_file *file, s
 	if (reader_each(file, take_from_archive, &pass, err) < 0)
 		return -1;
 	return pass.orphans.count ? reader_each(file, adopt_orphans, &pass, err) : 0;
+}
+
+int unpack_program(struct unpacker *unpacker, const char *from, const char *name, const char *text,
+		   struct error *err)
+{
+	AUTO_CLOSE int fd = memfd_create("member", MFD_CLOEXEC);
+	const struct member member = {
+		from, name, S_IFREG | 0755, {.tv_sec = STORE_EPOCH}, .fd = fd};
+
+	if (fd < 0 || fd_write(fd, text, strlen(text)) < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return cannot_unpack(&member, err);
+	return take(&(struct pass){.unpacker = unpacker}, &member, err);
 }
 
 static int take_from_folder(const struct tree_entry *entry, void *context, struct error *err)

@@ -50,6 +50,9 @@ void unpacker_close(const struct unpacker *unpacker);
 
 int unpack_archive(struct unpacker *unpacker, const struct archive_file *file, struct error *err);
 int unpack_folder(struct unpacker *unpacker, const char *folder, struct error *err);
+/* An executable file, as if the archive `from` held it. */
+int unpack_program(struct unpacker *unpacker, const char *from, const char *name, const char *text,
+		   struct error *err);
 
 /* Each link of the archive, by its path before the selection. */
 void subdir_note_link(struct unpacker *unpacker, const char *path, const char *target);

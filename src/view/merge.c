@@ -7,13 +7,27 @@
 #include "base/text.h"
 #include "cuda/layout.h"
 #include "view/assemble.h"
+#include "view/manylinux.h"
+
+static int layout_manylinux(const struct editor *tree, const struct arch *arch, struct error *err)
+{
+	const struct policy policy = {"manylinux_2_28", arch, 28};
+	struct editor replacing = *tree;
+
+	replacing.keeps_entries = false;
+	if (manylinux_libraries(&replacing, &policy, err) < 0)
+		return -1;
+	return manylinux_python(&replacing, &policy, err);
+}
 
 /* A layout must leave alone a tree that it has laid out, since a store may hold such a one: see
  * pull/layer.c. A program's old path must still lead to it, since that is where its origin is. */
 static const struct {
 	const char *name;
 	int (*apply)(const struct editor *tree, const struct arch *arch, struct error *err);
-} layouts[] = {{"cuda", layout_cuda}, {"old-glibc", layout_old_glibc}};
+} layouts[] = {{"cuda", layout_cuda},
+	       {"old-glibc", layout_old_glibc},
+	       {"manylinux_2_28", layout_manylinux}};
 
 static int link_entry(const struct tree_entry *entry, void *copy, struct error *err)
 {

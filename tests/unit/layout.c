@@ -80,7 +80,7 @@ static void wheels_gain_links_and_a_stub(void **state)
 	elf_end(elf);
 	assert_true(binary_is_loadable(stub));
 	assert_true(equal(stub->soname, "libcuda.so.1") && stub->page_size == LARGE_PAGE);
-	assert_true(binary_provides(stub, &(struct symbol){.name = "cuMemcpy_ptds"}));
+	assert_true(binary_provides(stub, &(struct symbol){.name = "cuMemcpy_ptds"}, NULL));
 }
 
 static void installer_shape_is_turned_round(void **state)

@@ -82,9 +82,15 @@ static int resolve(struct task *task, struct error *err)
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {
-	LIST_EACH (const struct pinned_file, file, &task->pin.files)
-		if (deb_unpack(unpacker, file, err) < 0)
+	struct list words = layer_words(task->layer, "omit");
+	const char *omitted = text_join(&words, "|");
+
+	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+		bool is_omitted = file->package && text_matches(file->package, omitted);
+
+		if (deb_unpack(unpacker, file, !is_omitted, err) < 0)
 			return -1;
+	}
 	return deb_link_merged_folders(unpacker, err);
 }
 

@@ -61,8 +61,10 @@ int keyring_explain(const struct task *task, const char *messages, struct error 
 
 /* Debian's binary packages. Beside its tree, a layer keeps each one's control files. */
 
-/* Unpacks with /bin, /sbin, /lib and /lib64 merged into /usr. */
-int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct error *err);
+/* Unpacks with /bin, /sbin, /lib and /lib64 merged into /usr. Without `has_files`, keeps only what
+ * dpkg's database needs. */
+int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, bool has_files,
+	       struct error *err);
 /* The links that go with that. */
 int deb_link_merged_folders(struct unpacker *unpacker, struct error *err);
 

@@ -97,7 +97,8 @@ static const char *merge_into_usr(struct unpacker *unpacker, const char *path)
 	return text_matches(path, "bin/*|sbin/*|lib/*|lib64/*") ? path_join("usr", path) : path;
 }
 
-int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct error *err)
+int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, bool has_files,
+	       struct error *err)
 {
 	struct archive_file archive = {
 		.path = download_path(file->sha256), .name = file->name, .inner = "control.tar*"};
@@ -112,7 +113,7 @@ int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, struct
 	unpacker->rename = merge_into_usr;
 	unpacker->context = package;
 	archive.inner = "data.tar*";
-	if (unpack_archive(unpacker, &archive, err) < 0)
+	if (has_files && unpack_archive(unpacker, &archive, err) < 0)
 		return -1;
 	unpacker->progress->done += file->size;
 	return keep(package, "list", text_join(&package->paths, ""), err);

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/fetch.h"
+#include "sources/wheel/extras.h"
 
 #define PYTHON_BOX "python-host"
 #define OLDEST_PIP "22.2" /* the first with --report */
@@ -14,12 +15,42 @@
 #define DEFAULT_PYTHON "3.11"
 enum { NEWEST_GLIBC = 36, OLDEST_GLIBC = 5 };
 
+/* pip's own line is too long to be quoted whole, and has every update of every release. */
+static int name_releases(const struct task *task, const char *messages, struct error *err)
+{
+	static const char start[] = "(from versions: ";
+	const char *asked = strstr(messages, "satisfies the requirement " TOOLKIT_PACKAGE);
+	const char *list = asked ? strstr(asked, start) : NULL;
+	struct list releases = {0};
+
+	if (!list)
+		return -1;
+	list += strlen(start);
+
+	struct list versions = text_split(text_copy(list, strcspn(list, ")")), ", ");
+
+	LIST_EACH (const char, version, &versions) {
+		struct list numbers = text_split(version, ".");
+		const char *release = format("%s.%s", numbers.count ? (char *)numbers.items[0] : "",
+					     numbers.count > 1 ? (char *)numbers.items[1] : "0");
+
+		/* Before 13 the wheels lack nvcc. */
+		if (strtoul(version, NULL, 10) >= 13 && !text_in(&releases, release))
+			list_add(&releases, release);
+	}
+	if (!releases.count)
+		return -1;
+	return fail(err, "NVIDIA has no wheels of the CUDA release that %s asks for\nthere are %s",
+		    task->box->name, text_join(&releases, ", "));
+}
+
 static const struct client pip = {
 	.name = "pip",
 	.package = "python3-pip",
 	.remedy =
 		"check the names and versions, that they have wheels for this architecture, and the "
 		"index's password if it needs one",
+	.explain = name_releases,
 };
 
 /* In a folder of our own, since Python would import a project's pip.py. */
@@ -187,10 +218,10 @@ static void add_settings(struct task *task, struct list *env)
 		list_add(env, format("PIP_CERT=%s", host_certificates()));
 }
 
-int pip_resolve(struct task *task, char **report, struct error *err)
+int pip_resolve(struct task *task, const struct list *requirements, char **report,
+		struct error *err)
 {
 	const char *python = layer_text(task->layer, "python");
-	struct list packages = layer_words(task->layer, "packages");
 	struct process process = python_command(task);
 
 	if (check_passwords(task, err) < 0 || store_scratch(task->store, &process.folder, err) < 0)
@@ -202,7 +233,7 @@ int pip_resolve(struct task *task, char **report, struct error *err)
 	add_platforms(&process.argv, task->layer->arch->machine);
 	if (!layer_flag(task->layer, "depends", true))
 		list_add(&process.argv, "--no-deps");
-	list_append(&process.argv, &packages);
+	list_append(&process.argv, requirements);
 	list_add(&process.env, format("TMPDIR=%s", process.folder));
 	add_settings(task, &process.env);
 	return client_run(task, &pip, process, report, err);

@@ -10,4 +10,5 @@ const char *pip_client_box(const struct task *task);
 void pip_prepare_transfer(struct task *task, struct transfer *transfer);
 
 /* `pip install --dry-run` for the task's layer. Sets *report to pip's report, in JSON. */
-int pip_resolve(struct task *task, char **report, struct error *err);
+int pip_resolve(struct task *task, const struct list *requirements, char **report,
+		struct error *err);

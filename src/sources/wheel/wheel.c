@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "fetch/fetch.h"
+#include "sources/wheel/extras.h"
 #include "sources/wheel/pip.h"
 
 static int pin_wheel(struct task *task, const json_t *item, struct error *err)
@@ -27,11 +28,14 @@ static int pin_wheel(struct task *task, const json_t *item, struct error *err)
 	return download_pinned(task, task->pin.files.items[task->pin.files.count - 1], err);
 }
 
-static int resolve(struct task *task, struct error *err)
+/* Adds to `more` what the wheels' extras name. */
+static int pin_all(struct task *task, const struct list *requirements, struct list *more,
+		   struct error *err)
 {
+	struct list named = {0};
 	char *output;
 
-	if (pip_resolve(task, &output, err) < 0)
+	if (pip_resolve(task, requirements, &output, err) < 0)
 		return -1;
 
 	json_auto_t *report = json_loads(output, 0, NULL);
@@ -40,9 +44,39 @@ static int resolve(struct task *task, struct error *err)
 	if (!json_array_size(items))
 		return fail(err, "pip's report on layer '%s' names no wheel\ninstall a newer pip",
 			    task->layer->name);
-	for (size_t i = 0; i < json_array_size(items); i++)
-		if (pin_wheel(task, json_array_get(items, i), err) < 0)
+	LIST_EACH (const char, requirement, requirements)
+		list_add(&named, requirement_name(requirement));
+	for (size_t i = 0; i < json_array_size(items); i++) {
+		const json_t *item = json_array_get(items, i);
+
+		if (extras_check(task, item, err) < 0 || pin_wheel(task, item, err) < 0)
 			return -1;
+		extras_add_requirements(item, &named, more);
+	}
+	return 0;
+}
+
+static const char *as_followed(const struct task *task, const char *requirement)
+{
+	const struct pinned_file *file = task_followed_file(task, requirement_name(requirement));
+
+	if (!file || !file->version || strpbrk(requirement, "=<>"))
+		return requirement;
+	return format("%s==%s", requirement, file->version);
+}
+
+static int resolve(struct task *task, struct error *err)
+{
+	struct list words = layer_words(task->layer, "packages"), requirements = {0}, more = {0};
+
+	LIST_EACH (const char, word, &words)
+		list_add(&requirements, as_followed(task, word));
+	if (pin_all(task, &requirements, &more, err) < 0)
+		return -1;
+	/* pip's --no-deps leaves out the extras too. */
+	if (more.count && !layer_flag(task->layer, "depends", true) &&
+	    pin_all(task, &more, &(struct list){0}, err) < 0)
+		return -1;
 	task_sort_files(task);
 	return 0;
 }

@@ -6,6 +6,8 @@
 #include "base/inroot.h"
 #include "base/text.h"
 
+enum { MOV_IMMEDIATE = 0xb8 };
+
 /* An entry of gcc's cpp_include_defaults. */
 struct include_default {
 	uint64_t folder, component;
@@ -96,20 +98,37 @@ static bool replace_spec(struct elf_file *twin, const char *spec, const char *ol
 	       (*value = elf_file_add_text(twin, new));
 }
 
-static char *configuration_of(const struct elf_file *driver)
+static uint64_t configuration_of(const struct elf_file *driver)
 {
 	static const char start[] = "../src/configure ";
 
-	return elf_file_text(driver, elf_file_find(driver, start, strlen(start), 0));
+	return elf_file_find(driver, start, strlen(start), 0);
 }
 
-/* What -v prints after "Configured with". A cross compiler's is the longer one. */
+/* The driver is not position-independent, and takes an address with `mov REGISTER, ADDRESS`. */
+static bool redirect(struct elf_file *twin, uint64_t old, uint64_t new)
+{
+	struct elf_file_range code = elf_file_code(twin);
+	uint32_t from = (uint32_t)old, to = (uint32_t) new;
+	bool is_done = false;
+
+	for (size_t at = 1; new &&new <= INT32_MAX &&at + sizeof(to) <= code.size; at++) {
+		if ((code.data[at - 1] & ~7) == MOV_IMMEDIATE &&
+		    memcmp(code.data + at, &from, sizeof(from)) == 0) {
+			memcpy(code.data + at, &to, sizeof(to));
+			is_done = true;
+		}
+	}
+	return is_done;
+}
+
+/* What -v prints after "Configured with". */
 static bool copy_configuration(struct adaptation *work)
 {
-	const char *from = configuration_of(&work->foreign);
-	char *to = configuration_of(&work->twin);
+	const char *from = elf_file_text(&work->foreign, configuration_of(&work->foreign));
+	uint64_t old = configuration_of(&work->twin);
 
-	return from && to && strlen(from) <= strlen(to) && stpcpy(to, from);
+	return from && old && redirect(&work->twin, old, elf_file_add_text(&work->twin, from));
 }
 
 bool gcc_adapt_driver(struct adaptation *work)

@@ -192,11 +192,11 @@ static bool adapt_c_compiler(struct adaptation *work)
 	.adjust_twin = emulate_banner, .foreign_files = "*.gch", .strncmp_folder = FOLD_CONST_CALL
 
 static const struct rule rules[] = {
-	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*", gcc_adapt_driver, DRIVER},
-	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++|*-gfortran-[0-9]*", DRIVER},
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", gcc_adapt_driver, DRIVER},
+	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
-	{"cc1|cc1plus", adapt_c_compiler, COMPILER},
-	{"lto1|f951", gcc_trap_argument_order, COMPILER},
+	{"cc1|cc1plus|f951", adapt_c_compiler, COMPILER},
+	{"lto1", gcc_trap_argument_order, COMPILER},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},
 	{"liblto_plugin.so", .is_plugin = true},
 	{0},

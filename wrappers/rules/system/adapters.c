@@ -84,18 +84,27 @@ bool system_adapt_make(struct adaptation *work)
 
 /* cm_strverscmp, which gives the order NATURAL, where it steps back over digits. */
 #define CMAKE_NATURAL_ORDER "0f be 44 ?? ff 4? 8d ?? ff 83 e8 30"
+/* The same in the wheels, which Clang builds, where it subtracts the characters that differ. */
+#define CMAKE_NATURAL_ORDER_CLANG "4? 0f be 44 ?? 01 4? 0f be 4c ?? 01 29 c8"
 /* How the Ninja generator spells an unusual character in a rule's name. */
 #define CMAKE_RULE_NAME ".%02x"
 /* A message of each parser that Bison made. That of math(EXPR) divides for / and for %. */
 #define CMAKE_PARSERS "memory exhausted"
+/* A CMake that has this message refuses each division that would trap. */
+#define CMAKE_CHECKS_DIVISIONS "signed integer overflow in modulo"
 
 bool system_adapt_cmake(struct adaptation *work)
 {
 	struct elf_file *twin = &work->twin;
 
-	return code_unsign_matches(twin, CMAKE_NATURAL_ORDER, 1) &&
-	       code_unsign_users(twin, CMAKE_RULE_NAME) &&
-	       code_guard_divisions(twin, CMAKE_PARSERS, 2) && refuse_modules(twin);
+	bool orders = code_unsign_matches(twin, CMAKE_NATURAL_ORDER, 1) ||
+		      code_unsign_matches(twin, CMAKE_NATURAL_ORDER_CLANG, 1);
+	bool divides =
+		elf_file_find(twin, CMAKE_CHECKS_DIVISIONS, strlen(CMAKE_CHECKS_DIVISIONS), 0) ||
+		code_guard_divisions(twin, CMAKE_PARSERS, 2);
+
+	return orders && divides && code_unsign_users(twin, CMAKE_RULE_NAME) &&
+	       refuse_modules(twin);
 }
 
 /* In a header, diff writes a name's bytes below 32 in octal. It counts them, and then copies: cmovl

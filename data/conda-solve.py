@@ -1,0 +1,86 @@
+"""Asks rattler's solver for a conda layer's packages, and prints them in the order of installing.
+
+The argument is the folder that holds rattler. CROSSBOX_SOLVE holds the request, as
+src/sources/conda/conda.c writes it.
+"""
+
+import asyncio
+import importlib
+import json
+import os
+import re
+import sys
+from typing import Any
+
+sys.path.insert(0, sys.argv[1])
+rattler = importlib.import_module("rattler")
+
+
+def match_spec(text: str) -> Any:
+    """conda reads NAME=VERSION=BUILD, and rattler wants spaces there."""
+    three = re.fullmatch(r"([^=<>!~ ]+)=([^=]+)=([^=]+)", text)
+    return rattler.MatchSpec(" ".join(three.groups()) if three else text)
+
+
+def machine(glibc: str) -> list[Any]:
+    facts = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"}
+    return [
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+        )
+        for name, version in facts.items()
+    ]
+
+
+async def choose(request: dict[str, Any]) -> list[Any]:
+    gateway = rattler.Gateway(cache_dir=request["cache"])
+    channels = [rattler.Channel(channel) for channel in request["channels"]]
+    platforms = [request["platform"], "noarch"]
+    specs = [match_spec(text) for text in request["specs"]]
+    if not request["depends"]:
+        return [await newest(gateway, channels, platforms, spec) for spec in specs]
+    records = await rattler.solve(
+        channels,
+        specs + [match_spec(text) for text in request["installed"]],
+        gateway=gateway,
+        platforms=platforms,
+        virtual_packages=machine(request["glibc"]),
+    )
+    by_name = {record.name.normalized: record for record in records}
+    ordered = rattler.PackageRecord.sort_topologically(records)
+    return [by_name[record.name.normalized] for record in ordered]
+
+
+async def newest(gateway: Any, channels: list[Any], platforms: list[str], spec: Any) -> Any:
+    for channel in channels:
+        found = await gateway.query([channel], platforms, [spec], recursive=False)
+        records = [record for part in found for record in part]
+        if records:
+            return max(records, key=lambda one: (one.version, one.build_number, one.file_name))
+    raise LookupError(f"No candidates were found for {spec}.")
+
+
+def describe(record: Any) -> dict[str, Any]:
+    return {
+        "name": record.name.normalized,
+        "version": f"{record.version}-{record.build_number}",
+        "url": record.url,
+        "sha256": record.sha256.hex() if record.sha256 else None,
+        "size": record.size,
+    }
+
+
+def main() -> int:
+    try:
+        records = asyncio.run(choose(json.loads(os.environ["CROSSBOX_SOLVE"])))
+    except Exception as error:  # rattler's exceptions have no common base
+        print(error, file=sys.stderr)
+        return 1
+    print(json.dumps([describe(record) for record in records]))
+    return 0
+
+
+status = main()
+# rattler's threads can crash an interpreter that is shutting down.
+sys.stdout.flush()
+os._exit(status)

@@ -1,0 +1,82 @@
+#include "sources/wheel/extras.h"
+
+#include <ctype.h>
+
+#include "base/json.h"
+#include "base/text.h"
+
+#define ALWAYS "python_version > '0'"
+
+static struct list texts_of(const json_t *array)
+{
+	struct list texts = {0};
+
+	for (size_t i = 0; i < json_array_size(array); i++)
+		if (json_is_string(json_array_get(array, i)))
+			list_add(&texts, format("%s", json_string_value(json_array_get(array, i))));
+	return texts;
+}
+
+static const json_t *metadata(const json_t *item, const char *key)
+{
+	return json_object_get(json_object_get(item, "metadata"), key);
+}
+
+static bool has_name(const struct list *names, const char *wanted)
+{
+	LIST_EACH (const char, name, names)
+		if (equal(package_plain_name(name), package_plain_name(wanted)))
+			return true;
+	return false;
+}
+
+int extras_check(const struct task *task, const json_t *item, struct error *err)
+{
+	struct list wanted = texts_of(json_object_get(item, "requested_extras"));
+	struct list offered = texts_of(metadata(item, "provides_extra"));
+
+	LIST_EACH (const char, extra, &wanted)
+		if (!has_name(&offered, extra))
+			return fail(err, "%s: %s %s has no extra '%s'\n%s%s",
+				    layer_where(task->layer, "packages"),
+				    json_string_value(metadata(item, "name")),
+				    json_string_value(metadata(item, "version")), extra,
+				    offered.count ? "it has: " : "it has none; remove the brackets",
+				    text_join(&offered, ", "));
+	return 0;
+}
+
+/* The toolkit allows any later nvJitLink, as in <14,>=13.5.79. The least is its own. */
+static const char *of_same_release(const char *requirement)
+{
+	const char *least = strstr(requirement, ">=");
+
+	if (!least || (size_t)(least - requirement) > strcspn(requirement, ";"))
+		return requirement;
+	return format("%.*s==%s", (int)(least - requirement), requirement, least + strlen(">="));
+}
+
+void extras_add_requirements(const json_t *item, const struct list *named,
+			     struct list *requirements)
+{
+	struct list extras = texts_of(json_object_get(item, "requested_extras"));
+	struct list all = texts_of(metadata(item, "requires_dist"));
+	bool is_toolkit = equal(json_string_value(metadata(item, "name")), TOOLKIT_PACKAGE);
+
+	LIST_EACH (const char, written, &all) {
+		const char *plain = text_replace(written, "\"", "'"), *changed = plain;
+
+		LIST_EACH (const char, extra, &extras)
+			changed = text_replace(changed, format("extra == '%s'", extra), ALWAYS);
+		/* pip would take anything else for an option or an address. */
+		if (equal(changed, plain) || !isalnum((unsigned char)*plain) ||
+		    strchr(plain, '@') || has_name(named, requirement_name(plain)))
+			continue;
+		list_add(requirements, is_toolkit ? of_same_release(changed) : changed);
+	}
+}
+
+const char *requirement_name(const char *requirement)
+{
+	return text_copy(requirement, strcspn(requirement, "[=<>!~ ;("));
+}
