@@ -2,6 +2,7 @@
  * and the arguments of the exec are found. It starts programs only by the paths in its table,
  * never through PATH, so it cannot find itself there. */
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "wrappers/agent.h"
 #include "wrappers/guest/machine.h"
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
@@ -90,6 +92,13 @@ static int open_job(struct job *job, int argc, char **argv, bool *explain, struc
 	return job_open_box(job, root_of(called), NULL, err);
 }
 
+/* And not on behalf of a foreign program that has such arguments. */
+static bool is_called_as_agent(int argc, char **argv)
+{
+	return argc == 4 && equal(argv[1], AGENT_OPTION) && !trace_request.path[0] &&
+	       equal((const char *)getauxval(AT_EXECFN), TOOLS_DISPATCHER);
+}
+
 int main(int argc, char **argv, char **envp)
 {
 	static struct job job;
@@ -97,6 +106,8 @@ int main(int argc, char **argv, char **envp)
 	bool explain = false;
 	int status = -1;
 
+	if (is_called_as_agent(argc, argv))
+		return agent_serve((int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10));
 	load_remember_start(envp);
 	if (open_job(&job, argc, argv, &explain, &err) == 0) {
 		/* In the other ways the kernel has named us, after the script if there is one. */

@@ -21,7 +21,7 @@ wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rule
   'rules/system/locales.c', 'rules/system/tools.c')
 wrapper_sources += files('limits.c', 'needs.c')
 wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
-dispatcher_sources = wrapper_sources + files('main.c', '../src/base/elf_file.c')
+dispatcher_sources = wrapper_sources + files('agent.c', 'main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.

@@ -30,6 +30,16 @@ const char *json_text(const json_t *object, const char *key)
 	return text ? text_copy(text, strlen(text)) : NULL;
 }
 
+struct list json_texts(const json_t *array)
+{
+	struct list texts = {0};
+
+	for (size_t i = 0; i < json_array_size(array); i++)
+		if (json_is_string(json_array_get(array, i)))
+			list_add(&texts, format("%s", json_string_value(json_array_get(array, i))));
+	return texts;
+}
+
 const char *json_format(const json_t *value, size_t flags)
 {
 	size_t size = json_dumpb(value, NULL, 0, flags);

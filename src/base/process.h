@@ -1,6 +1,7 @@
 /* Other programs, run to their end. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -13,6 +14,7 @@ struct process {
 	/* Where set, these receive the text of the stream; otherwise it is ours.
 	 * Give both the same address to have the streams together. */
 	char **output, **errors;
+	bool reports_progress; /* on standard output, which then goes to our standard error */
 };
 
 /* Returns its exit status (128+N after signal N), or -1 if it could not start; err->code is
@@ -25,6 +27,10 @@ int process_wait(pid_t pid);
 int exit_status_of(int wait_status);
 /* Ends this process as that one ended: with its status, or by its signal. */
 _Noreturn void process_end_as(int wait_status);
+
+/* Kills and reaps every descendant. The caller is a subreaper, or with `own_pids` the first
+ * process of a PID namespace. */
+void descendants_end(bool own_pids);
 
 /* Seconds on the monotonic clock. */
 double clock_seconds(void);

@@ -89,6 +89,7 @@ static const struct key layer_keys[] = {
 	{"channels", CHANNELS, KEY_RESOLVE, .sources = "conda"},
 	{"glibc", NAMES, KEY_RESOLVE, .sources = "conda"},
 	{"image", TEXT, KEY_RESOLVE, .sources = "oci", .named_only = true},
+	{"config", BOX_PATH, KEY_RESOLVE, .sources = "oci"},
 	{"tag", NAMES, KEY_RESOLVE, .sources = "oci"},
 	{"path", HOST_PATH, KEY_RESOLVE, "tar|dir|oci", .needed_by = "dir"},
 	{"url", URL, KEY_RESOLVE, .sources = "tar"},

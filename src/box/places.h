@@ -14,8 +14,9 @@ const char *installed_runner(void);
 
 /* The store's format is the name of its top folder. */
 #define STORE_FORMAT "v1"
-#define STORE_LOCKS "locks" /* NAME.lock for each shipped box that has been resolved */
-#define STORE_VIEWS "views" /* a folder for each view_name_of; it appears whole, by rename */
+#define STORE_IMAGES "images" /* a box file for each image that an engine has pulled */
+#define STORE_LOCKS "locks"   /* NAME.lock for each shipped box that has been resolved */
+#define STORE_VIEWS "views"   /* a folder for each view_name_of; it appears whole, by rename */
 
 #define LAYER_TREE "tree" /* in a layer's folder: its files */
 

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "box/places.h"
 #include "cli/verb.h"
+#include "compat/docker/docker.h"
 
 /* The linker makes these two for the section that VERB fills. */
 extern const struct verb *const verbs_begin[] __asm__("__start_verbs");
@@ -79,6 +80,13 @@ static int refuse_verb(const char *typed, struct error *err)
 
 static int dispatch(char **argv, struct error *err)
 {
+#ifndef BUILDING_HELPER
+	if (docker_is_called(argv[0]))
+		return docker_main(
+			argv,
+			(const struct option_row *const[]){layer_options, engine_options, NULL},
+			err);
+#endif
 	if (!argv[1])
 		return fail(err,
 			    "no verb given\ntry `crossbox run -- uname -m`, or `crossbox --help`");

@@ -19,8 +19,9 @@ struct arguments {
 
 #define AT(field) offsetof(struct arguments, field)
 
-extern const struct option_row box_options[];	/* --box and --root */
-extern const struct option_row layer_options[]; /* --with, --layer and --offline */
+extern const struct option_row box_options[];	 /* --box and --root */
+extern const struct option_row layer_options[];	 /* --with, --layer and --offline */
+extern const struct option_row engine_options[]; /* what else an engine gives its containers */
 
 struct verb {
 	const char *name;

@@ -132,6 +132,16 @@ static const char *culprit(const struct check *check, const struct layer *layer)
 	return format("%s: layer '%s'", layer_where(layer, NULL), layer->name);
 }
 
+/* The start of a remedy: a shipped box like this one, whose gcc is not newer. */
+static const char *box_for(const struct box *box, unsigned newest_gcc)
+{
+	const char *name = newest_gcc < 12 ? "cuda11.8" : "debian12";
+
+	if (box_text(box, "policy") && newest_gcc >= 13)
+		name = newest_gcc == 13 ? "manylinux_2_28-gcc13" : "manylinux_2_28";
+	return format("begin from the box %s, whose gcc it accepts; or ", name);
+}
+
 static int check_gcc(const struct check *check, struct error *err)
 {
 	unsigned release = check->toolkit.number;
@@ -146,9 +156,10 @@ static int check_gcc(const struct check *check, struct error *err)
 			return 0;
 		return fail(err,
 			    "%s pairs %s with gcc %u, and that toolkit accepts gcc up to %u\n"
-			    "add a layer with g++-%u, and link usr/bin/gcc and usr/bin/g++ to it",
+			    "%sadd a layer with g++-%u, and link usr/bin/gcc and usr/bin/g++ to it",
 			    culprit(check, layer_at_fault(check, &gcc)), release_name(release),
-			    gcc.number, limit->newest_gcc, limit->newest_gcc);
+			    gcc.number, limit->newest_gcc, box_for(check->box, limit->newest_gcc),
+			    limit->newest_gcc);
 	}
 	return 0;
 }
@@ -192,6 +203,12 @@ int box_check_compatible(const struct box *box, const struct box_files *files, s
 	const struct check check = {box, files, cuda_release(box, files->root)};
 
 	if (!check.toolkit.number || strstr(flags, OVERRIDE))
+		return 0;
+
+	const struct layer *toolkit = files->layer_of(files, check.toolkit.path);
+
+	/* An image that an engine runs is as its makers want it, and has no [env] to say so. */
+	if (toolkit && layer_text(toolkit, "config"))
 		return 0;
 	if ((!names_compiler && check_gcc(&check, err) < 0) || check_glibc(&check, err) < 0)
 		return advise(err, "or, to try it anyway, set NVCC_APPEND_FLAGS = " OVERRIDE

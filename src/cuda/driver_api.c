@@ -70,3 +70,17 @@ void driver_api_scan(const char *header, struct list *names)
 	scan_renamings(header, names);
 	scan_pointer_types(header, names);
 }
+
+void nvml_api_scan(const char *header, struct list *names)
+{
+	static const char letters[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+
+	for (const char *at = header; (at = strstr(at, "DECLDIR"));) {
+		at = skip_space(at + strlen("DECLDIR"));
+		if (after_prefix(at, "char*"))
+			at = skip_space(at + strlen("char*"));
+		if (after_prefix(at, "nvml"))
+			list_add(names, text_copy(at, strspn(at, letters)));
+	}
+}

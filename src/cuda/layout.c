@@ -96,9 +96,23 @@ static int write_driver_stub(const struct editor *tree, const struct arch *arch,
 			driver_api_scan(text, &names);
 	}
 
-	const void *stub = text_in(&names, "cuInit") ? stub_build(arch, &names, &size) : NULL;
+	const void *stub =
+		text_in(&names, "cuInit") ? stub_build(STUB_DRIVER, arch, &names, &size) : NULL;
 
 	return stub ? edit_data(tree, "lib/stubs/libcuda.so", stub, size, err) : 0;
+}
+
+static int write_nvml_stub(const struct editor *tree, const struct arch *arch, struct error *err)
+{
+	const char *header = edit_read(tree, "include/nvml.h");
+	struct list names = {0};
+	size_t size = 0;
+
+	nvml_api_scan(header ? header : "", &names);
+
+	const void *stub = names.count ? stub_build(STUB_NVML, arch, &names, &size) : NULL;
+
+	return stub ? edit_data(tree, "lib/stubs/libnvidia-ml.so", stub, size, err) : 0;
 }
 
 /* The linker looks for a library's dependency by its SONAME. */
@@ -149,7 +163,7 @@ int layout_cuda(const struct editor *tree, const struct arch *arch, struct error
 		return -1;
 	/* Twice: the first gathers the folders, and the stub may be all that there is in lib. */
 	if (link_folders(tree, arch, err) < 0 || write_driver_stub(tree, arch, err) < 0 ||
-	    link_folders(tree, arch, err) < 0)
+	    write_nvml_stub(tree, arch, err) < 0 || link_folders(tree, arch, err) < 0)
 		return -1;
 	if (link_libraries(tree, "lib", err) < 0 || link_libraries(tree, "nvvm/lib64", err) < 0 ||
 	    link_nvvm(tree, err) < 0 || link_stubs(tree, err) < 0)

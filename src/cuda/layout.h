@@ -20,6 +20,13 @@ int debian_cuda_gather(const struct editor *tree, const struct arch *arch, struc
  * of its versions and stream modes. A name may be added twice. */
 void driver_api_scan(const char *header, struct list *names);
 
-/* The bytes of a libcuda.so.1 in which each of `names` returns CUDA_ERROR_STUB_LIBRARY.
- * They depend on the set of names alone. NULL for an architecture that has no CUDA. */
-const void *stub_build(const struct arch *arch, const struct list *names, size_t *size);
+/* The same for the functions that nvml.h declares. */
+void nvml_api_scan(const char *header, struct list *names);
+
+enum stub_kind { STUB_DRIVER, STUB_NVML };
+
+/* The bytes of a libcuda.so.1 in which each of `names` returns CUDA_ERROR_STUB_LIBRARY, or of a
+ * libnvidia-ml.so.1 in which each returns NVML_ERROR_DRIVER_NOT_LOADED. They depend on the set of
+ * names alone. NULL for an architecture that has no CUDA. */
+const void *stub_build(enum stub_kind kind, const struct arch *arch, const struct list *names,
+		       size_t *size);

@@ -1,23 +1,46 @@
-/* A stand-in for the driver's library, to link against where there is no driver. */
+/* Stand-ins for the driver's libraries, to link against where there is no driver. */
 #include <elf.h>
 
 #include "base/text.h"
 #include "cuda/layout.h"
 
-#define SONAME "libcuda.so.1"
+/* The one function that returns no status, and what it returns. */
+#define DESCRIBER "nvmlErrorString"
+#define DESCRIPTION "Driver Not Loaded"
 
-enum { PAGE = 0x10000, SEGMENT_COUNT = 4, DYNAMIC_COUNT = 7, CODE_SIZE = 8 };
+static const struct library {
+	const char *soname;
+	unsigned char status;
+} libraries[] = {[STUB_DRIVER] = {"libcuda.so.1", 34}, [STUB_NVML] = {"libnvidia-ml.so.1", 9}};
+
+enum { PAGE = 0x10000, SEGMENT_COUNT = 4, DYNAMIC_COUNT = 7, CODE_SIZE = 8, TEXT_SIZE = 40 };
 enum section { NONE, HASH, DYNSYM, DYNSTR, TEXT, DYNAMIC, SHSTRTAB, SECTION_COUNT };
 
-/* return 34; */
+/* `code` returns the byte at `status_at`, and `describer` the address of what follows it. */
 static const struct machine {
 	uint16_t elf_machine;
 	uint32_t flags;
-	unsigned char code[CODE_SIZE];
+	size_t status_at;
+	unsigned char code[CODE_SIZE], describer[CODE_SIZE];
 } machines[] = {
-	{EM_AARCH64, 0, {0x40, 0x04, 0x80, 0x52, 0xc0, 0x03, 0x5f, 0xd6}}, /* mov w0, #34; ret */
-	{EM_X86_64, 0, {0xb8, 0x22, 0x00, 0x00, 0x00, 0xc3, 0xcc, 0xcc}},  /* mov $34, %eax; ret */
-	{EM_PPC64, 2, {0x22, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e}},   /* li r3, 34; blr */
+	/* ldr w0, . + 36; ret, and adr x0, . + 8; ret */
+	{EM_AARCH64,
+	 0,
+	 36,
+	 {0x20, 0x01, 0x00, 0x18, 0xc0, 0x03, 0x5f, 0xd6},
+	 {0x40, 0x00, 0x00, 0x10, 0xc0, 0x03, 0x5f, 0xd6}},
+	/* mov $STATUS, %eax; ret, and lea 1(%rip), %rax; ret */
+	{EM_X86_64,
+	 0,
+	 1,
+	 {0xb8, 0x00, 0x00, 0x00, 0x00, 0xc3, 0xcc, 0xcc},
+	 {0x48, 0x8d, 0x05, 0x01, 0x00, 0x00, 0x00, 0xc3}},
+	/* li r3, STATUS; blr, and li r3, 0; blr */
+	{EM_PPC64,
+	 2,
+	 0,
+	 {0x00, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e},
+	 {0x00, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e}},
 };
 
 static const struct {
@@ -58,14 +81,14 @@ static struct list sorted_set(const struct list *names)
 }
 
 /* Sets every section's place, and returns the file's size. */
-static size_t place_sections(Elf64_Shdr *sections, const struct list *names)
+static size_t place_sections(Elf64_Shdr *sections, const char *soname, const struct list *names)
 {
 	size_t symbols = names->count + 1, offset = sizeof(struct stub_file);
 	size_t sizes[SECTION_COUNT] = {
 		[HASH] = (2 + 2 * symbols) * sizeof(uint32_t),
 		[DYNSYM] = symbols * sizeof(Elf64_Sym),
-		[DYNSTR] = 1 + sizeof(SONAME),
-		[TEXT] = CODE_SIZE,
+		[DYNSTR] = 1 + strlen(soname) + 1,
+		[TEXT] = TEXT_SIZE,
 		[DYNAMIC] = DYNAMIC_COUNT * sizeof(Elf64_Dyn),
 	};
 
@@ -137,12 +160,12 @@ static uint32_t symbol_hash(const char *name)
 	return hash;
 }
 
-static void write_symbols(struct stub_file *file, const struct list *names)
+static void write_symbols(struct stub_file *file, const char *soname, const struct list *names)
 {
 	uint32_t count = (uint32_t)names->count + 1, *hash = content(file, HASH);
 	uint32_t *buckets = hash + 2, *chain = buckets + count;
 	Elf64_Sym *symbols = content(file, DYNSYM);
-	char *strings = content(file, DYNSTR), *end = stpcpy(strings + 1, SONAME) + 1;
+	char *strings = content(file, DYNSTR), *end = stpcpy(strings + 1, soname) + 1;
 
 	hash[0] = hash[1] = count;
 	for (uint32_t i = 1; i < count; i++) {
@@ -153,7 +176,8 @@ static void write_symbols(struct stub_file *file, const struct list *names)
 			.st_name = (uint32_t)(end - strings),
 			.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
 			.st_shndx = TEXT,
-			.st_value = file->sections[TEXT].sh_addr,
+			.st_value = file->sections[TEXT].sh_addr +
+				    (equal(name, DESCRIBER) ? CODE_SIZE : 0),
 			.st_size = CODE_SIZE,
 		};
 		end = stpcpy(end, name) + 1;
@@ -188,7 +212,16 @@ static void write_section_names(struct stub_file *file)
 	}
 }
 
-const void *stub_build(const struct arch *arch, const struct list *names, size_t *size)
+static void write_code(unsigned char *text, const struct machine *machine, unsigned char status)
+{
+	unsigned char *end = mempcpy(text, machine->code, CODE_SIZE);
+
+	memcpy(mempcpy(end, machine->describer, CODE_SIZE), DESCRIPTION, sizeof(DESCRIPTION));
+	text[machine->status_at] = status;
+}
+
+const void *stub_build(enum stub_kind kind, const struct arch *arch, const struct list *names,
+		       size_t *size)
 {
 	TABLE_EACH (machine, machines) {
 		if (machine->elf_machine != arch->elf_machine)
@@ -197,16 +230,16 @@ const void *stub_build(const struct arch *arch, const struct list *names, size_t
 		struct list set = sorted_set(names);
 		struct stub_file head = {0};
 
-		*size = place_sections(head.sections, &set);
+		*size = place_sections(head.sections, libraries[kind].soname, &set);
 
 		struct stub_file *file = memcpy(allocate(*size), &head, sizeof(head));
 
 		write_header(file, machine);
 		write_segments(file);
-		write_symbols(file, &set);
+		write_symbols(file, libraries[kind].soname, &set);
 		write_dynamic(file);
 		write_section_names(file);
-		memcpy(content(file, TEXT), machine->code, CODE_SIZE);
+		write_code(content(file, TEXT), machine, libraries[kind].status);
 		return file;
 	}
 	return NULL;

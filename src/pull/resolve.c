@@ -71,6 +71,11 @@ static int resolve_remote(struct task *task, bool afresh, struct error *err)
 		return -1;
 	if (!afresh && recall(task, name))
 		return 0;
+
+	struct task earlier = *task;
+
+	if (recall(&earlier, name))
+		task->earlier_files = earlier.pin.files;
 	if (client_bring(task, err) < 0)
 		return -1;
 	task->pinned_by = PINNED_BY_SOURCE;

@@ -71,7 +71,7 @@ static void plan_jobserver(struct plan *plan)
 		plan_mount(plan, MOUNT_WRITABLE, fifo, fifo);
 }
 
-static int plan_mounts(const struct request *request, struct plan *plan, struct error *err)
+static int plan_workspace(const struct request *request, struct plan *plan, struct error *err)
 {
 	char here[PATH_MAX];
 
@@ -89,10 +89,17 @@ static int plan_mounts(const struct request *request, struct plan *plan, struct 
 	if (request->folder)
 		plan->folder = path_clean(
 			path_join(*request->folder == '/' ? "/" : here, request->folder));
-	if (plan_binds(&request->binds, MOUNT_WRITABLE, plan, err) < 0 ||
+	plan_jobserver(plan);
+	return 0;
+}
+
+static int plan_mounts(const struct request *request, struct plan *plan, struct error *err)
+{
+	plan->folder = "/";
+	if ((!request->is_container && plan_workspace(request, plan, err) < 0) ||
+	    plan_binds(&request->binds, MOUNT_WRITABLE, plan, err) < 0 ||
 	    plan_binds(&request->read_only_binds, MOUNT_READ_ONLY, plan, err) < 0)
 		return -1;
-	plan_jobserver(plan);
 	mounts_sort(plan);
 	return 0;
 }
@@ -157,6 +164,9 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 	plan->hostname = request->hostname ? request->hostname : "crossbox";
 	plan->shares_network = request->shares_network;
 	plan->needs_writable_root = request->needs_writable_root;
+	plan->changes_much = plan->outlives_caller = request->is_container;
+	/* Only user 0 can write in the box's own /tmp. */
+	plan->keeps_tmp = request->is_container && plan->acts_as_root;
 	plan->in_image = !box;
 	plan->is_unconfined = request->outside || plan->in_image;
 	plan->needs_namespaces = needs_namespaces(request, plan);

@@ -17,6 +17,7 @@ struct request {
 	struct limits limits;
 	bool shares_network, emulate, stats, binds_project, needs_writable_root;
 	struct project project; /* found once `binds_project` is settled */
+	bool is_container;	/* of an engine: it sees no working folder, and may write much */
 	bool outside;		/* the command is one step of a build that runs outside any box */
 };
 

@@ -130,6 +130,9 @@ int disk_prepare(struct sandbox *sandbox, struct error *err)
 
 	if (!modes->namespaces || plan->upper.changes)
 		return 0;
+	if (modes->overlay && !disk->folder && plan->changes_much &&
+	    (disk->folder = make_folder(true)))
+		return start_cleaner(disk, err);
 	if (modes->overlay && !disk->folder && !tmpfs_has_attributes()) {
 		/* On a disk nothing would hold the changes to --tmpfs-size. */
 		disk->folder = plan->limits.tmpfs ? NULL : make_folder(true);

@@ -17,6 +17,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/terminal.h"
 
 /* What a machine may refuse. */
 enum feature {
@@ -207,9 +208,6 @@ int filter_install(const struct sandbox *sandbox, struct error *err);
 int landlock_confine(const struct sandbox *sandbox, struct error *err);
 
 _Noreturn void init_main(struct sandbox *sandbox);
-/* Kills and reaps every descendant. The caller is a subreaper, or with `own_pids` the first
- * process of a PID namespace. */
-void descendants_end(bool own_pids);
 /* In a child of init. `terminal` is the slave side, or -1. */
 _Noreturn void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal);
 
@@ -218,37 +216,12 @@ int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct err
 /* The signals that the runner passes on, and keeps blocked meanwhile. */
 void forwarded_signals(sigset_t *set);
 
-/* Whether standard input is our terminal, and another job has it. */
-bool in_background(void);
 /* Whether a process of that session waits in a read of the terminal. */
 bool session_reads(pid_t session, int terminal);
 
 /* Makes the pair. It takes the settings of the terminal on standard input, unless we are in the
  * background: they are then those of another program, such as the shell's line editor. */
 int terminal_open(const struct sandbox *sandbox, int *master, int *slave, struct error *err);
-
-struct terminal {
-	int master; /* -1 while there is none */
-	int output;
-	struct termios saved, first; /* the caller's terminal's, and those that ours began with */
-	bool is_input_only, leaves_input;
-	bool is_in_front, is_raw, input_ended, output_ended;
-	char typed[4096]; /* read from the caller, and not yet taken by the box */
-	size_t typed_size;
-};
-
-void terminal_attach(struct terminal *terminal, int master, bool is_input_only);
-/* Takes the caller's terminal or leaves it, as the job is in the foreground or not. */
-void terminal_follow(struct terminal *terminal, bool is_in_front);
-/* Fills two entries for poll, and acts on what it found in them. */
-void terminal_watch(const struct terminal *terminal, struct pollfd *two);
-void terminal_relay(struct terminal *terminal, const struct pollfd *two);
-/* Follows a resize or a resume. True if the command need not get the signal. */
-bool terminal_takes_signal(struct terminal *terminal, int signal);
-/* Gives the caller's terminal its settings back. */
-void terminal_restore(struct terminal *terminal);
-/* Shows the last output, and restores. */
-void terminal_detach(struct terminal *terminal);
 
 /* A call that changes a file without opening it for writing. Arguments count from 1; 0 is none. */
 struct attribute_call {

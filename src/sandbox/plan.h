@@ -46,7 +46,8 @@ struct plan {
 	bool uses_root_in_place;   /* `root` is never traded for a copy in the store */
 	bool keeps_tmp, keeps_etc; /* as the root has them: no tmpfs; no account, home or hosts */
 	bool needs_writable_root;  /* it is copied where there is no overlay */
-	bool shows_sys;		   /* the host's, read-only */
+	bool changes_much; /* the root's changes, /tmp among them, go to a disk if there is one */
+	bool shows_sys;	   /* the host's, read-only */
 
 	/* The command. */
 	struct list argv;
@@ -70,7 +71,8 @@ struct plan {
 	bool acts_as_root;
 	bool maps_one_id; /* even for a caller who is root */
 	bool shares_network, shares_ipc;
-	bool shares_session; /* it stays in the caller's session and process group */
+	bool outlives_caller; /* the run goes on when our parent ends */
+	bool shares_session;  /* it stays in the caller's session and process group */
 	/* Without namespaces, writes are not confined, and HOME and TMPDIR stay the caller's. */
 	bool is_unconfined;
 	const char *needs_namespaces; /* an option that was given and cannot work without them */

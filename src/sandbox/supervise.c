@@ -198,7 +198,8 @@ int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct err
 	struct supervisor self = {.sandbox = sandbox,
 				  .outcome = outcome,
 				  .terminal = {.master = -1},
-				  .caller = caller_to_follow()};
+				  .caller =
+					  sandbox->plan->outlives_caller ? 0 : caller_to_follow()};
 	sigset_t forwarded;
 	int result = 0;
 

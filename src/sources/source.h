@@ -33,6 +33,7 @@ struct task {
 	const struct list *tasks; /* of struct task: all of the box's, lowest first */
 
 	struct pin pin;
+	struct list earlier_files; /* what the source chose when it was last asked */
 	enum { PINNED_BY_SOURCE, PINNED_BY_MEMORY, PINNED_BY_LOCK } pinned_by;
 	struct progress *progress; /* NULL while there is nothing to show */
 	const char *id;		   /* the layer's name in the store, once it is known */

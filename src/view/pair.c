@@ -102,10 +102,24 @@ static struct loss loss_at(const struct search *search, const char *place, enum 
 			     .layer = top ? top->layer : NULL};
 }
 
+/* For a program that no package describes: its twin's origin, if both name the same release. */
+static const struct origin *origin_by_stamp(const struct search *search, const char *path,
+					    const char *twin, const struct origin *twins)
+{
+	const char *stamp = family_stamp(path_join(fd_path(search->root), path));
+
+	return equal(stamp, family_stamp(path_join(fd_path(search->root), twin))) ? twins : NULL;
+}
+
 static void judge(struct search *search, struct pair *pair, const char *place, const char *twin)
 {
 	const struct layer *layer = search->from->layer;
-	const struct origin *own = twin_origin(search, twin), *other = pair->origin;
+	const struct origin *own = twin_origin(search, twin);
+
+	if (own && !pair->origin)
+		pair->origin = origin_by_stamp(search, pair->path, twin, own);
+
+	const struct origin *other = pair->origin;
 	enum loss_cause cause = own && other ? LOSS_OTHER_VERSION : LOSS_UNKNOWN_VERSION;
 
 	if (!own || !other) {

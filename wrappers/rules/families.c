@@ -32,3 +32,22 @@ const char *family_built_from(const char *package)
 			source = (*family)->built_from(package);
 	return source;
 }
+
+const char *family_stamp(const char *path)
+{
+	struct elf_file file;
+	const char *stamp = NULL;
+	bool is_open = elf_file_open(&file, path);
+
+	TABLE_EACH (family, families) {
+		const char *start = is_open && !stamp ? (*family)->stamp : NULL;
+		const char *found =
+			start ? elf_file_text(&file, elf_file_find(&file, start, strlen(start), 0))
+			      : NULL;
+
+		if (found && after_prefix(found, start))
+			stamp = text_copy(found, strcspn(found, "\n"));
+	}
+	elf_file_close(&file);
+	return stamp;
+}

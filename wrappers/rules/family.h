@@ -46,6 +46,8 @@ struct family {
 	const char *(*foreign_path)(const char *twin);
 	/* The source package that a package of twins is built from, or NULL if it is its own. */
 	const char *(*built_from)(const char *package);
+	/* How a string begins in which each of its programs names its exact release. */
+	const char *stamp;
 };
 
 extern const struct family gcc_family, binutils_family, cuda_family, system_family, ccache_family;
@@ -54,6 +56,8 @@ extern const struct family gcc_family, binutils_family, cuda_family, system_fami
 const struct rule *family_rule(const char *name);
 const char *family_foreign_path(const char *twin);
 const char *family_built_from(const char *package);
+/* That string in a program, or NULL. It pairs one that no package describes, as in an image. */
+const char *family_stamp(const char *path);
 
 #define ASKED_HOW_BUILT "it is asked how it was built"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"

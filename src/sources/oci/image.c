@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
@@ -80,6 +81,7 @@ int oci_fetch_blob(struct task *task, const char *layout, const char *sha256, st
 		return -1;
 	if (download_is_there(sha256))
 		return 0;
+	unlink(download_path(sha256));
 	if (extract(task, layout, format(OCI_BLOBS "%s", sha256), &copy, err) < 0)
 		return -1;
 	if (equal(copy.sha256, sha256))
@@ -189,6 +191,17 @@ static int choose(struct search *search, const json_t *images, const char *tag, 
 	return 0;
 }
 
+static bool add_blob(const json_t *descriptor, const char *name, struct list *blobs)
+{
+	json_int_t size = json_integer_value(json_object_get(descriptor, "size"));
+	struct pinned_file *blob = NEW(struct pinned_file);
+
+	*blob = (struct pinned_file){
+		.name = name, .sha256 = sha256_of(descriptor), .size = (uint64_t)size};
+	list_add(blobs, blob);
+	return blob->sha256 && size >= 0;
+}
+
 int oci_list_blobs(struct task *task, const char *layout, const char *tag, struct list *blobs,
 		   struct error *err)
 {
@@ -209,17 +222,11 @@ int oci_list_blobs(struct task *task, const char *layout, const char *tag, struc
 	/* Go writes an empty list as null. */
 	if (manifest && !json_is_array(layers) && !json_is_null(layers))
 		return malformed(&search, err);
-	for (size_t i = 0; i < json_array_size(layers); i++) {
-		const json_t *layer = json_array_get(layers, i);
-		json_int_t size = json_integer_value(json_object_get(layer, "size"));
-		struct pinned_file *blob = NEW(struct pinned_file);
-
-		*blob = (struct pinned_file){.name = format("blob-%zu", i + 1),
-					     .sha256 = sha256_of(layer),
-					     .size = (uint64_t)size};
-		if (!blob->sha256 || size < 0)
+	for (size_t i = 0; i < json_array_size(layers); i++)
+		if (!add_blob(json_array_get(layers, i), format("blob-%zu", i + 1), blobs))
 			return malformed(&search, err);
-		list_add(blobs, blob);
-	}
+	if (manifest && layer_text(task->layer, "config") &&
+	    !add_blob(json_object_get(manifest, "config"), OCI_CONFIG, blobs))
+		return malformed(&search, err);
 	return manifest ? 0 : -1;
 }

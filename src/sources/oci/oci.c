@@ -1,12 +1,21 @@
 /* A container image: an OCI layout or archive on disk, or whatever skopeo can copy. */
 #include "sources/oci/oci.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "unpack/edit.h"
 
 #define REGISTRY "docker://"
 #define OTHER_TRANSPORTS                                                                           \
 	"oci:*|oci-archive:*|docker-archive:*|docker-daemon:*|containers-storage:*|dir:*"
+
+enum { MOST_CONFIG = 1 << 22 };
 
 static const struct client skopeo = {
 	.name = "skopeo",
@@ -44,6 +53,18 @@ static struct process skopeo_command(const struct task *task, const char *folder
 	return process;
 }
 
+/* skopeo passes over a blob that the layout has, such as a base that two images share. */
+static void offer_downloads(const char *layout)
+{
+	struct list names = store_names(STORE_DOWNLOADS);
+	const char *blobs = path_join(layout, OCI_BLOBS);
+
+	LIST_EACH (const char, name, &names)
+		if (!is_sha256(name) || folder_make(blobs) < 0 ||
+		    link(download_path(name), path_join(blobs, name)) < 0)
+			continue;
+}
+
 /* Brings all of the image's layers to the downloads. */
 static int copy_image(struct task *task, const char *digest, struct list *blobs, struct error *err)
 {
@@ -56,7 +77,9 @@ static int copy_image(struct task *task, const char *digest, struct list *blobs,
 	struct process process = skopeo_command(task, folder);
 	const char *layout = path_join(folder, "image");
 
-	LIST_ADD(&process.argv, "copy", "--quiet", "--retry-times=2", "--remove-signatures",
+	offer_downloads(layout);
+	process.reports_progress = true;
+	LIST_ADD(&process.argv, "copy", "--retry-times=2", "--remove-signatures",
 		 reference(task->layer, digest), "oci:image:copy");
 	if (client_run(task, &skopeo, process, &output, err) < 0 ||
 	    oci_list_blobs(task, layout, NULL, blobs, err) < 0)
@@ -80,6 +103,11 @@ static int find_digest(struct task *task, const char **name, struct error *err)
 	return 0;
 }
 
+static bool is_same_image(const struct list *blobs, const char *digest)
+{
+	return blobs->count && equal(((struct pinned_file *)blobs->items[0])->version, digest);
+}
+
 static int resolve(struct task *task, struct error *err)
 {
 	const char *layout = layer_path(task->layer, "path"), *digest = NULL;
@@ -87,8 +115,11 @@ static int resolve(struct task *task, struct error *err)
 
 	if (layout && oci_list_blobs(task, layout, layer_text(task->layer, "tag"), &blobs, err) < 0)
 		return -1;
-	if (!layout &&
-	    (find_digest(task, &digest, err) < 0 || copy_image(task, digest, &blobs, err) < 0))
+	if (!layout && find_digest(task, &digest, err) < 0)
+		return -1;
+	if (!layout && is_same_image(&task->earlier_files, digest))
+		blobs = task->earlier_files;
+	else if (!layout && copy_image(task, digest, &blobs, err) < 0)
 		return -1;
 	LIST_EACH (struct pinned_file, blob, &blobs) {
 		blob->version = digest;
@@ -118,10 +149,24 @@ static int fetch(struct task *task, struct pinned_file *blob, struct error *err)
 		layer_text(task->layer, "image"), blob->sha256, text_quote(task->box->name));
 }
 
+static int keep_config(const struct task *task, const struct unpacker *unpacker,
+		       const struct pinned_file *blob, struct error *err)
+{
+	const struct editor tree = {unpacker->root, "/", .stays_in_place = true};
+	const char *place = layer_text(task->layer, "config");
+	const char *text = file_read(AT_FDCWD, download_path(blob->sha256), MOST_CONFIG, NULL);
+
+	if (!text)
+		return fail_errno(err, "cannot read the settings of the image in layer '%s'",
+				  task->layer->name);
+	return place ? edit_text(&tree, place, text, err) : 0;
+}
+
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {
 	LIST_EACH (const struct pinned_file, blob, &task->pin.files)
-		if (whiteout_unpack(unpacker, blob, err) < 0)
+		if ((equal(blob->name, OCI_CONFIG) ? keep_config(task, unpacker, blob, err)
+						   : whiteout_unpack(unpacker, blob, err)) < 0)
 			return -1;
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include "sources/source.h"
 
 #define OCI_BLOBS "blobs/sha256/"
+#define OCI_CONFIG "config" /* the name of the last blob, in a layer that has this key */
 
 /* Adds a struct pinned_file to `blobs` for each layer of the image that has the task's
  * architecture and, unless that is NULL, the `tag`. */

@@ -7,16 +7,6 @@
 
 #define ALWAYS "python_version > '0'"
 
-static struct list texts_of(const json_t *array)
-{
-	struct list texts = {0};
-
-	for (size_t i = 0; i < json_array_size(array); i++)
-		if (json_is_string(json_array_get(array, i)))
-			list_add(&texts, format("%s", json_string_value(json_array_get(array, i))));
-	return texts;
-}
-
 static const json_t *metadata(const json_t *item, const char *key)
 {
 	return json_object_get(json_object_get(item, "metadata"), key);
@@ -32,8 +22,8 @@ static bool has_name(const struct list *names, const char *wanted)
 
 int extras_check(const struct task *task, const json_t *item, struct error *err)
 {
-	struct list wanted = texts_of(json_object_get(item, "requested_extras"));
-	struct list offered = texts_of(metadata(item, "provides_extra"));
+	struct list wanted = json_texts(json_object_get(item, "requested_extras"));
+	struct list offered = json_texts(metadata(item, "provides_extra"));
 
 	LIST_EACH (const char, extra, &wanted)
 		if (!has_name(&offered, extra))
@@ -59,8 +49,8 @@ static const char *of_same_release(const char *requirement)
 void extras_add_requirements(const json_t *item, const struct list *named,
 			     struct list *requirements)
 {
-	struct list extras = texts_of(json_object_get(item, "requested_extras"));
-	struct list all = texts_of(metadata(item, "requires_dist"));
+	struct list extras = json_texts(json_object_get(item, "requested_extras"));
+	struct list all = json_texts(metadata(item, "requires_dist"));
 	bool is_toolkit = equal(json_string_value(metadata(item, "name")), TOOLKIT_PACKAGE);
 
 	LIST_EACH (const char, written, &all) {

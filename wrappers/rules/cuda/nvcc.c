@@ -119,4 +119,4 @@ static const struct rule rules[] = {
 	{0},
 };
 
-const struct family cuda_family = {.rules = rules};
+const struct family cuda_family = {rules, .stamp = "Cuda compilation tools, release "};

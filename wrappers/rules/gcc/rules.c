@@ -215,4 +215,4 @@ static const char *native_package(const char *package)
 	return text_copy(package, (size_t)(strstr(package, "-cross") - package));
 }
 
-const struct family gcc_family = {rules, native_path, native_package};
+const struct family gcc_family = {rules, native_path, .built_from = native_package};

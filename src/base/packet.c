@@ -1,0 +1,49 @@
+#include "base/packet.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+
+union control {
+	struct cmsghdr header;
+	char space[CMSG_SPACE(PACKET_MOST_FDS * sizeof(int))];
+};
+
+int packet_send(int socket, const void *data, size_t size, const int *fds, size_t count)
+{
+	struct iovec part = {(void *)data, size};
+	struct msghdr packet = {.msg_iov = &part, .msg_iovlen = 1};
+	union control control = {0};
+
+	if (count) {
+		packet.msg_control = &control;
+		packet.msg_controllen = (socklen_t)CMSG_SPACE(count * sizeof(*fds));
+		control.header =
+			(struct cmsghdr){.cmsg_len = (socklen_t)CMSG_LEN(count * sizeof(*fds)),
+					 .cmsg_level = SOL_SOCKET,
+					 .cmsg_type = SCM_RIGHTS};
+		memcpy(control.space + CMSG_LEN(0), fds, count * sizeof(*fds));
+	}
+	return sendmsg(socket, &packet, MSG_NOSIGNAL) < 0 ? -1 : 0;
+}
+
+bool packet_receive(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS])
+{
+	union control control = {0};
+	struct iovec part = {data, size};
+	struct msghdr packet = {.msg_iov = &part,
+				.msg_iovlen = 1,
+				.msg_control = &control,
+				.msg_controllen = sizeof(control)};
+	ssize_t got;
+
+	/* A peer that closes with a message of ours unread makes one read fail, before its last. */
+	do
+		got = recvmsg(socket, &packet, MSG_CMSG_CLOEXEC);
+	while (got < 0 && (errno == EINTR || errno == ECONNRESET));
+	for (size_t i = 0; i < PACKET_MOST_FDS; i++)
+		fds[i] = -1;
+	if (got > 0 && packet.msg_controllen && control.header.cmsg_type == SCM_RIGHTS)
+		memcpy(fds, control.space + CMSG_LEN(0), control.header.cmsg_len - CMSG_LEN(0));
+	return got == (ssize_t)size;
+}

@@ -1,0 +1,11 @@
+/* Messages with descriptors, on a SOCK_SEQPACKET socket. These fail like system calls. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { PACKET_MOST_FDS = 4 };
+
+int packet_send(int socket, const void *data, size_t size, const int *fds, size_t count);
+/* True for a message of exactly `size` bytes. Fills `fds`, with -1 for those that did not come. */
+bool packet_receive(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS]);

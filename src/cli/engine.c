@@ -1,0 +1,36 @@
+#include "cli/verb.h"
+#include "compat/docker/docker.h"
+
+const struct option_row engine_options[] = {
+	{"--env", &option_list, AT(request.env), "NAME[=VALUE]",
+	 "set a variable in each container, or pass on the caller's"},
+	{"--bind", &option_pairs, AT(request.binds), "HOST GUEST",
+	 "show each container a file or folder of the host, writable"},
+	{"--ro-bind", &option_pairs, AT(request.read_only_binds), "HOST GUEST",
+	 "the same, read-only"},
+	{"--exec", &option_choice, AT(request.exec_mode), EXEC_MODE_NAMES,
+	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
+	{"--emulate", &option_flag, AT(request.emulate), NULL, "no twins: everything under qemu"},
+	{"--cpu", &option_text, AT(request.cpu), "MODEL",
+	 "the emulated processor; default: neoverse-n1"},
+	{0},
+};
+
+#ifndef BUILDING_HELPER
+static int run(struct arguments *arguments, struct error *err)
+{
+	struct list options = {0};
+
+	list_add_all(&options, (const char *const *)arguments->words);
+	options.count -= arguments->operands.count;
+	options.items[options.count] = NULL;
+	return engine_run(&options, &arguments->operands, err);
+}
+#endif
+
+VERB(.name = "engine", .rank = 25, .run = IN_RUNNER(run),
+     .options = {layer_options, engine_options}, .operands = "[--] COMMAND...", .least = 1,
+     .most = SIZE_MAX, .takes_command = true,
+     .summary = "Run a command with crossbox as its docker and podman",
+     .examples = "crossbox engine -- cibuildwheel --archs aarch64\n"
+		 "crossbox engine -- docker run --rm crossbox/debian12 uname -m");
