@@ -119,7 +119,7 @@ def main():
         crossbox = Crossbox(build, options.state / "empty")
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: crossbox.stop())
-        sources = Sources(crossbox, options.state / "corpora")
+        sources = Sources(crossbox, options.state / "corpora", options.box)
         runner = Runner(crossbox, sources, options.box, options.timeout)
         return repeat(runner, options) if options.repeat else compare(crossbox, runner, options)
     except Stopped:

@@ -52,6 +52,8 @@ CORPORA = [
     Corpus("gcc-c", TOOLCHAIN, 500, 0, gcc.c_cases),
     Corpus("gcc-c++", TOOLCHAIN, 250, 0, gcc.cxx_cases),
     Corpus("gcc-aarch64", TOOLCHAIN, 150, 0, gcc.aarch64_cases),
+    # Only for a box with gfortran, so it has to be named.
+    Corpus("gfortran", TOOLCHAIN, 0, 0, gcc.fortran_cases),
     Corpus("gas", TOOLCHAIN, 750, 0, binutils.gas_cases),
     Corpus("ld", TOOLCHAIN, 550, 0, binutils.ld_cases),
     Corpus("binutils", TOOLCHAIN, 800, 0, binutils.tool_cases),

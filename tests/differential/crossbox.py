@@ -30,6 +30,7 @@ class Crossbox:
 
     def files(self):
         paths = [*self.build.glob("crossbox*"), *self.build.glob("boxes/*.ini")]
+        paths += self.build.glob("boxes/templates/*")
         return sorted(path for path in paths if path.is_file())
 
     def file_times(self):

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import threading
+from functools import cached_property
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -10,19 +11,31 @@ GUEST = HERE / "guest"
 
 
 class Sources:
-    def __init__(self, crossbox, folder):
+    def __init__(self, crossbox, folder, box):
         self.crossbox = crossbox
+        self.box = box
         self.top = folder
         folder.mkdir(exist_ok=True)
         self.known = {}
         self.lock = threading.Lock()
 
+    @cached_property
+    def gcc_release(self):
+        """Debian 13 has the sources of gcc 12 and later."""
+        printed = self.crossbox.output_of(["run", "--box", self.box, "--", "gcc", "-dumpversion"])
+        return max(int(printed.split(b".")[0]), 12)
+
+    def recipe(self, name):
+        text = (HERE / "boxes" / f"{name}.ini").read_text()
+        return text.replace("@GCC@", str(self.gcc_release)) if "@GCC@" in text else text
+
     def run(self, name, command, folder):
         """Runs a native command in the source's own box, with the folder at /out."""
         # Copies, since crossbox writes a lock beside a box file.
         (self.top / "boxes").mkdir(exist_ok=True)
-        for file in ("unpacker.ini", f"{name}.ini"):
-            box = shutil.copyfile(HERE / "boxes" / file, self.top / "boxes" / file)
+        for each in ("unpacker", name):
+            box = self.top / "boxes" / f"{each}.ini"
+            box.write_text(self.recipe(each))
         return self.crossbox.output_of(
             ["run", "--box", box, "--exec=trace", "--timeout", "900", "--pids", "256"]
             + ["--memory", "4G", "--ro-bind", GUEST, "/guest", "--bind", folder, "/out"]
@@ -36,8 +49,7 @@ class Sources:
             return self.known[name]
 
     def fetch(self, name):
-        recipe = (HERE / "boxes" / f"{name}.ini").read_bytes()
-        digest = hashlib.sha256(recipe).hexdigest()
+        digest = hashlib.sha256(self.recipe(name).encode()).hexdigest()
         folder = self.top / f"{name}-{digest[:12]}"
         if not folder.exists():
             print(f"# fetching the tests of {name}", flush=True)

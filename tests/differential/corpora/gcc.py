@@ -11,6 +11,7 @@ TRIPLET = "aarch64-unknown-linux-gnu"
 LEFT_OUT = re.compile(r"/(plugin|pch|lto|compat|modules|tree-prof|vmx|dfp|fixed-point|rtl|acle)/")
 # Under emulation these take ten times as long as the usual test.
 HEAVY_HEADER = re.compile(r'#\s*include\s*(<(?!c[a-z]+>|new>|typeinfo>)\w+>|.*(arm_|neon|sve))')
+COMPILERS = {"gcc": "cc1", "g++": "cc1plus", "gfortran": "f951"}
 LARGE = 5000
 SHARE_OF_HEAVY = 0.02
 LEVELS = ["-O0", "-O1", "-O2", "-O2", "-O3", "-Os", "-Og", "-Ofast"]
@@ -25,6 +26,7 @@ FOLDER_OPTIONS = {
     "goacc": "-fopenacc",
     "analyzer": "-fanalyzer",
     "asan": "-fsanitize=address",
+    "coarray": "-fcoarray=single",
     "coroutines": "-std=c++20",
 }
 
@@ -40,7 +42,8 @@ def directive_options(text):
     return [word for words, selector in found if applies(selector) for word in words.split()]
 
 
-def make_case(top, name, rng, is_cxx):
+def make_case(top, name, rng, driver):
+    is_cxx = driver == "g++"
     text, (folder, _, file) = read(top / name), name.rpartition("/")
     action = re.search(r"\{\s*dg-do\s+(\w+)(.*)", text)
     action, selector = action.groups() if action else ("run" if "execute" in name else "", "")
@@ -50,7 +53,7 @@ def make_case(top, name, rng, is_cxx):
     if is_heavy and rng.random() > SHARE_OF_HEAVY:
         return None
 
-    words = ["g++" if is_cxx else "gcc", f"-I/corpus/{folder}", rng.choice(LEVELS)]
+    words = [driver, f"-I/corpus/{folder}", rng.choice(LEVELS)]
     for extra in rng.sample(EXTRAS, rng.randrange(3)):
         words += extra.split()
     for part in folder.split("/"):
@@ -61,7 +64,7 @@ def make_case(top, name, rng, is_cxx):
     keeps_temporaries = rng.random() < 0.1
     words += [w for w in directive_options(text) if keeps_temporaries or "save-temps" not in w]
     words.append(file)
-    tools = ["cc1plus" if is_cxx else "cc1"]
+    tools = [COMPILERS[driver]]
     if action == "preprocess":
         words.append("-E")
     elif action in ("run", "link") and rng.random() < 0.3:
@@ -76,11 +79,12 @@ def make_case(top, name, rng, is_cxx):
     return Case(name, shlex.join(words), tools, {file: text}, "gcc", statuses)
 
 
-def cases(context, patterns, is_cxx=False):
+def cases(context, patterns, driver="gcc"):
     top = context.sources.folder("gcc")
     names = [str(path.relative_to(top)) for pattern in patterns for path in top.glob(pattern)]
     for name in context.shuffled(name for name in names if not LEFT_OUT.search(name)):
-        if case := make_case(top, name, context.random(name), is_cxx or name.endswith(".C")):
+        chosen = "g++" if name.endswith(".C") else driver
+        if case := make_case(top, name, context.random(name), chosen):
             yield case
 
 
@@ -89,8 +93,13 @@ def c_cases(context):
 
 
 def cxx_cases(context):
-    return cases(context, ["g++.dg/**/*.C", "c-c++-common/*.c"], is_cxx=True)
+    return cases(context, ["g++.dg/**/*.C", "c-c++-common/*.c"], driver="g++")
 
 
 def aarch64_cases(context):
     return cases(context, ["gcc.target/aarch64/**/*.c", "g++.target/aarch64/**/*.C"])
+
+
+def fortran_cases(context):
+    patterns = [f"gfortran.dg/**/*.{ending}" for ending in ("f", "f90", "F90", "f03", "f08")]
+    return cases(context, patterns, driver="gfortran")
