@@ -97,6 +97,36 @@ rejected() {
 	lacks "$output" warning
 }
 
+@test "a policy allows only its own versions and libraries, whatever the box has" {
+	echo 'unsigned arc4random(void); unsigned chance(void) { return arc4random(); }' >chance.c
+	echo '#include <filesystem>
+		bool has(const char *name) { return std::filesystem::exists(name); }' >files.cc
+	echo 'int omp_get_max_threads(void); int count(void) { return omp_get_max_threads(); }' >threads.c
+	crossbox run -- sh -ec 'so="-shared -fPIC"; gcc $so -nostdlib chance.c -o chance.so
+		g++ $so files.cc -o files.so; gcc $so -fopenmp threads.c -o threads.so'
+	passes_audit ok chance.so files.so threads.so plain
+	passes_audit ok --policy manylinux2014_aarch64 lib/libanswer.so.1
+	passes_audit ok --policy manylinux_2_34 plain files.so
+	passes_audit ok --policy manylinux_2_36 chance.so
+	rejected 'GLIBC_2.34 of libc.so.6, and manylinux_2_33 has up to GLIBC_2.33' --policy manylinux_2_33 plain
+	rejected 'GLIBCXX_3.4.26 of libstdc++.so.6, and manylinux_2_28 has up to GLIBCXX_3.4.24' --policy manylinux_2_28 files.so
+	rejected 'needs the symbol arc4random' --policy manylinux_2_35 chance.so
+	rejected 'needs libgomp.so.1, which is no part of manylinux_2_36' --policy manylinux_2_36 threads.so
+	passes_audit "depend on NVIDIA's wheel" --policy manylinux_2_36 gpu
+}
+
+@test "a box's policy is the default, and a wheel's tag has to fit it" {
+	printf '%s\n' '[box]' 'format = 1' 'from = default' 'policy = manylinux_2_28' >old.ini
+	printf '%s\n' '[box]' 'format = 1' 'from = old.ini' >crossbox.ini
+	rejected manylinux_2_28 plain
+	passes_audit ok --policy none plain
+	same "$(crossbox audit --json plain | jq -r '.policy, .files[0].findings[0].check' | xargs)" 'manylinux_2_28 policy'
+	wheel manylinux_2_34_aarch64 m/m.so=module.so
+	rejected 'the target has glibc 2.28' m-*.whl
+	refused 'no manylinux tag' crossbox audit --policy musllinux_1_2 plain
+	refused 'is for x86_64' crossbox audit --policy manylinux_2_28_x86_64 plain
+}
+
 @test "another architecture fails, also as one member of an archive" {
 	rejected "is for x86_64, and the target is aarch64" native
 	rejected "stray.o is for x86_64" mixed.a

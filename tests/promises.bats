@@ -292,7 +292,7 @@ imitate_later_release() {
 	cp -RL "$BUILD"/{crossbox,crossbox-fetch,crossbox-dispatch,crossbox-{shim,guest,machine}.so,boxes} later
 	edition=$(<later/boxes/edition)
 	mkdir -p "later/boxes/editions/$edition"
-	cp later/boxes/*.ini "later/boxes/editions/$edition"
+	cp -R later/boxes/{*.ini,templates,manylinux,with} "later/boxes/editions/$edition"
 	echo $((edition + 1)) >later/boxes/edition
 	sed -i '0,/^packages = /s//&hello /' later/boxes/debian12.ini
 	printf '%s\n' '[layer added]' 'source = tar' "url = $URL/added.tar.gz" >>later/boxes/emulator.ini

@@ -51,6 +51,39 @@ pinned() {
 	same "$(cd "$ROOT/usr/local/cuda" && cat include/a.h licenses/nv-cc/License.txt)" aterms
 }
 
+make_toolkit_index() {
+	local version
+	for version in 13.0.1 13.0.2 13.1.0; do
+		fixture wheels "$WWW/simple" "cc;$version;cc=$version" "link;$version;link=$version" "blas;$version;blas=$version" \
+			"cuda-toolkit;$version;tag:py3-none-any;Provides-Extra:cc|blas;Requires-Dist:cc==$version.*@ extra == 'cc'|blas==$version.*@ extra == 'blas'|link<14,>=$version@ extra == 'blas'"
+	done
+}
+
+@test "wheel: extras are taken also without dependencies, and an unknown one lists the others" {
+	make_toolkit_index
+	layer_box wheel 'packages = cuda-toolkit[cc, blas]==13.0.*' "mirror = $URL/simple" 'depends = no'
+	pull
+	same "$(pinned)" 'blas=13.0.2 cc=13.0.2 cuda-toolkit=13.0.2 link=13.0.2'
+	sed -i 's/blas/fft/' crossbox.ini
+	refused $'has no extra \'fft\'\n  it has: cc, blas' crossbox pull
+	sed -i '/depends/d' crossbox.ini
+	refused "has no extra 'fft'" crossbox pull
+	sed -i 's/13\.0/13.9/' crossbox.ini
+	refused 'there are 13.0, 13.1' crossbox pull
+}
+
+@test "wheel: a layer that follows another takes its versions, unless it names its own" {
+	make_toolkit_index
+	layer_box wheel 'packages = cuda-toolkit[cc]==13.0.1' "mirror = $URL/simple" 'depends = no' \
+		'[layer two]' 'source = wheel' "mirror = $URL/simple" 'follows = one' 'depends = no' 'mount = /two' \
+		'packages = CC cuda_toolkit[blas] link==13.1.0'
+	pull
+	same "$(cat "$ROOT"/two/{cc,blas,link})" 13.0.113.0.113.1.0
+	sed -i 's/13\.0\.1/13.0.2/' crossbox.ini
+	pull
+	same "$(<"$ROOT/two/cc")" 13.0.2
+}
+
 @test "wheel: a name without a wheel is refused" {
 	layer_box wheel 'packages = absent' "mirror = $URL/simple"
 	refused 'No matching distribution' crossbox pull
@@ -156,9 +189,32 @@ make_release() {
 	same "$(<"$ROOT/bin/ptxas")" x86
 }
 
+@test "redist: without a mirror it asks NVIDIA, here through a proxy that refuses" {
+	layer_box redist 'release = 12.6.1' 'packages = cuda_nvcc'
+	https_proxy=$URL refused https://developer.download.nvidia.com/compute/cuda/redist/redistrib_12.6.1.json crossbox pull
+}
+
+@test "redist: a lock goes on using the mirror that it was made with" {
+	make_release
+	layer_box redist 'release = 12.6.1' 'packages = cuda_nvcc'
+	crossbox lock
+	unset CROSSBOX_REDIST_MIRROR
+	https_proxy=$URL pull
+	same "$(<"$ROOT/bin/ptxas")" sbsa
+}
+
+@test "redist: a layer that follows another takes its release" {
+	make_release
+	layer_box redist 'release = 12.6.1' 'packages = cuda_cccl' \
+		'[layer two]' 'source = redist' 'follows = one' 'packages = cuda_nvcc'
+	pull
+	same "$(<"$ROOT/bin/ptxas")" sbsa
+	sed -i 's/follows = one/follows = three/' crossbox.ini
+	refused "no layer 'three' below this one" crossbox pull
+}
+
 @test "redist: mistakes are named" {
 	layer_box redist 'release = 12.6.1' 'packages = cuda_nvc'
-	refused 'CROSSBOX_REDIST_MIRROR' crossbox pull
 	make_release
 	refused "did you mean 'cuda_nvcc'" crossbox pull
 	layer_box redist 'release = 12.6.1' 'packages = cuda_compat'
@@ -276,6 +332,14 @@ is_the_image() {
 	layer_box oci 'path = image' 'subdir = usr/sdk'
 	pull
 	same "$(<"$ROOT/file")" 2
+}
+
+@test "oci: config keeps the image's settings, and is not one of its layers" {
+	IMAGE_CONFIG='{"WorkingDir": "/there"}' make_image
+	layer_box oci 'path = image' 'config = /etc/image.json'
+	pull
+	is_the_image "$ROOT"
+	same "$(jq -r .config.WorkingDir "$ROOT/etc/image.json")" /there
 }
 
 @test "oci: an archive that skopeo wrote" {

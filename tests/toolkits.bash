@@ -94,3 +94,26 @@ compile_new_api() {
 	echo 'cudaLibrary_t library;' >new.cu
 	crossbox run -- nvcc -arch=sm_80 -c new.cu
 }
+
+check_small_parts() {
+	cat >parts.cu <<'SOURCE'
+#include <cstdio>
+#include <cuda.h>
+#include <cudaProfiler.h>
+#include <cuda_profiler_api.h>
+#include <nvml.h>
+#include <nvtx3/nvToolsExt.h>
+__global__ void kernel(int *p) { *p = 1; }
+int main()
+{
+	nvtxRangePushA("range");
+	printf("%d %d\n", cuProfilerStart(), nvmlInit());
+	return !*nvmlErrorString(NVML_ERROR_DRIVER_NOT_LOADED);
+}
+SOURCE
+	run -0 crossbox run -- sh -ec 'nvcc -arch=sm_80 -c parts.cu; nvcc -arch=sm_80 parts.o -lcuda -lnvidia-ml -o parts
+		cuobjdump -xelf all parts.o; nvdisasm parts*.cubin; LD_LIBRARY_PATH=$CUDA_HOME/lib64/stubs ./parts'
+	# shellcheck disable=SC2154 # run sets it
+	contains "$output" _Z6kernelPi
+	contains "$output" '34 9'
+}

@@ -55,3 +55,27 @@ MESON
 	echo '#define CUDA_VERSION 11080' >old/include/cuda.h
 	refused "pairs CUDA 11.8 with gcc 12" crossbox run --layer old /usr/local/cuda -- true
 }
+
+@test "the toolkit has the profiler's headers, NVTX, NVML and its stub, cuobjdump and nvdisasm" {
+	check_small_parts
+}
+
+@test "--with cuda: adds a library of the toolkit's own update" {
+	echo '#include <nvFatbin.h>
+		int main(void) { unsigned major, minor; nvFatbinVersion(&major, &minor); return major * 10 + minor; }' >main.c
+	run -130 crossbox run --with cuda:nvfatbin -- sh -ec 'nvcc main.c -lnvfatbin -o main; ./main'
+	update() { jq -r '.layers[].files[] | select(.package == "cuda-toolkit").version' "$@" | sort -u; }
+	same "$(update "$CROSSBOX_STORE"/v1/locks/{cuda13.0,with-*}.lock)" "$(update "$CROSSBOX_STORE"/v1/locks/cuda13.0.lock)"
+}
+
+@test "an unknown release or part lists those that exist" {
+	refused 'cuda12.4, cuda12.6, cuda12.8, cuda12.9, cuda13.0' crossbox run --box cuda12.5 -- true
+	refused 'there are manylinux_2_28-cuda12.6, ' crossbox run --box manylinux_2_28-cuda11.8 -- true
+	refused 'cublas, cufft, cufile' crossbox run --with cuda:blas -- true
+	refused 'has no CUDA toolkit' crossbox run --box debian12 --with cuda:cublas -- true
+	refused "'cuda:' lacks a name" crossbox run --with cuda: -- true
+}
+
+@test "a release that is newer than the list is a box too" {
+	refused '--offline forbids' crossbox run --offline --box manylinux_2_28-cuda13.42 -- true
+}

@@ -87,6 +87,8 @@ static const char *version_remedy(const struct box *box, const struct group *gro
 		return format("%s the same build, from the same kind of source", set);
 	if (equal(twins->source, "wheel"))
 		return format("%s 'packages = %s'", set, matching_wheels(group));
+	if (equal(twins->source, "conda"))
+		return format("%s 'follows = %s', and packages without versions", set, layer->name);
 	if (equal(twins->source, "redist"))
 		return format("%s 'release = %s'", set, layer_text(layer, "release"));
 	if (equal(twins->source, "apt"))

@@ -84,6 +84,34 @@ SOURCE
 	in_old_boxes check_driver_stub
 }
 
+@test "the small parts are there" {
+	in_old_boxes check_small_parts
+}
+
+check_added_part() {
+	echo '#include <nvrtc.h>
+		#include <stdio.h>
+		int main(void) { int major, minor; nvrtcVersion(&major, &minor); printf("%d.%d\n", major, minor); }' >main.c
+	same "$(crossbox run --with cuda:nvrtc -- sh -ec 'nvcc main.c -lnvrtc -o main; ./main')" "$1"
+}
+
+@test "--with cuda: adds Debian's library of the same release" {
+	in_old_boxes check_added_part
+}
+
+@test "later releases of CUDA 13 have twins that give what emulation gives" {
+	for release in 13.1 13.5; do
+		mkdir "$BATS_TEST_TMPDIR/$release"
+		cd "$BATS_TEST_TMPDIR/$release"
+		export CROSSBOX_BOX=cuda$release
+		check_twins $release
+		check_small_parts
+		check_added_part $release
+		cp -R "$PROJECT"/examples/{rdc,report.h} .
+		crossbox verify -- sh -ec 'nvcc -arch=sm_90 main.cu -o main; make -C rdc'
+	done
+}
+
 @test "the toolkits work where they lie in the store" {
 	in_old_boxes check_relocated
 }

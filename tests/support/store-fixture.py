@@ -6,10 +6,12 @@ A PACKAGE is words with ';' between them: its name, its version, then FIELD:VALU
 """
 
 import base64
+import bz2
 import gzip
 import hashlib
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -122,13 +124,19 @@ def make_apt(folder, *specs):
 
 
 def make_wheels(folder, *specs):
-    """FOLDER PACKAGE...: a simple index. The field 'tag' is the wheel's."""
+    """FOLDER PACKAGE...: a simple index. The field 'tag' is the wheel's.
+    In a field, '|' repeats it and '@' stands for ';'."""
     for name, version, fields, members in map(package, specs):
         tag = fields.pop("tag", "py3-none-manylinux_2_28_aarch64")
         stem = f"{name.replace('-', '_')}-{version}"
         fields = {"Metadata-Version": "2.1", "Name": name, "Version": version, **fields}
         members += [
-            f"{stem}.dist-info/METADATA=" + "".join(f"{k}: {v}\n" for k, v in fields.items()),
+            f"{stem}.dist-info/METADATA="
+            + "".join(
+                f"{key}: {value.replace('@', ';')}\n"
+                for key, values in fields.items()
+                for value in values.split("|")
+            ),
             f"{stem}.dist-info/WHEEL=Wheel-Version: 1.0\nTag: {tag}\n",
         ]
         buffer = io.BytesIO()
@@ -155,6 +163,50 @@ def make_redist(folder, release, *specs):
         component = manifest.setdefault(name, {"name": name, "version": version})
         component.setdefault(platform, {}).update({variant: build} if variant else build)
     write(f"{folder}/redistrib_{release}.json", json.dumps(manifest))
+
+
+def conda_archive(file, members):
+    """A .conda file holds two tars in zstd; crossbox takes them in any compression."""
+    if file.endswith(".tar.bz2"):
+        return bz2.compress(tar_of(map(member, members)))
+    buffer, stem = io.BytesIO(), file.removesuffix(".conda")
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("metadata.json", '{"conda_pkg_format_version": 2}')
+        for part in "pkg", "info":
+            chosen = [spec for spec in members if spec.startswith("info/") == (part == "info")]
+            archive.writestr(f"{part}-{stem}.tar.zst", packed(chosen))
+    return buffer.getvalue()
+
+
+def make_conda(folder, *specs):
+    """FOLDER PACKAGE...: a channel. The fields are subdir, number, depends, ending, entry, and
+    text and binary, which name files that hold the prefix /built/in/a/long/placeholder."""
+    subdirs = ("noarch", "linux-aarch64", "linux-64")
+    indexes = {subdir: {"packages": {}, "packages.conda": {}} for subdir in subdirs}
+    for name, version, fields, members in map(package, specs):
+        subdir, number = fields.get("subdir", "linux-aarch64"), int(fields.get("number", "0"))
+        index = {"name": name, "version": version, "subdir": subdir, "build_number": number}
+        index["build"] = f"{subdir.replace('-', '')}_{number}"
+        index["depends"] = [spec for spec in fields.get("depends", "").split("|") if spec]
+        paths = [
+            {"_path": path, "file_mode": mode, "prefix_placeholder": "/built/in/a/long/placeholder"}
+            for mode in ("text", "binary")
+            for path in fields.get(mode, "").split()
+        ]
+        if "entry" in fields:
+            index["noarch"] = "python"
+            link = {"noarch": {"type": "python", "entry_points": [fields["entry"]]}}
+            members.append(f"info/link.json={json.dumps(link)}")
+        members.append(f"info/index.json={json.dumps(index)}")
+        if paths:
+            members.append(f"info/paths.json={json.dumps({'paths': paths})}")
+        file = f"{name}-{version}-{index['build']}{fields.get('ending', '.conda')}"
+        data = conda_archive(file, members)
+        write(f"{folder}/{subdir}/{file}", data)
+        kind = "packages.conda" if file.endswith(".conda") else "packages"
+        indexes[subdir][kind][file] = {**index, "sha256": sha256(data), "size": len(data)}
+    for subdir, index in indexes.items():
+        write(f"{folder}/{subdir}/repodata.json", json.dumps({"info": {"subdir": subdir}, **index}))
 
 
 def signature_of(data, key, scheme, *more):
@@ -191,19 +243,19 @@ def listing(media_type, **fields):
 
 
 def make_oci(folder, tag, *specs):
-    """FOLDER TAG ARCH=LAYER,LAYER...: adds a multi-platform image, whose layers are tar files."""
+    """FOLDER TAG ARCH=LAYER,LAYER...: adds a multi-platform image, whose layers are tar files.
+    IMAGE_CONFIG may hold its settings, in JSON."""
     manifests = []
     for arch, _, files in (spec.partition("=") for spec in specs):
         layers = [Path(file).read_bytes() for file in files.split(",")]
         platform = {"os": "linux", "architecture": arch}
         ids = [f"sha256:{sha256(gzip.decompress(layer))}" for layer in layers]
+        config = {**platform, "rootfs": {"type": "layers", "diff_ids": ids}}
+        if "IMAGE_CONFIG" in os.environ:
+            config["config"] = json.loads(os.environ["IMAGE_CONFIG"])
         manifest = listing(
             "manifest.v1+json",
-            config=blob(
-                folder,
-                "config.v1+json",
-                {**platform, "rootfs": {"type": "layers", "diff_ids": ids}},
-            ),
+            config=blob(folder, "config.v1+json", config),
             layers=[blob(folder, "layer.v1.tar+gzip", layer) for layer in layers],
         )
         manifests.append({**blob(folder, "manifest.v1+json", manifest), "platform": platform})

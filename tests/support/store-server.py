@@ -47,6 +47,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[:sent])
 
+    def do_HEAD(self):
+        is_there = (FOLDER / unquote(urlsplit(self.path).path).lstrip("/")).is_file()
+        self.answer(200 if is_there else 404)
+
     def send_file(self, path, sent, ranges):
         data, wanted = path.read_bytes(), self.headers["Range"]
         if not (wanted and ranges):
