@@ -84,7 +84,7 @@ complete_zsh() {
 	for shell in bash zsh fish; do
 		same "$("complete_$shell" 'crossbox mat')" matrix
 		same "$("complete_$shell" 'crossbox run --bind a b --emu')" --emulate
-		same "$("complete_$shell" 'crossbox matrix --box cuda13')" cuda13.0
+		same "$("complete_$shell" 'crossbox matrix --box cuda11')" cuda11.8
 		same "$("complete_$shell" 'crossbox pull musl-h')" musl-host
 		contains "$("complete_$shell" 'crossbox run --exec ')" binfmt
 		contains "$("complete_$shell" 'crossbox run --exec=tr')" trace

@@ -109,6 +109,21 @@ static void edit_index(struct work *work)
 	}
 }
 
+static int write_archive(struct editor tree, const char *path, const struct work *work,
+			 const struct stat *old, struct error *err)
+{
+	tree.keeps_entries = false;
+	if (edit_data(&tree, path, work->data, work->size, err) < 0)
+		return -1;
+
+	AUTO_CLOSE int fd = inroot_open(tree.root, path, O_RDONLY, 0);
+
+	if (fchmod(fd, old->st_mode & 0777) < 0 ||
+	    futimens(fd, (struct timespec[]){old->st_atim, old->st_mtim}) < 0)
+		return fail_errno(err, "cannot write %s", path);
+	return 0;
+}
+
 int archive_edit(const struct editor *tree, const char *from, const char *to,
 		 const struct symbol_editor *editor, struct error *err)
 {
@@ -128,16 +143,14 @@ int archive_edit(const struct editor *tree, const char *from, const char *to,
 	elf_version(EV_CURRENT);
 
 	Elf *archive = elf_begin(fd, ELF_C_READ, NULL);
-	struct editor replacing = *tree;
 	int result = 0;
 
-	replacing.keeps_entries = false;
 	if (elf_kind(archive) == ELF_K_AR)
 		edit_members(&work, fd, archive);
 	if (elf_kind(archive) == ELF_K_AR && editor->is_withdrawn)
 		edit_index(&work);
 	if (work.is_changed || !equal(from, to))
-		result = edit_data(&replacing, to, work.data, work.size, err);
+		result = write_archive(*tree, to, &work, &status, err);
 	elf_end(archive);
 	munmap(work.data, work.size);
 	return result;

@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# The manylinux boxes, and cibuildwheel through the engine.
+#   CROSSBOX_TEST_PYTHONS  cibuildwheel's selection; default: all that the example names
+# shellcheck disable=SC2016 # the box's shell expands these
+load ../common
+
+OLD_LOADER=(/opt/glibc-2.28/lib64/ld-linux-aarch64.so.1 --library-path /opt/glibc-2.28/lib64:/opt/old)
+
+setup_file() {
+	mkdir -p "$BATS_FILE_TMPDIR"/{slow,differential}
+	cp -R "$BATS_TEST_DIRNAME/libstdcxx" "$BATS_FILE_TMPDIR/slow"
+	cp -R "$PROJECT/tests/differential/boxes" "$BATS_FILE_TMPDIR/differential"
+	export OLD_BOX=$BATS_FILE_TMPDIR/slow/libstdcxx/box.ini CROSSBOX_BOX=manylinux_2_28
+	crossbox pull manylinux_2_28 "$OLD_BOX"
+}
+
+setup() {
+	enter_work_folder
+}
+
+write_sources() {
+	echo '#include <math.h>
+		#include <pthread.h>
+		#include <stdio.h>
+		static void *work(void *x) { printf("%g\n", pow(2, *(double *)x)); return x; }
+		int main(void) { pthread_t t; double x = 3; return pthread_create(&t, 0, work, &x) || pthread_join(t, 0); }' >c.c
+	echo '#include <filesystem>
+		#include <format>
+		#include <iostream>
+		int main() { std::cout << std::format("{:.1f} {}\n", 1.25, std::filesystem::path("a.b").stem().string()); }' >cxx.cc
+	printf '%s\n' 'use omp_lib' 'print "(l1)", omp_get_max_threads() > 0' 'end' >fortran.f90
+}
+
+@test "gcc, g++ and gfortran are twins, and what they build runs on glibc 2.28 and libstdc++ 8" {
+	write_sources
+	run -0 crossbox run --stats -- sh -ec 'gcc -pthread c.c -lm -o c; g++ -std=c++20 -flto cxx.cc -o cxx
+		gfortran -fopenmp fortran.f90 -o fortran; gcc -static c.c -lm -pthread -o static; cmake -E true; ninja --version'
+	for tool in cc1 cc1plus f951 lto1 aarch64-linux-gnu-ld.bfd cmake ninja; do ran_as twin $tool "$output"; done
+	lacks "$output" ' qemu '
+	passes_audit GLIBCXX_3.4.2 c cxx static
+	for program in c:8 'cxx:1.2 a' fortran:T; do
+		same "$(crossbox run --box "$OLD_BOX" -- "${OLD_LOADER[@]}" "./${program%:*}")" "${program#*:}"
+	done
+	same "$(crossbox run --isolation=none -- sh -ec 'g++ -std=c++20 cxx.cc -o moved; ./moved')" '1.2 a'
+}
+
+@test "a function that glibc 2.28 lacks is neither declared nor linked" {
+	echo '#include <stdlib.h>
+		int main(void) { return arc4random(); }' >new.c
+	run -1 crossbox run -- gcc new.c
+	contains "$output" 'implicit declaration'
+	run -1 crossbox run -- gcc -std=c89 new.c
+	contains "$output" 'undefined reference to `arc4random'
+}
+
+@test "a module exports nothing of its static part, and shares the old part with its process" {
+	echo '#include <filesystem>
+		void fail() { (void)std::filesystem::file_size("/absent"); }' >module.cc
+	echo '#include <exception>
+		#include <system_error>
+		void fail();
+		int main() { try { fail(); } catch (const std::system_error &e) {
+			return e.code().category() != std::generic_category() || std::uncaught_exceptions(); } return 2; }' >main.cc
+	run -0 crossbox run -- sh -ec 'g++ -shared -fPIC module.cc -o module.so; g++ main.cc ./module.so; ./a.out
+		nm -DC --defined-only module.so; readelf -S module.so'
+	contains "$output" 'fail()'
+	lacks "$output" file_size
+	lacks "$output" .debug_
+}
+
+@test "libstdc++'s own tests pass as the box links them" {
+	cp "$BATS_TEST_DIRNAME/libstdcxx/compare" .
+	run -0 crossbox run --box "$OLD_BOX" --timeout 3000 --pids 256 -- ./compare 150
+	same "$(grep -v ' passes$' <<<"$output")" '150 compared, 0 failed'
+}
+
+@test "each Python has pip and build, gives extensions nothing of its prefix, and takes no newer wheel" {
+	for python in cp3{9-cp39,10-cp310,11-cp311,12-cp312,13-cp313,14-cp314,14-cp314t}; do
+		run -0 crossbox run -- "/opt/python/$python/bin/python" -c 'import build, ctypes, pip, sqlite3, ssl, sysconfig
+from packaging.tags import sys_tags
+print(next(tag for tag in sys_tags() if "many" in tag.platform))
+print(sysconfig.get_config_vars("CC", "CXX", "CFLAGS", "LDFLAGS", "LDSHARED"))'
+		same "${lines[0]}" "$python-manylinux_2_28_aarch64"
+		contains "${lines[1]}" -shared
+		lacks "${lines[1]}" /
+	done
+}
+
+@test "a toolkit that rejects the box's gcc is refused, with a box that would work" {
+	mkdir -p toolkit/include
+	echo '#define CUDA_VERSION 12060' >toolkit/include/cuda.h
+	printf '%s\n' '[box]' 'format = 1' 'from = manylinux_2_28' '[layer cuda]' 'source = dir' 'path = toolkit' 'layout = cuda' >box.ini
+	refused 'begin from the box manylinux_2_28-gcc13' crossbox run --box ./box.ini -- true
+}
+
+@test "cibuildwheel builds, repairs and tests a CUDA extension, which imports on the old libraries" {
+	python3 -m pip install --quiet --target ../tools cibuildwheel
+	cp -R "$PROJECT/examples/extension/." .
+	[[ ! ${CROSSBOX_TEST_PYTHONS-} ]] || export CIBW_BUILD=$CROSSBOX_TEST_PYTHONS
+	PYTHONPATH=../tools crossbox engine -- python3 -m cibuildwheel --platform linux --archs aarch64
+	[[ ${CROSSBOX_TEST_PYTHONS-} ]] || same "$(find wheelhouse -name '*manylinux_2_28_aarch64.whl' | wc -l)" 5
+	for wheel in wheelhouse/*.whl; do
+		passes_audit sm_90 "$wheel"
+		python=$(cut -d- -f3,4 <<<"$wheel")
+		python3 -m zipfile -e "$wheel" "$python"
+		fails grep -aE '/opt/|/usr/local|/\.crossbox' "$python"/*.so
+		same "$(crossbox run --box "$OLD_BOX" --env PYTHONPATH="$python" -- \
+			"${OLD_LOADER[@]}" "/opt/python/$python/bin/python" check.py)" 'GPU: none'
+	done
+}
