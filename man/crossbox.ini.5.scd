@@ -51,6 +51,9 @@ packages and boxes, and in *[env]*. The file is UTF-8 or UTF-16.
 *under*
 	Moves all inherited layers below this folder.
 
+*policy*
+	The manylinux tag that *crossbox audit* judges against.
+
 *wine*
 	The program in the box that runs Windows programs.
 
@@ -60,7 +63,7 @@ Later layers lie above earlier ones. With an inherited name the section
 replaces that layer if it has a *source*, and otherwise changes single keys.
 
 *source*
-	apt, wheel, redist, apk, oci, tar, dir or build.
+	apt, wheel, conda, redist, apk, oci, tar, dir or build.
 
 *packages*, *path*, *url*, *image*
 	What to take from the source. A path begins at the box file's folder.
