@@ -78,6 +78,7 @@ struct table_entry {
 	table_text twin;
 	struct table_runtime twin_runtime;
 	table_text emulate_if; /* patterns for an argument, from the box file */
+	uint32_t traits;       /* as its family's adaptation set them */
 	table_text note;       /* why it has this twin, or none */
 };
 

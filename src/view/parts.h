@@ -20,5 +20,6 @@ struct pair {
 	const char *twin;	     /* NULL if it has none */
 	const struct layer *twin_layer, *twin_runtime;
 	struct list emulate_if;
+	uint32_t traits;
 	const char *note; /* why it has this twin, or none */
 };

@@ -98,6 +98,7 @@ static int adapt_twin(const struct box *box, struct pair *pair, const char *root
 
 	if (elf_file_open(&work.twin, twin) &&
 	    elf_file_open(&work.foreign, path_join(root, pair->path)) && rule->adapt(&work)) {
+		pair->traits = work.traits;
 		result = replace_twin(&work.twin, twin, cache, err);
 	} else {
 		pair->twin = NULL;

@@ -34,14 +34,25 @@ write_sources() {
 @test "gcc, g++ and gfortran are twins, and what they build runs on glibc 2.28 and libstdc++ 8" {
 	write_sources
 	run -0 crossbox run --stats -- sh -ec 'gcc -pthread c.c -lm -o c; g++ -std=c++20 -flto cxx.cc -o cxx
-		gfortran -fopenmp fortran.f90 -o fortran; gcc -static c.c -lm -pthread -o static; cmake -E true; ninja --version'
+		gfortran -c fortran.f90; gfortran -fopenmp fortran.o -o fortran; gcc -static c.c -lm -pthread -o static; cmake -E true; ninja --version'
 	for tool in cc1 cc1plus f951 lto1 aarch64-linux-gnu-ld.bfd cmake ninja; do ran_as twin $tool "$output"; done
-	lacks "$output" ' qemu '
 	passes_audit GLIBCXX_3.4.2 c cxx static
 	for program in c:8 'cxx:1.2 a' fortran:T; do
 		same "$(crossbox run --box "$OLD_BOX" -- "${OLD_LOADER[@]}" "./${program%:*}")" "${program#*:}"
 	done
 	same "$(crossbox run --isolation=none -- sh -ec 'g++ -std=c++20 cxx.cc -o moved; ./moved')" '1.2 a'
+}
+
+@test "what the native gcc does for offloading comes out with twins too, and plain OpenMP keeps its twin" {
+	echo 'int main(void) { int n = 0;
+		_Pragma("omp parallel for reduction(+:n)") for (int i = 0; i < 4; i++) n += i; return n - 6; }' >plain.c
+	sed 's/omp parallel/omp target parallel/' plain.c >target.c
+	printf '%s\n' '#pragma omp declare target' 'int shared;' '#pragma omp end declare target' >declared.cc
+	crossbox verify -- sh -ec 'for name in plain target; do gcc -g -fopenmp $name.c -lm -o $name; ./$name; done
+		g++ -fopenmp -c declared.cc; gcc -g -fopenmp -c target.c; gcc target.o -lgomp -lm -o apart'
+	run -0 crossbox run --stats -- gcc -fopenmp -c plain.c
+	ran_as twin cc1 "$output"
+	fails ran_as qemu cc1 "$output"
 }
 
 @test "a function that glibc 2.28 lacks is neither declared nor linked" {

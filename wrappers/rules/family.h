@@ -14,6 +14,7 @@ struct adaptation {
 	struct elf_file twin, foreign;
 	const struct arch *arch; /* the foreign program's */
 	int root;		 /* the target's files */
+	uint32_t traits; /* what the family finds out about the pair, for its rules at each exec */
 };
 
 /* For the box's programs whose file name matches `names`. All the rest is optional. */

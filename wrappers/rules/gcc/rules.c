@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "wrappers/rules/gcc/adapt.h"
 #include "wrappers/rules/gcc/lto.h"
+#include "wrappers/rules/gcc/offload.h"
 #include "wrappers/rules/gcc/order.h"
 
 #define SEPARATE                                                                                   \
@@ -77,7 +78,7 @@ static const char *against_driver(const struct job *job)
 		return "it is asked about the processor that it runs on";
 	if (words_find(&job->words, "--help|--target-help|-dumpspecs|*-print-sysroot*", NULL))
 		return ASKED_HOW_BUILT;
-	return NULL;
+	return offload_against_driver(job);
 }
 
 static bool renumber_sections(struct job *job, pid_t pid)
@@ -116,6 +117,8 @@ static int run_compiler(struct job *job, struct error *err)
 	/* The preprocessor folds no call and reads no precompiled header. */
 	if (words_find(words, "-E", NULL) || converses(job))
 		return job_exec(job, err);
+	if (job->how == HOW_TWIN && offload_is_in_source(job))
+		job->how = HOW_QEMU;
 	return job_run_reviewed(job, is_random ? renumber_sections : NULL, err);
 }
 
@@ -164,7 +167,8 @@ static const char *against_compiler(const struct job *job)
 		return ASKED_HOW_BUILT;
 	if (converses(job))
 		return "what it asks its module mapper could not be taken back";
-	return job_against_review(job);
+	return offload_against_compiler(job) ? offload_against_compiler(job)
+					     : job_against_review(job);
 }
 
 /* On PATH, a cross collect2 looks for TRIPLET-ld. In COMPILER_PATH it looks for plain ld. */
@@ -181,9 +185,21 @@ static void offer_plain_linker(struct job *job)
 		       1);
 }
 
-static bool adapt_c_compiler(struct adaptation *work)
+static bool adapt_driver(struct adaptation *work)
 {
-	return gcc_adapt_include_folders(work) && gcc_trap_argument_order(work);
+	offload_compare(work);
+	return gcc_adapt_driver(work);
+}
+
+static bool adapt_compiler(struct adaptation *work)
+{
+	offload_compare(work);
+	return gcc_trap_argument_order(work);
+}
+
+static bool adapt_front_end(struct adaptation *work)
+{
+	return adapt_compiler(work) && gcc_adapt_include_folders(work);
 }
 
 #define DRIVER .syntax = &driver_syntax, .prepare = prepare_driver, .against_twin = against_driver
@@ -192,11 +208,12 @@ static bool adapt_c_compiler(struct adaptation *work)
 	.adjust_twin = emulate_banner, .foreign_files = "*.gch", .strncmp_folder = FOLD_CONST_CALL
 
 static const struct rule rules[] = {
-	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", gcc_adapt_driver, DRIVER},
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
-	{"cc1|cc1plus|f951", adapt_c_compiler, COMPILER},
-	{"lto1", gcc_trap_argument_order, COMPILER},
+	{"cc1|cc1plus|f951", adapt_front_end, COMPILER},
+	{"lto1", adapt_compiler, COMPILER},
+	{"lto-wrapper", .against_twin = offload_against_lto_wrapper},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},
 	{"liblto_plugin.so", .is_plugin = true},
 	{0},

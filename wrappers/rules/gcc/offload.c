@@ -1,0 +1,103 @@
+#include "wrappers/rules/gcc/offload.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+
+#define CONFIGURED "--enable-offload-targets"
+#define OFFLOADS "only the native build can offload to a GPU"
+#define PARALLEL "-fopenmp|-fopenacc|-foffload*"
+
+enum { LACKS_OFFLOADING = 1 };
+
+static bool can_offload(const struct elf_file *program)
+{
+	return elf_file_find(program, CONFIGURED, strlen(CONFIGURED), 0);
+}
+
+void offload_compare(struct adaptation *work)
+{
+	if (can_offload(&work->foreign) != can_offload(&work->twin))
+		work->traits |= LACKS_OFFLOADING;
+}
+
+static bool differs(const struct job *job)
+{
+	return job->entry->traits & LACKS_OFFLOADING;
+}
+
+/* It tells the compiler of -lm and -lgfortran, which debug information records, and it tells the
+ * linker's plugin and -v of its GPUs. */
+const char *offload_against_driver(const struct job *job)
+{
+	const struct words *words = &job->words;
+	bool may_link =
+		!words_find(words, "-c|-S|-E|-M|-MM|-fsyntax-only", NULL) &&
+		!words_find(words, "--version|-dumpversion|-dumpfullversion|-dumpmachine|-print-*",
+			    NULL);
+
+	if (differs(job) && (may_link || words_find(words, PARALLEL "|-l*|-v|-###", NULL)))
+		return OFFLOADS;
+	return NULL;
+}
+
+/* Only C and C++ have a preprocessor that shows all of the source. */
+const char *offload_against_compiler(const struct job *job)
+{
+	const struct words *words = &job->words;
+	bool can_look = text_matches(job->name, "cc1|cc1plus") &&
+			!words_inputs(words, "-|/dev/*|/proc/*").count;
+
+	if (differs(job) && (words_find(words, "-fopenacc|-foffload-abi", NULL) ||
+			     (words_find(words, "-fopenmp", NULL) && !can_look)))
+		return OFFLOADS;
+	return NULL;
+}
+
+const char *offload_against_lto_wrapper(const struct job *job)
+{
+	(void)job;
+	return getenv("OFFLOAD_TARGET_NAMES") ? OFFLOADS : NULL;
+}
+
+/* A directive is a line that begins "#pragma omp", or an attribute in the namespace omp. */
+static bool names_device(const char *source)
+{
+	static const char *const attributes[] = {
+		"omp::", "omp ::", "omp__::", "omp__ ::", "using omp", "using __omp"};
+
+	for (const char *at = source; (at = strstr(at, "pragma omp")); at++)
+		if (text_matches(text_copy(at, strcspn(at, "\n")), "*target*|*variant*|*requires*"))
+			return true;
+	TABLE_EACH (attribute, attributes)
+		if (strstr(source, *attribute))
+			return true;
+	return false;
+}
+
+bool offload_is_in_source(const struct job *job)
+{
+	if (!differs(job) || !words_find(&job->words, "-fopenmp", NULL))
+		return false;
+
+	const char *folder = folder_make_temporary("crossbox-"), *source = NULL;
+	struct job probe = *job;
+	struct error ignored = {0};
+
+	if (!folder)
+		return true;
+	probe.is_edited = probe.is_silent = true;
+	probe.words.list = probe.last = (struct list){0};
+	LIST_EACH (const struct word, word, &job->words.list)
+		if (!word->option || !text_matches(word->option, "-o|-M*|-v|-version|-fdeps-*"))
+			list_add(&probe.words.list, word);
+	LIST_ADD(&probe.last, "-E", "-o", path_join(folder, "source"));
+	if (job_run(&probe, NULL, &ignored) == 0)
+		source = job_read_output(path_join(folder, "source"));
+	tree_remove(AT_FDCWD, folder, &ignored);
+	return !source || names_device(source);
+}
