@@ -73,7 +73,7 @@ def describe(record: Any) -> dict[str, Any]:
 def main() -> int:
     try:
         records = asyncio.run(choose(json.loads(os.environ["CROSSBOX_SOLVE"])))
-    except Exception as error:  # rattler's exceptions have no common base
+    except Exception as error:  # noqa: BLE001 - rattler's have no common base
         print(error, file=sys.stderr)
         return 1
     print(json.dumps([describe(record) for record in records]))

@@ -111,6 +111,7 @@ int main()
 	return !*nvmlErrorString(NVML_ERROR_DRIVER_NOT_LOADED);
 }
 SOURCE
+	# shellcheck disable=SC2016 # the box's shell expands it
 	run -0 crossbox run -- sh -ec 'nvcc -arch=sm_80 -c parts.cu; nvcc -arch=sm_80 parts.o -lcuda -lnvidia-ml -o parts
 		cuobjdump -xelf all parts.o; nvdisasm parts*.cubin; LD_LIBRARY_PATH=$CUDA_HOME/lib64/stubs ./parts'
 	# shellcheck disable=SC2154 # run sets it

@@ -129,7 +129,8 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	int gate[2];
 	char byte = 0;
 
-	if (with_terminal && terminal_open(sandbox, &master, &slave, err) < 0)
+	if (with_terminal &&
+	    terminal_open(!sandbox->starts_in_background, &master, &slave, err) < 0)
 		return -1;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0 ||
 	    (init->command = fork()) < 0)

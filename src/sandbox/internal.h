@@ -219,10 +219,6 @@ void forwarded_signals(sigset_t *set);
 /* Whether a process of that session waits in a read of the terminal. */
 bool session_reads(pid_t session, int terminal);
 
-/* Makes the pair. It takes the settings of the terminal on standard input, unless we are in the
- * background: they are then those of another program, such as the shell's line editor. */
-int terminal_open(const struct sandbox *sandbox, int *master, int *slave, struct error *err);
-
 /* A call that changes a file without opening it for writing. Arguments count from 1; 0 is none. */
 struct attribute_call {
 	long number;

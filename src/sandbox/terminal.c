@@ -3,14 +3,18 @@
  *
  * A run that starts in the background gets one for its input alone. The caller's terminal then
  * goes on editing and echoing lines, until the command changes the settings of its own. */
-#include "sandbox/internal.h"
+#include "sandbox/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/file.h"
 
 static void copy_size(int master)
 {
@@ -20,7 +24,7 @@ static void copy_size(int master)
 		ioctl(master, TIOCSWINSZ, &size);
 }
 
-int terminal_open(const struct sandbox *sandbox, int *master, int *slave, struct error *err)
+int terminal_open(bool copies_settings, int *master, int *slave, struct error *err)
 {
 	struct termios settings;
 
@@ -28,7 +32,7 @@ int terminal_open(const struct sandbox *sandbox, int *master, int *slave, struct
 	if (*master < 0 || unlockpt(*master) < 0 ||
 	    (*slave = open(ptsname(*master), O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
 		return fail_errno(err, "cannot make a terminal");
-	if (!sandbox->starts_in_background && tcgetattr(STDIN_FILENO, &settings) == 0)
+	if (copies_settings && tcgetattr(STDIN_FILENO, &settings) == 0)
 		tcsetattr(*slave, TCSANOW, &settings);
 	copy_size(*master);
 	return 0;

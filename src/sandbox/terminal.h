@@ -6,8 +6,13 @@
 #include <stddef.h>
 #include <termios.h>
 
+#include "base/error.h"
+
 /* Whether standard input is our terminal, and another job has it. */
 bool in_background(void);
+
+/* Makes the pair. With `copies_settings`, it takes those of the terminal on standard input. */
+int terminal_open(bool copies_settings, int *master, int *slave, struct error *err);
 
 struct terminal {
 	int master; /* -1 while there is none */

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The manylinux boxes, and cibuildwheel through the engine.
 #   CROSSBOX_TEST_PYTHONS  cibuildwheel's selection; default: all that the example names
-# shellcheck disable=SC2016 # the box's shell expands these
+# shellcheck disable=SC2016,SC2028 # the box's shell and compiler read these
 load ../common
 
 OLD_LOADER=(/opt/glibc-2.28/lib64/ld-linux-aarch64.so.1 --library-path /opt/glibc-2.28/lib64:/opt/old)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The boxes of CUDA 12.6 to 12.9. NVIDIA's server is not asked: the default box's real programs are
 # packed as its archives are, and stand in for that release.
+# shellcheck disable=SC2016 # the box's shell expands these
 load ../common
 load ../toolkits
 load ../support/store-helpers

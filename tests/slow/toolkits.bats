@@ -91,7 +91,7 @@ SOURCE
 check_added_part() {
 	echo '#include <nvrtc.h>
 		#include <stdio.h>
-		int main(void) { int major, minor; nvrtcVersion(&major, &minor); printf("%d.%d\n", major, minor); }' >main.c
+		int main(void) { int major, minor; nvrtcVersion(&major, &minor); printf("%d.%d", major, minor); }' >main.c
 	same "$(crossbox run --with cuda:nvrtc -- sh -ec 'nvcc main.c -lnvrtc -o main; ./main')" "$1"
 }
 

@@ -55,13 +55,12 @@ static const char *expand(const char *text)
 
 struct list condarc_texts(const json_t *value)
 {
-	struct list texts = {0};
+	struct list written = json_texts(value), texts = {0};
 
 	if (json_is_string(value))
-		list_add(&texts, expand(format("%s", json_string_value(value))));
-	for (size_t i = 0; i < json_array_size(value); i++)
-		if (json_is_string(json_array_get(value, i)))
-			list_add(&texts, condarc_texts(json_array_get(value, i)).items[0]);
+		list_add(&written, format("%s", json_string_value(value)));
+	LIST_EACH (const char, text, &written)
+		list_add(&texts, expand(text));
 	return texts;
 }
 
