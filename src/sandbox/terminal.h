@@ -11,7 +11,8 @@
 /* Whether standard input is our terminal, and another job has it. */
 bool in_background(void);
 
-/* Makes the pair. With `copies_settings`, it takes those of the terminal on standard input. */
+/* Makes the pair. With `copies_settings`, it takes those of the terminal on standard input. In the
+ * background those are another program's, such as the shell's line editor. */
 int terminal_open(bool copies_settings, int *master, int *slave, struct error *err);
 
 struct terminal {

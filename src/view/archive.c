@@ -78,7 +78,7 @@ static void edit_members(struct work *work, int fd, Elf *archive)
 		for (Elf_Scn *section = NULL; (section = elf_nextscn(member, section));) {
 			if (!gelf_getshdr(section, &header))
 				continue;
-			if (header.sh_type == SHT_SYMTAB)
+			if (header.sh_type == SHT_SYMTAB && work->editor->change)
 				edit_table(work, member, section, &header);
 			if (work->editor->drops_debug_information)
 				exclude_if_for_debugging(work, member, section, header);

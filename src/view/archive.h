@@ -7,7 +7,7 @@
 #include "unpack/edit.h"
 
 struct symbol_editor {
-	/* Returns whether it has changed the symbol. */
+	/* Optional: returns whether it has changed the symbol. */
 	bool (*change)(GElf_Sym *symbol, const char *name, void *context);
 	/* Optional: whether the archive's index is to stop offering the name. */
 	bool (*is_withdrawn)(const char *name, void *context);

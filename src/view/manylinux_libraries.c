@@ -174,13 +174,22 @@ static int split_libstdcxx(const struct editor *tree, const struct policy *polic
 	return edit_text(tree, "libstdc++.so", "GROUP ( libstdc++.so.6 " NEWER_PART " )\n", err);
 }
 
-int manylinux_libraries(const struct editor *tree, const struct policy *policy, struct error *err)
+/* libgcc_s.so names libgcc.a already, whose symbols are hidden. Its debug information would bring
+ * the paths of its own build into each module. */
+static int split_libgcc(const struct editor *tree, const struct policy *policy, struct error *err)
 {
 	json_auto_t *offered = json_object();
 
-	/* libgcc_s.so names libgcc.a already, whose symbols are hidden. */
+	if (limit_library(tree, "libgcc_s.so.1", policy, offered, err) < 0)
+		return -1;
+	return archive_edit(tree, "libgcc.a", "libgcc.a",
+			    &(struct symbol_editor){.drops_debug_information = true}, err);
+}
+
+int manylinux_libraries(const struct editor *tree, const struct policy *policy, struct error *err)
+{
 	if (edit_exists(tree, "libgcc.a") && edit_exists(tree, "libgcc_s.so.1") &&
-	    limit_library(tree, "libgcc_s.so.1", policy, offered, err) < 0)
+	    split_libgcc(tree, policy, err) < 0)
 		return -1;
 	return edit_exists(tree, "libstdc++.a") ? split_libstdcxx(tree, policy, err) : 0;
 }

@@ -10,12 +10,13 @@ setup_file() {
 	mkdir -p "$BATS_FILE_TMPDIR"/{slow,differential}
 	cp -R "$BATS_TEST_DIRNAME/libstdcxx" "$BATS_FILE_TMPDIR/slow"
 	cp -R "$PROJECT/tests/differential/boxes" "$BATS_FILE_TMPDIR/differential"
-	export OLD_BOX=$BATS_FILE_TMPDIR/slow/libstdcxx/box.ini CROSSBOX_BOX=manylinux_2_28
+	export OLD_BOX=$BATS_FILE_TMPDIR/slow/libstdcxx/box.ini
 	crossbox pull manylinux_2_28 "$OLD_BOX"
 }
 
 setup() {
 	enter_work_folder
+	export CROSSBOX_BOX=manylinux_2_28
 }
 
 write_sources() {
