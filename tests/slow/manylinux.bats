@@ -50,7 +50,7 @@ write_sources() {
 	sed 's/omp parallel/omp target parallel/' plain.c >target.c
 	printf '%s\n' '#pragma omp declare target' 'int shared;' '#pragma omp end declare target' >declared.cc
 	crossbox verify -- sh -ec 'for name in plain target; do gcc -g -fopenmp $name.c -lm -o $name; ./$name; done
-		g++ -fopenmp -c declared.cc; gcc -g -fopenmp -c target.c; gcc target.o -lgomp -lm -o apart'
+		g++ -fopenmp -frandom-seed=1 -c declared.cc; gcc -g -fopenmp -frandom-seed=2 -c target.c; gcc target.o -lgomp -lm -o apart'
 	run -0 crossbox run --stats -- gcc -fopenmp -c plain.c
 	ran_as twin cc1 "$output"
 	fails ran_as qemu cc1 "$output"

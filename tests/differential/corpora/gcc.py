@@ -73,7 +73,7 @@ def make_case(top, name, rng, driver):
     else:
         words.append("-c" if action == "assemble" else rng.choice(["-S", "-c"]))
     # Without a seed, gcc marks these outputs with a random number or the time.
-    if re.search(r"-flto|coverage|-fprofile|-fcompare-debug", " ".join(words)):
+    if re.search(r"-flto|coverage|-fprofile|-fcompare-debug|-fopen(mp|acc)", " ".join(words)):
         words.append("-frandom-seed=1")
     statuses = (0, 1) if "dg-error" in text else (0,)
     return Case(name, shlex.join(words), tools, {file: text}, "gcc", statuses)
