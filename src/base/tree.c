@@ -181,7 +181,9 @@ int tree_copy_entry(const struct tree_entry *entry, int to, const char *path, st
 		result = mkfifoat(to, path, 0600);
 	else if (!S_ISDIR(mode))
 		return 0; /* sockets and devices mean nothing in a copy */
-	if (result < 0 || (!S_ISLNK(mode) && fchmodat(to, path, mode & 01777, 0) < 0) ||
+	/* The copy may lie where a build can put a link in its place. */
+	if (result < 0 ||
+	    (!S_ISLNK(mode) && fchmodat(to, path, mode & 01777, AT_SYMLINK_NOFOLLOW) < 0) ||
 	    utimensat(to, path, times, AT_SYMLINK_NOFOLLOW) < 0)
 		return fail_errno(err, "cannot copy %s", entry->path);
 	return 0;

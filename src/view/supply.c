@@ -9,6 +9,8 @@
 #include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/tree.h"
+#include "box/places.h"
 
 const char *supply_resolve(int root, const char *path)
 {
@@ -92,5 +94,33 @@ void supply_report_glibc(const struct box *box, const struct list *layers, int r
 			if (minor)
 				current = minor;
 		}
+	}
+}
+
+static bool offers_libraries(const struct unpacked_layer *layer, const struct arch *arch)
+{
+	struct list names =
+		tree_names(AT_FDCWD, format("%s/usr/lib/%s", layer->tree, arch->triplet));
+
+	LIST_EACH (const char, name, &names)
+		if (text_matches(name, "lib*.so"))
+			return true;
+	return false;
+}
+
+void supply_report_policy(const struct box *box, const struct list *layers)
+{
+	const char *policy = box_text(box, "policy");
+
+	LIST_EACH (const struct unpacked_layer, each, layers) {
+		const struct layer *layer = each->layer;
+		bool is_shipped = layer->file && path_below(layer->file, installed_data("boxes"));
+
+		if (policy && !is_shipped && !layer->is_private && equal(layer->source, "apt") &&
+		    offers_libraries(each, box->arch))
+			notice("%s: layer '%s' has Debian's libraries, which may need a newer glibc than %s has; "
+			       "programs then do not link with them, and wheels cannot bundle them\n"
+			       "take such a library from conda-forge, as conda:NAME, or build it in the box",
+			       layer_where(layer, NULL), layer->name, policy);
 	}
 }

@@ -10,3 +10,5 @@ const char *supply_resolve(int root, const char *path);
 struct list supply_layers(const struct list *layers, int root, const char *path);
 /* Says so if a layer replaces the target's glibc with another version. */
 void supply_report_glibc(const struct box *box, const struct list *layers, int root);
+/* Says so where a box with a manylinux policy is given Debian's libraries to link with. */
+void supply_report_policy(const struct box *box, const struct list *layers);

@@ -153,6 +153,7 @@ int twins_install(const struct box *box, const struct list *layers, const char *
 	if (box_check_compatible(box, &files, err) < 0)
 		return -1;
 	supply_report_glibc(box, layers, root);
+	supply_report_policy(box, layers);
 	if (install_tools(box, root, err) < 0 ||
 	    pairs_find(box, layers, root, &pairs, &losses, err) < 0)
 		return -1;

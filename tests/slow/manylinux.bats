@@ -98,6 +98,16 @@ print(sysconfig.get_config_vars("CC", "CXX", "CFLAGS", "LDFLAGS", "LDSHARED"))'
 	done
 }
 
+@test "a library from conda-forge can be bundled, and one from Debian is warned of" {
+	echo '#include <yaml.h>
+		int main(void) { return !*yaml_get_version_string(); }' >main.c
+	run -0 crossbox run --with conda:yaml -- sh -ec 'gcc main.c -lyaml -o main; ./main; cp -L /usr/local/lib/libyaml-0.so.2 .'
+	lacks "$output" 'newer glibc'
+	passes_audit ok main libyaml-0.so.2
+	run -0 crossbox pull --check --with libyaml-dev
+	contains "$output" 'may need a newer glibc than manylinux_2_28'
+}
+
 @test "a toolkit that rejects the box's gcc is refused, with a box that would work" {
 	mkdir -p toolkit/include
 	echo '#define CUDA_VERSION 12060' >toolkit/include/cuda.h
