@@ -82,7 +82,7 @@ write_sources() {
 
 @test "libstdc++'s own tests pass as the box links them" {
 	cp "$BATS_TEST_DIRNAME/libstdcxx/compare" .
-	run -0 crossbox run --box "$OLD_BOX" --timeout 3000 --pids 256 -- ./compare 150
+	run -0 --separate-stderr crossbox run --box "$OLD_BOX" --timeout 3000 --pids 256 -- ./compare 150
 	same "$(grep -v ' passes$' <<<"$output")" '150 compared, 0 failed'
 }
 
