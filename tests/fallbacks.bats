@@ -60,8 +60,9 @@ tmp_is_empty() {
 	best=$(crossbox run -- true 2>&1)
 	for ((most = 4; most < 40; most++)); do
 		run bash -c 'ulimit -n $0; exec crossbox run --exec=trace -- true' $most
-		((status == 0)) && break
-		lacks "${output#"$best"}" warning
+		# Where changes go to disk, removing them takes a descriptor for each level of folders.
+		((status == 0)) && [[ $output != *'is left behind'* ]] && break
+		lacks "$(grep -v 'is left behind: .*Too many open files' <<<"${output#"$best"}")" warning
 		failures=$((failures + 1))
 	done
 	same "$status $output" "0 $best"

@@ -86,7 +86,13 @@ write_generator() {
 	run -0 crossbox run --uid 1000 --ro-bind "$PROJECT" "$PROJECT" --ro-bind "$BUILD" "$BUILD" \
 		--ro-bind "$CROSSBOX_STORE" "$CROSSBOX_STORE" --env CROSSBOX_STORE -- \
 		"$BUILD/crossbox" run --hostname inner -- uname -nm
-	same "$output" "inner aarch64"
+	if has_private_binfmt; then
+		same "$output" "inner aarch64"
+	else
+		# The outer run is traced, and a process has one tracer.
+		contains "${lines[0]}" 'warning: no ptrace'
+		same "${lines[*]:1}" "inner aarch64"
+	fi
 }
 
 @test "gdb stops at a breakpoint in a program that make started" {
