@@ -173,6 +173,9 @@ publish() {
 	contains "$stderr" 'Copying blob'
 	contains "$stderr" "all programs of $REGISTRY/base:1 are emulated"
 	same "$(requests "$(sha256 base.tar.gz)")" 1
+	IMAGE_CONFIG='{"Cmd": ["/opt/show", "moved"], "Env": ["A=new"]}' publish base:1 base.tar.gz
+	same "$(in_engine 'docker run $REGISTRY/base:1; docker pull $REGISTRY/base:1 >&2; docker run $REGISTRY/base:1')" \
+		$'image /opt entry usual\nnew / moved'
 	stop_server
 	in_engine 'docker run $REGISTRY/base:1; docker rmi $REGISTRY/base:1 $REGISTRY/more:1'
 	refused 'no such image' in_engine 'docker run --pull=never $REGISTRY/base:1'

@@ -68,17 +68,23 @@ static bool is_real(const struct image *image)
 	return !after_prefix(image->name, OWN_PREFIX);
 }
 
-static int write_box(const struct image *image, const char *more, struct error *err)
+/* `from` and `more` are lines of a box file, or "". */
+static int write_box_file(const char *file, const struct image *image, const char *from,
+			  const char *more, struct error *err)
 {
 	const char *text =
-		format("[box]\nformat = 1\nfrom = emulator\narch = %s\n"
-		       "description = the image %s\n\n"
+		format("[box]\nformat = 1\n%sarch = %s\ndescription = the image %s\n\n"
 		       "[layer image]\nsource = oci\nimage = %s\nconfig = " CONFIG_PLACE "\n%s",
-		       image->arch->name, image->name, image->name, more);
+		       from, image->arch->name, image->name, image->name, more);
 
-	if (file_replace(image->box, text, strlen(text), 0644) < 0)
-		return fail_errno(err, "cannot write %s", image->box);
+	if (file_replace(file, text, strlen(text), 0644) < 0)
+		return fail_errno(err, "cannot write %s", file);
 	return 0;
+}
+
+static int write_box(const struct image *image, const char *more, struct error *err)
+{
+	return write_box_file(image->box, image, "from = emulator\n", more, err);
 }
 
 /* Without the engine's --with and --layer, which the container's own run adds. */
@@ -132,16 +138,23 @@ static const char *twin_layers(const char *version, const char *folder)
 		source, folder);
 }
 
+/* Asks the registry again, and not qemu's mirror: the image is locked alone, and without its lock
+ * the box takes each layer as the store last resolved it. */
 static int renew_lock(const struct image *image, struct error *err)
 {
+	const char *folder = path_folder(image->box), *alone = path_join(folder, "alone.ini");
 	struct process helper = {0};
 
-	LIST_ADD(&helper.argv, installed_program(HELPER_PROGRAM), "lock", "--box", image->box);
+	if (write_box_file(alone, image, "", "", err) < 0)
+		return -1;
+	LIST_ADD(&helper.argv, installed_program(HELPER_PROGRAM), "lock", "--box", alone);
 
 	int status = process_run(&helper, err);
 
 	if (status > 0)
 		*err = (struct error){.status = status}; /* the helper has said why */
+	if (status == 0)
+		unlink(path_join(folder, "box.lock"));
 	return status ? -1 : 0;
 }
 
