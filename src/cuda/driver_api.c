@@ -46,20 +46,6 @@ static void scan_renamings(const char *at, struct list *names)
 	}
 }
 
-/* PFN_cuProfilerStart_v4000. The runtime's wheel has these types also for the functions whose own
- * header comes in another. */
-static void scan_pointer_types(const char *at, struct list *names)
-{
-	while ((at = strstr(at, "*PFN_"))) {
-		at += strlen("*PFN_");
-
-		const char *version = memmem(at, name_length(at), "_v", strlen("_v"));
-
-		if (version)
-			list_add(names, text_copy(at, (size_t)(version - at)));
-	}
-}
-
 void driver_api_scan(const char *header, struct list *names)
 {
 	TABLE_EACH (form, forms)
@@ -68,7 +54,6 @@ void driver_api_scan(const char *header, struct list *names)
 			add_name(at, form->suffix, names);
 		}
 	scan_renamings(header, names);
-	scan_pointer_types(header, names);
 }
 
 void nvml_api_scan(const char *header, struct list *names)

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#define DRIVER_HEADERS "cuda.h|cudaGL.h|cudaEGL.h|cudaVDPAU.h|cudaProfiler.h|cuda*Typedefs.h"
+#define DRIVER_HEADERS "cuda.h|cudaGL.h|cudaEGL.h|cudaVDPAU.h|cudaProfiler.h"
 
 /* NVIDIA's names below targets/. CMake's FindCUDA knows only the second. */
 static const struct target {

@@ -8,38 +8,38 @@
 #define DESCRIBER "nvmlErrorString"
 #define DESCRIPTION "Driver Not Loaded"
 
+/* A released lock goes on giving the same bytes of the driver's stub. */
 static const struct library {
 	const char *soname;
-	unsigned char status;
-} libraries[] = {[STUB_DRIVER] = {"libcuda.so.1", 34}, [STUB_NVML] = {"libnvidia-ml.so.1", 9}};
+	size_t text_size;
+} libraries[] = {[STUB_DRIVER] = {"libcuda.so.1", 8}, [STUB_NVML] = {"libnvidia-ml.so.1", 40}};
 
-enum { PAGE = 0x10000, SEGMENT_COUNT = 4, DYNAMIC_COUNT = 7, CODE_SIZE = 8, TEXT_SIZE = 40 };
+enum { PAGE = 0x10000, SEGMENT_COUNT = 4, DYNAMIC_COUNT = 7, CODE_SIZE = 8 };
 enum section { NONE, HASH, DYNSYM, DYNSTR, TEXT, DYNAMIC, SHSTRTAB, SECTION_COUNT };
 
-/* `code` returns the byte at `status_at`, and `describer` the address of what follows it. */
+/* `code` returns 34 for the driver and 9 for NVML, and `describer` the address that follows it. */
 static const struct machine {
 	uint16_t elf_machine;
 	uint32_t flags;
-	size_t status_at;
-	unsigned char code[CODE_SIZE], describer[CODE_SIZE];
+	unsigned char code[COUNT_OF(libraries)][CODE_SIZE], describer[CODE_SIZE];
 } machines[] = {
-	/* ldr w0, . + 36; ret, and adr x0, . + 8; ret */
+	/* mov w0, #N; ret, and adr x0, . + 8; ret */
 	{EM_AARCH64,
 	 0,
-	 36,
-	 {0x20, 0x01, 0x00, 0x18, 0xc0, 0x03, 0x5f, 0xd6},
+	 {{0x40, 0x04, 0x80, 0x52, 0xc0, 0x03, 0x5f, 0xd6},
+	  {0x20, 0x01, 0x80, 0x52, 0xc0, 0x03, 0x5f, 0xd6}},
 	 {0x40, 0x00, 0x00, 0x10, 0xc0, 0x03, 0x5f, 0xd6}},
-	/* mov $STATUS, %eax; ret, and lea 1(%rip), %rax; ret */
+	/* mov $N, %eax; ret, and lea 1(%rip), %rax; ret */
 	{EM_X86_64,
 	 0,
-	 1,
-	 {0xb8, 0x00, 0x00, 0x00, 0x00, 0xc3, 0xcc, 0xcc},
+	 {{0xb8, 0x22, 0x00, 0x00, 0x00, 0xc3, 0xcc, 0xcc},
+	  {0xb8, 0x09, 0x00, 0x00, 0x00, 0xc3, 0xcc, 0xcc}},
 	 {0x48, 0x8d, 0x05, 0x01, 0x00, 0x00, 0x00, 0xc3}},
-	/* li r3, STATUS; blr, and li r3, 0; blr */
+	/* li r3, N; blr, and li r3, 0; blr */
 	{EM_PPC64,
 	 2,
-	 0,
-	 {0x00, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e},
+	 {{0x22, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e},
+	  {0x09, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e}},
 	 {0x00, 0x00, 0x60, 0x38, 0x20, 0x00, 0x80, 0x4e}},
 };
 
@@ -81,14 +81,15 @@ static struct list sorted_set(const struct list *names)
 }
 
 /* Sets every section's place, and returns the file's size. */
-static size_t place_sections(Elf64_Shdr *sections, const char *soname, const struct list *names)
+static size_t place_sections(Elf64_Shdr *sections, const struct library *library,
+			     const struct list *names)
 {
 	size_t symbols = names->count + 1, offset = sizeof(struct stub_file);
 	size_t sizes[SECTION_COUNT] = {
 		[HASH] = (2 + 2 * symbols) * sizeof(uint32_t),
 		[DYNSYM] = symbols * sizeof(Elf64_Sym),
-		[DYNSTR] = 1 + strlen(soname) + 1,
-		[TEXT] = TEXT_SIZE,
+		[DYNSTR] = 1 + strlen(library->soname) + 1,
+		[TEXT] = library->text_size,
 		[DYNAMIC] = DYNAMIC_COUNT * sizeof(Elf64_Dyn),
 	};
 
@@ -212,12 +213,12 @@ static void write_section_names(struct stub_file *file)
 	}
 }
 
-static void write_code(unsigned char *text, const struct machine *machine, unsigned char status)
+static void write_code(unsigned char *text, const struct machine *machine, enum stub_kind kind)
 {
-	unsigned char *end = mempcpy(text, machine->code, CODE_SIZE);
-
-	memcpy(mempcpy(end, machine->describer, CODE_SIZE), DESCRIPTION, sizeof(DESCRIPTION));
-	text[machine->status_at] = status;
+	text = mempcpy(text, machine->code[kind], CODE_SIZE);
+	if (kind == STUB_NVML)
+		memcpy(mempcpy(text, machine->describer, CODE_SIZE), DESCRIPTION,
+		       sizeof(DESCRIPTION));
 }
 
 const void *stub_build(enum stub_kind kind, const struct arch *arch, const struct list *names,
@@ -230,7 +231,7 @@ const void *stub_build(enum stub_kind kind, const struct arch *arch, const struc
 		struct list set = sorted_set(names);
 		struct stub_file head = {0};
 
-		*size = place_sections(head.sections, libraries[kind].soname, &set);
+		*size = place_sections(head.sections, &libraries[kind], &set);
 
 		struct stub_file *file = memcpy(allocate(*size), &head, sizeof(head));
 
@@ -239,7 +240,7 @@ const void *stub_build(enum stub_kind kind, const struct arch *arch, const struc
 		write_symbols(file, libraries[kind].soname, &set);
 		write_dynamic(file);
 		write_section_names(file);
-		write_code(content(file, TEXT), machine, libraries[kind].status);
+		write_code(content(file, TEXT), machine, kind);
 		return file;
 	}
 	return NULL;
