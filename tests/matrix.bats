@@ -139,7 +139,7 @@ nothing_is_left() {
 
 @test "bad arguments are refused before any job starts" {
 	refused "lacks its boxes" crossbox matrix -- true
-	refused "did you mean 'cuda13.0'" both --box cuda13.1 -- true
+	refused "did you mean 'cuda13.0'" both --box cdua13.0 -- true
 	refused "one box at a time" both --persist state -- true
 	[[ ! -e $LOGS ]]
 	refused "--scratch" both --scratch missing -- true

@@ -65,7 +65,7 @@ setup() {
 }
 
 @test "unknown boxes and options, and broken box files, are refused" {
-	refused "did you mean 'cuda13.0'" crossbox pull cuda13.1x
+	refused "did you mean 'cuda13.0'" crossbox pull cudda13.0
 	refused "did you mean '--check'" crossbox pull --chek
 	refused 'one at a time' crossbox lock --box a b
 	layer_box tar 'pth = a.tar.gz'
