@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/status.h"
@@ -26,6 +27,17 @@ void *allocate(size_t size)
 	block->next = blocks;
 	blocks = block;
 	return block + 1;
+}
+
+void memory_prepare(size_t size)
+{
+	enum { POPULATE_WRITE = 23, PAGE = 4096 };
+	char *room = malloc(size);
+
+	/* Kernels before 5.14 refuse, and the pages then come one by one. */
+	if (room)
+		madvise(room - (uintptr_t)room % PAGE, size, POPULATE_WRITE);
+	free(room);
 }
 
 void memory_release(void)

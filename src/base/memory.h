@@ -12,6 +12,9 @@
 void *allocate(size_t size) __attribute__((returns_nonnull));
 #define NEW(type) ((type *)allocate(sizeof(type)))
 
+/* Has the kernel supply the next pages of the heap in one call, not at a fault each. */
+void memory_prepare(size_t size);
+
 /* Frees all that was ever allocated. For fuzzers and unit tests. */
 void memory_release(void);
 

@@ -110,7 +110,7 @@ static int prepare(struct init *init, struct error *err)
 	return privileges_drop(sandbox, err);
 }
 
-static int wait_for_runner(struct init *init)
+static int wait_for_runner(struct init *init, struct error *err)
 {
 	struct message message;
 
@@ -118,7 +118,9 @@ static int wait_for_runner(struct init *init)
 		return 0;
 	init->is_ready = true;
 	message_send(init->sandbox->channel, MESSAGE_READY, 0, -1, NULL);
-	return message_receive(init->sandbox->channel, &message) ? 0 : -1;
+	if (!message_receive(init->sandbox->channel, &message))
+		return fail(err, "the runner has gone");
+	return 0;
 }
 
 /* The child is held at `gate` until it is traced and the runner has had its say. */
@@ -147,6 +149,9 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	}
 	if (!with_terminal && !sandbox->plan->shares_session)
 		setpgid(init->command, init->command);
+	/* With no tracer that could yet be refused, the runner wakes while the child starts. */
+	if (!is_traced(sandbox) && wait_for_runner(init, err) < 0)
+		return -1;
 	/* Its byte says that it can be traced. It is taken in any case: closing a socket with
 	 * unread data resets the connection, and the child's read would then fail with ECONNRESET.
 	 */
@@ -154,8 +159,8 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 		return fail(err, "the command's process was killed before it started\ntry again");
 	if (is_traced(sandbox) && tracer_attach(init->command, err) < 0)
 		return refuse(sandbox, FEATURE_PTRACE, err);
-	if (wait_for_runner(init) < 0)
-		return fail(err, "the runner has gone");
+	if (wait_for_runner(init, err) < 0)
+		return -1;
 	if (with_terminal)
 		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master, NULL);
 	return fd_write(own_end, &byte, 1);

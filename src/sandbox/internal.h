@@ -143,6 +143,8 @@ int landlock_version(void);
 int mount_new(int root, const char *guest, const char *type, unsigned long flags,
 	      const char *options);
 int mount_bind(int root, const char *guest, const char *host, bool read_only);
+/* Quicker than mount_bind, for a new tmpfs of our own, where no link can lie. */
+int mount_device(int folder, const char *host, bool read_only);
 /* `scratch` is a folder of ours on a tmpfs, for changes that are thrown away. */
 int mount_overlay(int root, const struct mount *overlay, int scratch);
 /* Shows `host` in `root` read-only, without an overlay. Folders on the way to one of `places`

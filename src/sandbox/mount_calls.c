@@ -104,6 +104,16 @@ int mount_bind(int root, const char *guest, const char *host, bool read_only)
 	return read_only ? mount_make_read_only(root, guest) : 0;
 }
 
+int mount_device(int folder, const char *host, bool read_only)
+{
+	const char *name = path_base(host);
+
+	if (mknodat(folder, name, S_IFREG | 0644, 0) < 0 ||
+	    mount(host, path_join(fd_path(folder), name), NULL, MS_BIND, NULL) < 0)
+		return -1;
+	return read_only ? mount_make_read_only(folder, name) : 0;
+}
+
 /* Opens the folder, and leaves it open until `opened` is closed. */
 static const char *hold(struct list *opened, const char *path)
 {

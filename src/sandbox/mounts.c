@@ -221,7 +221,7 @@ static int mount_devices(const struct new_root *root, struct error *err)
 	 */
 	TABLE_EACH (device, devices)
 		if (path_exists(*device) &&
-		    mount_bind(dev, path_base(*device), *device, root->sandbox->host_uid == 0) < 0)
+		    mount_device(dev, *device, root->sandbox->host_uid == 0) < 0)
 			return fail_errno(err, "cannot mount %s", *device);
 	TABLE_EACH (link, links)
 		if (symlinkat((*link)[1], dev, (*link)[0]) < 0)
