@@ -10,6 +10,11 @@ setup() {
 	mkdir "$TMPDIR"
 }
 
+# A scratch folder that is left behind holds the overlay's own, of mode 0.
+teardown() {
+	chmod -R u+rwX "$TMPDIR"
+}
+
 # limited KIND COUNT COMMAND...: in a user namespace of our own that allows so many namespaces.
 limited() {
 	unshare -Ur sh -ec 'echo "$2" >"/proc/sys/user/max_$1_namespaces"; shift 2; exec "$@"' - "$@"
