@@ -12,6 +12,12 @@ enter_work_folder() {
 	cd "$BATS_TEST_TMPDIR/work" || return
 }
 
+# For a teardown: bats cannot remove a store's read-only folders, or an overlay's own of mode 0.
+# Files are left alone, since they may be hard links into a store.
+make_removable() {
+	find "$BATS_TEST_TMPDIR" -type d ! -perm -700 -exec chmod u+rwx {} \;
+}
+
 # Emulated batches are traced. A suite whose runs are short calls this, so that they choose their
 # own mode: that is the private binfmt_misc, where the kernel has one.
 export CROSSBOX_EXEC=trace

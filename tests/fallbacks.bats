@@ -10,9 +10,8 @@ setup() {
 	mkdir "$TMPDIR"
 }
 
-# A scratch folder that is left behind holds the overlay's own, of mode 0.
 teardown() {
-	chmod -R u+rwX "$TMPDIR"
+	make_removable
 }
 
 # limited KIND COUNT COMMAND...: in a user namespace of our own that allows so many namespaces.

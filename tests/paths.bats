@@ -27,7 +27,7 @@ use_store() {
 }
 
 teardown() {
-	find "$BATS_TEST_TMPDIR" -type d ! -perm -200 -exec chmod u+w {} +
+	make_removable
 }
 
 # build_and_run [OPTION...]

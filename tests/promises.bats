@@ -38,7 +38,7 @@ setup() {
 }
 
 teardown() {
-	find "$BATS_TEST_TMPDIR" -type d ! -perm -700 -exec chmod u+rwx {} \;
+	make_removable
 }
 
 # Prints each option of the help text on standard input, once for each choice, with values that fit.

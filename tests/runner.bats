@@ -9,7 +9,7 @@ setup() {
 }
 
 teardown() {
-	chmod -R u+rwx "$BATS_TEST_TMPDIR"
+	make_removable
 }
 
 is_free() {

@@ -107,10 +107,6 @@ static int dispatch(char **argv, struct error *err)
 
 int main(int argc, char **argv)
 {
-	enum { USUAL_HEAP = 120 << 10 };
-
-	memory_prepare(USUAL_HEAP);
-
 	struct error err = {0};
 	int status = argc > 0 ? dispatch(argv, &err) : fail(&err, "no arguments at all");
 

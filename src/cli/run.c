@@ -16,9 +16,11 @@ static const struct option_row failure_options[] = {
 #ifndef BUILDING_HELPER
 static int run(struct arguments *arguments, struct error *err)
 {
+	enum { USUAL_HEAP = 112 << 10 };
 	const struct run_arguments *own = (void *)arguments;
 	struct launch launch;
 
+	memory_prepare(USUAL_HEAP);
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
 	launch.plan.argv = arguments->operands;

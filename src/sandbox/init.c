@@ -110,6 +110,7 @@ static int prepare(struct init *init, struct error *err)
 	return privileges_drop(sandbox, err);
 }
 
+/* Only before the first command: the shell after a failure starts at once. */
 static int wait_for_runner(struct init *init, struct error *err)
 {
 	struct message message;
@@ -157,10 +158,12 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	 */
 	if (read(own_end, &byte, 1) != 1)
 		return fail(err, "the command's process was killed before it started\ntry again");
-	if (is_traced(sandbox) && tracer_attach(init->command, err) < 0)
-		return refuse(sandbox, FEATURE_PTRACE, err);
-	if (wait_for_runner(init, err) < 0)
-		return -1;
+	if (is_traced(sandbox)) {
+		if (tracer_attach(init->command, err) < 0)
+			return refuse(sandbox, FEATURE_PTRACE, err);
+		if (wait_for_runner(init, err) < 0)
+			return -1;
+	}
 	if (with_terminal)
 		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master, NULL);
 	return fd_write(own_end, &byte, 1);

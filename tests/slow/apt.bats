@@ -2,7 +2,7 @@
 load ../common
 
 teardown() {
-	chmod -R u+rwx "$BATS_TEST_TMPDIR"
+	make_removable
 }
 
 @test "apt-get installs under --uid 0 --net, also in a root without crossbox's settings for it" {

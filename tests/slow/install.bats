@@ -88,7 +88,7 @@ make_bare_root() {
 }
 
 teardown() {
-	chmod -R u+rwX "$BATS_TEST_TMPDIR"
+	make_removable
 }
 
 @test "with only BusyBox and certificates, the tarball pulls the default box and compiles the example" {
