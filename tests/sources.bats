@@ -64,12 +64,27 @@ make_toolkit_index() {
 	layer_box wheel 'packages = cuda-toolkit[cc, blas]==13.0.*' "mirror = $URL/simple" 'depends = no'
 	pull
 	same "$(pinned)" 'blas=13.0.2 cc=13.0.2 cuda-toolkit=13.0.2 link=13.0.2'
+	layer_box wheel 'packages = cuda-toolkit[cc] cuda-toolkit[blas] cuda-toolkit==13.0.1' "mirror = $URL/simple" 'depends = no'
+	pull
+	same "$(pinned)" 'blas=13.0.1 cc=13.0.1 cuda-toolkit=13.0.1 link=13.0.1'
+	layer_box wheel 'packages = cuda-toolkit[cc, blas]==13.0.*' "mirror = $URL/simple" 'depends = no'
 	sed -i 's/blas/fft/' crossbox.ini
 	refused $'has no extra \'fft\'\n  it has: cc, blas' crossbox pull
 	sed -i '/depends/d' crossbox.ini
 	refused "has no extra 'fft'" crossbox pull
 	sed -i 's/13\.0/13.9/' crossbox.ini
 	refused 'there are 13.0, 13.1' crossbox pull
+}
+
+@test "wheel: where an extra names a withdrawn wheel, an earlier version is taken, and that is said" {
+	make_toolkit_index
+	sed -i 's/>cc-13.0.2/ data-yanked="broken"&/' "$WWW/simple/cc/index.html"
+	layer_box wheel 'packages = cuda-toolkit[cc]==13.0.*' "mirror = $URL/simple" 'depends = no'
+	run -0 crossbox pull
+	contains "$output" 'an earlier version than cuda-toolkit==13.0.2'
+	same "$(pinned)" 'cc=13.0.1 cuda-toolkit=13.0.1'
+	sed -i 's/13\.0\.\*/13.0.2/' crossbox.ini
+	refused 'No matching distribution found for cc==13.0.2' crossbox pull
 }
 
 @test "wheel: a layer that follows another takes its versions, unless it names its own" {

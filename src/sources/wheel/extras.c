@@ -20,6 +20,30 @@ static bool has_name(const struct list *names, const char *wanted)
 	return false;
 }
 
+void extras_note_requested(json_t *item, const struct list *requirements)
+{
+	const char *name = json_string_value(metadata(item, "name"));
+	json_t *requested = json_array();
+
+	LIST_EACH (const char, requirement, requirements) {
+		const char *rest = requirement + strlen(requirement_name(requirement));
+
+		rest += strspn(rest, " ");
+		if (*rest != '[' || !name ||
+		    !equal(package_plain_name(name),
+			   package_plain_name(requirement_name(requirement))))
+			continue;
+
+		struct list extras = text_split(text_copy(rest, strcspn(rest, "]")), "[, ");
+
+		LIST_EACH (const char, extra, &extras)
+			json_array_append_new(requested, json_string(extra));
+	}
+	if (json_array_size(requested) > json_array_size(json_object_get(item, "requested_extras")))
+		json_object_set(item, "requested_extras", requested);
+	json_decref(requested);
+}
+
 int extras_check(const struct task *task, const json_t *item, struct error *err)
 {
 	struct list wanted = json_texts(json_object_get(item, "requested_extras"));

@@ -28,8 +28,12 @@ static int pin_wheel(struct task *task, const json_t *item, struct error *err)
 	return download_pinned(task, task->pin.files.items[task->pin.files.count - 1], err);
 }
 
-/* Adds to `more` what the wheels' extras name. */
-static int pin_all(struct task *task, const struct list *requirements, struct list *more,
+struct extras {
+	struct list requirements;
+	struct list owners; /* NAME==VERSION of each wheel that names some */
+};
+
+static int pin_all(struct task *task, const struct list *requirements, struct extras *more,
 		   struct error *err)
 {
 	struct list named = {0};
@@ -47,11 +51,18 @@ static int pin_all(struct task *task, const struct list *requirements, struct li
 	LIST_EACH (const char, requirement, requirements)
 		list_add(&named, requirement_name(requirement));
 	for (size_t i = 0; i < json_array_size(items); i++) {
-		const json_t *item = json_array_get(items, i);
+		json_t *item = json_array_get(items, i);
 
+		extras_note_requested(item, requirements);
 		if (extras_check(task, item, err) < 0 || pin_wheel(task, item, err) < 0)
 			return -1;
-		extras_add_requirements(item, &named, more);
+
+		const struct pinned_file *file = task->pin.files.items[task->pin.files.count - 1];
+		size_t before = more->requirements.count;
+
+		extras_add_requirements(item, &named, &more->requirements);
+		if (more->requirements.count > before)
+			list_add(&more->owners, format("%s==%s", file->package, file->version));
 	}
 	return 0;
 }
@@ -65,17 +76,52 @@ static const char *as_followed(const struct task *task, const char *requirement)
 	return format("%s==%s", requirement, file->version);
 }
 
+/* pip's --no-deps leaves out the extras too. Sets `incomplete` if only they fail. */
+static int pin_with_extras(struct task *task, const struct list *requirements,
+			   struct list *incomplete, struct error *err)
+{
+	struct extras more = {0};
+
+	task->pin.files = *incomplete = (struct list){0};
+	if (pin_all(task, requirements, &more, err) < 0)
+		return -1;
+	if (!more.requirements.count || layer_flag(task->layer, "depends", true) ||
+	    pin_all(task, &more.requirements, &(struct extras){0}, err) == 0)
+		return 0;
+	*incomplete = more.owners;
+	return -1;
+}
+
+/* An extra may name a wheel that was withdrawn, or that a mirror lacks as yet. With dependencies,
+ * pip itself then goes back to an earlier version of what has the extra. */
+static int pin_earlier(struct task *task, struct list *requirements, struct list incomplete)
+{
+	enum { MOST_TRIES = 3 };
+	struct list passed = {0};
+	struct error ignored;
+
+	for (int tries = 0; tries < MOST_TRIES && incomplete.count; tries++) {
+		list_append(&passed, &incomplete);
+		LIST_EACH (const char, owner, &incomplete)
+			list_add(requirements, text_replace(owner, "==", "!="));
+		if (pin_with_extras(task, requirements, &incomplete, &ignored) == 0) {
+			notice("layer '%s' takes an earlier version than %s, whose extras cannot all be had\n"
+			       "`crossbox lock` tries that again",
+			       task->layer->name, text_join(&passed, " and "));
+			return 0;
+		}
+	}
+	return -1;
+}
+
 static int resolve(struct task *task, struct error *err)
 {
-	struct list words = layer_words(task->layer, "packages"), requirements = {0}, more = {0};
+	struct list words = layer_words(task->layer, "packages"), requirements = {0}, incomplete;
 
 	LIST_EACH (const char, word, &words)
 		list_add(&requirements, as_followed(task, word));
-	if (pin_all(task, &requirements, &more, err) < 0)
-		return -1;
-	/* pip's --no-deps leaves out the extras too. */
-	if (more.count && !layer_flag(task->layer, "depends", true) &&
-	    pin_all(task, &more, &(struct list){0}, err) < 0)
+	if (pin_with_extras(task, &requirements, &incomplete, err) < 0 &&
+	    pin_earlier(task, &requirements, incomplete) < 0)
 		return -1;
 	task_sort_files(task);
 	return 0;
