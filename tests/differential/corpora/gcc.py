@@ -50,6 +50,9 @@ def make_case(top, name, rng, driver):
     is_heavy = len(text) > LARGE or HEAVY_HEADER.search(text)
     if not applies(selector) or "dg-additional-sources" in text:
         return None
+    # These list variables by their addresses in the compiler, which change from run to run.
+    if re.search(r"-g[cb]tf", text):
+        return None
     if is_heavy and rng.random() > SHARE_OF_HEAVY:
         return None
 
