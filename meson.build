@@ -30,7 +30,7 @@ dispatcher = custom_target('crossbox-dispatch',
 
 libraries = []
 foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
-                        'machine': [machine_sources, machine_link]}
+                        'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link]}
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],
     output: 'crossbox-' + name + '.so',
@@ -41,8 +41,16 @@ foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sourc
   )
 endforeach
 
+cacher = executable('crossbox-cacher', cacher_sources, base_portable,
+  include_directories: includes,
+  dependencies: [dependency('nettle', static: true), dependency('libzstd', static: true)],
+  link_args: ['-static', '-s'],
+  install: true,
+  install_dir: libexec,
+)
+
 build_id = custom_target('build_id.h',
-  input: [dispatcher, libraries],
+  input: [dispatcher, cacher, libraries],
   output: 'build_id.h',
   command: [find_program('scripts/build-id'), '@INPUT@'],
   build_always_stale: true,

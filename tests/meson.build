@@ -10,7 +10,7 @@ sanitized_args = sanitizers + ['-O1', '-fno-omit-frame-pointer']
 if get_option('fuzzers')
   sanitized_args += '-fsanitize=fuzzer-no-link'
 endif
-sanitized_deps = helper_deps + [seccomp, dependency('libcap')]
+sanitized_deps = helper_deps + [seccomp, dependency('libcap'), dependency('libzstd')]
 sanitized = declare_dependency(
   link_with: static_library('sanitized', sources, build_id,
     include_directories: includes,

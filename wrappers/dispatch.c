@@ -15,6 +15,10 @@ const char *run_note_text(enum run_note note)
 		"set detect_leaks=0, and look for leaks in a native build",
 		"note: a limit on memory was not set, because qemu itself needs more\n"
 		"raise it to 1 GiB or more, or use --memory",
+		"note: --cache kept nothing, because this machine refuses seccomp filters\n"
+		"allow them, or use ccache",
+		"note: --cache could not keep some results\n"
+		"check that its folder can be written, and that its disk has room",
 	};
 
 	return texts[note];

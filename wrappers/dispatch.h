@@ -27,6 +27,11 @@
 #define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
 #define MACHINE_LIBRARY "crossbox-machine.so"
 #define TOOLS_MACHINE TOOLS_FOLDER "/" MACHINE_LIBRARY
+/* See wrappers/cache. The observer has a link beside each of the shim's. */
+#define OBSERVER_LIBRARY "crossbox-observer.so"
+#define TOOLS_OBSERVER TOOLS_FOLDER "/" OBSERVER_LIBRARY
+#define CACHER_PROGRAM "crossbox-cacher"
+#define TOOLS_CACHER TOOLS_FOLDER "/cacher"
 
 /* In wrap mode the program NAME is a link to the dispatcher, and this is the real one. */
 #define WRAPPED_NAME ".%s.wrapped"
@@ -37,8 +42,21 @@
 #define RUN_STATS "stats"  /* lines of: wall microseconds, own processor microseconds, how, name */
 #define RUN_NOTE "note-%d" /* an empty file for each enum run_note that applies */
 
-/* What qemu could not do as an Arm machine would. */
-enum run_note { NOTE_LEAKS_SKIPPED, NOTE_LEAKS_WANTED, NOTE_MEMORY_LIMIT, NOTE_COUNT };
+/* In place of how, for a step under --cache. The name of one that was not kept ends in the reason.
+ */
+#define STATS_REPLAYED "cache"
+#define STATS_KEPT "kept"
+#define STATS_UNKEPT "unkept"
+
+/* What a run could not do as it was asked to, or as an Arm machine would. */
+enum run_note {
+	NOTE_LEAKS_SKIPPED,
+	NOTE_LEAKS_WANTED,
+	NOTE_MEMORY_LIMIT,
+	NOTE_CACHE_REFUSED,
+	NOTE_CACHE_UNWRITABLE,
+	NOTE_COUNT
+};
 const char *run_note_text(enum run_note note);
 
 /* In the debug folder: the stopped program, and the socket where qemu waits for gdb. */
@@ -52,6 +70,8 @@ struct run_settings {
 	char strace[256], strace_folder[PATH_MAX];
 	char sysroot[256];    /* for a root that is not the box's: in place of the table's */
 	char untwinned[4096]; /* patterns for text_matches; verify narrows down a twin with it */
+	uint64_t cache_size;
+	char cache[PATH_MAX]; /* the folder of --cache, or "" */
 };
 
 /* The tracer leaves the arguments of an exec alone. It swaps the path for the dispatcher's,
@@ -83,6 +103,7 @@ struct table_entry {
 };
 
 struct table {
+	table_text view;      /* its name */
 	table_text sysroot;   /* where the target's files begin, if not at the root */
 	table_text emulators; /* the folder that holds qemu */
 	table_text wine;

@@ -37,6 +37,7 @@ struct job {
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
 	bool has_fixed_pid; /* getpid gives FIXED_PID, to this program and not to its children */
 	struct shim_report *report; /* while the run is reviewed */
+	struct step_log *log;	    /* while it is observed for the cache */
 	bool is_silent;		    /* job_run drops the program's messages */
 	bool is_cleared;	    /* the reviewer's doubts are settled, and the next run stands */
 	struct error failure;	    /* of the reviewer */
@@ -60,6 +61,8 @@ const struct table_entry *job_find_entry(const struct job *job, int fd,
 int job_decide(struct job *job, struct error *err);
 /* Hands the process to the program, through its rule. Returns only on failure. */
 int job_start(struct job *job, struct error *err);
+/* The same, past the cache. */
+int job_follow_rule(struct job *job, struct error *err);
 /* The same, past the rule. */
 int job_exec(struct job *job, struct error *err);
 /* Runs the program in a child instead, and returns its wait status. `pid` may be NULL. */
@@ -79,6 +82,9 @@ const char *job_against_review(const struct job *job);
 /* Forks. Returns 0 in the child, and its id in the parent once it has ended; the parent
  * passes signals on meanwhile, and keeps the figures for --stats. */
 pid_t job_watch(const struct job *job, int *wait_status, struct error *err);
+/* Adds a line to the figures for --stats, if they are wanted. */
+void job_record(const struct job *job, const char *how, const char *name, double wall,
+		double processor);
 /* Prints the decision, the loader and what libraries are missing. Returns the exit status. */
 int job_explain(struct job *job, struct error *err);
 

@@ -22,8 +22,12 @@ wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rule
   'rules/system/locales.c', 'rules/system/tools.c')
 wrapper_sources += files('limits.c', 'needs.c')
 wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
+wrapper_sources += files('cache/step.c')
 dispatcher_sources = wrapper_sources + files('agent.c', 'main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
+cache_sources = files('cache/answers.c', 'cache/entry.c', 'cache/folder.c', 'cache/names.c', 'cache/result.c')
+sources += cache_sources
+cacher_sources = cache_sources + files('cache/main.c', '../src/base/digest.c')
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.
 # The request's address is TRACE_REQUEST_ADDRESS. The dispatcher also stands in for a missing loader,
@@ -35,11 +39,12 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 # These libraries take their symbols from the C library of the box that they are in.
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
-bare_headers = files('guest/guest.h', 'guest/machine.h', 'shim/shim.h')
+bare_headers = files('guest/guest.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
 shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
 shim_sources += files('shim/charsets.c', 'shim/modules.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
+observer_sources = files('cache/observer.c')
 guest_sources = files('guest/guest.c')
 guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
 guest_link = [guest_gcc, '-ffreestanding', '-Wl,-e,check_libm'] + bare_library

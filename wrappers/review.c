@@ -1,10 +1,8 @@
 /* Running a compiler so that its run can be taken back. Only the last run's output is shown. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -70,18 +68,10 @@ static bool target_libm_agrees(const struct job *job)
 	return pid > 0 && process_wait(pid) == 0;
 }
 
-static bool has_crashed(int status)
-{
-	int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-
-	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-	       number == SIGABRT;
-}
-
 static bool is_in_doubt(const struct job *job, int status)
 {
-	return job->how == HOW_TWIN &&
-	       (job->report->is_in_doubt || has_crashed(status) || !target_libm_agrees(job));
+	return job->how == HOW_TWIN && (job->report->is_in_doubt || process_has_crashed(status) ||
+					!target_libm_agrees(job));
 }
 
 static int run_until_accepted(struct job *job, job_reviewer *review, struct streams *streams,

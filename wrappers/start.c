@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "wrappers/cache/step.h"
 #include "wrappers/load.h"
 #include "wrappers/rules/family.h"
 
@@ -127,6 +128,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->strncmp_folder = rule->strncmp_folder;
 	message->has_fixed_pid = job->has_fixed_pid;
 	message->report = job->report;
+	message->log = job->log;
 	if (rule->adjust_twin)
 		rule->adjust_twin(job);
 	if (!runtime->loader)
@@ -134,8 +136,9 @@ static int start_twin(struct job *job, struct error *err)
 	message->libraries = job_libraries(job, runtime);
 	message->may_change_charset = rule->may_change_charset && rule->may_change_charset(job);
 	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
-		 message->libraries, "--preload", SHIM_LIBRARY, "--argv0", job_argv0(job),
-		 job_path(job, job->entry->twin));
+		 message->libraries, "--preload",
+		 job->log ? OBSERVER_LIBRARY ":" SHIM_LIBRARY : SHIM_LIBRARY, "--argv0",
+		 job_argv0(job), job_path(job, job->entry->twin));
 	job_add_arguments(job, &command);
 	hide_loader_variables();
 	return load_and_enter(&command, message, err);
@@ -209,6 +212,11 @@ int job_exec(struct job *job, struct error *err)
 	process_end_as(status);
 }
 
+int job_follow_rule(struct job *job, struct error *err)
+{
+	return job->rule->run ? job->rule->run(job, err) : job_exec(job, err);
+}
+
 static void restore_tmpdir(void)
 {
 	const char *outer = getenv(OUTER_TMPDIR);
@@ -236,5 +244,7 @@ int job_start(struct job *job, struct error *err)
 		return start(job, err);
 	if (job->rule->prepare)
 		job->rule->prepare(job);
-	return job->rule->run ? job->rule->run(job, err) : job_exec(job, err);
+	if (*job->settings->cache && job->rule->against_cache)
+		return step_run(job, err);
+	return job_follow_rule(job, err);
 }

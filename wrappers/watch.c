@@ -34,11 +34,14 @@ static unsigned long long own_microseconds(pid_t pid)
 	return 0;
 }
 
-static void record(const struct job *job, pid_t pid, double began)
+void job_record(const struct job *job, const char *how, const char *name, double wall,
+		double processor)
 {
-	const char *line =
-		format("%.0f %llu %s %s\n", (clock_seconds() - began) * 1e6, own_microseconds(pid),
-		       how_name(job->how), text_replace(job->name, "\n", "?"));
+	if (!job->settings->stats)
+		return;
+
+	const char *line = format("%.0f %.0f %s %s\n", wall * 1e6, processor * 1e6, how,
+				  text_replace(name, "\n", "?"));
 	AUTO_CLOSE int fd =
 		open(path_join(job->run_folder, RUN_STATS), O_WRONLY | O_APPEND | O_CLOEXEC);
 
@@ -84,7 +87,8 @@ pid_t job_watch(const struct job *job, int *wait_status, struct error *err)
 	} else {
 		relay_until_end(child, &relayed);
 		if (job->settings->stats)
-			record(job, child, began);
+			job_record(job, how_name(job->how), job->name, clock_seconds() - began,
+				   (double)own_microseconds(child) / 1e6);
 		waitpid(child, wait_status, 0);
 	}
 	signal(SIGCHLD, on_child);

@@ -23,6 +23,14 @@ int exit_status_of(int wait_status)
 					: WEXITSTATUS(wait_status);
 }
 
+bool process_has_crashed(int wait_status)
+{
+	int number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT;
+}
+
 void process_end_as(int wait_status)
 {
 	if (WIFSIGNALED(wait_status)) {

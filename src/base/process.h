@@ -25,6 +25,8 @@ int process_run(const struct process *process, struct error *err);
 /* Waits for a child, and returns its exit status in the same form. */
 int process_wait(pid_t pid);
 int exit_status_of(int wait_status);
+/* By a fault of its own, not by a signal that someone sent to end it. */
+bool process_has_crashed(int wait_status);
 /* Ends this process as that one ended: with its status, or by its signal. */
 _Noreturn void process_end_as(int wait_status);
 

@@ -36,7 +36,8 @@ struct key {
 	const char *choices;
 	bool named_only; /* not for a box file that was merely found */
 	bool reaches_host;
-	const char *harmless; /* the values with which it does not */
+	const char *harmless;	 /* the values with which it does not */
+	bool is_harmless_inside; /* nor with a path in the box file's folder */
 };
 
 static const struct key box_keys[] = {
@@ -61,6 +62,8 @@ static const struct key run_keys[] = {
 	{"gid", TEXT, .reaches_host = false},
 	{"persist", ANY_HOST_PATH, .reaches_host = true},
 	{"writable", FLAG, .reaches_host = false},
+	{"cache", ANY_HOST_PATH, .reaches_host = true, .is_harmless_inside = true},
+	{"cache-size", TEXT, .reaches_host = false},
 	{"exec", TEXT, .reaches_host = false},
 	{"isolation", TEXT, .reaches_host = true, .harmless = "auto|namespace"},
 	{"emulate", FLAG, .reaches_host = false},
@@ -353,6 +356,10 @@ bool key_reaches_host(const struct setting *setting)
 {
 	const struct key *key = find_in_section(SECTION_RUN, setting->key, NULL);
 
+	if (key->is_harmless_inside &&
+	    path_below(setting_path(setting),
+		       setting->confined_to ? setting->confined_to : path_folder(setting->file)))
+		return false;
 	return key->reaches_host && !(key->harmless && text_matches(setting->value, key->harmless));
 }
 

@@ -8,6 +8,7 @@ const struct option_row engine_options[] = {
 	 "show each container a file or folder of the host, writable"},
 	{"--ro-bind", &option_pairs, AT(request.read_only_binds), "HOST GUEST",
 	 "the same, read-only"},
+	CACHE_OPTIONS(AT(request.cache), AT(request.cache_size)),
 	{"--exec", &option_choice, AT(request.exec_mode), EXEC_MODE_NAMES,
 	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--emulate", &option_flag, AT(request.emulate), NULL, "no twins: everything under qemu"},

@@ -31,6 +31,7 @@ static int run(struct arguments *arguments, struct error *err)
 		return fail(err,
 			    "`crossbox verify` cannot compare runs with %s\nleave the option out",
 			    unfit);
+	arguments->request.bypasses_cache = true;
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
 	if (launch.request->persist)

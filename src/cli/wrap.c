@@ -4,6 +4,7 @@
 
 static const struct option_row wrap_options[] = {
 	{"--env", &option_list, AT(request.env), "NAME=VALUE", "set a variable for the tools"},
+	CACHE_OPTIONS(AT(request.cache), AT(request.cache_size)),
 	{"--exec", &option_choice, AT(request.exec_mode), EXEC_MODE_NAMES,
 	 "how the tools' own programs are caught; not binfmt"},
 	{"--emulate", &option_flag, AT(request.emulate), NULL, "the tools run without twins"},

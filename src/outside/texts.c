@@ -51,6 +51,11 @@ static void add_options(struct list *words, const struct request *request, const
 		LIST_ADD(words, "--exec", exec_mode_name(request->exec_mode));
 	if (request->cpu)
 		LIST_ADD(words, "--cpu", request->cpu);
+	if (request->cache)
+		LIST_ADD(words, "--cache", path_absolute(request->cache));
+	if (request->cache_size)
+		LIST_ADD(words, "--cache-size",
+			 format("%llu", (unsigned long long)request->cache_size));
 	if (request->emulate)
 		list_add(words, "--emulate");
 	if (choice->offline)

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "box/allow.h"
 #include "box/places.h"
+#include "run/cache.h"
 #include "run/index.h"
 #include "run/options.h"
 #include "run/protect.h"
@@ -135,9 +136,10 @@ static int prepare_in_image(struct launch *launch, struct error *err)
 	if (launch->request->choice.with.count)
 		return fail(err, "--with cannot add to an exported image\n"
 				 "give it to `crossbox export`, or name a box with --box");
-	if (complete_request(launch, err) < 0)
+	if (complete_request(launch, err) < 0 ||
+	    request_plan(launch->request, NULL, &launch->plan, err) < 0)
 		return -1;
-	return request_plan(launch->request, NULL, &launch->plan, err);
+	return cache_plan(launch->request, &launch->plan, err);
 }
 
 int launch_prepare(const struct request *asked, struct launch *launch, struct error *err)
@@ -152,6 +154,7 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 	const char *allowances = allow_folder();
 
 	if (request_plan(request, &launch->box, &launch->plan, err) < 0 ||
+	    cache_plan(request, &launch->plan, err) < 0 ||
 	    protect_check(request, &launch->plan, allowances, err) < 0 ||
 	    find_files(launch, err) < 0)
 		return -1;
@@ -167,13 +170,16 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 
 int launch_run(struct launch *launch, struct outcome *outcome, struct error *err)
 {
-	if (sandbox_run(&launch->plan, outcome, err) == 0)
-		return 0;
-	if (!outcome->needs_view ||
-	    view_need(&launch->request->choice, &launch->box, &launch->plan.view, err) < 0)
-		return -1;
-	launch->plan.root = NULL;
-	return sandbox_run(&launch->plan, outcome, err);
+	int result = sandbox_run(&launch->plan, outcome, err);
+
+	if (result < 0 && outcome->needs_view) {
+		if (view_need(&launch->request->choice, &launch->box, &launch->plan.view, err) < 0)
+			return -1;
+		launch->plan.root = NULL;
+		result = sandbox_run(&launch->plan, outcome, err);
+	}
+	cache_finish(&launch->plan);
+	return result;
 }
 
 const char *launch_root(const struct launch *launch)

@@ -7,7 +7,7 @@
 
 #define IN_REQUEST(field) offsetof(struct request, field)
 /* What of [run] has a meaning for the tools of an outside build, which see the host as it is. */
-#define OUTSIDE_KEYS "env|emulate|cpu"
+#define OUTSIDE_KEYS "env|emulate|cpu|cache|cache-size"
 
 const struct option_row run_options[] = {
 	{"--bind", &option_pairs, IN_REQUEST(binds), "HOST GUEST",
@@ -30,6 +30,7 @@ const struct option_row run_options[] = {
 	{"--persist", &option_text, IN_REQUEST(persist), "DIR", "keep changes to the root there"},
 	{"--writable", &option_flag, IN_REQUEST(needs_writable_root), NULL,
 	 "where the kernel has no overlay, work on a copy of the root"},
+	CACHE_OPTIONS(IN_REQUEST(cache), IN_REQUEST(cache_size)),
 	{"--exec", &option_choice, IN_REQUEST(exec_mode), EXEC_MODE_NAMES,
 	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--isolation", &option_choice, IN_REQUEST(isolation), ISOLATION_NAMES,

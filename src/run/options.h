@@ -6,6 +6,12 @@
 
 /* Their target is a struct request. */
 extern const struct option_row run_options[];
+/* Two rows, for the offsets of a request's fields. */
+#define CACHE_OPTIONS(folder, size)                                                                \
+	{"--cache", &option_text, folder, "DIR", "keep compile steps and pip's downloads there"},  \
+	{                                                                                          \
+		"--cache-size", &option_size, size, "SIZE", "limit that folder; default: 5G"       \
+	}
 
 /* Adds what crossbox's own variables say, which the command line outranks. */
 int request_add_variables(struct request *request, struct error *err);

@@ -15,6 +15,9 @@ struct request {
 	enum exec_mode exec_mode;
 	enum isolation isolation;
 	struct limits limits;
+	const char *cache;
+	uint64_t cache_size; /* 0 if not given */
+	bool bypasses_cache;
 	bool shares_network, emulate, stats, binds_project, needs_writable_root;
 	struct project project; /* found once `binds_project` is settled */
 	bool is_container;	/* of an engine: it sees no working folder, and may write much */

@@ -179,6 +179,7 @@ struct list certificates_gather(const struct plan *plan);
 /* In init, in this order: each writes to the run folder, and adds to the sandbox's `env`. */
 int certificates_provide(struct sandbox *sandbox, struct error *err);
 int git_provide(struct sandbox *sandbox, struct error *err);
+int pip_provide(struct sandbox *sandbox, struct error *err);
 
 /* In the runner: the FIFO that the plan's MAKEFLAGS names, or -1. */
 int jobserver_open(const struct plan *plan);

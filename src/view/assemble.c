@@ -62,8 +62,8 @@ static int fill_root(const struct box *box, const struct list *tasks, const char
 	return add_local_folders(&tree, err);
 }
 
-static int make_view(const struct box *box, const struct list *tasks, const char *view,
-		     const char *cache, struct error *err)
+static int make_view(const struct box *box, const char *name, const struct list *tasks,
+		     const char *view, const char *cache, struct error *err)
 {
 	struct list layers = {0}, lines = {0};
 	struct timespec begun;
@@ -75,7 +75,7 @@ static int make_view(const struct box *box, const struct list *tasks, const char
 	if (file_write(AT_FDCWD, path_join(view, VIEW_LAYERS), text_join(&lines, ""), 0644) < 0)
 		return fail_errno(err, "cannot write in %s", view);
 	if (fill_root(box, tasks, path_join(view, VIEW_ROOT), &layers, err) < 0 ||
-	    twins_install(box, &layers, view, cache, err) < 0)
+	    twins_install(box, name, &layers, view, cache, err) < 0)
 		return -1;
 	return store_reset_times(view, &begun, err);
 }
@@ -131,7 +131,8 @@ int view_assemble(struct store *store, const struct box *box, const struct list 
 	if (store->check && check_modes(box, tasks, view, err) < 0)
 		return -1;
 	if ((store->check && store_scratch(store, &cache, err) < 0) ||
-	    store_scratch(store, &fresh, err) < 0 || make_view(box, tasks, fresh, cache, err) < 0)
+	    store_scratch(store, &fresh, err) < 0 ||
+	    make_view(box, view_name, tasks, fresh, cache, err) < 0)
 		return -1;
 	/* Now, since those who run the box may not be able to write to the store. */
 	processors_keep(fresh, processors_find(box->arch->name, ""));

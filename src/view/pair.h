@@ -7,4 +7,5 @@
 int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,
 	       struct list *losses, struct error *err);
 /* Writes the dispatcher's table of them. */
-int table_write(const struct box *box, const struct list *pairs, int root, struct error *err);
+int table_write(const struct box *box, const char *name, const struct list *pairs, int root,
+		struct error *err);

@@ -46,6 +46,18 @@ static const char *find_libraries(int root, const struct layer *layer, const str
 	return NULL;
 }
 
+static int link_preloads(int root, const char *folder, struct error *err)
+{
+	static const char *const libraries[] = {TOOLS_SHIM, TOOLS_OBSERVER};
+
+	TABLE_EACH (library, libraries)
+		if (linkat(root, *library + 1, root, path_join(folder + 1, path_base(*library)),
+			   0) < 0 &&
+		    errno != EEXIST)
+			return fail_errno(err, "cannot put %s in %s", path_base(*library), folder);
+	return 0;
+}
+
 static int add_runtime(struct writer *writer, const struct pair *pair, const struct layer *layer,
 		       const struct arch *arch, struct table_runtime *runtime, struct error *err)
 {
@@ -59,12 +71,7 @@ static int add_runtime(struct writer *writer, const struct pair *pair, const str
 			    arch->name);
 	runtime->loader = add_text(writer, path_join(folder, arch->loader));
 	runtime->libraries = add_text(writer, folder);
-	if (arch != arch_host() ||
-	    linkat(writer->root, &TOOLS_SHIM[1], writer->root, path_join(folder + 1, SHIM_LIBRARY),
-		   0) == 0 ||
-	    errno == EEXIST)
-		return 0;
-	return fail_errno(err, "cannot put " SHIM_LIBRARY " in %s", folder);
+	return arch == arch_host() ? link_preloads(writer->root, folder, err) : 0;
 }
 
 static int add_entry(struct writer *writer, const struct pair *pair, struct table_entry *entry,
@@ -96,12 +103,14 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	return 0;
 }
 
-int table_write(const struct box *box, const struct list *pairs, int root, struct error *err)
+int table_write(const struct box *box, const char *name, const struct list *pairs, int root,
+		struct error *err)
 {
 	size_t fixed = sizeof(struct table) + pairs->count * sizeof(struct table_entry);
 	struct writer writer = {.root = root, .size = fixed};
 	struct table *table = allocate(fixed);
 
+	table->view = add_text(&writer, name);
 	table->sysroot = add_text(&writer, box->sysroot);
 	table->wine = add_text(&writer, box_text(box, "wine"));
 	LIST_EACH (const struct layer, layer, &box->layers)

@@ -49,15 +49,20 @@ static int install_cmake_file(const struct box *box, int root, struct error *err
 
 static int install_tools(const struct box *box, int root, struct error *err)
 {
+	static const struct {
+		const char *name, *place;
+	} tools[] = {
+		{DISPATCHER_PROGRAM, TOOLS_DISPATCHER}, {SHIM_LIBRARY, TOOLS_SHIM},
+		{GUEST_LIBRARY, TOOLS_GUEST},		{MACHINE_LIBRARY, TOOLS_MACHINE},
+		{OBSERVER_LIBRARY, TOOLS_OBSERVER},	{CACHER_PROGRAM, TOOLS_CACHER},
+	};
 	AUTO_CLOSE int run_folder = inroot_make_folder(root, TOOLS_RUN);
 
 	if (run_folder < 0)
 		return fail_errno(err, "cannot make " TOOLS_RUN);
-	if (install_file(installed_program(DISPATCHER_PROGRAM), root, TOOLS_DISPATCHER, err) < 0 ||
-	    install_file(installed_program(SHIM_LIBRARY), root, TOOLS_SHIM, err) < 0 ||
-	    install_file(installed_program(GUEST_LIBRARY), root, TOOLS_GUEST, err) < 0 ||
-	    install_file(installed_program(MACHINE_LIBRARY), root, TOOLS_MACHINE, err) < 0)
-		return -1;
+	TABLE_EACH (tool, tools)
+		if (install_file(installed_program(tool->name), root, tool->place, err) < 0)
+			return -1;
 	return install_cmake_file(box, root, err);
 }
 
@@ -140,8 +145,8 @@ static const struct layer *layer_of(const struct box_files *files, const char *p
 	return found.count ? ((struct unpacked_layer *)found.items[found.count - 1])->layer : NULL;
 }
 
-int twins_install(const struct box *box, const struct list *layers, const char *view,
-		  const char *cache, struct error *err)
+int twins_install(const struct box *box, const char *name, const struct list *layers,
+		  const char *view, const char *cache, struct error *err)
 {
 	const char *folder = path_join(view, VIEW_ROOT);
 	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -165,7 +170,7 @@ int twins_install(const struct box *box, const struct list *layers, const char *
 		    adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
 	losses_report(box, &losses);
-	if (table_write(box, &pairs, root, err) < 0)
+	if (table_write(box, name, &pairs, root, err) < 0)
 		return -1;
 	return wrapped_tree_make(view, err);
 }

@@ -37,6 +37,9 @@ struct rule {
 	/* In job_run_reviewed: a pattern for files that only the foreign program can read, and an
 	 * exported function that puts its own strncmp's result into the output. */
 	const char *foreign_files, *strncmp_folder;
+	/* Makes the program a step for --cache. Says why this invocation's result may not be kept,
+	 * or returns NULL and sets each enum step_trait that holds. */
+	const char *(*against_cache)(const struct job *job, unsigned *traits);
 	/* Takes the place of job_exec, and may use that or job_run. Returns only on failure. */
 	int (*run)(struct job *job, struct error *err);
 };
@@ -62,3 +65,4 @@ const char *family_stamp(const char *path);
 
 #define ASKED_HOW_BUILT "it is asked how it was built"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
+#define REPORTS_ON_ITSELF "it is asked to report on its own run"

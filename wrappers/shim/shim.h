@@ -31,6 +31,7 @@ struct shim_message {
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
 
+	struct step_log *log;			    /* for the observer, if that is preloaded too */
 	struct shim_report *report;		    /* NULL if nobody reviews the run */
 	const char *foreign_files, *strncmp_folder; /* as in struct rule */
 };

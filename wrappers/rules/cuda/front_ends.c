@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "wrappers/cache/step.h"
 #include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
 
@@ -35,6 +36,31 @@ void front_end_adjust_twin(struct job *job)
 		list_add(&job->first, CROSS_OPTION);
 }
 
+const char *tool_against_cache(const struct job *job, unsigned *traits)
+{
+	*traits = STEP_ANY_TIME;
+	if (words_find(&job->words, "*time*|*timing*", NULL))
+		return REPORTS_ON_ITSELF;
+	/* Debug information may hold names in any form, and holds the working folder. */
+	if (!words_find(&job->words, "-g|-G|*debug*|*line-info*|*lineinfo*|*show-src*", NULL))
+		*traits |= STEP_ANY_NUMBER | STEP_ANY_FOLDER;
+	return NULL;
+}
+
+const char *front_end_against_cache(const struct job *job, unsigned *traits)
+{
+	const char *reason = tool_against_cache(job, traits);
+
+	if (!words_find(&job->words, "--orig_src_file_name", "/*"))
+		*traits &= ~(unsigned)STEP_ANY_FOLDER;
+	*traits |= STEP_WRITES_TEXT;
+	/* Two files with one module id do not link, so an id that holds a process's is not reused.
+	 */
+	if (!getenv(COMMAND_VARIABLE) || words_inputs(&job->words, "*.ii").count != 1)
+		return "nvcc did not start it";
+	return reason;
+}
+
 /* The module id of a file with no external symbol ends in a hash of the file's time, and in the
  * process id. All that counts is that no other compile gets the same. So we end it in a hash of the
  * preprocessed source and of nvcc's command, for a second run to read. */
@@ -59,6 +85,8 @@ static bool pin_module_id(struct job *job, pid_t pid)
 	/* Without namespaces, its line markers name the box's place. */
 	if (*job->root)
 		source = text_replace(source, job->root, "");
+
+	step_depends_on(job, EVENT_VARIABLE, COMMAND_VARIABLE);
 
 	uint64_t hash = quick_hash(source, strlen(source)) + quick_hash(command, strlen(command));
 
@@ -142,6 +170,7 @@ static bool makes_own_nan(const struct job *job, const char *folder)
 		return true;
 	TABLE_EACH (call, calls)
 		source = text_replace(source, format("%s\"\"", *call), format("%s\"0x1\"", *call));
+	probe.log = NULL;
 	probe.is_edited = probe.is_silent = true;
 	probe.words.list = probe.last = (struct list){0};
 	LIST_EACH (const struct word, word, &job->words.list)

@@ -12,3 +12,6 @@ int cicc_run(struct job *job, struct error *err);
 
 /* nvcc's children find a hash of its folder and arguments in this variable. */
 #define COMMAND_VARIABLE "CROSSBOX_NVCC"
+/* The first is for any of the toolkit's compilers. */
+const char *tool_against_cache(const struct job *job, unsigned *traits);
+const char *front_end_against_cache(const struct job *job, unsigned *traits);

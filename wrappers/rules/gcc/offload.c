@@ -90,6 +90,7 @@ bool offload_is_in_source(const struct job *job)
 
 	if (!folder)
 		return true;
+	probe.log = NULL;
 	probe.is_edited = probe.is_silent = true;
 	probe.words.list = probe.last = (struct list){0};
 	LIST_EACH (const struct word, word, &job->words.list)

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "wrappers/cache/step.h"
 #include "wrappers/rules/gcc/adapt.h"
 #include "wrappers/rules/gcc/lto.h"
 #include "wrappers/rules/gcc/offload.h"
@@ -90,6 +91,7 @@ static bool renumber_sections(struct job *job, pid_t pid)
 		format("%s/%s%s", path_absolute("."), folder ? folder : "", base ? base : "");
 
 	(void)pid;
+	step_depends_on(job, EVENT_FOLDER, "");
 	if (equal(output, "-"))
 		output = fd_path(STDOUT_FILENO);
 
@@ -171,6 +173,20 @@ static const char *against_compiler(const struct job *job)
 					     : job_against_review(job);
 }
 
+static const char *against_caching(const struct job *job, unsigned *traits)
+{
+	const struct words *words = &job->words;
+
+	if (words_find(words, VERBOSE "|-f*-report*|-fdump-*|-Q", NULL) ||
+	    !words_find(words, "-quiet", NULL))
+		return REPORTS_ON_ITSELF;
+	if (words_find(words, "-fmodule*", NULL))
+		return "it uses C++ modules";
+	if (words_find(words, "-E", NULL))
+		*traits = STEP_WRITES_TEXT | STEP_ANY_NUMBER;
+	return NULL;
+}
+
 /* On PATH, a cross collect2 looks for TRIPLET-ld. In COMPILER_PATH it looks for plain ld. */
 static void offer_plain_linker(struct job *job)
 {
@@ -211,7 +227,7 @@ static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
-	{"cc1|cc1plus|f951", adapt_front_end, COMPILER},
+	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .against_cache = against_caching},
 	{"lto1", adapt_compiler, COMPILER},
 	{"lto-wrapper", .against_twin = offload_against_lto_wrapper},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},

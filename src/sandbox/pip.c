@@ -1,0 +1,27 @@
+/* pip's cache for one run with --cache. Its downloads are kept. The wheels that it builds are not:
+ * it knows those by their source's address alone, whatever box and flags made them. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sandbox/internal.h"
+#include "wrappers/cache/folder.h"
+
+int pip_provide(struct sandbox *sandbox, struct error *err)
+{
+	static const char *const downloads[] = {CACHE_PIP_FOLDERS};
+	const struct plan *plan = sandbox->plan;
+	const char *folder = path_join(sandbox->run_folder, "pip");
+
+	if (!*plan->settings.cache || env_get(&plan->env, "PIP_CACHE_DIR") ||
+	    env_get(&plan->box_env, "PIP_CACHE_DIR"))
+		return 0;
+	if (mkdir(folder, 0755) < 0)
+		return fail_errno(err, "cannot make %s", folder);
+	TABLE_EACH (name, downloads)
+		if (symlink(format("%s/" CACHE_PIP "/%s", plan->settings.cache, *name),
+			    path_join(folder, *name)) < 0)
+			return fail_errno(err, "cannot write in %s", folder);
+	list_add(&sandbox->env, format("PIP_CACHE_DIR=%s", folder));
+	return 0;
+}

@@ -1,0 +1,242 @@
+#include "wrappers/cache/result.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrappers/cache/answers.h"
+#include "wrappers/dispatch.h"
+
+#define CHANGED "an input changed while it ran, or just before"
+#define SPECIAL "/dev/*|/proc/*|/sys/*"
+#define MACHINE_FACTS "/proc/self/*|/proc/meminfo|/proc/sys/vm/*|/proc/stat|/sys/devices/system/*"
+
+struct gathering {
+	struct step_log *log;
+	struct list names, written;
+	struct list *questions, *outputs;
+	struct asker asker;
+	void *asked; /* a tree of kinds and subjects */
+	bool shows_names, shows_folder;
+};
+
+static bool is_change(const struct event *event)
+{
+	return event->kind == EVENT_WRITE || event->kind == EVENT_CREATE ||
+	       event->kind == EVENT_REMOVE;
+}
+
+static struct bytes text_bytes(const char *text)
+{
+	return (struct bytes){text, strlen(text)};
+}
+
+static bool holds(struct bytes content, const char *text)
+{
+	return content.size && memmem(content.data, content.size, text, strlen(text));
+}
+
+static void add_output(struct gathering *work, int kind, const char *path, struct bytes content)
+{
+	if (kind == OUTPUT_FILE && (work->log->traits & STEP_WRITES_TEXT) &&
+	    is_temporary(&work->names, path) && names_can_hide(content)) {
+		kind = OUTPUT_TEXT;
+		content = text_bytes(names_hide(&work->names, content.data));
+	}
+	work->shows_names |= names_occur(&work->names, content);
+	if (work->log->traits & STEP_ANY_FOLDER)
+		work->shows_folder |= holds(content, path_absolute("."));
+	record_add(work->outputs, kind, names_hide(&work->names, path), content);
+}
+
+static bool gather_file(struct gathering *work, const struct event *event)
+{
+	const char *path = event->subject;
+	struct bytes content = {"", 0};
+	struct stat status;
+
+	if (equal(path, "/dev/null"))
+		return true;
+	if (lstat(path, &status) < 0) {
+		if (event->kind != EVENT_CREATE)
+			add_output(work, OUTPUT_GONE, path, content);
+		return true;
+	}
+	if (!S_ISREG(status.st_mode) ||
+	    text_matches(path, SPECIAL) > text_matches(path, "/dev/shm/*") ||
+	    !(content.data = file_read(AT_FDCWD, path, INT_MAX, &content.size)))
+		return log_unfit(work->log, "an output is not a plain file");
+	add_output(work, OUTPUT_FILE, path, content);
+	return true;
+}
+
+/* They are files in memory, unless they are terminals or closed. */
+static bool gather_streams(struct gathering *work)
+{
+	struct stat before = {0}, status;
+	bool has_written = false;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		struct bytes content;
+
+		if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+		    status.st_ino == before.st_ino)
+			continue;
+		if (lseek(fd, 0, SEEK_SET) < 0 ||
+		    !(content.data = fd_read(fd, INT_MAX, &content.size)))
+			return log_unfit(work->log, "its output is too long");
+		add_output(work, OUTPUT_STREAM, format("%d", fd), content);
+		before = status;
+		has_written = true;
+	}
+	if (has_written)
+		log_add(work->log, EVENT_STREAMS, "", NULL);
+	return true;
+}
+
+static bool gather_outputs(struct gathering *work)
+{
+	LOG_EACH(event, work->log)
+	{
+		if (!is_change(event) || text_in(&work->written, event->subject))
+			continue;
+		list_add(&work->written, event->subject);
+		if (!gather_file(work, event))
+			return false;
+	}
+	return gather_streams(work);
+}
+
+/* A file system stamps files by a clock that ticks, at worst every two seconds. One that was
+ * changed in the step's first tick may have been changed again with no trace. */
+static bool is_too_new(const struct timespec *changed, const struct timespec *began)
+{
+	if (!changed->tv_nsec)
+		return changed->tv_sec + 2 >= began->tv_sec;
+	if (changed->tv_sec != began->tv_sec)
+		return changed->tv_sec > began->tv_sec;
+	return changed->tv_nsec >= began->tv_nsec;
+}
+
+/* Whether the answer is still the one that the twin got. */
+static bool is_unchanged(const struct gathering *work, const struct event *event,
+			 const struct answer *answer)
+{
+	const struct file_identity *file = &event->file;
+	const struct stat *status = &answer->status;
+
+	if (event->kind == EVENT_VARIABLE)
+		return true;
+	if (event->error || answer->error)
+		return event->error == answer->error;
+	if (event->kind == EVENT_LINK || event->kind == EVENT_REAL_PATH)
+		return equal(answer->text + 1,
+			     names_hide(&work->names, strchr(event->subject, '\0') + 1));
+	if (!answer->has_status || !S_ISREG(status->st_mode))
+		return true;
+	if (status->st_dev != file->device || status->st_ino != file->inode ||
+	    (uint64_t)status->st_size != file->size ||
+	    memcmp(&status->st_ctim, &file->changed, sizeof(file->changed)) != 0)
+		return false;
+	return is_temporary(&work->names, event->subject) ||
+	       !is_too_new(&file->changed, &work->log->began);
+}
+
+static bool check_input(const struct gathering *work, const struct event *event,
+			const struct answer *answer)
+{
+	struct step_log *log = work->log;
+	mode_t mode = answer->status.st_mode;
+
+	if (!is_unchanged(work, event, answer))
+		return log_unfit(log, CHANGED);
+	if (event->kind != EVENT_READ || answer->error || S_ISDIR(mode) ||
+	    equal(event->subject, "/dev/null"))
+		return true;
+	if (!S_ISREG(mode) || answer->content.size != (size_t)answer->status.st_size)
+		return log_unfit(log, "an input is not a plain file");
+	/* The pragma compares the times of files. The observer cannot see what becomes of the date
+	 * in a tool that always asks for it. */
+	if (holds(answer->content, "GCC dependency") ||
+	    ((log->traits & STEP_ANY_TIME) &&
+	     (holds(answer->content, "__DATE__") || holds(answer->content, "__TIME"))))
+		return log_unfit(log, "it uses the date or the time");
+	return true;
+}
+
+static bool is_excused(const struct gathering *work, const struct event *event)
+{
+	const char *subject = event->subject + (event->kind == EVENT_ACCESS);
+	unsigned traits = work->log->traits;
+
+	switch (event->kind) {
+	case EVENT_KEY:
+	case EVENT_SOURCE:
+		return true;
+	case EVENT_NAME:
+		return !work->shows_names;
+	case EVENT_FOLDER:
+		return (traits & STEP_ANY_FOLDER) && !work->shows_folder;
+	case EVENT_VARIABLE:
+		return false;
+	default:
+		/* The key's view stands for the twins' own files. */
+		return text_in(&work->written, subject) || strstr(subject, TOOLS_LAYERS "/") ||
+		       ((traits & STEP_ANY_TIME) && text_matches(subject, MACHINE_FACTS));
+	}
+}
+
+static int compare_texts(const void *one, const void *other)
+{
+	return strcmp(one, other);
+}
+
+static bool is_new(struct gathering *work, const struct event *event)
+{
+	const char *question = format("%c%d %llu %s", event->kind, event->error,
+				      (unsigned long long)event->file.inode,
+				      event->kind == EVENT_NAME ? "" : event->subject);
+	const char **found = tsearch(question, &work->asked, compare_texts);
+
+	return !found || *found == question;
+}
+
+static bool gather_questions(struct gathering *work)
+{
+	struct list changed = {0};
+
+	LOG_EACH(event, work->log)
+	{
+		const char *subject = event->kind == EVENT_NAME ? "" : event->subject;
+
+		if (is_change(event))
+			list_add(&changed, subject);
+		if (event->kind == EVENT_READ && text_in(&work->written, subject) &&
+		    !text_in(&changed, subject) && !event->error && !equal(subject, "/dev/null"))
+			return log_unfit(work->log, "it overwrites one of its inputs");
+		if (!names_can_hide(text_bytes(subject)))
+			return log_unfit(work->log, "a name has a control character");
+		if (is_excused(work, event) || !is_new(work, event))
+			continue;
+
+		struct answer answer = answer_question(&work->asker, event->kind, subject);
+
+		if (!check_input(work, event, &answer))
+			return false;
+		record_add(work->questions, event->kind, names_hide(&work->names, subject),
+			   text_bytes(answer.text));
+	}
+	return true;
+}
+
+bool result_gather(struct step_log *log, struct list *questions, struct list *outputs)
+{
+	struct gathering work = {log, names_of(log), .questions = questions, .outputs = outputs};
+
+	work.asker.names = &work.names;
+	return gather_outputs(&work) && gather_questions(&work) && !*log->unfit;
+}

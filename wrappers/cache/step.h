@@ -1,0 +1,14 @@
+/* The dispatcher's part of --cache. */
+#pragma once
+
+#include "wrappers/cache/log.h"
+#include "wrappers/job.h"
+
+/* The cacher's exit statuses. */
+enum { CACHER_DONE, CACHER_DECLINED, CACHER_CANNOT_WRITE };
+
+/* Takes the place of the rule's run: replays the step, or runs it and keeps its result. Returns
+ * only on failure. */
+int step_run(struct job *job, struct error *err);
+/* For a reviewer that lets a variable or the working folder into the output. */
+void step_depends_on(const struct job *job, enum event_kind kind, const char *subject);
