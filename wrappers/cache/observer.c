@@ -5,7 +5,6 @@
  * surroundings. Each other call becomes a signal, whose handler makes the call and logs it. One
  * that the handler does not know ends the twin, and the step runs again unobserved. So no input can
  * be missed because a compiler reads it in a way that nobody thought of. */
-#include <asm/prctl.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +14,7 @@
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -155,6 +155,8 @@ static long set_signal_mask(ucontext_t *context, long how, const uint64_t *set, 
 static long serve(long number, const long *given, ucontext_t *context)
 {
 	switch (number) {
+	case SYS_open:
+		return open_file(path_at(AT_FDCWD, given[0]), given[1], given[2]);
 	case SYS_openat:
 		return open_file(path_at(given[0], given[1]), given[2], given[3]);
 	case SYS_stat:
@@ -172,6 +174,8 @@ static long serve(long number, const long *given, ucontext_t *context)
 		return check_access(path_at(given[0], given[1]), given[2]);
 	case SYS_readlink:
 		return read_link(path_at(AT_FDCWD, given[0]), given[1], given[2]);
+	case SYS_readlinkat:
+		return read_link(path_at(given[0], given[1]), given[2], given[3]);
 	case SYS_rename:
 		return rename_file(path_at(AT_FDCWD, given[0]), path_at(AT_FDCWD, given[1]));
 	case SYS_unlink:
@@ -241,7 +245,8 @@ static bool install_filter(void)
 		HARMLESS(getgid), HARMLESS(getegid), HARMLESS(getrandom), HARMLESS(uname),
 		HARMLESS(prlimit64), HARMLESS(getrusage), HARMLESS(sysinfo), HARMLESS(times),
 		HARMLESS(clock_gettime), HARMLESS(gettimeofday), HARMLESS(time),
-		HARMLESS(sched_getaffinity),
+		HARMLESS(sched_getaffinity), HARMLESS(sched_get_priority_max),
+		HARMLESS(sched_get_priority_min),
 		HARMLESS_IF(read, 0, BPF_JEQ, STDIN_FILENO, false),
 		HARMLESS_IF(write, 0, BPF_JGT, STDERR_FILENO, true),
 		HARMLESS_IF(writev, 0, BPF_JGT, STDERR_FILENO, true),
@@ -318,13 +323,13 @@ int openat(int folder, const char *path, int flags, ...)
 char *canonicalize_file_name(const char *path)
 {
 	long fd = CALL(SYS_openat, AT_FDCWD, (long)path, O_PATH | O_CLOEXEC), length = -1;
-	char link[] = "/proc/self/fd/N", real[PATH_MAX];
+	char link[48], real[PATH_MAX];
 
-	link[sizeof(link) - 2] = (char)('0' + fd);
-	if (fd >= 0 && fd < 10)
+	if (fd >= 0) {
+		snprintf(link, sizeof(link), "/proc/self/fd/%ld", fd);
 		length = CALL(SYS_readlink, (long)link, (long)real, sizeof(real) - 1);
-	if (fd >= 0)
 		CALL(SYS_close, fd);
+	}
 	if (length > 0)
 		real[length] = '\0';
 	if (length <= 0 || *real != '/' || strstr(real, " (deleted)"))

@@ -12,8 +12,8 @@
 #include "wrappers/dispatch.h"
 
 #define CHANGED "an input changed while it ran, or just before"
-#define SPECIAL "/dev/*|/proc/*|/sys/*"
-#define MACHINE_FACTS "/proc/self/*|/proc/meminfo|/proc/sys/vm/*|/proc/stat|/sys/devices/system/*"
+#define MACHINE_FACTS                                                                              \
+	"/proc/self/*|/proc/meminfo|/proc/sys/vm/*|/proc/stat|/sys/devices/system/*|/sys/kernel/mm/*"
 
 struct gathering {
 	struct step_log *log;
@@ -67,7 +67,6 @@ static bool gather_file(struct gathering *work, const struct event *event)
 		return true;
 	}
 	if (!S_ISREG(status.st_mode) ||
-	    text_matches(path, SPECIAL) > text_matches(path, "/dev/shm/*") ||
 	    !(content.data = file_read(AT_FDCWD, path, INT_MAX, &content.size)))
 		return log_unfit(work->log, "an output is not a plain file");
 	add_output(work, OUTPUT_FILE, path, content);

@@ -9,6 +9,7 @@
 #include "wrappers/cache/step.h"
 #include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
+#include "wrappers/rules/family.h"
 
 #define C_FILE "--gen_c_file_name"
 #define DEVICE_FILE "--gen_device_file_name"

@@ -1,0 +1,272 @@
+#!/usr/bin/env bats
+# --cache.
+# shellcheck disable=SC2016 # the box's shell reads these
+load common
+
+setup() {
+	enter_work_folder
+	CACHE=$BATS_TEST_TMPDIR/cache
+	echo '#define VALUE 1' >value.h
+	echo '#include "value.h"
+		int main(void) { return VALUE; }' >main.c
+}
+
+# cached [OPTION...] -- COMMAND...: prints its messages and the table. A file that was changed in the
+# same tick of the clock as a step began is not trusted.
+cached() {
+	sleep 0.05
+	crossbox run --cache "$CACHE" --stats "$@" 2>&1
+}
+
+# gives STATUS [OPTION...] -- COMPILER...: the program that it builds ends so, on a miss and on a hit.
+gives() {
+	local report
+	for _ in miss hit; do
+		report=$(cached "${@:2}" -o main)
+		run "-$1" crossbox run -- ./main
+	done
+	ran_as cache cc1 "$report"
+}
+
+write_kernel() {
+	echo '__global__ void fill(float *x) { *x = 2; }
+		int main() { return 3; }' >k.cu
+}
+
+@test "C and C++ are replayed with their warnings and dependency files, in every mode" {
+	echo '#include "value.h"
+		int f() { int unused; return VALUE; }' | tee a.c >b.cc
+	build='gcc -Wall -g -MD -c a.c; g++ -Wall -pipe -MMD -MF b.deps -c b.cc; gcc -E a.c; cat a.d b.deps; cksum a.o b.o'
+	for mode in "${MODES[@]}"; do
+		read -ra options <<<"$mode"
+		expected=$(crossbox run "${options[@]}" -- sh -ec "$build" 2>&1)
+		contains "$expected" 'unused variable'
+		for _ in miss hit; do
+			rm a.o b.o a.d b.deps
+			report=$(cached "${options[@]}" -- sh -ec "$build")
+			same "${report%$'\nprogram  '*}" "$expected"
+		done
+		contains "$report" 'cache: 3 hit, 0 kept, 0 not kept'
+	done
+}
+
+@test "a changed header, a new one in front of it, a flag and a variable each count" {
+	mkdir first second
+	mv value.h second
+	gives 1 -- gcc -Ifirst -Isecond main.c
+	echo '#define VALUE 2' >second/value.h
+	gives 2 -- gcc -Ifirst -Isecond main.c
+	echo '#define VALUE 3' >first/value.h
+	gives 3 -- gcc -Ifirst -Isecond main.c
+	gives 2 -- gcc -Isecond -Ifirst main.c
+	gives 3 --env CPATH=first -- gcc main.c
+	gives 2 --env CPATH=second -- gcc main.c
+	rm first/value.h
+	ran_as cache cc1 "$(cached -- gcc -Ifirst -Isecond main.c -o main)"
+	run -2 crossbox run -- ./main
+}
+
+@test "a header counts though its size and time stay, and so does one that was only asked for" {
+	gives 1 -- gcc main.c
+	cp -p value.h old.h
+	echo '#define VALUE 4' >value.h
+	touch -r old.h value.h
+	gives 4 -- gcc main.c
+	echo 'int main(void) { return
+		#if __has_include("extra.h")
+		5 +
+		#endif
+		1; }' >main.c
+	gives 1 -- gcc main.c
+	: >extra.h
+	gives 6 -- gcc main.c
+}
+
+@test "#pragma once takes two files for one just as it would without the cache" {
+	printf '#pragma once\n+1\n' | tee one.h >two.h
+	printf 'int main(void) { return 0\n#include "one.h"\n#include "two.h"\n; }\n' >main.c
+	touch -d 2001-01-01 one.h two.h
+	gives 1 -- gcc main.c
+	touch -d 2002-01-01 two.h
+	gives 2 -- gcc main.c
+}
+
+@test "the working folder counts where it reaches the object" {
+	mkdir one two
+	for folder in one two; do
+		for flag in -g -flto -O2; do
+			report=$(cached --chdir $folder -- gcc $flag -c "$PWD/main.c" -o cached.o)
+			mv $folder/cached.o kept.o
+			crossbox run --chdir $folder -- gcc $flag -c "$PWD/main.c" -o cached.o
+			cmp kept.o $folder/cached.o
+		done
+	done
+	ran_as cache cc1 "$report"
+}
+
+@test "what could differ next time is not kept, and --stats says why" {
+	echo 'const char *time = __TIME__;' >time.c
+	contains "$(cached -- gcc -c time.c)" 'cc1: it uses the date or the time'
+	contains "$(cached --env SOURCE_DATE_EPOCH=1 -- gcc -c time.c)" '1 kept'
+	cached --env SOURCE_DATE_EPOCH=62 -- gcc -c time.c
+	grep -qa 00:01:02 time.o
+	contains "$(cached -- gcc -x c -c - -o x.o <time.c)" 'its standard input'
+	contains "$(cached -- gcc -ftime-report -c main.c)" 'report on its own run'
+	contains "$(cached --env DEPENDENCIES_OUTPUT=deps -- gcc -c main.c)" 'changes a file that it has not made'
+	contains "$(cached --emulate -- gcc -c main.c)" 'cc1: it was emulated'
+	contains "$(cached -- sh -c 'mkfifo pipe.h; echo >pipe.h & gcc -include pipe.h -c main.c')" '0 kept, 1 not kept'
+	echo broken >main.c
+	for _ in 1 2; do
+		run -1 cached -- gcc -c main.c
+		contains "$output" error
+		lacks "$output" '1 hit'
+	done
+}
+
+@test "a header that changes while the compiler runs is not kept" {
+	echo '#include "value.h"
+		constexpr long slow() { long n = 0; for (int i = 0; i < 1500; i++) for (int j = 0; j < 1500; j++) n += j; return n; }
+		static_assert(slow() > 0);
+		int main() { return VALUE; }' >main.cc
+	run -0 cached -- sh -c 'g++ -H -fconstexpr-ops-limit=1000000000 main.cc & sleep 0.7; echo "#define VALUE 2" >value.h; wait'
+	contains "$output" 'an input changed while it ran'
+}
+
+@test "a warning on a terminal keeps its colours" {
+	echo 'int f() { int unused; return 0; }' >a.c
+	cached -- gcc -Wall -c a.c
+	for _ in 1 2; do
+		run -0 env TERM=xterm script -qec "crossbox run --env TERM --cache '$CACHE' -- gcc -Wall -c a.c" /dev/null
+		contains "$output" $'\e[01;35m'
+	done
+	lacks "$(cached -- gcc -Wall -c a.c)" $'\e['
+}
+
+@test "nvcc's steps are kept one by one, so another architecture compiles only that" {
+	write_kernel
+	one=(nvcc -MD -c k.cu -gencode 'arch=compute_90,code=sm_90')
+	two=("${one[@]}" -gencode 'arch=compute_80,code=sm_80')
+	contains "$(cached -- "${one[@]}")" '0 not kept'
+	mv k.d first.d
+	run -0 cached -- "${one[@]}"
+	contains "$output" '0 kept, 0 not kept'
+	cmp k.d first.d
+	run -0 cached -- "${two[@]}"
+	same "$(awk '$1 ~ /^(cicc|ptxas|cudafe..)$/ { print $1, $2, $3 }' <<<"$output" | sort | xargs)" \
+		'cicc cache 1 cicc twin 1 cudafe++ cache 1 ptxas cache 1 ptxas twin 1'
+	mv k.o cached.o
+	crossbox run -- "${two[@]}"
+	cmp k.o cached.o
+}
+
+@test "two files that differ only in nvcc's command keep their own module ids" {
+	echo 'static __global__ void fill(float *x) { *x = 2; }
+		static int start = (fill<<<1, 1>>>(0), 0);' >k.cu
+	echo 'int main() {}' >m.cu
+	run -0 cached -- sh -ec 'nvcc -rdc=true -c k.cu -o one.o; nvcc -rdc=true -c k.cu -o two.o; nvcc -rdc=true m.cu one.o two.o'
+	mv two.o cached.o
+	crossbox run -- nvcc -rdc=true -c k.cu -o two.o
+	cmp two.o cached.o
+}
+
+@test "a step that starts threads runs as it would without the cache" {
+	write_kernel
+	echo '__global__ void more(float *x) { *x = 3; }' >>k.cu
+	run -0 cached -- nvcc --split-compile=2 k.cu -o k
+	contains "$output" 'it starts a thread'
+	run -3 crossbox run -- ./k
+}
+
+@test "a damaged entry, or one under another's name, is a miss, and is replaced" {
+	gives 1 -- gcc main.c
+	entry=$(find "$CACHE" -name '*-0')
+	cp "$entry" good
+	size=$(stat -c %s good)
+	for at in 0 70 $((size / 2)) $((size - 1)) cut; do
+		if [[ $at == cut ]]; then
+			truncate -s $((size - 9)) "$entry"
+		else
+			printf '\252\125' | dd of="$entry" bs=1 seek="$at" conv=notrunc status=none
+		fi
+		contains "$(cached -- gcc main.c -o main)" '0 hit, 1 kept'
+		run -1 crossbox run -- ./main
+	done
+	gives 7 -- gcc -Dmain='main(void) { return 7; } int other' main.c
+	cp good "$(find "$CACHE" -name '*-0' ! -path "$entry")"
+	gives 7 -- gcc -Dmain='main(void) { return 7; } int other' main.c
+}
+
+@test "builds that share a small cache, and are killed, get right results and keep it small" {
+	echo 'const int table[] = {
+		#include "numbers.h"
+		}; int value = N;' >table.c
+	shuf -i 1-999999 -n 3000 | sed 's/$/,/' >numbers.h
+	build='for n in $(seq 12); do gcc -S -DN=$n table.c -o $0.s; grep -q "word.$n\$" $0.s; done'
+	for round in 1 2 3; do
+		crossbox run --cache "$CACHE" --cache-size 100K -- sh -ec "$build" one &
+		first=$!
+		timeout -s KILL "0.$((round * 2))" crossbox run --cache "$CACHE" --cache-size 100K -- sh -ec "$build" killed || true
+		crossbox run --cache "$CACHE" --cache-size 100K -- sh -ec "$build" two
+		wait $first
+	done
+	sum=$(find "$CACHE" -type f -printf '%s\n' | awk '{ sum += $1 } END { print sum }')
+	((sum > 20000 && sum <= 102400))
+	contains "$(cached --cache-size 100K -- gcc -S -DN=12 table.c -o two.s)" '1 hit'
+	contains "$(cached --cache-size 1K -- gcc -S -DN=13 table.c)" 'larger than the whole cache'
+}
+
+@test "verify goes past the cache" {
+	crossbox verify --cache "$CACHE" -- gcc -c main.c
+	[[ ! -e $CACHE ]]
+}
+
+@test "the box gets nothing else of the folder, and a bad one is refused" {
+	mkdir "$CACHE"
+	echo secret >"$CACHE/other"
+	run -1 crossbox run --cache "$CACHE" -- cat "$CACHE/other"
+	rm -r "$CACHE/steps-1"
+	ln -s "$BATS_TEST_TMPDIR" "$CACHE/steps-1"
+	refused 'is a link' crossbox run --cache "$CACHE" -- true
+	refused 'cannot write in' crossbox run --cache main.c -- true
+	refused 'lies in the store' crossbox run --cache "$CROSSBOX_STORE/cache" -- true
+	refused 'add --cache' crossbox run --cache-size 1G -- true
+}
+
+@test "a cache that cannot be written is said so, and the build goes on" {
+	crossbox run --cache "$CACHE" -- true
+	mkdir "$CACHE/steps-1/size"
+	sleep 0.05
+	run -0 crossbox run --cache "$CACHE" -- gcc main.c
+	contains "$output" 'could not keep some results'
+	run -1 crossbox run -- ./a.out
+}
+
+@test "a found box file may have a cache in its own folder, and needs leave for another" {
+	printf '%s\n' '[box]' 'format = 1' 'from = default' '[run]' 'cache = .cache/crossbox' >crossbox.ini
+	crossbox run -- gcc -c main.c
+	ran_as cache cc1 "$(crossbox run --stats -- gcc -c main.c 2>&1)"
+	rm -r .cache
+	ln -s "$BATS_TEST_TMPDIR" .cache
+	refused 'reaches the host' crossbox run -- true
+}
+
+@test "wrapped tools and an engine's containers use it too" {
+	crossbox wrap --cache ../cache ../arm
+	sleep 0.05
+	../arm/bin/gcc -c main.c
+	same "$(find "$CACHE" -name '*-0' | wc -l)" 1
+	crossbox engine --cache ../cache -- docker run --rm -v "$PWD:/src" -w /src crossbox/cuda13.0 gcc -O2 -c main.c
+	same "$(find "$CACHE" -name '*-0' | wc -l)" 2
+}
+
+@test "pip's downloads are kept, and the wheels that it builds are not" {
+	needs_network
+	run -0 crossbox run --net --cache "$CACHE" -- sh -ec 'pip download -q --no-deps six; pip cache dir'
+	lacks "$output" "$CACHE"
+	[[ $(find "$CACHE/pip-1" -type f) ]]
+	same "$(ls "$CACHE/pip-1")" $'http\nhttp-v2'
+}
+
+@test "seeded edits give what they give without the cache" {
+	"$BATS_TEST_DIRNAME/support/cache-edits" 6 1 cuda13.0
+}
