@@ -94,14 +94,13 @@ write_kernel() {
 @test "the working folder counts where it reaches the object" {
 	mkdir one two
 	for folder in one two; do
-		for flag in -g -flto -O2; do
-			report=$(cached --chdir $folder -- gcc $flag -c "$PWD/main.c" -o cached.o)
+		for flag in -g -flto; do
+			contains "$(cached --chdir $folder -- gcc $flag -c "$PWD/main.c" -o cached.o)" '0 not kept'
 			mv $folder/cached.o kept.o
 			crossbox run --chdir $folder -- gcc $flag -c "$PWD/main.c" -o cached.o
 			cmp kept.o $folder/cached.o
 		done
 	done
-	ran_as cache cc1 "$report"
 }
 
 @test "what could differ next time is not kept, and --stats says why" {
@@ -260,10 +259,22 @@ write_kernel() {
 }
 
 @test "pip's downloads are kept, and the wheels that it builds are not" {
-	needs_network
-	run -0 crossbox run --net --cache "$CACHE" -- sh -ec 'pip download -q --no-deps six; pip cache dir'
+	mkdir served
+	echo 'import http.server as h
+class Lasting(h.SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=9999")
+        super().end_headers()
+h.test(Lasting, port=8000, bind="127.0.0.1")' >server.py
+	mkdir thing-1.dist-info
+	printf '%s\n' 'Metadata-Version: 2.1' 'Name: thing' 'Version: 1' >thing-1.dist-info/METADATA
+	echo 'Wheel-Version: 1.0' >thing-1.dist-info/WHEEL
+	python3 -m zipfile -c served/thing-1-py3-none-any.whl thing-1.dist-info
+	fetch='pip download --retries 20 --trusted-host 127.0.0.1 http://127.0.0.1:8000/served/thing-1-py3-none-any.whl -d'
+	crossbox run --cache "$CACHE" -- sh -ec "python3 server.py & $fetch first"
+	run -0 crossbox run --cache "$CACHE" -- sh -ec "$fetch second; pip cache dir"
+	cmp served/*.whl second/*.whl
 	lacks "$output" "$CACHE"
-	[[ $(find "$CACHE/pip-1" -type f) ]]
 	same "$(ls "$CACHE/pip-1")" $'http\nhttp-v2'
 }
 

@@ -65,6 +65,6 @@ int cache_plan(const struct request *request, struct plan *plan, struct error *e
 
 void cache_finish(const struct plan *plan)
 {
-	if (*plan->settings.cache && plan->shares_network && !plan->is_unconfined)
+	if (*plan->settings.cache && !plan->is_unconfined)
 		cache_count_downloads(plan->settings.cache, plan->settings.cache_size);
 }

@@ -41,7 +41,8 @@ enum step_trait {
 	STEP_ANY_NUMBER = 2,
 	/* The same holds for the working folder, though it asks for that. */
 	STEP_ANY_FOLDER = 4,
-	/* It reads the clock and the machine's size in every run, and not for its output. */
+	/* It reads the clock, the machine's size or random bytes in every run, and not for its
+	   output. */
 	STEP_ANY_TIME = 8,
 };
 

@@ -325,6 +325,11 @@ char *canonicalize_file_name(const char *path)
 	long fd = CALL(SYS_openat, AT_FDCWD, (long)path, O_PATH | O_CLOEXEC), length = -1;
 	char link[48], real[PATH_MAX];
 
+	if (fd == -ENOENT) {
+		note(EVENT_REAL_PATH, path, fd, NULL);
+		errno = ENOENT;
+		return NULL;
+	}
 	if (fd >= 0) {
 		snprintf(link, sizeof(link), "/proc/self/fd/%ld", fd);
 		length = CALL(SYS_readlink, (long)link, (long)real, sizeof(real) - 1);

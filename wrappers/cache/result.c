@@ -13,7 +13,8 @@
 
 #define CHANGED "an input changed while it ran, or just before"
 #define MACHINE_FACTS                                                                              \
-	"/proc/self/*|/proc/meminfo|/proc/sys/vm/*|/proc/stat|/sys/devices/system/*|/sys/kernel/mm/*"
+	"/proc/self/*|/proc/meminfo|/proc/sys/vm/*|/proc/stat|/sys/devices/system/*|"              \
+	"/sys/kernel/mm/*|/dev/urandom"
 
 struct gathering {
 	struct step_log *log;
