@@ -50,7 +50,7 @@ cacher = executable('crossbox-cacher', cacher_sources, base_portable,
 )
 
 build_id = custom_target('build_id.h',
-  input: [dispatcher, cacher, libraries],
+  input: [dispatcher, cacher, libraries, 'data/python-twin.py'],
   output: 'build_id.h',
   command: [find_program('scripts/build-id'), '@INPUT@'],
   build_always_stale: true,
@@ -99,7 +99,7 @@ helper = executable('crossbox-fetch', verbs,
   install_dir: libexec,
 )
 
-foreach name : ['crossbox.apparmor', 'conda-solve.py']
+foreach name : ['crossbox.apparmor', 'conda-solve.py', 'python-twin.py']
   configure_file(input: 'data' / name, output: name, copy: true, install_dir: data)
 endforeach
 

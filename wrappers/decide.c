@@ -141,6 +141,8 @@ static const char *against_twin(const struct job *job)
 		return job->entry->note ? job_text(job, job->entry->note) : NO_TWIN;
 	if (settings->emulate || text_matches(job->name, settings->untwinned))
 		return "twins are turned off";
+	if (job->is_given_up)
+		return "its twin has given up";
 	if (job_is_named(job, settings->debug) || job_is_named(job, settings->strace))
 		return "it is being debugged";
 	if (getenv("LD_TRACE_LOADED_OBJECTS") || getenv("LD_DEBUG"))

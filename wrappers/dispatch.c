@@ -19,6 +19,8 @@ const char *run_note_text(enum run_note note)
 		"allow them, or use ccache",
 		"note: --cache could not keep some results\n"
 		"check that its folder can be written, and that its disk has room",
+		"a twin was stopped where it could not do as the target's program, so the run fails\n"
+		"run the command with --emulate",
 	};
 
 	return texts[note];

@@ -16,8 +16,9 @@
 #define TOOLS_DISPATCHER TOOLS_FOLDER "/dispatch"
 #define TOOLS_CMAKE TOOLS_FOLDER "/relocated.cmake"
 #define TOOLS_TABLE TOOLS_FOLDER "/table"
-#define TOOLS_LAYERS TOOLS_FOLDER "/layers" /* private layers, by name */
-#define TOOLS_RUN TOOLS_FOLDER "/run"	    /* the run folder, where there are namespaces */
+#define TOOLS_ANSWERS TOOLS_FOLDER "/answers" /* see wrappers/survey.h */
+#define TOOLS_LAYERS TOOLS_FOLDER "/layers"   /* private layers, by name */
+#define TOOLS_RUN TOOLS_FOLDER "/run"	      /* the run folder, where there are namespaces */
 
 /* Preloaded into twins. A link to it lies among the libraries of each runtime of twins. */
 #define SHIM_LIBRARY "crossbox-shim.so"
@@ -27,6 +28,9 @@
 #define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
 #define MACHINE_LIBRARY "crossbox-machine.so"
 #define TOOLS_MACHINE TOOLS_FOLDER "/" MACHINE_LIBRARY
+/* See wrappers/rules/python.c. */
+#define PYTHON_HELPER "python-twin.py"
+#define TOOLS_PYTHON TOOLS_FOLDER "/" PYTHON_HELPER
 /* See wrappers/cache. The observer has a link beside each of the shim's. */
 #define OBSERVER_LIBRARY "crossbox-observer.so"
 #define TOOLS_OBSERVER TOOLS_FOLDER "/" OBSERVER_LIBRARY
@@ -55,6 +59,7 @@ enum run_note {
 	NOTE_MEMORY_LIMIT,
 	NOTE_CACHE_REFUSED,
 	NOTE_CACHE_UNWRITABLE,
+	NOTE_TWIN_STOPPED, /* fails the run, since the command may have gone on without a word */
 	NOTE_COUNT
 };
 const char *run_note_text(enum run_note note);
@@ -99,6 +104,7 @@ struct table_entry {
 	struct table_runtime twin_runtime;
 	table_text emulate_if; /* patterns for an argument, from the box file */
 	uint32_t traits;       /* as its family's adaptation set them */
+	table_text fact;       /* likewise */
 	table_text note;       /* why it has this twin, or none */
 };
 

@@ -8,6 +8,9 @@
 #include "wrappers/dispatch.h"
 #include "wrappers/words.h"
 
+/* `dispatch EMULATE_OPTION PATH ARGV...`: a twin that has done nothing yet hands over to qemu. */
+#define EMULATE_OPTION "--emulate"
+
 enum how { HOW_NATIVE, HOW_TWIN, HOW_QEMU, HOW_WINE };
 
 struct job {
@@ -23,6 +26,7 @@ struct job {
 	const char *file; /* what holds the code; in wrap mode `path` is the wrapper */
 	struct list argv;
 	struct program program;
+	bool is_given_up; /* by its twin, with EMULATE_OPTION */
 
 	/* The decision. */
 	const struct table_entry *entry;
@@ -36,11 +40,13 @@ struct job {
 	struct list first, last; /* arguments before and after the caller's */
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
 	bool has_fixed_pid; /* getpid gives FIXED_PID, to this program and not to its children */
-	struct shim_report *report; /* while the run is reviewed */
-	struct step_log *log;	    /* while it is observed for the cache */
-	bool is_silent;		    /* job_run drops the program's messages */
-	bool is_cleared;	    /* the reviewer's doubts are settled, and the next run stands */
-	struct error failure;	    /* of the reviewer */
+	struct shim_report *report;	     /* while the run is reviewed */
+	struct step_log *log;		     /* while it is observed for the cache */
+	const struct python_message *python; /* for the shim */
+	bool is_surveyed;		     /* the run is one of wrappers/survey.h */
+	bool is_silent;			     /* job_run drops the program's messages */
+	bool is_cleared;      /* the reviewer's doubts are settled, and the next run stands */
+	struct error failure; /* of the reviewer */
 };
 
 const char *how_name(enum how how);
@@ -67,6 +73,8 @@ int job_follow_rule(struct job *job, struct error *err);
 int job_exec(struct job *job, struct error *err);
 /* Runs the program in a child instead, and returns its wait status. `pid` may be NULL. */
 int job_run(struct job *job, pid_t *pid, struct error *err);
+/* Whether the twin's messages go through its rule's `mend_messages`. */
+bool job_is_mended(const struct job *job);
 /* Mends or judges what the process `pid` made. If false it has changed the job, which then runs
  * again. */
 typedef bool job_reviewer(struct job *job, pid_t pid);

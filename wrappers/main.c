@@ -15,6 +15,7 @@
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
 #include "wrappers/load.h"
+#include "wrappers/survey.h"
 
 enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
 
@@ -62,7 +63,20 @@ static int as_loader(const char *called, struct error *err)
 	return -1;
 }
 
-static int open_job(struct job *job, int argc, char **argv, bool *explain, struct error *err)
+static int open_tool(struct job *job, const char *root, char **argv, struct error *err)
+{
+	struct list arguments = {0};
+
+	job->path = job->file = format("%s%s", root, argv[0]);
+	job->root = root;
+	list_add_all(&arguments, (const char *const *)argv + 1);
+	job->argv = survey_command(job, &arguments);
+	return job_open_box(job, root, NULL, err);
+}
+
+enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY };
+
+static int open_job(struct job *job, int argc, char **argv, enum task *task, struct error *err)
 {
 	const char *called = (const char *)getauxval(AT_EXECFN);
 	extern char _start[];
@@ -85,10 +99,17 @@ static int open_job(struct job *job, int argc, char **argv, bool *explain, struc
 			      ? EPERM
 			      : limits_set(job, argv + 2));
 	}
-	*explain = argc == 3 && equal(argv[1], "--which");
-	if (!*explain && (argc < 4 || !equal(argv[1], "--run")))
+	if (argc > 2 && equal(argv[1], TOOL_OPTION))
+		return open_tool(job, root_of(called), argv + 2, err);
+	if (argc == 3 && equal(argv[1], "--which"))
+		*task = TASK_EXPLAIN;
+	else if (argc > 2 && equal(argv[1], SURVEY_OPTION))
+		*task = TASK_SURVEY;
+	else if (argc > 3 && equal(argv[1], EMULATE_OPTION))
+		job->is_given_up = true;
+	else if (argc < 4 || !equal(argv[1], "--run"))
 		return fail(err, "the dispatcher is not for direct use\nrun `crossbox --help`");
-	set_exec(job, argv[2], argv + (*explain ? 2 : 3));
+	set_exec(job, argv[2], argv + (*task == TASK_RUN ? 3 : 2));
 	return job_open_box(job, root_of(called), NULL, err);
 }
 
@@ -103,18 +124,20 @@ int main(int argc, char **argv, char **envp)
 {
 	static struct job job;
 	static struct error err;
-	bool explain = false;
+	enum task task = TASK_RUN;
 	int status = -1;
 
 	if (is_called_as_agent(argc, argv))
 		return agent_serve((int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10));
 	load_remember_start(envp);
-	if (open_job(&job, argc, argv, &explain, &err) == 0) {
+	if (open_job(&job, argc, argv, &task, &err) == 0) {
 		/* In the other ways the kernel has named us, after the script if there is one. */
 		if (has_suffix((const char *)getauxval(AT_EXECFN), TOOLS_DISPATCHER))
 			prctl(PR_SET_NAME, path_base(job.path));
-		if (explain)
+		if (task == TASK_EXPLAIN)
 			status = job_explain(&job, &err);
+		else if (task == TASK_SURVEY)
+			status = survey_ask(&job, argv + 2, &err);
 		else if (job_decide(&job, &err) == 0)
 			status = job_start(&job, &err);
 	}

@@ -13,7 +13,7 @@ musl_compile = generator(musl_gcc,
 )
 # The families' rules serve at pull time too, and the unit tests link all but the entry.
 wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explain.c', 'load.c',
-  'review.c', 'start.c', 'streams.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c',
+  'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/python.c',
   'rules/cuda/casts.c', 'rules/cuda/front_ends.c',
   'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
   'rules/gcc/adapt.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
@@ -41,7 +41,7 @@ bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIF
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('guest/guest.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
 shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
-shim_sources += files('shim/charsets.c', 'shim/modules.c', 'shim/numbers.c', 'shim/stop.c')
+shim_sources += files('shim/charsets.c', 'shim/libm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
 observer_sources = files('cache/observer.c')

@@ -12,6 +12,8 @@
 #include "wrappers/cache/step.h"
 #include "wrappers/load.h"
 #include "wrappers/rules/family.h"
+#include "wrappers/streams.h"
+#include "wrappers/survey.h"
 
 const char *job_argv0(const struct job *job)
 {
@@ -131,6 +133,8 @@ static int start_twin(struct job *job, struct error *err)
 	message->log = job->log;
 	if (rule->adjust_twin)
 		rule->adjust_twin(job);
+	message->python = job->python;
+	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
 	if (!runtime->loader)
 		return start_directly(job, job_path(job, job->entry->twin), err);
 	message->libraries = job_libraries(job, runtime);
@@ -183,7 +187,7 @@ static int start(struct job *job, struct error *err)
 	}
 }
 
-int job_run(struct job *job, pid_t *pid, struct error *err)
+static int run_in_child(struct job *job, pid_t *pid, struct error *err)
 {
 	int status = 0;
 	pid_t child = job_watch(job, &status, err);
@@ -200,9 +204,51 @@ int job_run(struct job *job, pid_t *pid, struct error *err)
 	_exit(error_report(err));
 }
 
+/* A terminal is not held, since programs write otherwise to one. */
+bool job_is_mended(const struct job *job)
+{
+	return job->how == HOW_TWIN && job->rule->mend_messages &&
+	       words_find(&job->words, job->rule->telling_options, NULL) && !isatty(STDERR_FILENO);
+}
+
+static int mend_messages(const struct job *job)
+{
+	size_t size;
+	const char *held = lseek(STDERR_FILENO, 0, SEEK_SET) < 0
+				   ? NULL
+				   : fd_read(STDERR_FILENO, SIZE_MAX / 4, &size);
+
+	if (!held || lseek(STDERR_FILENO, 0, SEEK_SET) < 0 || ftruncate(STDERR_FILENO, 0) < 0)
+		return -1;
+	for (const char *at = held; at < held + size; at += strlen(at) + 1) {
+		const char *text = job->rule->mend_messages(job, at);
+
+		if (fd_write(STDERR_FILENO, text, strlen(text) + (at + strlen(at) < held + size)) <
+		    0)
+			return -1;
+	}
+	return 0;
+}
+
+int job_run(struct job *job, pid_t *pid, struct error *err)
+{
+	struct streams streams;
+
+	if (!job_is_mended(job) || fcntl(STDERR_FILENO, F_GETFD) < 0)
+		return run_in_child(job, pid, err);
+	if (streams_hold(&streams, false) < 0)
+		return fail_errno(err, "cannot hold back the output of %s", job->path);
+
+	int status = run_in_child(job, pid, err), mended = mend_messages(job);
+
+	if ((streams_release(&streams) < 0 || mended < 0) && status == 0)
+		return fail_errno(err, "cannot write the output of %s", job->path);
+	return status;
+}
+
 int job_exec(struct job *job, struct error *err)
 {
-	if (job->how == HOW_NATIVE || !job->settings->stats)
+	if (job->how == HOW_NATIVE || !(job->settings->stats || job_is_mended(job)))
 		return start(job, err);
 
 	int status = job_run(job, NULL, err);
@@ -230,6 +276,16 @@ static void restore_tmpdir(void)
 	unsetenv(OUTER_TMPDIR);
 }
 
+static int give_kept_answer(const struct job *job, struct error *err)
+{
+	const char *answer = survey_answer(job);
+
+	job_record(job, how_name(job->how), job->name, 0, 0);
+	if (fd_write(STDOUT_FILENO, answer, strlen(answer)) < 0)
+		return fail_errno(err, "cannot write the output of %s", job->path);
+	_exit(0);
+}
+
 int job_start(struct job *job, struct error *err)
 {
 	bool wants_locale = getenv("LANG") || getenv("LC_ALL") || getenv("LC_CTYPE");
@@ -242,6 +298,8 @@ int job_start(struct job *job, struct error *err)
 		setenv("LOCPATH", path_join(job->sysroot, "/usr/lib/locale"), 0);
 	if (job->how == HOW_NATIVE && !is_in_box(job))
 		return start(job, err);
+	if (job->how == HOW_TWIN && survey_answer(job))
+		return give_kept_answer(job, err);
 	if (job->rule->prepare)
 		job->rule->prepare(job);
 	if (*job->settings->cache && job->rule->against_cache)

@@ -299,6 +299,25 @@ static size_t retarget_data(Elf64_Rela *relocations, size_t total, uint64_t from
 	return count;
 }
 
+/* Where a program is not position-independent: mov REGISTER, ADDRESS, or a whole word of data. */
+static size_t retarget_absolute(unsigned char *content, const Elf64_Shdr *part, uint64_t from,
+				uint64_t to)
+{
+	enum { MOV_IMMEDIATE = 0xb8 };
+	bool is_code = part->sh_flags & SHF_EXECINSTR;
+	size_t width = is_code ? sizeof(uint32_t) : sizeof(uint64_t), count = 0;
+
+	for (size_t i = is_code; to <= INT32_MAX && i + width <= part->sh_size;
+	     i += is_code ? 1 : width) {
+		if ((!is_code || (content[i - 1] & ~7) == MOV_IMMEDIATE) &&
+		    memcmp(content + i, &from, width) == 0) {
+			memcpy(content + i, &to, width);
+			count++;
+		}
+	}
+	return count;
+}
+
 static size_t retarget(struct elf_file *file, uint64_t from, uint64_t to)
 {
 	const Elf64_Shdr *part;
@@ -307,6 +326,9 @@ static size_t retarget(struct elf_file *file, uint64_t from, uint64_t to)
 	for (size_t i = 0; (part = section(file, i)); i++) {
 		void *content = at_offset(file, part->sh_offset, part->sh_size);
 
+		if (content && part->sh_type == SHT_PROGBITS && (part->sh_flags & SHF_ALLOC) &&
+		    ((const Elf64_Ehdr *)file->data)->e_type == ET_EXEC)
+			count += retarget_absolute(content, part, from, to);
 		if (content && (part->sh_flags & SHF_EXECINSTR))
 			count += retarget_code(content, part, from, to);
 		else if (part->sh_type == SHT_RELA &&

@@ -1,6 +1,8 @@
+#include "base/path.h"
 #include "base/status.h"
 #include "cli/verb.h"
 #include "run/launch.h"
+#include "view/survey.h"
 
 struct run_arguments {
 	struct arguments common;
@@ -34,10 +36,39 @@ static int run(struct arguments *arguments, struct error *err)
 		launch_suggest_top(&launch);
 	return status;
 }
+
+static int run_in_view(struct arguments *arguments, struct error *err)
+{
+	enum { MOST_SECONDS = 600 };
+	struct plan plan;
+	struct outcome outcome;
+
+	plan_init(&plan);
+	plan.view = arguments->words[1];
+	plan.folder = path_absolute(".");
+	plan_mount(&plan, MOUNT_WRITABLE, plan.folder, plan.folder);
+	plan.argv = arguments->operands;
+	env_set(&plan.box_env, "PATH=" USUAL_PATH);
+	plan.hostname = "crossbox";
+	plan.limits.seconds = MOST_SECONDS;
+	plan.is_quiet = true;
+	return sandbox_run(&plan, &outcome, err) < 0 ? -1 : outcome.status;
+}
 #endif
 
-VERB(.name = "run", .rank = 10, .run = IN_RUNNER(run),
-     .options = {box_options, layer_options, run_options, failure_options},
+static const struct verb in_view_verb = {
+	.name = "run " IN_VIEW_OPTION " DIR",
+	.run = IN_RUNNER(run_in_view),
+	.takes_command = true,
+	.operands = "COMMAND...",
+	.least = 1,
+	.most = SIZE_MAX,
+	.summary = "Run a command for a pull, in a box that is not finished",
+	.examples = "crossbox pull",
+};
+
+VERB(.name = "run", .rank = 10, .run = IN_RUNNER(run), .form_option = IN_VIEW_OPTION,
+     .form = &in_view_verb, .options = {box_options, layer_options, run_options, failure_options},
      .own_size = sizeof(struct run_arguments), .operands = "[--] COMMAND...", .least = 1,
      .most = SIZE_MAX, .takes_command = true, .summary = "Run a command in a box",
      .examples = "crossbox run -- nvcc -arch=sm_90 saxpy.cu -o saxpy\n"

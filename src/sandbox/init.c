@@ -245,11 +245,19 @@ static int run_command(struct init *init, struct error *err)
 	return 0;
 }
 
-static void print_notes(const struct sandbox *sandbox)
+static void heed_notes(struct init *init)
 {
-	for (int note = 0; sandbox->run_folder && note < NOTE_COUNT; note++)
-		if (path_exists(format("%s/" RUN_NOTE, sandbox->run_folder, note)))
+	const char *folder = init->sandbox->run_folder;
+
+	for (int note = 0; folder && note < NOTE_COUNT; note++) {
+		if (!path_exists(format("%s/" RUN_NOTE, folder, note)))
+			continue;
+		/* The twin has said why, and has the last word if it was the command itself. */
+		if (note != NOTE_TWIN_STOPPED || exit_status_of(init->wait_status) != STATUS_FAILED)
 			notice("%s", run_note_text((enum run_note)note));
+		if (note == NOTE_TWIN_STOPPED && init->wait_status == 0)
+			init->wait_status = W_EXITCODE(STATUS_FAILED, 0);
+	}
 }
 
 void init_main(struct sandbox *sandbox)
@@ -259,7 +267,7 @@ void init_main(struct sandbox *sandbox)
 	int result = prepare(&init, &err) < 0 ? -1 : run_command(&init, &err);
 
 	descendants_end(sandbox->modes.own_proc);
-	print_notes(sandbox);
+	heed_notes(&init);
 	beside_report(sandbox->plan, &init.beside, init.here);
 	if (result == 0 && WIFEXITED(init.wait_status) && init.wait_status)
 		beside_explain_failure(sandbox);

@@ -108,7 +108,8 @@ int merge_layer(const struct task *task, int root, struct unpacked_layer *merged
 		.anchor = anchor_of(task),
 	};
 
-	*merged = (struct unpacked_layer){.layer = layer, .tree = task_path(task, LAYER_TREE)};
+	*merged = (struct unpacked_layer){
+		.layer = layer, .id = task->id, .tree = task_path(task, LAYER_TREE)};
 	if (layer_text(layer, "layout") && lay_out(task, &merged->tree, err) < 0)
 		return -1;
 

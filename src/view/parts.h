@@ -6,6 +6,7 @@
 
 struct unpacked_layer {
 	const struct layer *layer;
+	const char *id;
 	const char *tree; /* its folder, with its layout applied */
 	/* Of struct origin: each regular file that is executable or a shared library, in any
 	 * order. A file of unknown version has none. */
@@ -18,8 +19,10 @@ struct pair {
 	const struct origin *origin; /* may be NULL */
 	const struct layer *runtime; /* the layer whose libraries it runs with, if not the root's */
 	const char *twin;	     /* NULL if it has none */
+	const char *twin_digest;     /* of one that was adapted */
 	const struct layer *twin_layer, *twin_runtime;
 	struct list emulate_if;
-	uint32_t traits;
+	uint32_t traits; /* as in struct adaptation */
+	const char *fact;
 	const char *note; /* why it has this twin, or none */
 };

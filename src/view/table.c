@@ -93,6 +93,7 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	entry->twin = add_text(writer, pair->twin);
 	entry->emulate_if = add_text(writer, text_join(&pair->emulate_if, "|"));
 	entry->traits = pair->traits;
+	entry->fact = add_text(writer, pair->fact);
 	entry->note = add_text(writer, pair->note);
 	if (pair->runtime && program.interpreter[0] &&
 	    add_runtime(writer, pair, pair->runtime, program.arch, &entry->runtime, err) < 0)

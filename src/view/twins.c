@@ -15,6 +15,7 @@
 #include "view/emulator.h"
 #include "view/lost.h"
 #include "view/supply.h"
+#include "view/survey.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
 #include "wrappers/rules/family.h"
@@ -63,20 +64,16 @@ static int install_tools(const struct box *box, int root, struct error *err)
 	TABLE_EACH (tool, tools)
 		if (install_file(installed_program(tool->name), root, tool->place, err) < 0)
 			return -1;
+	if (install_file(installed_data(PYTHON_HELPER), root, TOOLS_PYTHON, err) < 0)
+		return -1;
 	return install_cmake_file(box, root, err);
 }
 
 /* Views that adapt a twin alike share one copy. */
-static int replace_twin(const struct elf_file *file, const char *twin, const char *cache,
+static int replace_twin(const struct elf_file *file, const char *twin, const char *kept,
 			struct error *err)
 {
 	const struct timespec never[2] = {0};
-	struct digest digest;
-
-	digest_start(&digest);
-	digest_add(&digest, file->data, file->size);
-
-	const char *kept = path_join(cache, digest_finish(&digest));
 
 	if (unlink(twin) == 0 && link(kept, twin) == 0)
 		return 0;
@@ -104,7 +101,9 @@ static int adapt_twin(const struct box *box, struct pair *pair, const char *root
 	if (elf_file_open(&work.twin, twin) &&
 	    elf_file_open(&work.foreign, path_join(root, pair->path)) && rule->adapt(&work)) {
 		pair->traits = work.traits;
-		result = replace_twin(&work.twin, twin, cache, err);
+		pair->fact = work.fact;
+		pair->twin_digest = digest_of(work.twin.data, work.twin.size);
+		result = replace_twin(&work.twin, twin, path_join(cache, pair->twin_digest), err);
 	} else {
 		pair->twin = NULL;
 		pair->note = "its twin is built in a way that crossbox cannot adapt to the target";
@@ -131,7 +130,9 @@ static int adapt_emulators(const struct layer *layer, int root, const char *fold
 		    inroot_resolve(root, path_join(layer_place(layer), arch->qemu), path) < 0)
 			continue;
 		if (elf_file_open(&qemu, path_join(folder, path)) && emulator_adapt(&qemu, arch))
-			result = replace_twin(&qemu, path_join(folder, path), cache, err);
+			result = replace_twin(&qemu, path_join(folder, path),
+					      path_join(cache, digest_of(qemu.data, qemu.size)),
+					      err);
 		elf_file_close(&qemu);
 	}
 	return result;
@@ -170,7 +171,11 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 		    adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
 	losses_report(box, &losses);
-	if (table_write(box, name, &pairs, root, err) < 0)
+
+	const struct survey survey = {box, view, cache, layers, &pairs};
+
+	if (table_write(box, name, &pairs, root, err) < 0 || wrapped_tree_make(view, err) < 0 ||
+	    survey_answers(&survey, err) < 0)
 		return -1;
-	return wrapped_tree_make(view, err);
+	return survey_bytecode(&survey, err);
 }

@@ -1,5 +1,5 @@
 /* The last step in assembling a view: it pairs programs with their twins, installs the
- * dispatcher and its table, and makes the wrapped tree. */
+ * dispatcher and its table, makes the wrapped tree, and has the survey taken. */
 #pragma once
 
 #include "view/pair.h"

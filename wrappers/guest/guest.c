@@ -2,6 +2,7 @@
 #include "wrappers/guest/guest.h"
 
 long read(int fd, void *buffer, unsigned long size);
+long write(int fd, const void *buffer, unsigned long size);
 _Noreturn void _exit(int status);
 
 /* Without this, the loader would take the file for a static program, and load no libm. */
@@ -52,7 +53,7 @@ _Noreturn void check_libm(void)
 			unsigned long bits;
 		} theirs = {call.result}, ours = {evaluate(&call)};
 
-		if (theirs.bits != ours.bits)
+		if (call.is_question ? write(0, &ours, sizeof(ours)) < 0 : theirs.bits != ours.bits)
 			_exit(1);
 	}
 	_exit(size != 0);

@@ -18,8 +18,10 @@ enum { FIXED_PID = 1 << 24 };
 #define LIBM_NAME(name) LIBM_##name, LIBM_##name##f,
 enum libm_function { LIBM_UNARY(LIBM_NAME) LIBM_BINARY(LIBM_NAME) };
 
-/* The check reads these on standard input, and exits with 0 if it gets each result too. */
+/* The check reads these on standard input, and exits with 0 if it gets each result too. For a
+ * question it writes its result back there. */
 struct libm_call {
 	enum libm_function function;
+	int is_question;
 	double x, y, result;
 };

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/rules/family.h"
+#include "wrappers/survey.h"
 
 static const struct syntax tool_syntax = {.separate = "-plugin -o", .file = "@", .one_dash = true};
 static const struct syntax linker_syntax = {
@@ -43,7 +44,9 @@ static bool finds_foreign_plugin(const struct job *job)
 
 static const char *against_plain_tool(const struct job *job)
 {
-	return words_find(&job->words, "-help|-info|-target-help", NULL) ? ASKED_HOW_BUILT : NULL;
+	if (words_find(&job->words, "-help", NULL) && !survey_agrees(job, "--help"))
+		return ASKED_HOW_BUILT;
+	return words_find(&job->words, "-info|-target-help", NULL) ? ASKED_HOW_BUILT : NULL;
 }
 
 static const char *against_tool(const struct job *job)
@@ -67,7 +70,13 @@ static const char *against_linker(const struct job *job)
 {
 	if (getenv("LD_RUN_PATH"))
 		return "only a native linker reads LD_RUN_PATH";
-	return words_find(&job->words, "-verbose|-V", NULL) ? ASKED_HOW_BUILT : against_tool(job);
+	if (words_find(&job->words, "-V", NULL) && !survey_agrees(job, "-V"))
+		return ASKED_HOW_BUILT;
+	/* In a link it lists each file that it tries, and a native linker tries more. */
+	if (words_find(&job->words, "-verbose", NULL) &&
+	    (job->words.list.count > 1 || !survey_agrees(job, "--verbose")))
+		return ASKED_HOW_BUILT;
+	return against_tool(job);
 }
 
 static bool is_run_path(const struct word *word)
@@ -105,9 +114,12 @@ static void pass_library_path(struct job *job)
 
 static const struct rule rules[] = {
 	{"ld.bfd|*-ld.bfd", .syntax = &linker_syntax, .prepare = use_sysroot,
-	 .against_twin = against_linker, .adjust_twin = pass_library_path},
-	{"*-gnu*-ar|*-gnu*-ranlib|*-gnu*-nm|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump",
-	 .syntax = &tool_syntax, .against_twin = against_tool},
+	 .questions = "--verbose|-V|--help", .against_twin = against_linker,
+	 .adjust_twin = pass_library_path},
+	{"*-gnu*-ar|*-gnu*-nm", .syntax = &tool_syntax, .questions = "--help",
+	 .against_twin = against_tool},
+	{"*-gnu*-ranlib|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump", .syntax = &tool_syntax,
+	 .against_twin = against_tool},
 	{"*-gnu*-as|*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},
 	{0},
 };

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 
-static const struct family *const families[] = {&gcc_family, &binutils_family, &cuda_family,
-						&system_family, &ccache_family};
+static const struct family *const families[] = {&gcc_family,	&binutils_family, &cuda_family,
+						&system_family, &ccache_family,	  &python_family};
 
 const struct rule *family_rule(const char *name)
 {
@@ -50,4 +50,9 @@ const char *family_stamp(const char *path)
 	}
 	elf_file_close(&file);
 	return stamp;
+}
+
+struct list rule_questions(const struct rule *rule)
+{
+	return text_split(rule->questions ? rule->questions : "", "|");
 }

@@ -14,7 +14,9 @@ struct adaptation {
 	struct elf_file twin, foreign;
 	const struct arch *arch; /* the foreign program's */
 	int root;		 /* the target's files */
-	uint32_t traits; /* what the family finds out about the pair, for its rules at each exec */
+	/* What the family finds out about the pair, for its rules at each exec. */
+	uint32_t traits;
+	const char *fact;
 };
 
 /* For the box's programs whose file name matches `names`. All the rest is optional. */
@@ -28,10 +30,16 @@ struct rule {
 	const struct syntax *syntax;
 	/* Applies however the program runs, so twin and emulation get the same invocation. */
 	void (*prepare)(struct job *job);
+	/* Command lines for wrappers/survey.h, with '|' between them. */
+	const char *questions;
 	/* Why the twin cannot serve this invocation faithfully, or NULL. */
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
 	void (*adjust_twin)(struct job *job);
+	/* With one of `telling_options`, the twin's standard error is held and goes through this.
+	 */
+	const char *(*mend_messages)(const struct job *job, const char *text);
+	const char *telling_options;
 	/* Whether the twin, once it has used UTF-8, may need another character set. */
 	bool (*may_change_charset)(const struct job *job);
 	/* In job_run_reviewed: a pattern for files that only the foreign program can read, and an
@@ -54,7 +62,8 @@ struct family {
 	const char *stamp;
 };
 
-extern const struct family gcc_family, binutils_family, cuda_family, system_family, ccache_family;
+extern const struct family gcc_family, binutils_family, cuda_family, system_family, ccache_family,
+	python_family;
 
 /* Each asks every family. The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
@@ -62,6 +71,7 @@ const char *family_foreign_path(const char *twin);
 const char *family_built_from(const char *package);
 /* That string in a program, or NULL. It pairs one that no package describes, as in an image. */
 const char *family_stamp(const char *path);
+struct list rule_questions(const struct rule *rule);
 
 #define ASKED_HOW_BUILT "it is asked how it was built"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"

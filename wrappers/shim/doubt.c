@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <fpu_control.h>
 #include <link.h>
-#include <math.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
@@ -16,7 +15,7 @@
 
 static const char *folder_start, *folder_end;
 
-static _Noreturn void doubt(void)
+void shim_doubt(void)
 {
 	shim_message()->report->is_in_doubt = true;
 	_exit(1);
@@ -25,7 +24,7 @@ static _Noreturn void doubt(void)
 static void on_trap(int number)
 {
 	(void)number;
-	doubt();
+	shim_doubt();
 }
 
 static void find_folder(const char *name)
@@ -35,7 +34,7 @@ static void find_folder(const char *name)
 
 	folder_start = dlsym(RTLD_DEFAULT, name);
 	if (!dladdr1(folder_start, &ignored, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
-		doubt();
+		shim_doubt();
 	folder_end = folder_start + symbol->st_size;
 }
 
@@ -76,7 +75,7 @@ int strncmp(const char *one, const char *other, size_t size)
 	int order = NEXT(strncmp)(one, other, size);
 
 	if (caller < folder_end && caller >= folder_start && order)
-		doubt();
+		shim_doubt();
 	return order;
 }
 
@@ -91,50 +90,8 @@ int open(const char *path, int flags, ...)
 	va_end(rest);
 
 	if (pattern && fnmatch(pattern, path, FNM_LEADING_DIR) == 0 && access(path, R_OK) == 0)
-		doubt();
+		shim_doubt();
 	return openat(AT_FDCWD, path, flags, mode);
 }
 
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
-
-/* ptxas asks this of pow in every compile, and any libm has the exact answer. */
-static bool is_power_of_two(const struct libm_call *call)
-{
-	unsigned long bits;
-
-	memcpy(&bits, &call->x, sizeof(bits));
-	return call->function == LIBM_pow && bits << 12 == 0 && isless(fabs(call->y), 2000) &&
-	       call->y == (int)call->y;
-}
-
-static void record(struct libm_call call)
-{
-	struct shim_report *report = shim_message()->report;
-
-	if (!report || is_power_of_two(&call))
-		return;
-
-	unsigned place = __atomic_fetch_add(&report->call_count, 1, __ATOMIC_RELAXED);
-
-	if (place >= sizeof(report->calls) / sizeof(call))
-		doubt();
-	report->calls[place] = call;
-}
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
-#define RECORDING(type, name, parameters, arguments, second)                                       \
-	type name parameters                                                                       \
-	{                                                                                          \
-		type result = NEXT(name) arguments;                                                \
-		record((struct libm_call){LIBM_##name, x, second, result});                        \
-		return result;                                                                     \
-	}
-// NOLINTEND(bugprone-macro-parentheses)
-#define UNARY(name)                                                                                \
-	RECORDING(double, name, (double x), (x), 0) RECORDING(float, name##f, (float x), (x), 0)
-#define BINARY(name)                                                                               \
-	RECORDING(double, name, (double x, double y), (x, y), y)                                   \
-	RECORDING(float, name##f, (float x, float y), (x, y), y)
-
-LIBM_UNARY(UNARY)
-LIBM_BINARY(BINARY)

@@ -77,6 +77,8 @@ void *dlopen(const char *path, int flags)
 {
 	const char *name = path ? strrchr(path, '/') : NULL;
 
+	if (path && shim_message()->python)
+		return shim_python_dlopen(path, flags, NEXT(dlopen));
 	if (name && shim_message()->plugin && strcmp(name + 1, shim_message()->plugin) == 0)
 		path = shim_message()->plugin_twin;
 	return NEXT(dlopen)(path, flags);

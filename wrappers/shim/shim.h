@@ -22,11 +22,20 @@ struct shim_report {
 	struct libm_call calls[1 << 16];
 };
 
+struct python_message {
+	const char *source;		    /* of data/python-twin.py */
+	const char *modules, *twin_modules; /* the two lib-dynload */
+	const char *triplet, *twin_triplet;
+	char *const *restart_command, *const *libm_command;
+};
+
 struct shim_message {
-	const char *machine;		  /* for uname */
-	const char *program;		  /* the foreign file, for /proc/self/exe */
-	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
-	char *const *cpuinfo_command;	  /* prints the target's /proc/cpuinfo; may be NULL */
+	const char *machine;		     /* for uname */
+	const char *program;		     /* the foreign file, for /proc/self/exe */
+	const char *plugin, *plugin_twin;    /* as in struct table, or NULL */
+	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */
+	const char *stop_note;		     /* the file of NOTE_TWIN_STOPPED */
+	const struct python_message *python; /* NULL for any other program */
 	bool has_fixed_pid;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
@@ -48,6 +57,10 @@ static inline const struct shim_message *shim_message(void)
 
 /* Ends a twin that cannot do what the foreign program would, and says what that is. */
 _Noreturn void shim_stop(const char *action, const char *object);
+/* In a reviewed run: ends the twin, to have the program run under qemu. */
+_Noreturn void shim_doubt(void);
+/* Opens the twin of a standard module with `open`, and does not return for any other file. */
+void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 
 /* The C library's function that the shim's stands in for. Needs <dlfcn.h>. */
 #define NEXT(function)                                                                             \

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -11,6 +12,11 @@
 #include "base/tree.h"
 #include "wrappers/rules/cuda/front_ends.h"
 #include "wrappers/rules/family.h"
+#include "wrappers/survey.h"
+
+#define SHOWS_COMMANDS "-v|-dryrun"
+/* With -keep, no name holds a process id. */
+#define ASK_COMMANDS "-dryrun -keep -rdc=true question.cu"
 
 /* Of the options with a value, those whose value could be taken for an option or a source. */
 static const struct syntax nvcc_syntax = {
@@ -93,10 +99,30 @@ static int run_back_end(struct job *job, struct error *err)
 static const char *against_nvcc(const struct job *job)
 {
 	if (words_find(&job->words, "-V|-h", NULL))
-		return ASKED_HOW_BUILT;
-	if (words_find(&job->words, "-v|-dryrun", NULL))
+		return survey_serves(job) ? NULL : ASKED_HOW_BUILT;
+	if (words_find(&job->words, SHOWS_COMMANDS, NULL) &&
+	    (isatty(STDERR_FILENO) || words_find(&job->words, "-run", NULL) ||
+	     !survey_agrees(job, ASK_COMMANDS)))
 		return "it is asked to show its commands, and the twin's have one option more";
 	return NULL;
+}
+
+/* The twin tells its front ends that they compile for another machine. */
+static const char *mend_commands(const struct job *job, const char *text)
+{
+	struct list lines = {0};
+
+	(void)job;
+	for (const char *end; *text; text = end) {
+		end = strchr(text, '\n') ? strchr(text, '\n') + 1 : strchr(text, '\0');
+
+		const char *line = text_copy(text, (size_t)(end - text));
+
+		list_add(&lines, after_prefix(line, "#$ ")
+					 ? text_replace(line, " --arm_cross_compiler", "")
+					 : line);
+	}
+	return text_join(&lines, "");
 }
 
 static const char *against_nvlink(const struct job *job)
@@ -112,7 +138,9 @@ static const char *against_nvlink(const struct job *job)
 	.against_cache = front_end_against_cache
 
 static const struct rule rules[] = {
-	{"nvcc", .syntax = &nvcc_syntax, .against_twin = against_nvcc, .run = run_nvcc},
+	{"nvcc", .syntax = &nvcc_syntax, .questions = "--version|--help|" ASK_COMMANDS,
+	 .against_twin = against_nvcc, .mend_messages = mend_commands,
+	 .telling_options = SHOWS_COMMANDS, .run = run_nvcc},
 	{"nvlink", .syntax = &nvcc_syntax, .against_twin = against_nvlink, .run = run_back_end},
 	{"ptxas", .syntax = &nvcc_syntax, .against_twin = job_against_review, .run = run_back_end,
 	 .against_cache = tool_against_cache},

@@ -6,8 +6,6 @@
 #include "base/inroot.h"
 #include "base/text.h"
 
-enum { MOV_IMMEDIATE = 0xb8 };
-
 /* An entry of gcc's cpp_include_defaults. */
 struct include_default {
 	uint64_t folder, component;
@@ -105,30 +103,13 @@ static uint64_t configuration_of(const struct elf_file *driver)
 	return elf_file_find(driver, start, strlen(start), 0);
 }
 
-/* The driver is not position-independent, and takes an address with `mov REGISTER, ADDRESS`. */
-static bool redirect(struct elf_file *twin, uint64_t old, uint64_t new)
-{
-	struct elf_file_range code = elf_file_code(twin);
-	uint32_t from = (uint32_t)old, to = (uint32_t) new;
-	bool is_done = false;
-
-	for (size_t at = 1; new &&new <= INT32_MAX &&at + sizeof(to) <= code.size; at++) {
-		if ((code.data[at - 1] & ~7) == MOV_IMMEDIATE &&
-		    memcmp(code.data + at, &from, sizeof(from)) == 0) {
-			memcpy(code.data + at, &to, sizeof(to));
-			is_done = true;
-		}
-	}
-	return is_done;
-}
-
 /* What -v prints after "Configured with". */
 static bool copy_configuration(struct adaptation *work)
 {
 	const char *from = elf_file_text(&work->foreign, configuration_of(&work->foreign));
-	uint64_t old = configuration_of(&work->twin);
+	const char *old = elf_file_text(&work->twin, configuration_of(&work->twin));
 
-	return from && old && redirect(&work->twin, old, elf_file_add_text(&work->twin, from));
+	return from && old && elf_file_replace_text(&work->twin, old, from);
 }
 
 bool gcc_adapt_driver(struct adaptation *work)
@@ -148,4 +129,16 @@ bool gcc_adapt_driver(struct adaptation *work)
 	       replace_spec(&work->twin, "sysroot_spec", "--sysroot=%R",
 			    "%{-sysroot=*:--sysroot=%R}") &&
 	       copy_configuration(work);
+}
+
+const char *gcc_checksum(const struct elf_file *compiler)
+{
+	enum { SIZE = 16 };
+	const Elf64_Sym *symbol = elf_file_symbol(compiler, "executable_checksum");
+	const unsigned char *bytes = symbol ? elf_file_at(compiler, symbol->st_value, SIZE) : NULL;
+	const char *text = "";
+
+	for (size_t i = 0; bytes && i < SIZE; i++)
+		text = format("%s%02x", text, bytes[i]);
+	return text;
 }

@@ -8,3 +8,5 @@
 
 bool gcc_adapt_driver(struct adaptation *work);
 bool gcc_adapt_include_folders(struct adaptation *work);
+/* As its banner shows it, or "". */
+const char *gcc_checksum(const struct elf_file *compiler);

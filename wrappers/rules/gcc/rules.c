@@ -11,6 +11,7 @@
 #include "wrappers/rules/gcc/lto.h"
 #include "wrappers/rules/gcc/offload.h"
 #include "wrappers/rules/gcc/order.h"
+#include "wrappers/survey.h"
 
 #define SEPARATE                                                                                   \
 	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
@@ -27,6 +28,8 @@ static const struct syntax compiler_syntax = {SEPARATE " -MD -MMD", JOINED, ALIA
 
 #define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
 #define VERBOSE "-v|-version"
+#define ASK_BANNER "-quiet -v -version /dev/null -o /dev/null"
+#define CHECKSUM_LINE "Compiler executable checksum: "
 #define SYSTEM_FOLDERS                                                                             \
 	"/usr/include|/usr/include/*|/usr/local/include|/usr/local/include/*|/usr/lib|/usr/lib/*|" \
 	"/usr/lib64*|/lib|/lib/*|/lib64*|/usr/local/lib|/usr/local/lib/*|/usr/local/cuda/*"
@@ -78,7 +81,7 @@ static const char *against_driver(const struct job *job)
 	if (words_find(&job->words, "-march|-mcpu|-mtune", "native*"))
 		return "it is asked about the processor that it runs on";
 	if (words_find(&job->words, "--help|--target-help|-dumpspecs|*-print-sysroot*", NULL))
-		return ASKED_HOW_BUILT;
+		return survey_serves(job) ? NULL : ASKED_HOW_BUILT;
 	return offload_against_driver(job);
 }
 
@@ -124,11 +127,23 @@ static int run_compiler(struct job *job, struct error *err)
 	return job_run_reviewed(job, is_random ? renumber_sections : NULL, err);
 }
 
-/* With -v the compiler tells how it was built, and CMake asks that of every language. So the
- * foreign one tells it, on an empty source, and the twin compiles without a word. */
+static const char *mend_banner(const struct job *job, const char *text)
+{
+	const char *checksum = job_text(job, job->entry->fact), *line = strstr(text, CHECKSUM_LINE);
+
+	if (!checksum || !line)
+		return text;
+	return text_replace(text, text_copy(line, strcspn(line, "\n")),
+			    format(CHECKSUM_LINE "%s", checksum));
+}
+
+/* With -v the compiler tells how it was built, and CMake asks that of every language. Where the
+ * twin's banner will not do, the foreign one tells it, on an empty source, and the twin compiles
+ * without a word. */
 static void emulate_banner(struct job *job)
 {
-	if (!words_find(&job->words, VERBOSE, NULL))
+	if (!words_find(&job->words, VERBOSE, NULL) || job->is_surveyed ||
+	    (job_is_mended(job) && survey_agrees(job, ASK_BANNER)))
 		return;
 
 	char *unwanted;
@@ -215,6 +230,7 @@ static bool adapt_compiler(struct adaptation *work)
 
 static bool adapt_front_end(struct adaptation *work)
 {
+	work->fact = gcc_checksum(&work->foreign);
 	return adapt_compiler(work) && gcc_adapt_include_folders(work);
 }
 
@@ -224,10 +240,13 @@ static bool adapt_front_end(struct adaptation *work)
 	.adjust_twin = emulate_banner, .foreign_files = "*.gch", .strncmp_folder = FOLD_CONST_CALL
 
 static const struct rule rules[] = {
-	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER},
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,
+	 .questions = "-print-sysroot|-dumpspecs"},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
-	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .against_cache = against_caching},
+	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .questions = ASK_BANNER,
+	 .mend_messages = mend_banner, .telling_options = VERBOSE,
+	 .against_cache = against_caching},
 	{"lto1", adapt_compiler, COMPILER},
 	{"lto-wrapper", .against_twin = offload_against_lto_wrapper},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},

@@ -1,0 +1,120 @@
+/* Having a view's own programs make files for it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "box/places.h"
+#include "view/survey.h"
+
+enum { MOST_ORDERS = 1000, MOST_PRODUCT_BYTES = 64 << 20 };
+
+/* By its contents, since the program may have left a link or a device under that name. */
+static int keep(const struct survey *survey, int scratch, const struct product *product,
+		struct error *err)
+{
+	const struct timespec never[2] = {0};
+	const char *kept = path_join(survey->cache, product->name);
+	const char *fresh = format("%s.product", survey->view);
+	AUTO_CLOSE int from =
+		openat(scratch, product->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+
+	if (from < 0 || fstat(from, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    status.st_size > MOST_PRODUCT_BYTES)
+		return 0;
+
+	AUTO_CLOSE int to = open(fresh, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+
+	if (to < 0 || fd_copy(from, to) < 0 || fchmod(to, 0644) < 0 || futimens(to, never) < 0 ||
+	    rename(fresh, kept) < 0)
+		return fail_errno(err, "cannot write %s", kept);
+	return 0;
+}
+
+/* Returns 1 if the command failed. */
+static int make(const struct survey *survey, const struct list *products,
+		const struct list *command, const char *loss, struct error *err)
+{
+	const char *folder = format("%s.survey", survey->view);
+	char *messages;
+	struct process process = {.folder = folder, .output = &messages, .errors = &messages};
+	AUTO_CLOSE int scratch = mkdir(folder, 0700) < 0 ? -1 : open(folder, O_PATH | O_CLOEXEC);
+
+	if (scratch < 0)
+		return fail_errno(err, "cannot make %s", folder);
+	LIST_ADD(&process.argv, installed_runner(), "run", IN_VIEW_OPTION, survey->view, "--");
+	list_append(&process.argv, command);
+	LIST_EACH (const struct product, product, products) {
+		list_append(&process.argv, &product->order);
+		list_add(&process.argv, product->name);
+	}
+
+	int status = process_run(&process, err);
+
+	if (status != 0)
+		notice("warning: %s\n%s", loss,
+		       status < 0 ? err->text : text_copy(messages, strcspn(messages, "\n")));
+	LIST_EACH (const struct product, product, products)
+		if (status == 0 && keep(survey, scratch, product, err) < 0)
+			return -1;
+	return tree_remove(AT_FDCWD, folder, err) < 0 ? -1 : status != 0;
+}
+
+static int make_missing(const struct survey *survey, const struct list *products,
+			const struct list *command, const char *loss, struct error *err)
+{
+	struct list missing = {0};
+	int result = 0;
+
+	for (size_t i = 0; result == 0 && i < products->count; i++) {
+		const struct product *product = products->items[i];
+
+		if (!path_exists(path_join(survey->cache, product->name)))
+			list_add(&missing, product);
+		if (missing.count == MOST_ORDERS || (missing.count && i + 1 == products->count)) {
+			result = make(survey, &missing, command, loss, err);
+			missing = (struct list){0};
+		}
+	}
+	return result;
+}
+
+static int place(const struct survey *survey, const struct list *products, const char *tree,
+		 struct error *err)
+{
+	AUTO_CLOSE int root = open(path_join(survey->view, tree), O_PATH | O_CLOEXEC);
+
+	LIST_EACH (const struct product, product, products) {
+		const char *kept = path_join(survey->cache, product->name);
+		const char *name = path_base(product->place);
+		struct tree_entry entry = {.dir = AT_FDCWD, .name = kept, .path = kept};
+
+		if (stat(kept, &entry.status) < 0 || !entry.status.st_size)
+			continue;
+
+		AUTO_CLOSE int folder = inroot_make_folder(root, path_folder(product->place));
+
+		if (folder < 0 || (unlinkat(folder, name, 0) < 0 && errno != ENOENT))
+			return fail_errno(err, "cannot put %s in the box", product->place);
+		if (tree_link_entry(&entry, folder, name, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int survey_produce(const struct survey *survey, const struct list *products,
+		   const struct list *command, const char *loss, struct error *err)
+{
+	if (make_missing(survey, products, command, loss, err) < 0 ||
+	    place(survey, products, VIEW_ROOT, err) < 0)
+		return -1;
+	return place(survey, products, VIEW_WRAPPED, err);
+}

@@ -1,0 +1,33 @@
+/* The files of a view that only its own programs can make: their answers (wrappers/survey.h) and
+ * Python's bytecode. Those programs run in a sandbox that can write one scratch folder. What they
+ * make is kept in the cache of twins, so most views start none. */
+#pragma once
+
+#include "view/parts.h"
+
+/* `crossbox run IN_VIEW_OPTION VIEW COMMAND...` */
+#define IN_VIEW_OPTION "--in-view"
+
+struct survey {
+	const struct box *box;
+	const char *view, *cache;  /* as for twins_install */
+	const struct list *layers; /* of struct unpacked_layer */
+	const struct list *pairs;  /* in the order of the table */
+};
+
+struct product {
+	const char *place; /* from the view's root */
+	const char *name;  /* in the cache: a hash of all that it depends on */
+	struct list order; /* the arguments that have it made, but for the name of its file */
+};
+
+/* Puts each struct product in its place. Those that the cache lacks are made by `command`, which
+ * gets the order and the name of each, and writes that file in its working folder. If it fails,
+ * a warning begins with `loss`, and the view goes without. */
+int survey_produce(const struct survey *survey, const struct list *products,
+		   const struct list *command, const char *loss, struct error *err);
+
+int survey_answers(const struct survey *survey, struct error *err);
+/* Whether the first question of the pair's rule was asked, and got two answers. */
+bool survey_first_differs(const struct survey *survey, size_t pair);
+int survey_bytecode(const struct survey *survey, struct error *err);

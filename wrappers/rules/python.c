@@ -1,0 +1,136 @@
+/* CPython. Its twin reads the target's standard library, and loads the twins of that library's
+ * modules. It serves only the tools of a build. Here they are picked by name; data/python-twin.py
+ * then looks at what they really are and could import, and shim/python.c guards the rest. */
+#include "wrappers/rules/python.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "wrappers/rules/family.h"
+#include "wrappers/shim/shim.h"
+#include "wrappers/survey.h"
+
+#define ASK_FACTS "-I -S -B " TOOLS_PYTHON
+#define TOOL_MODULES "pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython"
+#define TOOL_SCRIPTS                                                                               \
+	"pip|pip3|pip3.*|__pip-runner__.py|pyproject-build|auditwheel|meson|python_info.py|"       \
+	"_in_process.py|setup.py|cython|cythonize"
+/* As ensurepip starts pip, and as pip starts a setup.py. */
+#define TOOL_COMMANDS "*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*"
+
+static const struct syntax syntax = {.separate = "-c -m -W -X --check-hash-based-pycs",
+				     .aliases = "--version=-V",
+				     .bundles = true};
+
+const char *python_library(const char *interpreter)
+{
+	return path_clean(format("%s/../../lib/%s", interpreter, path_base(interpreter)));
+}
+
+/* The word at which Python's own options end, or NULL if it reads commands from its input. */
+static const struct word *subject_of(const struct job *job)
+{
+	LIST_EACH (const struct word, word, &job->words.list) {
+		if (equal(word->option, "-i"))
+			return NULL;
+		if (!word->option || text_matches(word->option, "-c|-m|-V"))
+			return word;
+	}
+	return NULL;
+}
+
+static bool is_tool(const struct job *job, const struct word *subject)
+{
+	if (!subject->value)
+		return equal(subject->option, "-V");
+	if (subject->option)
+		return text_matches(subject->value,
+				    equal(subject->option, "-m") ? TOOL_MODULES : TOOL_COMMANDS);
+	/* That command of Meson's runs any script. */
+	return text_matches(path_base(subject->value), TOOL_SCRIPTS) &&
+	       !words_inputs(&job->words, "runpython").count;
+}
+
+static const char *against_python(const struct job *job)
+{
+	const struct word *subject = subject_of(job);
+
+	if (subject && subject->value && has_suffix(subject->value, TOOLS_PYTHON))
+		return NULL;
+	if (!subject || !is_tool(job, subject) || getenv("PYTHONINSPECT"))
+		return "its twin serves only the tools of a build, since it cannot load the target's modules";
+	if (*job->sysroot)
+		return "only qemu finds the box's files by their paths, where it is not at the root";
+	return survey_agrees(job, ASK_FACTS) ? NULL : "its twin does not answer as it does";
+}
+
+static void instruct_shim(struct job *job)
+{
+	struct python_message *message = NEW(struct python_message);
+	const char *library = python_library(job_path(job, job->entry->path));
+	const char *twin_library = python_library(job_path(job, job->entry->twin));
+	struct list restart = {0}, libm = job_guest_command(job);
+
+	LIST_ADD(&restart, format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
+	list_append(&restart, &job->argv);
+	*message = (struct python_message){
+		.source = file_read(AT_FDCWD, format("%s" TOOLS_PYTHON, job->root), 1 << 20, NULL),
+		.modules = path_absolute(path_join(library, "lib-dynload")),
+		.twin_modules = path_join(twin_library, "lib-dynload"),
+		.triplet = job->program.arch->triplet,
+		.twin_triplet = arch_host()->triplet,
+		.restart_command = list_argv(&restart),
+		.libm_command = list_argv(&libm),
+	};
+	job->python = message;
+}
+
+/* The first whole string of a program that matches, or NULL. `mark` is a part of it that is rare,
+ * and lies `lead` bytes into it. */
+static char *find_text(const struct elf_file *file, const char *pattern, const char *mark,
+		       size_t lead)
+{
+	for (uint64_t at = 0; (at = elf_file_find(file, mark, strlen(mark), at));) {
+		char *text = elf_file_text(file, at - lead);
+		const char *before = elf_file_at(file, at - lead - 1, 1);
+
+		if (text && before && !*before && fnmatch(pattern, text, 0) == 0)
+			return text;
+	}
+	return NULL;
+}
+
+static bool copy_text(struct adaptation *work, const char *pattern, const char *mark, size_t lead)
+{
+	const char *theirs = find_text(&work->foreign, pattern, mark, lead);
+	char *ours = find_text(&work->twin, pattern, mark, lead);
+
+	if (!theirs || !ours)
+		return false;
+	if (strlen(theirs) != strlen(ours))
+		return elf_file_replace_text(&work->twin, ours, theirs);
+	memcpy(ours, theirs, strlen(theirs) + 1);
+	return true;
+}
+
+/* The pull's question shows whether this was all. */
+static bool adapt_python(struct adaptation *work)
+{
+	return copy_text(work, "[0-2][0-9]:[0-5][0-9]:[0-6][0-9]", ":", 2) &&
+	       copy_text(work, "[A-S][a-u][b-y] [ 0-3][0-9] 2[0-9][0-9][0-9]", " 20", 6) &&
+	       copy_text(work, "[[]GCC *]", "[GCC ", 0) &&
+	       copy_text(work, ".cpython-*-linux-gnu.so", ".cpython-", 0) &&
+	       elf_file_replace_text(&work->twin, arch_host()->triplet, work->arch->triplet);
+}
+
+static const struct rule rules[] = {
+	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .questions = ASK_FACTS,
+	 .against_twin = against_python, .adjust_twin = instruct_shim},
+	{0},
+};
+
+const struct family python_family = {.rules = rules};
