@@ -30,7 +30,8 @@ dispatcher = custom_target('crossbox-dispatch',
 
 libraries = []
 foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
-                        'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link]}
+                        'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link],
+                        'image': [image_sources, image_link]}
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],
     output: 'crossbox-' + name + '.so',

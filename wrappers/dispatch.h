@@ -28,6 +28,8 @@
 #define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
 #define MACHINE_LIBRARY "crossbox-machine.so"
 #define TOOLS_MACHINE TOOLS_FOLDER "/" MACHINE_LIBRARY
+#define IMAGE_LIBRARY "crossbox-image.so"
+#define TOOLS_IMAGE TOOLS_FOLDER "/" IMAGE_LIBRARY
 /* See wrappers/rules/python.c. */
 #define PYTHON_HELPER "python-twin.py"
 #define TOOLS_PYTHON TOOLS_FOLDER "/" PYTHON_HELPER

@@ -105,7 +105,8 @@ static void add_loader(const struct job *job, struct list *command)
 
 static void add_program(const struct job *job, struct list *command)
 {
-	bool preloads = job->has_fixed_pid && has_guest_library(job) && loader_takes_argv0(job);
+	const char *library = job->has_fixed_pid ? TOOLS_GUEST : job->preload;
+	bool preloads = library && has_guest_library(job) && loader_takes_argv0(job);
 
 	if (!has_runtime(job) && !preloads) {
 		LIST_ADD(command, "-0", job_argv0(job), "--", job->file);
@@ -113,7 +114,7 @@ static void add_program(const struct job *job, struct list *command)
 	}
 	add_loader(job, command);
 	if (preloads)
-		LIST_ADD(command, "--preload", format("%s" TOOLS_GUEST, job->root));
+		LIST_ADD(command, "--preload", format("%s%s", job->root, library));
 	LIST_ADD(command, "--argv0", job_argv0(job), loader_operand(job->file));
 }
 

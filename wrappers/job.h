@@ -39,7 +39,9 @@ struct job {
 	/* What rules change. */
 	struct list first, last; /* arguments before and after the caller's */
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
-	bool has_fixed_pid; /* getpid gives FIXED_PID, to this program and not to its children */
+	bool has_fixed_pid;  /* getpid gives FIXED_PID, to this program and not to its children */
+	const char *preload; /* a library of TOOLS_FOLDER, for the emulated program alone */
+	bool lists_inputs;   /* for the report */
 	struct shim_report *report;	     /* while the run is reviewed */
 	struct step_log *log;		     /* while it is observed for the cache */
 	const struct python_message *python; /* for the shim */

@@ -11,10 +11,12 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "wrappers/agent.h"
+#include "wrappers/guest/image.h"
 #include "wrappers/guest/machine.h"
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
 #include "wrappers/load.h"
+#include "wrappers/rules/gcc/image.h"
 #include "wrappers/survey.h"
 
 enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
@@ -74,7 +76,7 @@ static int open_tool(struct job *job, const char *root, char **argv, struct erro
 	return job_open_box(job, root, NULL, err);
 }
 
-enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY };
+enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY, TASK_IMAGE };
 
 static int open_job(struct job *job, int argc, char **argv, enum task *task, struct error *err)
 {
@@ -105,6 +107,8 @@ static int open_job(struct job *job, int argc, char **argv, enum task *task, str
 		*task = TASK_EXPLAIN;
 	else if (argc > 2 && equal(argv[1], SURVEY_OPTION))
 		*task = TASK_SURVEY;
+	else if (argc == 3 && equal(argv[1], IMAGE_OPTION))
+		*task = TASK_IMAGE;
 	else if (argc > 3 && equal(argv[1], EMULATE_OPTION))
 		job->is_given_up = true;
 	else if (argc < 4 || !equal(argv[1], "--run"))
@@ -138,6 +142,8 @@ int main(int argc, char **argv, char **envp)
 			status = job_explain(&job, &err);
 		else if (task == TASK_SURVEY)
 			status = survey_ask(&job, argv + 2, &err);
+		else if (task == TASK_IMAGE)
+			status = image_provide(&job, argv[2], &err);
 		else if (job_decide(&job, &err) == 0)
 			status = job_start(&job, &err);
 	}

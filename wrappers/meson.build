@@ -16,7 +16,7 @@ wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explai
   'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/python.c',
   'rules/cuda/casts.c', 'rules/cuda/front_ends.c',
   'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
-  'rules/gcc/adapt.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
+  'rules/gcc/adapt.c', 'rules/gcc/image.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
   'rules/gcc/rules.c')
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
   'rules/system/locales.c', 'rules/system/tools.c')
@@ -39,7 +39,7 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 # These libraries take their symbols from the C library of the box that they are in.
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
-bare_headers = files('guest/guest.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
+bare_headers = files('guest/guest.h', 'guest/image.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
 shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
 shim_sources += files('shim/charsets.c', 'shim/libm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
@@ -50,3 +50,5 @@ guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
 guest_link = [guest_gcc, '-ffreestanding', '-Wl,-e,check_libm'] + bare_library
 machine_sources = files('guest/machine.c')
 machine_link = [guest_gcc, '-ffreestanding', '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'] + bare_library
+image_sources = files('guest/image.c')
+image_link = [guest_gcc, '-ffreestanding'] + bare_library

@@ -81,6 +81,7 @@ static int run_until_accepted(struct job *job, job_reviewer *review, struct stre
 		pid_t pid;
 
 		job->report->call_count = 0;
+		job->report->lists_inputs = job->lists_inputs;
 
 		int status = job_run(job, &pid, err);
 

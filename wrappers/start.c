@@ -126,7 +126,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->plugin = job_text(job, job->table->plugin);
 	message->plugin_twin = job_path(job, job->table->plugin_twin);
 	message->cpuinfo_command = job_cpuinfo_command(job);
-	message->foreign_files = rule->foreign_files;
+	message->reads_images = rule->reads_images;
 	message->strncmp_folder = rule->strncmp_folder;
 	message->has_fixed_pid = job->has_fixed_pid;
 	message->report = job->report;
@@ -179,6 +179,8 @@ static int start(struct job *job, struct error *err)
 	case HOW_TWIN:
 		return start_twin(job, err);
 	case HOW_QEMU:
+		if (job->rule->adjust_emulated)
+			job->rule->adjust_emulated(job);
 		return job_start_emulated(job, err);
 	case HOW_WINE:
 		return start_wine(job, err);

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "wrappers/guest/image.h"
 
 struct bytes {
 	const char *data;
@@ -127,6 +128,23 @@ static int map(int dir, const char *path, off_t size, struct bytes *file)
 	return file->data == MAP_FAILED ? -1 : 0;
 }
 
+/* Precompiled headers, which only the compiler that wrote them reads. */
+static bool are_images(struct bytes one, struct bytes other)
+{
+	const struct bytes files[] = {one, other};
+	size_t from_twin = 0;
+
+	TABLE_EACH (file, files) {
+		const size_t tail = sizeof(struct image_end) - offsetof(struct image_end, mark);
+
+		if (file->size < sizeof(struct image_end) || memcmp(file->data, "gpch", 4) != 0)
+			return false;
+		from_twin +=
+			memcmp(file->data + file->size - tail, IMAGE_MARK, sizeof(IMAGE_MARK)) == 0;
+	}
+	return from_twin == 1;
+}
+
 static int compare_files(const struct comparison *comparison, const struct tree_entry *entry,
 			 off_t other_size, struct error *err)
 {
@@ -135,7 +153,7 @@ static int compare_files(const struct comparison *comparison, const struct tree_
 	if (map(entry->dir, entry->name, entry->status.st_size, &one) < 0 ||
 	    map(comparison->other, entry->path, other_size, &other) < 0)
 		return fail_errno(err, "cannot compare %s", entry->path);
-	if (!same_bytes(one, other)) {
+	if (!same_bytes(one, other) && !are_images(one, other)) {
 		struct list *sections = &record(comparison, entry->path, "content")->sections;
 
 		if (is_archive(one) && is_archive(other))

@@ -56,6 +56,7 @@ static int install_tools(const struct box *box, int root, struct error *err)
 		{DISPATCHER_PROGRAM, TOOLS_DISPATCHER}, {SHIM_LIBRARY, TOOLS_SHIM},
 		{GUEST_LIBRARY, TOOLS_GUEST},		{MACHINE_LIBRARY, TOOLS_MACHINE},
 		{OBSERVER_LIBRARY, TOOLS_OBSERVER},	{CACHER_PROGRAM, TOOLS_CACHER},
+		{IMAGE_LIBRARY, TOOLS_IMAGE},
 	};
 	AUTO_CLOSE int run_folder = inroot_make_folder(root, TOOLS_RUN);
 

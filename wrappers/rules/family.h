@@ -36,15 +36,18 @@ struct rule {
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
 	void (*adjust_twin)(struct job *job);
+	/* Lets the foreign program go on with what a twin has made. */
+	void (*adjust_emulated)(struct job *job);
 	/* With one of `telling_options`, the twin's standard error is held and goes through this.
 	 */
 	const char *(*mend_messages)(const struct job *job, const char *text);
 	const char *telling_options;
 	/* Whether the twin, once it has used UTF-8, may need another character set. */
 	bool (*may_change_charset)(const struct job *job);
-	/* In job_run_reviewed: a pattern for files that only the foreign program can read, and an
-	 * exported function that puts its own strncmp's result into the output. */
-	const char *foreign_files, *strncmp_folder;
+	/* In job_run_reviewed: an exported function that puts its own strncmp's result into the
+	 * output, and whether it opens precompiled headers (guest/image.h). */
+	const char *strncmp_folder;
+	bool reads_images;
 	/* Makes the program a step for --cache. Says why this invocation's result may not be kept,
 	 * or returns NULL and sets each enum step_trait that holds. */
 	const char *(*against_cache)(const struct job *job, unsigned *traits);

@@ -8,9 +8,12 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
+#include "wrappers/guest/image.h"
 #include "wrappers/shim/shim.h"
 
 static const char *folder_start, *folder_end;
@@ -79,9 +82,38 @@ int strncmp(const char *one, const char *other, size_t size)
 	return order;
 }
 
+static bool is_own_image(int fd, const struct stat *status)
+{
+	struct image_end end;
+
+	return pread(fd, &end, sizeof(end), status->st_size - (off_t)sizeof(end)) == sizeof(end) &&
+	       memcmp(end.mark, IMAGE_MARK, sizeof(IMAGE_MARK)) == 0;
+}
+
+static void list_input(const char *path, struct shim_report *report)
+{
+	size_t size = strlen(path) + 1;
+
+	if (size > sizeof(report->inputs) - report->inputs_size)
+		shim_doubt();
+	memcpy(report->inputs + report->inputs_size, path, size);
+	report->inputs_size += size;
+}
+
+static void judge_input(const char *path, int fd, struct shim_report *report)
+{
+	struct stat status;
+
+	if (fnmatch(IMAGE_NAMES, path, FNM_LEADING_DIR) != 0) {
+		if (report->lists_inputs)
+			list_input(path, report);
+	} else if (syscall(SYS_fstat, fd, &status) < 0 || !is_own_image(fd, &status)) {
+		shim_doubt();
+	}
+}
+
 int open(const char *path, int flags, ...)
 {
-	const char *pattern = shim_message()->report ? shim_message()->foreign_files : NULL;
 	bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
 	va_list rest;
 
@@ -89,9 +121,11 @@ int open(const char *path, int flags, ...)
 	mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;
 	va_end(rest);
 
-	if (pattern && fnmatch(pattern, path, FNM_LEADING_DIR) == 0 && access(path, R_OK) == 0)
-		shim_doubt();
-	return openat(AT_FDCWD, path, flags, mode);
+	int fd = openat(AT_FDCWD, path, flags, mode);
+
+	if (fd >= 0 && shim_message()->reads_images && shim_message()->report)
+		judge_input(path, fd, shim_message()->report);
+	return fd;
 }
 
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));

@@ -18,8 +18,11 @@
 /* Shared with a dispatcher that waits to review the run. */
 struct shim_report {
 	bool is_in_doubt; /* the twin has stopped where the foreign program might differ */
+	bool lists_inputs;
+	unsigned long inputs_size;
 	unsigned call_count;
 	struct libm_call calls[1 << 16];
+	char inputs[1 << 22]; /* the path of each file that it has opened, with its NUL */
 };
 
 struct python_message {
@@ -40,9 +43,10 @@ struct shim_message {
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
 
-	struct step_log *log;			    /* for the observer, if that is preloaded too */
-	struct shim_report *report;		    /* NULL if nobody reviews the run */
-	const char *foreign_files, *strncmp_folder; /* as in struct rule */
+	struct step_log *log;	    /* for the observer, if that is preloaded too */
+	struct shim_report *report; /* NULL if nobody reviews the run */
+	const char *strncmp_folder; /* as in struct rule */
+	bool reads_images;	    /* likewise */
 };
 
 /* For the shim's own files. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/rules/gcc/adapt.h"
+#include "wrappers/rules/gcc/image.h"
 #include "wrappers/rules/gcc/lto.h"
 #include "wrappers/rules/gcc/offload.h"
 #include "wrappers/rules/gcc/order.h"
@@ -24,7 +25,8 @@
 	"--include=-include --imacros=-imacros --language=-x --verbose=-v"
 
 static const struct syntax driver_syntax = {SEPARATE, JOINED, ALIASES, .file = "@"};
-static const struct syntax compiler_syntax = {SEPARATE " -MD -MMD", JOINED, ALIASES, .file = "@"};
+static const struct syntax compiler_syntax = {SEPARATE " -MD -MMD --output-pch", JOINED, ALIASES,
+					      .file = "@"};
 
 #define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
 #define VERBOSE "-v|-version"
@@ -106,6 +108,14 @@ static bool renumber_sections(struct job *job, pid_t pid)
 	return true;
 }
 
+static bool finish_image(struct job *job, pid_t pid)
+{
+	(void)pid;
+	if (job->how == HOW_TWIN)
+		image_add_recipe(job);
+	return true;
+}
+
 /* -fmodule-mapper=<> has it ask the build system for each module, over its standard streams. */
 static bool converses(const struct job *job)
 {
@@ -119,11 +129,18 @@ static int run_compiler(struct job *job, struct error *err)
 		(words_find(words, "-flto", NULL) || words_find(words, "-flinker-output", "rel")) &&
 		!words_find(words, "-frandom-seed", NULL);
 
-	/* The preprocessor folds no call and reads no precompiled header. */
-	if (words_find(words, "-E", NULL) || converses(job))
+	/* The preprocessor folds no call, and reads a precompiled header only if told to. */
+	if (words_find(words, "-E", NULL))
+		return words_find(words, "-fpch-preprocess", NULL)
+			       ? job_run_reviewed(job, NULL, err)
+			       : job_exec(job, err);
+	if (converses(job))
 		return job_exec(job, err);
 	if (job->how == HOW_TWIN && offload_is_in_source(job))
 		job->how = HOW_QEMU;
+	job->lists_inputs = image_output(job);
+	if (image_output(job))
+		return job_run_reviewed(job, finish_image, err);
 	return job_run_reviewed(job, is_random ? renumber_sections : NULL, err);
 }
 
@@ -171,8 +188,8 @@ static const char *against_compiler(const struct job *job)
 
 	if (words_find(words, "-fplugin", NULL))
 		return LOADS_PLUGIN;
-	if (words_find(words, "--output-pch|-fpch-preprocess", NULL))
-		return "a precompiled header is an image of the compiler's memory";
+	if (image_output(job) && words_inputs(words, "-|/dev/*|/proc/*").count)
+		return "a precompiled header from its standard input could not be made again";
 	if (words_find(words, "-f*-charset", "[!Uu]*|?[!Tt]*|*[!8]"))
 		return "it converts text with the target's iconv modules";
 	if (words_find(words, "-fno-canonical-system-headers", NULL))
@@ -237,14 +254,15 @@ static bool adapt_front_end(struct adaptation *work)
 #define DRIVER .syntax = &driver_syntax, .prepare = prepare_driver, .against_twin = against_driver
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
-	.adjust_twin = emulate_banner, .foreign_files = "*.gch", .strncmp_folder = FOLD_CONST_CALL
+	.adjust_twin = emulate_banner, .strncmp_folder = FOLD_CONST_CALL
 
 static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,
 	 .questions = "-print-sysroot|-dumpspecs"},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
-	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .questions = ASK_BANNER,
+	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .reads_images = true,
+	 .adjust_emulated = image_prepare_emulation, .questions = ASK_BANNER,
 	 .mend_messages = mend_banner, .telling_options = VERBOSE,
 	 .against_cache = against_caching},
 	{"lto1", adapt_compiler, COMPILER},
