@@ -13,14 +13,14 @@ musl_compile = generator(musl_gcc,
 )
 # The families' rules serve at pull time too, and the unit tests link all but the entry.
 wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explain.c', 'load.c',
-  'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/python.c',
+  'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/llvm.c', 'rules/python.c',
   'rules/cuda/casts.c', 'rules/cuda/front_ends.c',
   'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
-  'rules/gcc/adapt.c', 'rules/gcc/image.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
+  'rules/gcc/adapt.c', 'rules/gcc/driver.c', 'rules/gcc/image.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
   'rules/gcc/rules.c')
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
   'rules/system/locales.c', 'rules/system/tools.c')
-wrapper_sources += files('limits.c', 'needs.c')
+wrapper_sources += files('hint.c', 'limits.c', 'needs.c')
 wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
 wrapper_sources += files('cache/step.c')
 dispatcher_sources = wrapper_sources + files('agent.c', 'main.c', '../src/base/elf_file.c')
@@ -41,7 +41,7 @@ bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIF
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('guest/guest.h', 'guest/image.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
 shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
-shim_sources += files('shim/charsets.c', 'shim/libm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
+shim_sources += files('shim/charsets.c', 'shim/libm.c', 'shim/llvm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
 observer_sources = files('cache/observer.c')

@@ -10,6 +10,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "wrappers/cache/step.h"
+#include "wrappers/hint.h"
 #include "wrappers/load.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/streams.h"
@@ -122,6 +123,7 @@ static int start_twin(struct job *job, struct error *err)
 	struct list command = {0};
 
 	message->machine = job->program.arch->machine;
+	message->triple = job->program.arch->config;
 	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
 	message->plugin = job_text(job, job->table->plugin);
 	message->plugin_twin = job_path(job, job->table->plugin_twin);
@@ -250,7 +252,8 @@ int job_run(struct job *job, pid_t *pid, struct error *err)
 
 int job_exec(struct job *job, struct error *err)
 {
-	if (job->how == HOW_NATIVE || !(job->settings->stats || job_is_mended(job)))
+	if (job->how == HOW_NATIVE ||
+	    !(job->settings->stats || job_is_mended(job) || hint_wheel(job)))
 		return start(job, err);
 
 	int status = job_run(job, NULL, err);

@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "wrappers/job.h"
+#include "wrappers/hint.h"
 
 /* Of all the process's threads; getrusage would add what its children used. The clock can be read
  * until the process is reaped. */
@@ -89,6 +89,8 @@ pid_t job_watch(const struct job *job, int *wait_status, struct error *err)
 		if (job->settings->stats)
 			job_record(job, how_name(job->how), job->name, clock_seconds() - began,
 				   (double)own_microseconds(child) / 1e6);
+		if (hint_wheel(job))
+			hint_count(job, hint_wheel(job), (double)own_microseconds(child) / 1e6);
 		waitpid(child, wait_status, 0);
 	}
 	signal(SIGCHLD, on_child);

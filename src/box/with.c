@@ -25,24 +25,25 @@ static void set(struct layer *layer, const struct setting *with, const char *key
 	list_add(&layer->settings, setting);
 }
 
-static bool is_debian_system(const struct box *box, const struct layer *layer)
+static const struct layer *debian_system(const struct box *box)
 {
-	return equal(layer->source, "apt") && !layer->is_private && layer->arch == box->arch &&
-	       equal(layer->mount, *box->sysroot ? box->sysroot : "/") &&
-	       layer_flag(layer, "depends", true) && !layer_text(layer, "include") &&
-	       !layer_text(layer, "subdir");
+	LIST_EACH (const struct layer, layer, &box->layers)
+		if (equal(layer->source, "apt") && !layer->is_private && layer->arch == box->arch &&
+		    equal(layer->mount, *box->sysroot ? box->sysroot : "/") &&
+		    layer_flag(layer, "depends", true) && !layer_text(layer, "include") &&
+		    !layer_text(layer, "subdir"))
+			return layer;
+	return NULL;
 }
 
 /* The suite, the mirror and the keyring are inherited from the system, as by any apt layer. */
 static int describe_debian(const struct box *box, const struct setting *with,
 			   const struct list *names, struct layer *layer, struct error *err)
 {
-	LIST_EACH (const struct layer, lower, &box->layers) {
-		if (is_debian_system(box, lower)) {
-			set(layer, with, "source", "apt");
-			set(layer, with, "packages", text_join(names, " "));
-			return 0;
-		}
+	if (debian_system(box)) {
+		set(layer, with, "source", "apt");
+		set(layer, with, "packages", text_join(names, " "));
+		return 0;
 	}
 	return fail(err,
 		    "%s: cannot add the Debian package '%s': this box is not made from Debian's "
@@ -73,16 +74,21 @@ static int describe_conda(const struct box *box, const struct setting *with,
 	return 0;
 }
 
-/* A word is PREFIX followed by a name. Its fragment is FRAGMENTS/NAME.ini. */
+/* A word is PREFIX followed by a name. Its fragment is FRAGMENTS/NAME.ini, where NAME has no
+ * version, not even as in clang-22. In a fragment, @PACKAGE@ and @SPEC@ stand for the name without
+ * and with what follows '='. */
 static const struct kind {
 	const char *prefix, *usage, *layer, *fragments;
-	/* Gives the layer the settings that hold these packages. */
+	/* Gives the layer the settings that hold these packages. NULL if fragments are all. */
 	int (*describe)(const struct box *box, const struct setting *with, const struct list *names,
 			struct layer *layer, struct error *err);
 } kinds[] = {
 	{"", "a Debian package, as NAME or NAME=VERSION", "with", ".", describe_debian},
 	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", "conda", describe_conda},
 	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", "cuda", describe_cuda},
+	{"twin:",
+	 "the twin of a tool that pip installs, as twin:cmake==VERSION or twin:ninja==VERSION", "",
+	 "twin", NULL},
 };
 
 /* A colon after the first '=' belongs to the version. */
@@ -133,33 +139,99 @@ static bool is_wanted(const struct box *box, const struct box *more, const struc
 	return !box_layer(box, layer->name) && !box_layer(more, layer->name);
 }
 
-static int add_fragment(const struct box *box, const struct kind *kind, const char *name,
-			struct box *more, struct error *err)
+static const char *package_of(const char *name)
 {
-	const char *file = path_clean(format("%s/%s/%.*s.ini", fragments_folder(box),
-					     kind->fragments, (int)strcspn(name, "=<>!~"), name));
-	struct box fragment = {0};
-	size_t size;
-	const char *data = file_read(AT_FDCWD, file, BOX_MOST_BYTES, &size);
+	return text_copy(name, strcspn(name, "=<>!~"));
+}
 
-	if (!data && (errno == ENOENT || errno == ENAMETOOLONG))
-		return 0;
-	if (!data)
+/* The fragment that brings a package which the suite itself lacks, or NULL. */
+static const char *provider_of(const struct box *box, const struct kind *kind, const char *name)
+{
+	const struct layer *system = debian_system(box);
+	const char *suite = system ? layer_text(system, "suite") : NULL;
+	const char *file =
+		format("%s/%s/%s.ini", fragments_folder(box), suite ? suite : "bookworm", name);
+
+	return system && !*kind->prefix && !strchr(name, '/') && path_exists(file) ? file : NULL;
+}
+
+static const char *fragment_file(const struct box *box, const struct kind *kind,
+				 const char *package)
+{
+	const char *dash = strrchr(package, '-');
+	bool has_number = dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")];
+
+	if (provider_of(box, kind, package))
+		return provider_of(box, kind, package);
+	return path_clean(format("%s/%s/%.*s.ini", fragments_folder(box), kind->fragments,
+				 (int)(has_number ? (size_t)(dash - package) : strlen(package)),
+				 package));
+}
+
+/* What a fragment's own `with` names is for boxes that have a toolkit with such parts. */
+static void add_parts(const struct box *box, const struct box *fragment, struct list *words)
+{
+	const struct setting *with = setting_find(&fragment->settings, "with");
+	struct list parts = with ? setting_words(with) : (struct list){0};
+	struct error ignored;
+
+	LIST_EACH (const char, part, &parts) {
+		struct list name = text_split(part + strlen(prefix_of(part)), " ");
+
+		if (parts_describe(box, "", &name, &(struct list){0}, &ignored) == 0)
+			list_add(words, part);
+	}
+	text_sort(words);
+}
+
+static bool has_runtimes(const struct box *box, const struct box *fragment)
+{
+	LIST_EACH (const struct layer, layer, &fragment->layers)
+		if (layer_text(layer, "runtime") && !box_layer(box, layer_text(layer, "runtime")))
+			return false;
+	return true;
+}
+
+static int add_fragment(const struct box *box, const struct setting *with, const struct kind *kind,
+			const char *name, struct list *words, struct box *more, struct error *err)
+{
+	const char *package = package_of(name);
+	const char *file = fragment_file(box, kind, package);
+	const char *data =
+		strchr(package, '/') ? NULL : file_read(AT_FDCWD, file, BOX_MOST_BYTES, NULL);
+	struct box fragment = {0};
+
+	if (!data && !strchr(package, '/') && errno != ENOENT && errno != ENAMETOOLONG)
 		return fail_errno(err, "cannot read %s", file);
-	if (boxfile_parse(file, data, size, NULL, &fragment, err) < 0)
+	if (!data && !kind->describe)
+		return fail(err, "%s: cannot add '%s%s'\nname %s", setting_where(with),
+			    kind->prefix, name, kind->usage);
+	if (!data)
+		return 0;
+	data = text_replace(text_replace(data, "@PACKAGE@", package), "@SPEC@",
+			    text_replace(name, "\n", " "));
+	if (boxfile_parse(file, data, strlen(data), NULL, &fragment, err) < 0)
 		return -1;
+	if (!has_runtimes(box, &fragment) && !kind->describe)
+		return fail(
+			err,
+			"%s: cannot add '%s%s': this box has no libraries for twins\ntake one that is made from debian12",
+			setting_where(with), kind->prefix, name);
+	if (!has_runtimes(box, &fragment))
+		return 0;
 	LIST_EACH (const struct layer, layer, &fragment.layers)
 		if (is_wanted(box, more, layer))
 			list_add(&more->layers, layer);
 	list_append(&more->env, &fragment.env);
+	add_parts(box, &fragment, words);
 	return 0;
 }
 
 static int add_kind(const struct box *box, const struct setting *with, const struct kind *kind,
-		    const struct list *words, struct box *more, struct error *err)
+		    struct list *words, struct box *more, struct error *err)
 {
 	struct layer *layer = NEW(struct layer);
-	struct list names = {0};
+	struct list names = {0}, packages = {0};
 
 	LIST_EACH (const char, word, words)
 		if (equal(prefix_of(word), kind->prefix) &&
@@ -172,11 +244,15 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	if (text_in(&names, ""))
 		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
 			    kind->prefix, kind->usage);
-	if (kind->describe(box, with, &names, layer, err) < 0)
-		return -1;
-	list_add(&more->layers, layer);
 	LIST_EACH (const char, name, &names)
-		if (add_fragment(box, kind, name, more, err) < 0)
+		if (kind->describe && !provider_of(box, kind, name))
+			list_add(&packages, name);
+	if (packages.count && kind->describe(box, with, &packages, layer, err) < 0)
+		return -1;
+	if (packages.count)
+		list_add(&more->layers, layer);
+	LIST_EACH (const char, name, &names)
+		if (add_fragment(box, with, kind, name, words, more, err) < 0)
 			return -1;
 	return 0;
 }

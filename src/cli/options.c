@@ -13,7 +13,7 @@ const struct option_row box_options[] = {
 
 const struct option_row layer_options[] = {
 	{"--with", &option_list, AT(request.choice.with), "NAME",
-	 "add a Debian package, cuda:PART or conda:SPEC"},
+	 "add a Debian package, cuda:PART, conda:SPEC or twin:TOOL"},
 	{"--layer", &option_pairs, AT(request.choice.layers), "DIR GUEST", "one more layer"},
 	{"--offline", &option_flag, AT(request.choice.offline), NULL,
 	 "use only what the store holds"},

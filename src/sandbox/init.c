@@ -15,6 +15,7 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "sandbox/internal.h"
+#include "wrappers/hint.h"
 
 struct init {
 	struct sandbox *sandbox;
@@ -268,6 +269,8 @@ void init_main(struct sandbox *sandbox)
 
 	descendants_end(sandbox->modes.own_proc);
 	heed_notes(&init);
+	if (sandbox->run_folder)
+		hints_print(sandbox->run_folder);
 	beside_report(sandbox->plan, &init.beside, init.here);
 	if (result == 0 && WIFEXITED(init.wait_status) && init.wait_status)
 		beside_explain_failure(sandbox);

@@ -43,7 +43,11 @@ static const char *url_moved(const struct pinned_file *file, const struct pin *p
 			     const char *mirror)
 {
 	const char *below = file->url;
+	const char *beside =
+		below && pin->mirror ? path_below(below, security_archive(pin->mirror)) : NULL;
 
+	if (beside && mirror && !path_below(below, pin->mirror))
+		return path_join(security_archive(mirror), beside);
 	if (below && strstr(below, "://"))
 		below = pin->mirror ? path_below(below, pin->mirror) : NULL;
 	return below && mirror ? path_join(mirror, below) : NULL;

@@ -155,3 +155,10 @@ const char *task_path(const struct task *task, const char *below)
 {
 	return path_join(path_join(store_path(STORE_LAYERS), task->id), below);
 }
+
+const char *security_archive(const char *mirror)
+{
+	if (!text_matches(mirror, "*/debian|*/debian/"))
+		return mirror;
+	return format("%.*s-security", (int)(strlen(mirror) - has_suffix(mirror, "/")), mirror);
+}

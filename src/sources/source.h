@@ -88,6 +88,8 @@ extern const struct source source_apt, source_wheel, source_redist, source_apk, 
 void tasks_make(struct store *store, const struct box *box, struct list *tasks);
 
 const struct setting *task_setting(const struct task *task, const char *key);
+/* Debian keeps its security updates beside its main archive. Any other mirror stays as it is. */
+const char *security_archive(const char *mirror);
 /* The lower layer that the layer `follows`, or NULL. */
 const struct task *task_followed(const struct task *task);
 /* Without letter case and the kind of each separator, which make no difference to pip. */

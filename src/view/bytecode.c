@@ -108,16 +108,9 @@ int survey_bytecode(const struct survey *survey, struct error *err)
 {
 	AUTO_CLOSE int root = open(path_join(survey->view, VIEW_ROOT), O_PATH | O_CLOEXEC);
 
-	for (size_t i = 0; i < survey->pairs->count; i++) {
-		const struct pair *pair = survey->pairs->items[i];
-
-		if (!pair->twin || !text_matches(path_base(pair->path), PYTHON_NAMES))
-			continue;
-		if (survey_first_differs(survey, i))
-			notice("%s will be emulated: its twin in layer '%s' does not answer as it does\n"
-			       "give both the same release of glibc",
-			       pair->path, pair->twin_layer->name);
-		if (compile(survey, root, pair, err) < 0)
+	LIST_EACH (const struct pair, pair, survey->pairs) {
+		if (pair->twin && text_matches(path_base(pair->path), PYTHON_NAMES) &&
+		    compile(survey, root, pair, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
@@ -50,6 +51,24 @@ static const char *identify(const struct survey *survey, int root, const struct 
 	return digest_finish(&digest);
 }
 
+static void report_disagreements(const struct survey *survey, int root)
+{
+	for (size_t i = 0; i < survey->pairs->count; i++) {
+		const struct pair *pair = survey->pairs->items[i];
+
+		if (!pair->twin || !family_rule(path_base(pair->path))->needs_agreement)
+			continue;
+
+		const char *answer =
+			inroot_read(root, format(TOOLS_ANSWERS "/" ANSWER_NAME, i, (size_t)0));
+
+		if (answer && *answer != ANSWER_AGREED)
+			notice("%s will be emulated: its twin in layer '%s' does not answer as it does\n"
+			       "take both from one source, and give both the same release of glibc",
+			       pair->path, pair->twin_layer->name);
+	}
+}
+
 int survey_answers(const struct survey *survey, struct error *err)
 {
 	AUTO_CLOSE int root = open(path_join(survey->view, VIEW_ROOT), O_PATH | O_CLOEXEC);
@@ -71,17 +90,11 @@ int survey_answers(const struct survey *survey, struct error *err)
 		}
 	}
 	LIST_ADD(&command, TOOLS_DISPATCHER, SURVEY_OPTION);
-	return survey_produce(
-		survey, &products, &command,
-		"the twins could not be compared with their programs, so more will be emulated",
-		err);
-}
-
-bool survey_first_differs(const struct survey *survey, size_t pair)
-{
-	const char *path = format("%s/" VIEW_ROOT TOOLS_ANSWERS "/" ANSWER_NAME, survey->view, pair,
-				  (size_t)0);
-	const char *answer = file_read(AT_FDCWD, path, 1 << 20, NULL);
-
-	return answer && *answer != ANSWER_AGREED;
+	if (survey_produce(
+		    survey, &products, &command,
+		    "the twins could not be compared with their programs, so more will be emulated",
+		    err) < 0)
+		return -1;
+	report_disagreements(survey, root);
+	return 0;
 }

@@ -28,6 +28,4 @@ int survey_produce(const struct survey *survey, const struct list *products,
 		   const struct list *command, const char *loss, struct error *err);
 
 int survey_answers(const struct survey *survey, struct error *err);
-/* Whether the first question of the pair's rule was asked, and got two answers. */
-bool survey_first_differs(const struct survey *survey, size_t pair);
 int survey_bytecode(const struct survey *survey, struct error *err);

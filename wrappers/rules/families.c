@@ -2,7 +2,8 @@
 #include "wrappers/rules/family.h"
 
 static const struct family *const families[] = {&gcc_family,	&binutils_family, &cuda_family,
-						&system_family, &ccache_family,	  &python_family};
+						&system_family, &ccache_family,	  &python_family,
+						&llvm_family};
 
 const struct rule *family_rule(const char *name)
 {

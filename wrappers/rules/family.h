@@ -32,6 +32,7 @@ struct rule {
 	void (*prepare)(struct job *job);
 	/* Command lines for wrappers/survey.h, with '|' between them. */
 	const char *questions;
+	bool needs_agreement; /* on the first of them, for the twin to serve at all */
 	/* Why the twin cannot serve this invocation faithfully, or NULL. */
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
@@ -66,7 +67,7 @@ struct family {
 };
 
 extern const struct family gcc_family, binutils_family, cuda_family, system_family, ccache_family,
-	python_family;
+	python_family, llvm_family;
 
 /* Each asks every family. The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
@@ -77,5 +78,7 @@ const char *family_stamp(const char *path);
 struct list rule_questions(const struct rule *rule);
 
 #define ASKED_HOW_BUILT "it is asked how it was built"
+#define ANSWERS_OTHERWISE "its twin did not answer as it does when the box was pulled"
+#define NOT_AT_ROOT "only qemu finds the box's files by their paths, where it is not at the root"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"

@@ -64,8 +64,8 @@ static const char *against_python(const struct job *job)
 	if (!subject || !is_tool(job, subject) || getenv("PYTHONINSPECT"))
 		return "its twin serves only the tools of a build, since it cannot load the target's modules";
 	if (*job->sysroot)
-		return "only qemu finds the box's files by their paths, where it is not at the root";
-	return survey_agrees(job, ASK_FACTS) ? NULL : "its twin does not answer as it does";
+		return NOT_AT_ROOT;
+	return survey_agrees(job, ASK_FACTS) ? NULL : ANSWERS_OTHERWISE;
 }
 
 static void instruct_shim(struct job *job)
@@ -129,7 +129,7 @@ static bool adapt_python(struct adaptation *work)
 
 static const struct rule rules[] = {
 	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .questions = ASK_FACTS,
-	 .against_twin = against_python, .adjust_twin = instruct_shim},
+	 .needs_agreement = true, .against_twin = against_python, .adjust_twin = instruct_shim},
 	{0},
 };
 

@@ -34,6 +34,7 @@ struct python_message {
 
 struct shim_message {
 	const char *machine;		     /* for uname */
+	const char *triple;		     /* for libLLVM */
 	const char *program;		     /* the foreign file, for /proc/self/exe */
 	const char *plugin, *plugin_twin;    /* as in struct table, or NULL */
 	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */

@@ -94,13 +94,20 @@ const char *debian_archive_digest(const struct task *task)
 	return store_name_for(&values);
 }
 
+static const char *archive_of(const struct task *task, const char *mirror, const char *suite)
+{
+	return has_suffix(suite, "-security") && !debian_setting(task, "mirror")
+		       ? security_archive(mirror)
+		       : mirror;
+}
+
 const char *debian_source_lines(const struct task *task, const char *type, const char *mirror)
 {
 	struct list suites = setting_words(debian_setting(task, "suite")), lines = {0};
 
 	LIST_EACH (const char, suite, &suites)
-		list_add(&lines, format("%s %s %s %s\n", type, mirror, suite,
-					debian_setting(task, "components")->value));
+		list_add(&lines, format("%s %s %s %s\n", type, archive_of(task, mirror, suite),
+					suite, debian_setting(task, "components")->value));
 	return text_join(&lines, "");
 }
 

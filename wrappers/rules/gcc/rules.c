@@ -1,4 +1,4 @@
-/* gcc's driver, its compilers proper and collect2; and Clang, which takes the same options. */
+/* gcc's driver, its compilers proper and collect2. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -8,80 +8,22 @@
 #include "base/text.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/rules/gcc/adapt.h"
+#include "wrappers/rules/gcc/driver.h"
 #include "wrappers/rules/gcc/image.h"
 #include "wrappers/rules/gcc/lto.h"
 #include "wrappers/rules/gcc/offload.h"
 #include "wrappers/rules/gcc/order.h"
 #include "wrappers/survey.h"
 
-#define SEPARATE                                                                                   \
-	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
-	"-iwithprefixbefore -imultilib -imultiarch -MT -MQ -aux-info -dumpbase -dumpbase-ext "     \
-	"-dumpdir --param --sysroot -specs -wrapper -Xlinker -Xassembler -Xpreprocessor -Xclang "  \
-	"-mllvm -target"
-#define JOINED "-o -D -I -L -MF -isystem -idirafter -iquote"
-#define ALIASES                                                                                    \
-	"--output=-o --define-macro=-D --include-directory=-I --library-directory=-L "             \
-	"--include=-include --imacros=-imacros --language=-x --verbose=-v"
-
-static const struct syntax driver_syntax = {SEPARATE, JOINED, ALIASES, .file = "@"};
-static const struct syntax compiler_syntax = {SEPARATE " -MD -MMD --output-pch", JOINED, ALIASES,
-					      .file = "@"};
-
 #define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
 #define VERBOSE "-v|-version"
 #define ASK_BANNER "-quiet -v -version /dev/null -o /dev/null"
 #define CHECKSUM_LINE "Compiler executable checksum: "
-#define SYSTEM_FOLDERS                                                                             \
-	"/usr/include|/usr/include/*|/usr/local/include|/usr/local/include/*|/usr/lib|/usr/lib/*|" \
-	"/usr/lib64*|/lib|/lib/*|/lib64*|/usr/local/lib|/usr/local/lib/*|/usr/local/cuda/*"
-
-static bool names_system_folder(const struct job *job, const struct word *word)
-{
-	if (!word->option || !word->value ||
-	    !text_matches(word->option, "-I|-L|-isystem|-idirafter|-iquote"))
-		return false;
-	/* The box, or the caller's own project, may lie in such a folder. */
-	return text_matches(word->value, SYSTEM_FOLDERS) &&
-	       !path_below(word->value, job->sysroot) &&
-	       !path_below(word->value, path_absolute("."));
-}
-
-/* Where the target is not at the root, the system folders are another system's. */
-static void use_sysroot(struct job *job)
-{
-	if (!*job->sysroot || words_find(&job->words, "-cc1|-cc1as", NULL))
-		return;
-	LIST_EACH (struct word, word, &job->words.list) {
-		if (names_system_folder(job, word)) {
-			word_set_value(word, format("%s%s", job->sysroot, word->value));
-			job->is_edited = true;
-		}
-	}
-	/* The prefix map keeps the box's place out of __FILE__ and debug information. */
-	LIST_ADD(&job->first, format("--sysroot=%s", job->sysroot),
-		 format("-ffile-prefix-map=%s=", job->sysroot));
-}
-
-/* Debug information names the source and its includes, and a private folder's name changes from
- * run to run. nvcc's link stub only includes files from there, but is compiled into it. */
-static void prepare_driver(struct job *job)
-{
-	static const char pattern[] = "*/" PRIVATE_TMPDIR "*/*";
-	struct list inputs = words_inputs(&job->words, pattern);
-	const struct word *file =
-		inputs.count ? inputs.items[0] : words_find(&job->words, "-o", pattern);
-
-	if (file)
-		list_add(&job->first,
-			 format("-fdebug-prefix-map=%s=/tmp", path_folder(file->value)));
-	use_sysroot(job);
-}
 
 static const char *against_driver(const struct job *job)
 {
-	if (words_find(&job->words, "-march|-mcpu|-mtune", "native*"))
-		return "it is asked about the processor that it runs on";
+	if (driver_asks_processor(job))
+		return ASKED_PROCESSOR;
 	if (words_find(&job->words, "--help|--target-help|-dumpspecs|*-print-sysroot*", NULL))
 		return survey_serves(job) ? NULL : ASKED_HOW_BUILT;
 	return offload_against_driver(job);
@@ -251,7 +193,7 @@ static bool adapt_front_end(struct adaptation *work)
 	return adapt_compiler(work) && gcc_adapt_include_folders(work);
 }
 
-#define DRIVER .syntax = &driver_syntax, .prepare = prepare_driver, .against_twin = against_driver
+#define DRIVER .syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
 	.adjust_twin = emulate_banner, .strncmp_folder = FOLD_CONST_CALL
@@ -260,7 +202,6 @@ static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,
 	 .questions = "-print-sysroot|-dumpspecs"},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
-	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = prepare_driver},
 	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .reads_images = true,
 	 .adjust_emulated = image_prepare_emulation, .questions = ASK_BANNER,
 	 .mend_messages = mend_banner, .telling_options = VERBOSE,

@@ -1,0 +1,70 @@
+/* Clang and lld. One build serves every target, so the twin differs only in what it takes for its
+ * own machine. The shim answers that (shim/llvm.c), and the pull's questions show if it was all. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "wrappers/rules/family.h"
+#include "wrappers/rules/gcc/driver.h"
+#include "wrappers/survey.h"
+
+/* With -save-temps, no name is random. */
+#define ASK_COMMANDS "-### -save-temps -O2 -x c++ /dev/null"
+
+static const struct syntax lld_syntax = {
+	.separate = "-o -L -l -m -z -e -h -T -u -soname -rpath -rpath-link -Map -dynamic-linker "
+		    "-version-script -sysroot -plugin -plugin-opt -mllvm",
+	.file = "@",
+	.one_dash = true,
+};
+
+static bool loads_plugin(const struct words *words)
+{
+	return words_find(words, "-fplugin|-fpass-plugin|-load|-load-pass-plugin", NULL) ||
+	       words_find(words, "-Xclang|-mllvm|-plugin-opt", "*-load*|*-fpass-plugin*");
+}
+
+static const char *against_clang(const struct job *job)
+{
+	const struct words *words = &job->words;
+	const char *target = words_value(words, "-target|--target"),
+		   *folders = getenv("LIBRARY_PATH");
+
+	if (*job->sysroot)
+		return NOT_AT_ROOT;
+	if (!survey_agrees(job, ASK_COMMANDS))
+		return ANSWERS_OTHERWISE;
+	if (driver_asks_processor(job) || words_find(words, "--help*|-help*", NULL))
+		return driver_asks_processor(job) ? ASKED_PROCESSOR : ASKED_HOW_BUILT;
+	if (loads_plugin(words) || words_find(words, "--config*", NULL))
+		return loads_plugin(words) ? LOADS_PLUGIN
+					   : "it reads options from a configuration file";
+	if ((target && text_matches(target, "x86_64*|amd64*|i[3-6]86*")) ||
+	    (folders && *folders && !words_find(words, "-c|-S|-E|-cc1|-cc1as", NULL)))
+		return "it links otherwise for the machine that it was built for";
+	return job_against_review(job);
+}
+
+static const char *against_lld(const struct job *job)
+{
+	if (*job->sysroot && !words_find(&job->words, "-sysroot", NULL))
+		return NOT_AT_ROOT;
+	if (words_find(&job->words, "-mllvm|-plugin-opt", "*=native"))
+		return ASKED_PROCESSOR;
+	return loads_plugin(&job->words) ? LOADS_PLUGIN : job_against_review(job);
+}
+
+/* Both fold math with their own machine's libm; lld does under -flto. */
+static int run_reviewed(struct job *job, struct error *err)
+{
+	return job_run_reviewed(job, NULL, err);
+}
+
+static const struct rule rules[] = {
+	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = driver_prepare,
+	 .questions = ASK_COMMANDS, .needs_agreement = true, .against_twin = against_clang,
+	 .run = run_reviewed},
+	{"lld", .syntax = &lld_syntax, .against_twin = against_lld, .run = run_reviewed},
+	{0},
+};
+
+const struct family llvm_family = {.rules = rules};
