@@ -41,7 +41,7 @@ bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIF
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('guest/guest.h', 'guest/image.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
 shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
-shim_sources += files('shim/charsets.c', 'shim/libm.c', 'shim/llvm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
+shim_sources += files('shim/charsets.c', 'shim/heap.c', 'shim/libm.c', 'shim/llvm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
 observer_sources = files('cache/observer.c')

@@ -40,6 +40,7 @@ class Case:
     source: str = ""  # the fetched tests that it sees at /corpus
     statuses: tuple = (0,)  # those with which it has done what it is for
     expressions: int = 0
+    additions: tuple = ()  # for --with
 
     def digest(self):
         return hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()[:24]
@@ -63,6 +64,7 @@ class Case:
         self.write_files(folder / "files")
         (folder / "script").write_bytes(encode(self.script))
         facts = {"name": self.name, "tools": self.tools, "source": self.source}
+        facts["additions"] = self.additions
         (folder / "case.json").write_text(json.dumps(facts) + "\n")
 
     @classmethod

@@ -3,12 +3,14 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
-from .corpora import binutils, csmith, gcc, recorded, scripts, shells
+from .corpora import binutils, csmith, gcc, llvm, python, recorded, scripts, shells
 from .generators import build_files, calls, cuda, links, ptx, shell, surroundings, text
 
 TOOLCHAIN, BUILD_TOOLS, GENERATED = "gcc and binutils", "build tools", "generated"
+LLVM, PYTHON = "Clang and lld", "Python"
 
 
 @dataclass
@@ -52,11 +54,17 @@ CORPORA = [
     Corpus("gcc-c", TOOLCHAIN, 500, 0, gcc.c_cases),
     Corpus("gcc-c++", TOOLCHAIN, 250, 0, gcc.cxx_cases),
     Corpus("gcc-aarch64", TOOLCHAIN, 150, 0, gcc.aarch64_cases),
-    # Only for a box with gfortran, so it has to be named.
-    Corpus("gfortran", TOOLCHAIN, 0, 0, gcc.fortran_cases),
+    Corpus("gcc-pch", TOOLCHAIN, 60, 0, gcc.header_cases),
+    Corpus("gfortran", TOOLCHAIN, 250, 0, gcc.fortran_cases),
     Corpus("gas", TOOLCHAIN, 750, 0, binutils.gas_cases),
     Corpus("ld", TOOLCHAIN, 550, 0, binutils.ld_cases),
     Corpus("binutils", TOOLCHAIN, 800, 0, binutils.tool_cases),
+    Corpus("clang", LLVM, 300, 0, llvm.clang_cases),
+    Corpus("clang-driver", LLVM, 60, 0, llvm.driver_cases),
+    Corpus("lld", LLVM, 100, 0, llvm.lld_cases),
+    Corpus("python", PYTHON, 60, 0, partial(python.cases, release="3.11")),
+    # Only for a box with that Python, so it has to be named.
+    Corpus("python3.13", PYTHON, 0, 0, partial(python.cases, release="3.13")),
     Corpus("make", BUILD_TOOLS, 150, 0, recorded.make_cases),
     Corpus("bash", BUILD_TOOLS, 80, 0, shells.bash_cases),
     Corpus("dash", BUILD_TOOLS, 30, 0, shells.dash_cases),

@@ -81,6 +81,7 @@ class Runner:
         words += ["--bind", top / "case", "/case", "--chdir", "/case", "--ro-bind", GUEST, "/guest"]
         if case.source:
             words += ["--ro-bind", self.sources.folder(case.source), "/corpus"]
+        words += [f"--with={name}" for name in case.additions]
         if emulate:
             words.append("--emulate")
         script = f"ulimit -f {LARGEST_FILE}; {'(:); ' * skipped_pids}{case.script}\nexit $?"

@@ -44,6 +44,8 @@ enum step_trait {
 	/* It reads the clock, the machine's size or random bytes in every run, and not for its
 	   output. */
 	STEP_ANY_TIME = 8,
+	/* It draws a random number, which its reviewer takes out of the output again. */
+	STEP_ANY_SEED = 16,
 };
 
 struct file_identity {

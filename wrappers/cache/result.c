@@ -186,6 +186,7 @@ static bool is_excused(const struct gathering *work, const struct event *event)
 	default:
 		/* The key's view stands for the twins' own files. */
 		return text_in(&work->written, subject) || strstr(subject, TOOLS_LAYERS "/") ||
+		       ((traits & STEP_ANY_SEED) && equal(subject, "/dev/urandom")) ||
 		       ((traits & STEP_ANY_TIME) && text_matches(subject, MACHINE_FACTS));
 	}
 }

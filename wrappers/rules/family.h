@@ -26,6 +26,7 @@ struct rule {
 	bool (*adapt)(struct adaptation *work);
 	bool is_plugin; /* a library, whose twin other twins load in its place */
 
+	bool has_large_heap; /* see shim/heap.c */
 	bool is_harmless; /* to any program, so it applies also to a file that is not the box's */
 	const struct syntax *syntax;
 	/* Applies however the program runs, so twin and emulation get the same invocation. */

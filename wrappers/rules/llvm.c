@@ -62,7 +62,7 @@ static int run_reviewed(struct job *job, struct error *err)
 static const struct rule rules[] = {
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = driver_prepare,
 	 .questions = ASK_COMMANDS, .needs_agreement = true, .against_twin = against_clang,
-	 .run = run_reviewed},
+	 .run = run_reviewed, .has_large_heap = true},
 	{"lld", .syntax = &lld_syntax, .against_twin = against_lld, .run = run_reviewed},
 	{0},
 };

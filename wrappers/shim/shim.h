@@ -40,7 +40,7 @@ struct shim_message {
 	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */
 	const char *stop_note;		     /* the file of NOTE_TWIN_STOPPED */
 	const struct python_message *python; /* NULL for any other program */
-	bool has_fixed_pid;
+	bool has_fixed_pid, has_large_heap;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 from fnmatch import fnmatch
 
 from ..case import Case, read
@@ -105,4 +106,26 @@ def aarch64_cases(context):
 
 def fortran_cases(context):
     patterns = [f"gfortran.dg/**/*.{ending}" for ending in ("f", "f90", "F90", "f03", "f08")]
-    return cases(context, patterns, driver="gfortran")
+    additions = () if context.runner.has_twin("gfortran") else ("gfortran",)
+    return (replace(case, additions=additions) for case in cases(context, patterns, "gfortran"))
+
+
+def header_cases(context):
+    """Each test has a header to precompile. That is then removed, so the image has to serve."""
+    top = context.sources.folder("gcc")
+    for path in context.shuffled([*top.glob("gcc.dg/pch/*.c"), *top.glob("g++.dg/pch/*.C")]):
+        driver, ending = ("gcc", ".h") if path.suffix == ".c" else ("g++", ".H")
+        name, header = str(path.relative_to(top)), path.stem + ending
+        if not path.with_suffix(f"{ending}s").exists():
+            continue
+        files = {path.name: read(path), header: read(path.with_suffix(f"{ending}s"))}
+        rng = context.random(name)
+        words = [driver, "-I.", f"-I/corpus/{name.rpartition('/')[0]}", rng.choice(LEVELS)]
+        words += rng.choice([[], ["-g"], ["-g3"]])
+        first, second = (
+            shlex.join([*words, *directive_options(files[file]), file])
+            for file in (header, path.name)
+        )
+        script = f"{first} && rm {header} && {second} -S; status=$?; rm -f *.gch; exit $status"
+        statuses = (0, 1) if "dg-error" in files[path.name] else (0,)
+        yield Case(name, script, [COMPILERS[driver]], files, "gcc", statuses)

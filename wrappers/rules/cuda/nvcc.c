@@ -135,7 +135,7 @@ static const char *against_nvlink(const struct job *job)
 #define FRONT_END                                                                                  \
 	.syntax = &front_end_syntax, .prepare = front_end_prepare,                                 \
 	.against_twin = job_against_review, .adjust_twin = front_end_adjust_twin,                  \
-	.against_cache = front_end_against_cache
+	.against_cache = front_end_against_cache, .has_large_heap = true
 
 static const struct rule rules[] = {
 	{"nvcc", .syntax = &nvcc_syntax, .questions = "--version|--help|" ASK_COMMANDS,
@@ -143,7 +143,7 @@ static const struct rule rules[] = {
 	 .telling_options = SHOWS_COMMANDS, .run = run_nvcc},
 	{"nvlink", .syntax = &nvcc_syntax, .against_twin = against_nvlink, .run = run_back_end},
 	{"ptxas", .syntax = &nvcc_syntax, .against_twin = job_against_review, .run = run_back_end,
-	 .against_cache = tool_against_cache},
+	 .against_cache = tool_against_cache, .has_large_heap = true},
 	{"cudafe++", FRONT_END, .run = cudafe_run},
 	{"cicc", FRONT_END, .run = cicc_run},
 	{0},

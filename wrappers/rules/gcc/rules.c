@@ -64,12 +64,15 @@ static bool converses(const struct job *job)
 	return words_find(&job->words, "-fmodule-mapper", "<*");
 }
 
+static bool numbers_at_random(const struct words *words)
+{
+	return (words_find(words, "-flto", NULL) || words_find(words, "-flinker-output", "rel")) &&
+	       !words_find(words, "-frandom-seed", NULL);
+}
+
 static int run_compiler(struct job *job, struct error *err)
 {
 	const struct words *words = &job->words;
-	bool is_random =
-		(words_find(words, "-flto", NULL) || words_find(words, "-flinker-output", "rel")) &&
-		!words_find(words, "-frandom-seed", NULL);
 
 	/* The preprocessor folds no call, and reads a precompiled header only if told to. */
 	if (words_find(words, "-E", NULL))
@@ -83,7 +86,7 @@ static int run_compiler(struct job *job, struct error *err)
 	job->lists_inputs = image_output(job);
 	if (image_output(job))
 		return job_run_reviewed(job, finish_image, err);
-	return job_run_reviewed(job, is_random ? renumber_sections : NULL, err);
+	return job_run_reviewed(job, numbers_at_random(words) ? renumber_sections : NULL, err);
 }
 
 static const char *mend_banner(const struct job *job, const char *text)
@@ -158,6 +161,8 @@ static const char *against_caching(const struct job *job, unsigned *traits)
 		return "it uses C++ modules";
 	if (words_find(words, "-E", NULL))
 		*traits = STEP_WRITES_TEXT | STEP_ANY_NUMBER;
+	if (numbers_at_random(words))
+		*traits |= STEP_ANY_SEED;
 	return NULL;
 }
 
@@ -196,7 +201,7 @@ static bool adapt_front_end(struct adaptation *work)
 #define DRIVER .syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
-	.adjust_twin = emulate_banner, .strncmp_folder = FOLD_CONST_CALL
+	.adjust_twin = emulate_banner, .strncmp_folder = FOLD_CONST_CALL, .has_large_heap = true
 
 static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,

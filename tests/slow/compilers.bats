@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# The twins that --with brings along.
+# shellcheck disable=SC2016 # the box's shell reads these
+load ../common
+
+setup() {
+	enter_work_folder
+	LLVM=(--with clang-22 --with lld-22)
+}
+
+# only_twins TOOLS OPTION... -- COMMAND...: verify passes, and none of those tools is emulated.
+only_twins() {
+	local report tool
+	crossbox verify "${@:2}"
+	report=$(crossbox run --stats "${@:2}" 2>&1)
+	for tool in $1; do
+		ran_as twin "$tool" "$report"
+		fails ran_as qemu "$tool" "$report"
+	done
+}
+
+@test "gfortran" {
+	cp "$PROJECT/tests/bench/fortran/solve.f90" .
+	only_twins f951 --with gfortran -- gfortran -O3 -g solve.f90
+	same "$(crossbox run --with gfortran -- ./a.out)" ' T'
+}
+
+@test "Clang and lld build for Arm with no flag, also with LTO" {
+	echo '#include <iostream>
+		int main() { std::cout << (char(-1) > 0) << sizeof(long double); }' >a.cc
+	only_twins 'clang lld' "${LLVM[@]}" -- clang++-22 -O2 -g -flto -fuse-ld=lld a.cc
+	same "$(crossbox run -- ./a.out)" 116
+}
+
+@test "Clang folds math and NaNs as on Arm" {
+	for n in $(seq 300); do
+		echo "double f$n(void) { return __builtin_tan($n.3) + __builtin_sinh(0.$n) + __builtin_log10($n.7); }"
+	done >a.c
+	echo 'double g(void) { return __builtin_sqrt(-1) + __builtin_fmod(1, 0); }' >>a.c
+	crossbox verify "${LLVM[@]}" -- clang-22 -O2 -fno-math-errno -c a.c
+}
+
+@test "Clang is the CUDA compiler in the default box, alone and under CMake" {
+	cp -R "$PROJECT"/examples/{saxpy,report.h} .
+	only_twins 'clang ptxas' "${LLVM[@]}" -- clang++-22 --offload-arch=sm_90 -cuid=1 --cuda-device-only -c saxpy/saxpy.cu -o a.cubin
+	crossbox run "${LLVM[@]}" -- clang++-22 --offload-arch=sm_90 saxpy/saxpy.cu -L/usr/local/cuda/lib64 -lcudart -o saxpy/saxpy
+	passes_audit sm_90 saxpy/saxpy
+	printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(p CUDA)' 'add_executable(p saxpy/saxpy.cu)' >CMakeLists.txt
+	crossbox run "${LLVM[@]}" -- sh -ec 'cmake -B b -DCMAKE_CUDA_COMPILER=clang++-22 -DCMAKE_CUDA_ARCHITECTURES=90; make -C b'
+	passes_audit sm_90 b/p
+}
+
+@test "the CMake that pip installs is emulated, the run says how to get its twin, and that works" {
+	crossbox run --net --env 'PIP_*' -- sh -ec 'python3 -m venv v; v/bin/pip install cmake==4.5.1 ninja==1.13.0'
+	cmake=v/lib/python3.11/site-packages/cmake/data/bin/cmake
+	run -0 crossbox run -- $cmake -E sleep 5
+	contains "$output" '--with twin:cmake==4.5.1'
+	only_twins 'cmake ninja' --with twin:cmake==4.5.1 --with twin:ninja==1.13.0 -- sh -ec "$cmake -E capabilities; v/bin/ninja --version"
+	refused twin:cmake==VERSION crossbox run --with twin:meson==1.0 -- true
+}
