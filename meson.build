@@ -13,7 +13,7 @@ libexec = 'libexec/crossbox'
 data = 'share/crossbox'
 
 sources = []
-foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'cuda', 'sources', 'view', 'pull', 'sandbox',
+foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'cuda', 'gpu', 'sources', 'view', 'pull', 'sandbox',
                   'run', 'outside', 'export', 'matrix', 'verify', 'audit', 'compat', 'cli']
   subdir('src' / folder)
 endforeach
@@ -31,7 +31,8 @@ dispatcher = custom_target('crossbox-dispatch',
 libraries = []
 foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
                         'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link],
-                        'image': [image_sources, image_link]}
+                        'image': [image_sources, image_link], 'bridge': [bridge_sources, bridge_link],
+                        'bridge-guest': [bridge_guest_sources, image_link]}
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],
     output: 'crossbox-' + name + '.so',
@@ -51,7 +52,7 @@ cacher = executable('crossbox-cacher', cacher_sources, base_portable,
 )
 
 build_id = custom_target('build_id.h',
-  input: [dispatcher, cacher, libraries, 'data/python-twin.py'],
+  input: [dispatcher, cacher, libraries, 'data/python-twin.py', 'data/cuda-launch.h'],
   output: 'build_id.h',
   command: [find_program('scripts/build-id'), '@INPUT@'],
   build_always_stale: true,
@@ -64,7 +65,7 @@ foreach name : ['nettle', 'jansson', 'libseccomp', 'libcap']
   static_deps += dependency(name, static: true)
 endforeach
 helper_deps = []
-foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'zlib', 'yaml-0.1']
+foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'libdw', 'zlib', 'yaml-0.1']
   helper_deps += dependency(name)
 endforeach
 
@@ -100,7 +101,7 @@ helper = executable('crossbox-fetch', verbs,
   install_dir: libexec,
 )
 
-foreach name : ['crossbox.apparmor', 'conda-solve.py', 'python-twin.py']
+foreach name : ['crossbox.apparmor', 'conda-solve.py', 'cuda-launch.h', 'python-twin.py']
   configure_file(input: 'data' / name, output: name, copy: true, install_dir: data)
 endforeach
 

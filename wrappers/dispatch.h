@@ -71,7 +71,7 @@ const char *run_note_text(enum run_note note);
 #define DEBUG_SOCKET "socket"
 
 struct run_settings {
-	bool emulate, stats;
+	bool emulate, stats, has_gpu;
 	char cpu[128], cpu_arch[16];
 	char debug[256], debug_folder[PATH_MAX];
 	char strace[256], strace_folder[PATH_MAX];
@@ -111,9 +111,12 @@ struct table_entry {
 };
 
 struct table {
-	table_text view;      /* its name */
-	table_text sysroot;   /* where the target's files begin, if not at the root */
-	table_text emulators; /* the folder that holds qemu */
+	table_text view;	  /* its name */
+	table_text sysroot;	  /* where the target's files begin, if not at the root */
+	table_text emulators;	  /* the folder that holds qemu */
+	table_text gpu_emulators; /* likewise for the one that loads the bridge, and what that runs
+				     with */
+	struct table_runtime gpu_runtime;
 	table_text wine;
 	table_text plugin, plugin_twin; /* a library that twins load, by its file name */
 	uint32_t count;

@@ -10,9 +10,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrappers/gpu/glue.h"
 #include "wrappers/guest/machine.h"
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
+#include "wrappers/load.h"
 #include "wrappers/needs.h"
 
 /* Linux leaves a stack at least this much room to grow. Arguments and variables take less than
@@ -158,21 +160,34 @@ static void set_inside(const char *name, const char *value, struct list *command
 		LIST_ADD(command, "-E", format("%s=%s", name, value));
 }
 
-static void preload_machine_library(const struct job *job, const struct needs *needs,
-				    struct list *command)
+/* qemu looks in the sysroot first. */
+static const char *guest_path(const struct job *job, const char *path)
 {
-	/* qemu looks in the sysroot first. A loader would split a path at its spaces. */
-	const char *library =
-		format("%s" TOOLS_MACHINE, equal(job->sysroot, job->root) ? "" : job->root);
-	const char *others = getenv("LD_PRELOAD");
+	return format("%s%s", equal(job->sysroot, job->root) ? "" : job->root, path);
+}
 
+/* Each of our libraries takes the last one off the variable again. */
+static void add_libraries(const char *variable, const struct list *libraries, struct list *command)
+{
+	const char *others = getenv(variable), *ours = text_join(libraries, ":");
+
+	if (libraries->count)
+		set_inside(variable, others ? format("%s:%s", others, ours) : ours, command);
+}
+
+static void preload_machine_library(const struct job *job, const struct needs *needs,
+				    struct list *preloads, struct list *command)
+{
+	const char *library = guest_path(job, TOOLS_MACHINE);
+
+	/* A loader would split a path at its spaces. */
 	if (!has_guest_library(job) || strchr(library, ' ') || getenv("LD_TRACE_LOADED_OBJECTS"))
 		return;
 
 	uint64_t stack = limits_stack_size(job, needs->sets_limits ? STACK_ROOM : 0);
 
 	add_stack(stack + STACK_HEAD, command);
-	set_inside("LD_PRELOAD", others ? format("%s:%s", others, library) : library, command);
+	list_add(preloads, library);
 	set_inside(MACHINE_VARIABLE,
 		   format("%llu %s" TOOLS_DISPATCHER, (unsigned long long)stack, job->root),
 		   command);
@@ -234,6 +249,47 @@ static void exec_under_own_name(const struct job *job, const struct list *comman
 		execv(link, list_argv(command));
 }
 
+static bool has_glibc_loader(const struct job *job)
+{
+	return has_guest_library(job) && !strstr(job->program.interpreter, "ld-musl");
+}
+
+/* A program with libraries of its own, or with a fixed id, is a compiler's. */
+static bool gets_bridge(const struct job *job)
+{
+	return job->settings->has_gpu && has_glibc_loader(job) && !has_runtime(job) &&
+	       !job->has_fixed_pid && !getenv("LD_TRACE_LOADED_OBJECTS");
+}
+
+static void add_bridge(const struct job *job, struct list *preloads, struct list *command)
+{
+	struct list auditors = {0};
+
+	list_add(&auditors, guest_path(job, TOOLS_BRIDGE_GUEST));
+	list_append(preloads, &auditors);
+	add_libraries("LD_AUDIT", &auditors, command);
+	command->items[0] =
+		path_join(job_path(job, job->table->gpu_emulators), job->program.arch->qemu);
+	/* Guest addresses are the host's. */
+	LIST_ADD(command, "-B", "0", "-plugin", BRIDGE_LIBRARY);
+}
+
+static int start_with_bridge(const struct job *job, const struct list *qemu, struct error *err)
+{
+	struct bridge_message *message = NEW(struct bridge_message);
+	const struct table_runtime *runtime = &job->table->gpu_runtime;
+	struct list command = {0};
+
+	*message = (struct bridge_message){job->root, job->sysroot, path_absolute(job->file),
+					   path_join(job->run_folder, RUN_DRIVER)};
+	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
+		 format("%s:%s", message->driver_folder, job_libraries(job, runtime)), "--preload",
+		 BRIDGE_LIBRARY);
+	list_append(&command, qemu);
+	load_hide_variables();
+	return load_and_enter(&command, message, err);
+}
+
 int job_start_emulated(const struct job *job, struct error *err)
 {
 	const struct arch *arch = job->program.arch;
@@ -248,12 +304,24 @@ int job_start_emulated(const struct job *job, struct error *err)
 	struct list command = emulator_command(job, true);
 	struct needs needs = needs_of(job->file);
 
+	struct list preloads = {0};
+
+	if (job->settings->has_gpu && needs.names_driver)
+		return fail(err,
+			    "--gpu: %s is linked statically, so its calls cannot be forwarded\n"
+			    "link it with glibc's shared library",
+			    job->path);
 	if (needs.checks_leaks)
 		skip_leak_check(job, &command);
 	if ((needs.sets_limits || needs.opens_cpuinfo) && !needs.has_sanitizer)
-		preload_machine_library(job, &needs, &command);
+		preload_machine_library(job, &needs, &preloads, &command);
+	if (gets_bridge(job))
+		add_bridge(job, &preloads, &command);
+	add_libraries("LD_PRELOAD", &preloads, &command);
 	add_program(job, &command);
 	job_add_arguments(job, &command);
+	if (gets_bridge(job))
+		return start_with_bridge(job, &command, err);
 	exec_under_own_name(job, &command);
 	execv(command.items[0], list_argv(&command));
 	return fail_errno(err, "cannot run %s", (char *)command.items[0]);

@@ -95,7 +95,7 @@ static uint64_t auxiliary_value(const Elf64_auxv_t *item, const struct loader *l
 	}
 }
 
-int load_and_enter(const struct list *argv, const struct shim_message *message, struct error *err)
+int load_and_enter(const struct list *argv, const void *message, struct error *err)
 {
 	struct loader loader;
 	char *base = map_loader(argv->items[0], &loader);
@@ -123,4 +123,11 @@ int load_and_enter(const struct list *argv, const struct shim_message *message, 
 			 : "D"(stack), "S"(base + loader.header.e_entry)
 			 : "memory");
 	__builtin_unreachable();
+}
+
+void load_hide_variables(void)
+{
+	for (char **variable = environ; *variable; variable++)
+		if (after_prefix(*variable, "LD_"))
+			**variable = HIDDEN_L;
 }

@@ -52,3 +52,14 @@ machine_sources = files('guest/machine.c')
 machine_link = [guest_gcc, '-ffreestanding', '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'] + bare_library
 image_sources = files('guest/image.c')
 image_link = [guest_gcc, '-ffreestanding'] + bare_library
+
+# The two ends of --gpu.
+sources += files('gpu/mapped.c')
+bare_headers += files('gpu/bridge.h', 'gpu/glue.h', 'gpu/mapped.h', 'gpu/protocol.h')
+bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/mapped.c', 'gpu/objects.c',
+  'gpu/plugin.c', 'gpu/process.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c', 'dispatch.c',
+  '../src/base/elf_file.c')
+dependency('libffi')
+bridge_link = shim_link + ['-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
+  '-Wl,--gc-sections,-soname,crossbox-bridge.so', '-lffi']
+bridge_guest_sources = files('gpu/guest.c')

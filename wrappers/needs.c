@@ -35,6 +35,7 @@ static struct needs read_needs(const struct elf_file *file)
 	struct needs needs = {
 		.sets_limits = is_python || holds(&names, "setrlimit") || holds(&names, "prlimit"),
 		.opens_cpuinfo = holds(&names, "openat") && holds(&texts, "cpuinfo"),
+		.names_driver = !names.size && holds(&texts, "libcuda.so.1"),
 		.checks_leaks = holds(&names, "libasan.so") || holds(&names, "__asan_init") ||
 				(starts_early && holds(&texts, "ASAN_OPTIONS")),
 	};

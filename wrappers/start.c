@@ -108,13 +108,6 @@ static int check_loader(const struct job *job, struct error *err)
 	return -1;
 }
 
-static void hide_loader_variables(void)
-{
-	for (char **variable = environ; *variable; variable++)
-		if (after_prefix(*variable, "LD_"))
-			**variable = HIDDEN_L;
-}
-
 static int start_twin(struct job *job, struct error *err)
 {
 	const struct rule *rule = job->rule;
@@ -147,7 +140,7 @@ static int start_twin(struct job *job, struct error *err)
 		 job->log ? OBSERVER_LIBRARY ":" SHIM_LIBRARY : SHIM_LIBRARY, "--argv0",
 		 job_argv0(job), job_path(job, job->entry->twin));
 	job_add_arguments(job, &command);
-	hide_loader_variables();
+	load_hide_variables();
 	return load_and_enter(&command, message, err);
 }
 

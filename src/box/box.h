@@ -12,6 +12,10 @@
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
 #define CONDA_USUAL_PREFIX "/usr/local"
+/* What --gpu adds, as a word of `with`; and the roles of its layers. */
+#define GPU_WORD "gpu:twins"
+#define GPU_ROLE "gpu"
+#define GPU_EMULATOR_ROLE "gpu-emulator"
 #define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 enum {
@@ -105,6 +109,8 @@ struct list layer_words(const struct layer *layer, const char *key);
 /* A host path, absolute and with links resolved; NULL if it is not set. */
 const char *layer_path(const struct layer *layer, const char *key);
 const struct layer *box_layer(const struct box *box, const char *name);
+/* The highest, or NULL. */
+const struct layer *box_layer_in_role(const struct box *box, const char *role);
 /* Where the layer's tree lies in the box's root. */
 const char *layer_place(const struct layer *layer);
 /* "FILE:LINE" of the key, or of the section if the key is NULL or not set: begins a message. */

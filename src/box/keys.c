@@ -72,6 +72,7 @@ static const struct key run_keys[] = {
 	{"memory", TEXT, .reaches_host = false},
 	{"pids", TEXT, .reaches_host = false},
 	{"tmpfs-size", TEXT, .reaches_host = false},
+	{"gpu", FLAG, .reaches_host = true, .harmless = KEY_FALSE},
 	{"stats", FLAG, .reaches_host = false},
 };
 
@@ -108,7 +109,9 @@ static const struct key layer_keys[] = {
 	{"mount", BOX_PATH, KEY_ASSEMBLE, .sources = "*"},
 	{"links", WORDS, KEY_ASSEMBLE, .sources = "*"},
 	{"licence", TEXT, KEY_ASSEMBLE, .sources = "*"},
-	{"role", CHOICE, KEY_ASSEMBLE, "*", .choices = "emulator|runtime"},
+	{"role", CHOICE, KEY_ASSEMBLE, "*",
+	 .choices = "emulator|runtime|" GPU_ROLE "|" GPU_EMULATOR_ROLE},
+	{"headers", WORDS, KEY_ASSEMBLE, .sources = "*"},
 	{"runtime", NAMES, KEY_ASSEMBLE, .sources = "*"},
 	{"twins", WORDS, KEY_ASSEMBLE, .sources = "*"},
 	{"emulate-if", WORDS, KEY_ASSEMBLE, .sources = "*"},

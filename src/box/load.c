@@ -160,7 +160,8 @@ static const char *usual_mount(const struct layer *layer)
 static int complete_layer(const struct box *box, struct layer *layer, struct error *err)
 {
 	const char *arch = layer_text(layer, "arch"), *mount = layer_text(layer, "mount");
-	bool is_host = layer_text(layer, "twins") || equal(layer_text(layer, "role"), "emulator");
+	bool is_host = layer_text(layer, "twins") ||
+		       (layer_text(layer, "role") && !equal(layer_text(layer, "role"), "runtime"));
 	const struct arch *usual_arch = is_host ? arch_host() : box->arch;
 
 	layer->source = layer_text(layer, "source");

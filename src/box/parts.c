@@ -162,3 +162,51 @@ int parts_describe(const struct box *box, const char *where, const struct list *
 	describe(toolkit, column, &packages, settings);
 	return 0;
 }
+
+#define FORWARDED                                                                                  \
+	"*cudart*|*cuda-runtime*|*cublas*|*cufft*|*curand*|*cusolver*|*cusparse|*cusparse[!l]*|"   \
+	"*nvrtc*|*nvjitlink*"
+
+static struct list forwarded_of(const struct list *names)
+{
+	struct list kept = {0};
+
+	LIST_EACH (const char, name, names) {
+		const char *open = strchr(name, '['), *close = open ? strchr(open, ']') : NULL;
+		struct list extras = text_split(
+			close ? text_copy(open + 1, (size_t)(close - open - 1)) : "", ", ");
+
+		extras = close ? forwarded_of(&extras) : extras;
+		if (extras.count)
+			list_add(&kept, format("\"%.*s[%s%s\"", (int)(open - name), name,
+					       text_join(&extras, ","), close));
+		else if (!close && text_matches(name, FORWARDED))
+			list_add(&kept, name);
+	}
+	return kept;
+}
+
+struct list parts_describe_twins(const struct layer *layer)
+{
+	static const char *const shared[] = {"source", "mirror", "suite", "components", "subdir"};
+	const char *source = layer_text(layer, "source");
+	struct list packages = layer_words(layer, "packages"), settings = {0};
+
+	packages = forwarded_of(&packages);
+	if (!equal(layer_text(layer, "layout"), "cuda") || layer_text(layer, "twins") ||
+	    layer_text(layer, "role") || !packages.count ||
+	    !text_matches(source, "wheel|redist|apt"))
+		return settings;
+	TABLE_EACH (key, shared)
+		if (layer_text(layer, *key))
+			LIST_ADD(&settings, *key, layer_text(layer, *key));
+	if (layer_text(layer, "keyring"))
+		LIST_ADD(&settings, "keyring", layer_path(layer, "keyring"));
+	LIST_ADD(&settings, "role", GPU_ROLE, "layout", "cuda", "packages",
+		 text_join(&packages, " "));
+	if (!equal(source, "redist"))
+		LIST_ADD(&settings, "depends", "no");
+	if (!equal(source, "apt"))
+		LIST_ADD(&settings, "follows", layer->name);
+	return settings;
+}

@@ -119,3 +119,13 @@ int environment_number(const char *variable, uint64_t *value, struct error *err)
 	return fail(err, "%s is '%s', which is not a number\nset it to one, or unset it", variable,
 		    text);
 }
+
+const struct layer *box_layer_in_role(const struct box *box, const char *role)
+{
+	const struct layer *found = NULL;
+
+	LIST_EACH (const struct layer, layer, &box->layers)
+		if (equal(layer_text(layer, "role"), role))
+			found = layer;
+	return found;
+}

@@ -89,6 +89,7 @@ static const struct kind {
 	{"twin:",
 	 "the twin of a tool that pip installs, as twin:cmake==VERSION or twin:ninja==VERSION", "",
 	 "twin", NULL},
+	{"gpu:", "what --gpu needs, as " GPU_WORD, "", "gpu", NULL},
 };
 
 /* A colon after the first '=' belongs to the version. */
@@ -257,6 +258,35 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	return 0;
 }
 
+/* One layer for each of the toolkit's that has libraries which can be forwarded. */
+static int add_library_twins(const struct box *box, const struct setting *with, struct box *more,
+			     struct error *err)
+{
+	struct list layers = {0};
+
+	if (box->arch != arch_named("aarch64"))
+		return fail(
+			err,
+			"%s: only programs for aarch64 can use the GPU, and this box is for %s\n"
+			"take a box such as " DEFAULT_BOX,
+			setting_where(with), box->arch->name);
+	list_append(&layers, &box->layers);
+	list_append(&layers, &more->layers);
+	LIST_EACH (const struct layer, original, &layers) {
+		struct list settings = parts_describe_twins(original);
+		struct layer *layer = NEW(struct layer);
+
+		*layer = (struct layer){.name = format("gpu-%s", original->name),
+					.file = with->file,
+					.line = with->line};
+		for (size_t i = 0; i + 1 < settings.count; i += 2)
+			set(layer, with, settings.items[i], settings.items[i + 1]);
+		if (settings.count && is_wanted(box, more, layer))
+			list_add(&more->layers, layer);
+	}
+	return 0;
+}
+
 int with_expand(const struct box *box, const struct setting *with, struct box *more,
 		struct error *err)
 {
@@ -269,7 +299,7 @@ int with_expand(const struct box *box, const struct setting *with, struct box *m
 	TABLE_EACH (kind, kinds)
 		if (add_kind(box, with, kind, &words, more, err) < 0)
 			return -1;
-	return 0;
+	return text_in(&words, GPU_WORD) ? add_library_twins(box, with, more, err) : 0;
 }
 
 /* By the lock's contents, not its place, so that checkouts of one project share their pins. */

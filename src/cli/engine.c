@@ -9,6 +9,8 @@ const struct option_row engine_options[] = {
 	{"--ro-bind", &option_pairs, AT(request.read_only_binds), "HOST GUEST",
 	 "the same, read-only"},
 	CACHE_OPTIONS(AT(request.cache), AT(request.cache_size)),
+	{"--gpu", &option_flag, AT(request.has_gpu), NULL,
+	 "give each container this machine's NVIDIA GPUs"},
 	{"--exec", &option_choice, AT(request.exec_mode), EXEC_MODE_NAMES,
 	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--emulate", &option_flag, AT(request.emulate), NULL, "no twins: everything under qemu"},

@@ -130,6 +130,36 @@ static void meet_caller(struct launch *launch)
 	let_pip_install(&launch->plan);
 }
 
+/* Before any download, so that a machine without a GPU says so at once. */
+static int plan_gpu(struct launch *launch, struct error *err)
+{
+	struct request *request = NEW(struct request);
+
+	if (!launch->request->has_gpu)
+		return 0;
+	launch->plan.settings.has_gpu = true;
+	if (gpu_find_driver(&launch->plan.gpu, err) < 0)
+		return -1;
+	if (launch->plan.in_image)
+		return 0;
+	if (launch->request->choice.root)
+		return fail(
+			err,
+			"--gpu needs a box's toolkit, and --root has none\nname a box with --box");
+	*request = *launch->request;
+	request->choice.with = (struct list){0};
+	list_append(&request->choice.with, &launch->request->choice.with);
+	list_add(&request->choice.with, GPU_WORD);
+	launch->request = request;
+	return box_load(&request->choice, &launch->box, err);
+}
+
+static int check_gpu(const struct launch *launch, struct error *err)
+{
+	return launch->request->has_gpu ? gpu_check_box(&launch->plan.gpu, launch_root(launch), err)
+					: 0;
+}
+
 static int prepare_in_image(struct launch *launch, struct error *err)
 {
 	launch->box = (struct box){.name = "image", .sysroot = ""};
@@ -137,7 +167,8 @@ static int prepare_in_image(struct launch *launch, struct error *err)
 		return fail(err, "--with cannot add to an exported image\n"
 				 "give it to `crossbox export`, or name a box with --box");
 	if (complete_request(launch, err) < 0 ||
-	    request_plan(launch->request, NULL, &launch->plan, err) < 0)
+	    request_plan(launch->request, NULL, &launch->plan, err) < 0 ||
+	    plan_gpu(launch, err) < 0 || check_gpu(launch, err) < 0)
 		return -1;
 	return cache_plan(launch->request, &launch->plan, err);
 }
@@ -156,7 +187,7 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 	if (request_plan(request, &launch->box, &launch->plan, err) < 0 ||
 	    cache_plan(request, &launch->plan, err) < 0 ||
 	    protect_check(request, &launch->plan, allowances, err) < 0 ||
-	    find_files(launch, err) < 0)
+	    plan_gpu(launch, err) < 0 || find_files(launch, err) < 0 || check_gpu(launch, err) < 0)
 		return -1;
 	name_compiler_cache(&launch->plan);
 	meet_caller(launch);

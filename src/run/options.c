@@ -31,6 +31,8 @@ const struct option_row run_options[] = {
 	{"--writable", &option_flag, IN_REQUEST(needs_writable_root), NULL,
 	 "where the kernel has no overlay, work on a copy of the root"},
 	CACHE_OPTIONS(IN_REQUEST(cache), IN_REQUEST(cache_size)),
+	{"--gpu", &option_flag, IN_REQUEST(has_gpu), NULL,
+	 "give the command this machine's NVIDIA GPUs"},
 	{"--exec", &option_choice, IN_REQUEST(exec_mode), EXEC_MODE_NAMES,
 	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--isolation", &option_choice, IN_REQUEST(isolation), ISOLATION_NAMES,

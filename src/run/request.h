@@ -18,7 +18,7 @@ struct request {
 	const char *cache;
 	uint64_t cache_size; /* 0 if not given */
 	bool bypasses_cache;
-	bool shares_network, emulate, stats, binds_project, needs_writable_root;
+	bool has_gpu, shares_network, emulate, stats, binds_project, needs_writable_root;
 	struct project project; /* found once `binds_project` is settled */
 	bool is_container;	/* of an engine: it sees no working folder, and may write much */
 	bool outside;		/* the command is one step of a build that runs outside any box */

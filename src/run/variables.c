@@ -11,6 +11,7 @@ static const char *const passed_variables[] = {
 	"TERM",	     "COLORTERM", "NO_COLOR",	       "MAKEFLAGS",
 	"MAKELEVEL", "MFLAGS",	  "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL",
 };
+static const char *const gpu_variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
 static const char *const network_variables[] = {
 	"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
 };
@@ -89,6 +90,9 @@ void variables_plan(const struct request *request, const struct box *box, struct
 			env_set(&plan->box_env, format("%s=%s", setting->key, setting->value));
 	TABLE_EACH (name, passed_variables)
 		pass_variable(&plan->env, *name);
+	if (request->has_gpu)
+		TABLE_EACH (name, gpu_variables)
+			pass_variable(&plan->env, *name);
 	if (request->shares_network)
 		TABLE_EACH (name, network_variables)
 			pass_variable(&plan->env, *name);

@@ -92,6 +92,26 @@ static struct diagnosis check_store(void)
 		"set CROSSBOX_STORE to a folder of your own to pull others"};
 }
 
+static struct diagnosis check_gpu(const char **purpose)
+{
+	struct gpu_driver driver;
+	struct error err;
+
+	*purpose = "--gpu";
+	if (gpu_find_driver(&driver, &err) == 0) {
+		if (driver.version || !driver.libraries.count)
+			*purpose = format("--gpu, with driver %s",
+					  driver.version ? driver.version : "none");
+		return (struct diagnosis){0};
+	}
+
+	const char *cause =
+		after_prefix(err.text, "--gpu: ") ? strchr(err.text, ' ') + 1 : err.text;
+	size_t length = strcspn(cause, "\n");
+
+	return (struct diagnosis){text_copy(cause, length), format("%s", cause + length + 1)};
+}
+
 /* Adds a check to `json`, or prints it if that is NULL. Returns whether all is well. */
 static bool report(json_t *json, const char *name, const char *purpose, struct diagnosis found)
 {
@@ -131,6 +151,11 @@ void doctor_report(bool as_json)
 	report(json, "wrap", "--exec=wrap", (struct diagnosis){0});
 	report(json, "host-binfmt", "no stale entry in the host's table", check_host_binfmt());
 	report(json, "store", store_folder(), check_store());
+
+	const char *purpose;
+	struct diagnosis gpu = check_gpu(&purpose);
+
+	report(json, "gpu", purpose, gpu);
 	for (size_t i = 0; arch_at(i); i++)
 		if (arch_at(i)->qemu)
 			list_add(&arches, arch_at(i)->name);

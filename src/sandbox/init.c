@@ -65,7 +65,8 @@ static int fill_run_folder(struct init *init, struct error *err)
 	mode_t mask = umask(0);
 	bool has_failed =
 		write_settings(init, err) < 0 || certificates_provide(init->sandbox, err) < 0 ||
-		git_provide(init->sandbox, err) < 0 || pip_provide(init->sandbox, err) < 0;
+		git_provide(init->sandbox, err) < 0 || pip_provide(init->sandbox, err) < 0 ||
+		gpu_provide(init->sandbox, err) < 0;
 
 	umask(mask);
 	return has_failed ? -1 : 0;

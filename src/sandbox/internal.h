@@ -165,6 +165,7 @@ const char *root_source(const struct sandbox *sandbox);
 int root_enter(struct sandbox *sandbox, struct error *err);
 /* Writes the files of /etc that describe this run. */
 int etc_write(const struct sandbox *sandbox, int root, struct error *err);
+int gpu_mount(const struct sandbox *sandbox, int root, struct error *err);
 /* Mounts an instance of binfmt_misc that belongs to our user namespace. */
 int binfmt_mount(struct sandbox *sandbox, int root, const char *folder, struct error *err);
 int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err);
@@ -180,6 +181,7 @@ struct list certificates_gather(const struct plan *plan);
 int certificates_provide(struct sandbox *sandbox, struct error *err);
 int git_provide(struct sandbox *sandbox, struct error *err);
 int pip_provide(struct sandbox *sandbox, struct error *err);
+int gpu_provide(struct sandbox *sandbox, struct error *err);
 
 /* In the runner: the FIFO that the plan's MAKEFLAGS names, or -1. */
 int jobserver_open(const struct plan *plan);

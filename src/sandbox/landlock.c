@@ -65,6 +65,9 @@ static int allow_writes(const struct sandbox *sandbox, int ruleset, uint64_t wri
 	TABLE_EACH (device, devices)
 		if (allow(ruleset, writes, *device) < 0)
 			return -1;
+	LIST_EACH (const char, device, &sandbox->plan->gpu.devices)
+		if (allow(ruleset, WRITE_FILE, device) < 0)
+			return -1;
 	/* For those who open /dev/stdout anew. */
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
 		if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY &&

@@ -1,5 +1,5 @@
 sources += files('apparmor.c', 'attributes.c', 'background.c', 'beside.c', 'binfmt.c', 'blocker.c',
-  'certificates.c', 'command.c', 'disk.c', 'doctor.c', 'etc.c', 'git.c', 'init.c',
+  'certificates.c', 'command.c', 'disk.c', 'doctor.c', 'etc.c', 'git.c', 'gpu.c', 'init.c',
   'jobserver.c', 'landlock.c', 'limits.c', 'message.c', 'mount_calls.c', 'mounts.c', 'namespaces.c',
   'persist.c', 'pip.c', 'plan.c', 'privileges.c', 'probe.c', 'refusal.c', 'route.c', 'run.c', 'seccomp.c',
   'stats.c', 'superuser.c', 'supervise.c', 'terminal.c', 'tracer.c')

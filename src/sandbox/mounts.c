@@ -60,6 +60,7 @@ static struct list places_to_make(const struct new_root *root)
 		list_add(&wanted, CERTIFICATES_PLACE);
 	if (!root->plan->shows_sys)
 		list_add(&wanted, PROCESSORS_PLACE);
+	list_append(&wanted, &root->plan->gpu.facts);
 	if (!root->plan->keeps_etc)
 		list_add(&wanted, path_join(plan_home(root->plan), "."));
 	LIST_EACH (const struct mount, mount, &root->plan->mounts)
@@ -259,7 +260,8 @@ static int mount_system(struct new_root *root, struct error *err)
 {
 	const struct plan *plan = root->plan;
 
-	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0 || mount_sys(root, err) < 0)
+	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0 || mount_sys(root, err) < 0 ||
+	    gpu_mount(root->sandbox, root->fd, err) < 0)
 		return -1;
 	if (!plan->keeps_tmp &&
 	    mount_new(root->fd, "/tmp", "tmpfs", PLAIN, tmpfs_options(plan, "1777")) < 0)

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/memory.h"
+#include "gpu/gpu.h"
 #include "wrappers/dispatch.h"
 
 #define EXEC_MODE_NAMES "auto|binfmt|trace|wrap"
@@ -71,6 +72,7 @@ struct plan {
 	bool acts_as_root;
 	bool maps_one_id; /* even for a caller who is root */
 	bool shares_network, shares_ipc;
+	struct gpu_driver gpu;
 	bool outlives_caller; /* the run goes on when our parent ends */
 	bool shares_session;  /* it stays in the caller's session and process group */
 	/* Without namespaces, writes are not confined, and HOME and TMPDIR stay the caller's. */

@@ -1,5 +1,6 @@
 #include "view/emulator.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 #define VARIABLE_PREFIX "QEMU_"
@@ -45,4 +46,11 @@ bool emulator_adapt(struct elf_file *qemu, const struct arch *arch)
 	bool is_changed = rename_variables(qemu);
 
 	return (arch->elf_machine == EM_AARCH64 && drop_model_line(qemu)) || is_changed;
+}
+
+const char *emulator_folder(const struct layer *layer)
+{
+	if (equal(layer_text(layer, "role"), GPU_EMULATOR_ROLE))
+		return path_join(layer_place(layer), "usr/bin");
+	return equal(layer_text(layer, "role"), "emulator") ? layer_place(layer) : NULL;
 }

@@ -39,9 +39,19 @@ static int keep(const struct survey *survey, int scratch, const struct product *
 	return 0;
 }
 
-/* Returns 1 if the command failed. */
+static const char *first_error(const char *messages)
+{
+	struct list lines = text_split(messages, "\n");
+
+	LIST_EACH (const char, line, &lines)
+		if (strstr(line, "error"))
+			return line;
+	return lines.count ? lines.items[0] : "it failed without a word";
+}
+
+/* Returns 1 if the command failed, and then `err` says why. */
 static int make(const struct survey *survey, const struct list *products,
-		const struct list *command, const char *loss, struct error *err)
+		const struct list *command, struct error *err)
 {
 	const char *folder = format("%s.survey", survey->view);
 	char *messages;
@@ -53,15 +63,16 @@ static int make(const struct survey *survey, const struct list *products,
 	LIST_ADD(&process.argv, installed_runner(), "run", IN_VIEW_OPTION, survey->view, "--");
 	list_append(&process.argv, command);
 	LIST_EACH (const struct product, product, products) {
+		if (product->input && file_write(scratch, PRODUCT_INPUT, product->input, 0644) < 0)
+			return fail_errno(err, "cannot write in %s", folder);
 		list_append(&process.argv, &product->order);
 		list_add(&process.argv, product->name);
 	}
 
 	int status = process_run(&process, err);
 
-	if (status != 0)
-		notice("warning: %s\n%s", loss,
-		       status < 0 ? err->text : text_copy(messages, strcspn(messages, "\n")));
+	if (status > 0)
+		error_set(err, 0, "%s", first_error(messages));
 	LIST_EACH (const struct product, product, products)
 		if (status == 0 && keep(survey, scratch, product, err) < 0)
 			return -1;
@@ -80,10 +91,12 @@ static int make_missing(const struct survey *survey, const struct list *products
 		if (!path_exists(path_join(survey->cache, product->name)))
 			list_add(&missing, product);
 		if (missing.count == MOST_ORDERS || (missing.count && i + 1 == products->count)) {
-			result = make(survey, &missing, command, loss, err);
+			result = make(survey, &missing, command, err);
 			missing = (struct list){0};
 		}
 	}
+	if (result > 0)
+		notice("warning: %s\n%s", loss, err->text);
 	return result;
 }
 
@@ -110,11 +123,28 @@ static int place(const struct survey *survey, const struct list *products, const
 	return 0;
 }
 
+int survey_make(const struct survey *survey, const struct product *product,
+		const struct list *command, struct error *err)
+{
+	struct list products = {0};
+
+	list_add(&products, product);
+	if (path_exists(path_join(survey->cache, product->name)))
+		return 0;
+	return make(survey, &products, command, err) == 0 ? 0 : -1;
+}
+
+int survey_place(const struct survey *survey, const struct list *products, struct error *err)
+{
+	if (place(survey, products, VIEW_ROOT, err) < 0)
+		return -1;
+	return place(survey, products, VIEW_WRAPPED, err);
+}
+
 int survey_produce(const struct survey *survey, const struct list *products,
 		   const struct list *command, const char *loss, struct error *err)
 {
-	if (make_missing(survey, products, command, loss, err) < 0 ||
-	    place(survey, products, VIEW_ROOT, err) < 0)
+	if (make_missing(survey, products, command, loss, err) < 0)
 		return -1;
-	return place(survey, products, VIEW_WRAPPED, err);
+	return survey_place(survey, products, err);
 }

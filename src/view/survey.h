@@ -15,9 +15,12 @@ struct survey {
 	const struct list *pairs;  /* in the order of the table */
 };
 
+#define PRODUCT_INPUT "input"
+
 struct product {
 	const char *place; /* from the view's root */
 	const char *name;  /* in the cache: a hash of all that it depends on */
+	const char *input; /* for survey_make: the command finds it as PRODUCT_INPUT */
 	struct list order; /* the arguments that have it made, but for the name of its file */
 };
 
@@ -27,5 +30,11 @@ struct product {
 int survey_produce(const struct survey *survey, const struct list *products,
 		   const struct list *command, const char *loss, struct error *err);
 
+/* The same in two steps, for a product that the view cannot go without. */
+int survey_make(const struct survey *survey, const struct product *product,
+		const struct list *command, struct error *err);
+int survey_place(const struct survey *survey, const struct list *products, struct error *err);
+
+int survey_gpu(const struct survey *survey, struct error *err);
 int survey_answers(const struct survey *survey, struct error *err);
 int survey_bytecode(const struct survey *survey, struct error *err);

@@ -9,7 +9,9 @@
 #include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "view/emulator.h"
 #include "view/pair.h"
+#include "wrappers/gpu/glue.h"
 #include "wrappers/rules/family.h"
 
 struct writer {
@@ -104,6 +106,31 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	return 0;
 }
 
+static int add_bridge(struct writer *writer, const struct box *box, struct table *table,
+		      struct error *err)
+{
+	const struct layer *qemu = box_layer_in_role(box, GPU_EMULATOR_ROLE);
+	const char *own = qemu ? find_libraries(writer->root, qemu, arch_host()) : NULL;
+	struct list folders = {0};
+
+	if (!qemu)
+		return 0;
+	if (!own)
+		return fail(err,
+			    "%s: layer '%s' has no %s, which its qemu needs to run\n"
+			    "give it glibc for x86_64",
+			    layer_where(qemu, NULL), qemu->name, arch_host()->loader);
+	LIST_ADD(&folders, TOOLS_GPU, own);
+	LIST_EACH (const struct layer, layer, &box->layers)
+		if (equal(layer_text(layer, "role"), GPU_ROLE))
+			LIST_ADD(&folders, layer_place(layer),
+				 path_join(layer_place(layer), "lib"));
+	table->gpu_emulators = add_text(writer, emulator_folder(qemu));
+	table->gpu_runtime.loader = add_text(writer, path_join(own, arch_host()->loader));
+	table->gpu_runtime.libraries = add_text(writer, text_join(&folders, ":"));
+	return 0;
+}
+
 int table_write(const struct box *box, const char *name, const struct list *pairs, int root,
 		struct error *err)
 {
@@ -117,6 +144,8 @@ int table_write(const struct box *box, const char *name, const struct list *pair
 	LIST_EACH (const struct layer, layer, &box->layers)
 		if (equal(layer_text(layer, "role"), "emulator"))
 			table->emulators = add_text(&writer, layer_place(layer));
+	if (add_bridge(&writer, box, table, err) < 0)
+		return -1;
 	LIST_EACH (const struct pair, pair, pairs) {
 		struct table_entry *entry = &table->entries[table->count++];
 

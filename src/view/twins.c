@@ -18,6 +18,7 @@
 #include "view/survey.h"
 #include "view/wrapped.h"
 #include "wrappers/dispatch.h"
+#include "wrappers/gpu/glue.h"
 #include "wrappers/rules/family.h"
 
 static int install_file(const char *from, int root, const char *to, struct error *err)
@@ -48,6 +49,17 @@ static int install_cmake_file(const struct box *box, int root, struct error *err
 	return 0;
 }
 
+static int install_bridge(int root, struct error *err)
+{
+	AUTO_CLOSE int folder = inroot_make_folder(root, TOOLS_GPU);
+
+	if (folder < 0)
+		return fail_errno(err, "cannot make " TOOLS_GPU);
+	if (install_file(installed_program(BRIDGE_LIBRARY), root, TOOLS_BRIDGE, err) < 0)
+		return -1;
+	return install_file(installed_program(BRIDGE_GUEST_LIBRARY), root, TOOLS_BRIDGE_GUEST, err);
+}
+
 static int install_tools(const struct box *box, int root, struct error *err)
 {
 	static const struct {
@@ -65,6 +77,8 @@ static int install_tools(const struct box *box, int root, struct error *err)
 	TABLE_EACH (tool, tools)
 		if (install_file(installed_program(tool->name), root, tool->place, err) < 0)
 			return -1;
+	if (box_layer_in_role(box, GPU_EMULATOR_ROLE) && install_bridge(root, err) < 0)
+		return -1;
 	if (install_file(installed_data(PYTHON_HELPER), root, TOOLS_PYTHON, err) < 0)
 		return -1;
 	return install_cmake_file(box, root, err);
@@ -128,7 +142,7 @@ static int adapt_emulators(const struct layer *layer, int root, const char *fold
 		struct elf_file qemu;
 
 		if (!arch->qemu ||
-		    inroot_resolve(root, path_join(layer_place(layer), arch->qemu), path) < 0)
+		    inroot_resolve(root, path_join(emulator_folder(layer), arch->qemu), path) < 0)
 			continue;
 		if (elf_file_open(&qemu, path_join(folder, path)) && emulator_adapt(&qemu, arch))
 			result = replace_twin(&qemu, path_join(folder, path),
@@ -168,15 +182,14 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 		if (adapt_twin(box, pair, folder, cache, &losses, err) < 0)
 			return -1;
 	LIST_EACH (const struct layer, layer, &box->layers)
-		if (equal(layer_text(layer, "role"), "emulator") &&
-		    adapt_emulators(layer, root, folder, cache, err) < 0)
+		if (emulator_folder(layer) && adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
 	losses_report(box, &losses);
 
 	const struct survey survey = {box, view, cache, layers, &pairs};
 
 	if (table_write(box, name, &pairs, root, err) < 0 || wrapped_tree_make(view, err) < 0 ||
-	    survey_answers(&survey, err) < 0)
+	    survey_answers(&survey, err) < 0 || survey_gpu(&survey, err) < 0)
 		return -1;
 	return survey_bytecode(&survey, err);
 }

@@ -10,9 +10,9 @@
 #define API_VERSION "1.41"
 #define PODMAN_VERSION "4.0.0"
 
-#define CREATE_FLAGS                                                                                \
-	"--entrypoint --env --env-file --hostname --init --interactive --label --memory --mount "   \
-	"--name --net --network --pids-limit --platform --pull --quiet --rm --tty --user --volume " \
+#define CREATE_FLAGS                                                                                     \
+	"--entrypoint --env --env-file --gpus --hostname --init --interactive --label --memory --mount " \
+	"--name --net --network --pids-limit --platform --pull --quiet --rm --tty --user --volume "      \
 	"--workdir"
 
 static const char *version_of(const struct call *call)

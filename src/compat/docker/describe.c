@@ -153,6 +153,12 @@ static int choose_surroundings(const struct call *call, const char *id, struct r
 	request->isolation = ISOLATION_NAMESPACE;
 	request->shares_network = !equal(flags->network, "none");
 	request->hostname = flags->hostname ? flags->hostname : text_copy(id, SHORT_ID);
+	if (flags->gpus && !equal(flags->gpus, "all"))
+		return fail(
+			err,
+			"--gpus takes only 'all', not '%s'\nchoose among them with --env CUDA_VISIBLE_DEVICES=0",
+			flags->gpus);
+	request->has_gpu |= flags->gpus != NULL;
 	request->limits.memory = flags->memory;
 	request->limits.pids = flags->pids;
 	LIST_EACH (const char, volume, &flags->volumes)

@@ -14,6 +14,7 @@ static const struct option_row rows[] = {
 	{"--env-file", &option_list, IN(env_files), "", NULL},
 	{"--force", &option_flag, IN(force), "f", NULL},
 	{"--format", &option_text, IN(format), "f", NULL},
+	{"--gpus", &option_text, IN(gpus), "", NULL},
 	{"--hostname", &option_text, IN(hostname), "h", NULL},
 	{"--init", &option_flag, IN(has_no_effect), "", NULL},
 	{"--interactive", &option_flag, IN(interactive), "i", NULL},

@@ -26,6 +26,7 @@ struct flags {
 	const char *name, *platform, *pull, *folder, *user, *entrypoint, *network, *hostname;
 	const char *format, *signal;
 	struct list env, env_files, volumes, mounts, labels;
+	const char *gpus;
 	uint64_t memory;
 	int64_t pids, seconds;
 	bool interactive, tty, detach, removes, attach, force, quiet, all, has_no_effect;

@@ -72,7 +72,7 @@ static int run_nvcc(struct job *job, struct error *err)
 {
 	struct list command = {0};
 
-	if (words_find(&job->words, "-arch", "native"))
+	if (words_find(&job->words, "-arch", "native") && !job->settings->has_gpu)
 		notice("-arch=native asks this machine's GPU, and a box sees none\n"
 		       "name the GPUs that the program is for, as in -arch=sm_90, or use -arch=all-major");
 	list_add(&command, path_absolute("."));

@@ -1,0 +1,1 @@
+sources += files('driver.c', 'install.c', 'libraries.c', 'signatures.c')

@@ -1,0 +1,68 @@
+/* What src/gpu needs of a view that is being assembled. */
+#include "gpu/gpu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "box/keys.h"
+#include "box/places.h"
+#include "view/survey.h"
+
+static int compile(const struct gpu_site *site, const struct list *options, const char *source,
+		   const char **output, struct error *err)
+{
+	const struct survey *survey = site->context;
+	struct product product = {.input = source};
+	struct list command = {0};
+	struct digest digest;
+
+	list_add(&command,
+		 *site->box->sysroot ? path_join(site->box->sysroot, "/usr/bin/gcc") : "gcc");
+	for (size_t i = 0; i < options->count; i++) {
+		if (i + 1 == options->count)
+			list_add(&command, PRODUCT_INPUT);
+		list_add(&command, options->items[i]);
+	}
+	digest_start(&digest);
+	digest_add_text(&digest, text_join(&command, "\n"));
+	digest_add_text(&digest, source);
+	LIST_EACH (const struct unpacked_layer, merged, survey->layers) {
+		if (merged->layer->is_private)
+			continue;
+		digest_add_text(&digest, merged->id);
+		digest_add_text(&digest, layer_digest(merged->layer, KEY_ASSEMBLE));
+	}
+	product.name = digest_finish(&digest);
+	*output = path_join(survey->cache, product.name);
+	return survey_make(survey, &product, &command, err);
+}
+
+static int place(const struct gpu_site *site, const char *path, const void *data, size_t size,
+		 struct error *err)
+{
+	const struct survey *survey = site->context;
+	const struct product product = {path, digest_of(data, size)};
+	const char *kept = path_join(survey->cache, product.name);
+	const struct timespec never[2] = {0};
+	struct list products = {0};
+
+	if (!path_exists(kept) &&
+	    (file_replace(kept, data, size, 0644) < 0 || utimensat(AT_FDCWD, kept, never, 0) < 0))
+		return fail_errno(err, "cannot write %s", kept);
+	list_add(&products, &product);
+	return survey_place(survey, &products, err);
+}
+
+int survey_gpu(const struct survey *survey, struct error *err)
+{
+	const char *folder = path_join(survey->view, VIEW_ROOT);
+	AUTO_CLOSE int root = open(folder, O_PATH | O_CLOEXEC);
+	const struct gpu_site site = {survey->box, folder, root, compile, place, survey};
+
+	return box_layer_in_role(survey->box, GPU_EMULATOR_ROLE) ? gpu_install(&site, err) : 0;
+}
