@@ -313,7 +313,7 @@ static int write_glue(const struct writer *writer, struct error *err)
 
 int gpu_install(const struct gpu_site *site, struct error *err)
 {
-	struct writer writer = {site};
+	struct writer writer = {.site = site};
 	struct list libraries = {0};
 
 	add_text(&writer, "");

@@ -46,7 +46,7 @@ static int place(const struct gpu_site *site, const char *path, const void *data
 		 struct error *err)
 {
 	const struct survey *survey = site->context;
-	const struct product product = {path, digest_of(data, size)};
+	const struct product product = {path, .name = digest_of(data, size)};
 	const char *kept = path_join(survey->cache, product.name);
 	const struct timespec never[2] = {0};
 	struct list products = {0};

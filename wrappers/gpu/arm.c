@@ -78,7 +78,7 @@ void arm_argument(struct arm_walk *walk, const struct glue_type *type, void *val
 
 void arm_result(struct arm_walk *walk, const struct glue_type *type, void *value)
 {
-	struct arm_walk first = {walk->registers, walk->is_writing};
+	struct arm_walk first = {walk->registers, .is_writing = walk->is_writing};
 	void *place = (void *)walk->registers->x[RESULT_ADDRESS];
 
 	if (!goes_by_address(type))

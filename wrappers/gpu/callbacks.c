@@ -72,7 +72,7 @@ static void wait_for(sem_t *semaphore)
 
 static void on_call(ffi_cif *interface, void *result, void **values, void *callback)
 {
-	struct errand errand = {callback, values, result};
+	struct errand errand = {callback, values, .result = result};
 
 	(void)interface;
 	if (stack_can_call_guest()) {

@@ -97,7 +97,7 @@ static struct target target_of(const struct glue_function *function)
 {
 	return (struct target){glue_text_at(function->name), function,
 			       function->refusal ? glue_text_at(function->refusal) : NULL,
-			       function->signature};
+			       .signature = function->signature};
 }
 
 /* A library is loaded at its first call, so a program may fork before that. */
@@ -181,7 +181,7 @@ static void finish_lookup(const struct target *lookup, const struct arguments *a
 static void call(const struct target *target, struct registers *registers)
 {
 	size_t room = values_room(target->signature);
-	struct arm_walk walk = {registers};
+	struct arm_walk walk = {.registers = registers};
 	struct arguments arguments;
 	void *values[MOST_ARGUMENTS];
 

@@ -108,7 +108,10 @@ static int start_worker(void)
 
 void forward(struct registers *registers)
 {
-	ask(&(struct request){REQUEST_CALL, registers, &services, environ});
+	ask(&(struct request){.kind = REQUEST_CALL,
+			      .registers = registers,
+			      .services = &services,
+			      .environment = environ});
 }
 
 unsigned la_version(unsigned version)
