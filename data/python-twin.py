@@ -22,7 +22,7 @@ TOOLS = {
     "pip": b"from pip._internal.cli.main import ",
     "build": b"from build.__main__ import ",
     "auditwheel": b"from auditwheel.main import ",
-    "mesonbuild": b"from mesonbuild.mesonmain import ",
+    "mesonbuild": b"from mesonbuild",
     "venv": None,
     "ensurepip": None,
 }
@@ -108,7 +108,7 @@ def is_tool(event: str, subject: str, library: str) -> bool:
     if subject.endswith("/pip/__pip-runner__.py"):
         return True
     text = read(subject)
-    return len(text) < 1500 and any(line and line in text for line in TOOLS.values())
+    return len(text) < 2000 and any(line and line in text for line in TOOLS.values())
 
 
 def entries(folder: str) -> "Iterator[os.DirEntry[str]]":

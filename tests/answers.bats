@@ -16,7 +16,7 @@ kept() {
 
 @test "gcc's banners and specs" {
 	echo 'int main(void) { return 0; }' >a.c
-	kept 'gcc -v -save-temps -c a.c; g++ -v -E -x c++ /dev/null; gcc -dumpspecs; gcc -print-sysroot'
+	kept 'gcc -v -save-temps -c a.c; g++ -v -E -x c++ /dev/null; gcc -dumpspecs; gcc -print-sysroot; echo end'
 }
 
 @test "the linker's script and emulations" {

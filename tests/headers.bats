@@ -44,7 +44,7 @@ setup() {
 @test "one that does not fit is refused as under emulation" {
 	build='g++ -O2 -DVALUE=3 -fno-rtti all.h; g++ -Winvalid-pch -fno-exceptions -g -c main.cc; cksum main.o'
 	same "$(crossbox run -- sh -ec "$build" 2>&1)" "$(crossbox run --emulate -- sh -ec "$build" 2>&1)"
-	contains "$(crossbox run -- sh -ec "$build" 2>&1)" 'not used because'
+	contains "$(crossbox run -- sh -ec "$build" 2>&1)" '[-Winvalid-pch]'
 }
 
 @test "verify compares the objects and not the images" {

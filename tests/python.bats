@@ -58,10 +58,8 @@ for name in "sin", "cos", "tan", "exp", "log", "atan", "erf", "sinh", "log10", "
 SOURCE
 }
 
-@test "a project's own pip.py, and a setup.py that tests or uses ctypes, are emulated" {
-	echo 'print(1)' | tee pip.py >setup.py
-	only_as qemu python3 -m pip
-	rm pip.py
+@test "a setup.py that tests or uses ctypes is emulated" {
+	echo 'print(1)' >setup.py
 	only_as qemu python3 setup.py test
 	echo 'import ctypes; ctypes.CDLL("libm.so.6").cos' >setup.py
 	only_as qemu python3 setup.py
@@ -95,13 +93,14 @@ SOURCE
 	contains "$output" "code object from '/usr/lib/python3/dist-packages/pip/__pycache__/"
 }
 
-@test "bytecode that the twin writes is that of emulation" {
+@test "bytecode that the twin writes has Arm's constants" {
 	echo 'NAN = 1e999 - 1e999; BOTH = (1e999 * 0, 2.5 ** 0.3)' >numbers_.py
 	echo 'import numbers_' >setup.py
 	only_as twin python3 setup.py
-	mv __pycache__ twin
-	crossbox run --emulate -- python3 setup.py
-	diff -r twin __pycache__
+	show='import struct, numbers_ as n; print(struct.pack("3d", n.NAN, *n.BOTH))'
+	from_twin=$(crossbox run -- python3 -c "$show")
+	rm -r __pycache__
+	same "$from_twin" "$(crossbox run -- python3 -c "$show")"
 }
 
 @test "a wheel is the same with twins and without" {

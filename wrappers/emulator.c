@@ -270,8 +270,11 @@ static void add_bridge(const struct job *job, struct list *preloads, struct list
 	add_libraries("LD_AUDIT", &auditors, command);
 	command->items[0] =
 		path_join(job_path(job, job->table->gpu_emulators), job->program.arch->qemu);
-	/* Guest addresses are the host's. */
-	LIST_ADD(command, "-B", "0", "-plugin", BRIDGE_LIBRARY);
+	LIST_ADD(command, "-plugin", BRIDGE_LIBRARY);
+	/* Guest addresses have to be the host's. Only a program with fixed ones could shift them.
+	 */
+	if (job->program.head[offsetof(Elf64_Ehdr, e_type)] == ET_EXEC)
+		LIST_ADD(command, "-B", "0");
 }
 
 static int start_with_bridge(const struct job *job, const struct list *qemu, struct error *err)

@@ -223,7 +223,7 @@ static int make_stand_in(const struct writer *writer, const struct library *libr
 	struct list lines = {0};
 
 	list_add(&lines, ".section .note.GNU-stack, \"\"; .text\n"
-			 "1: adrp x17, :got:" BRIDGE_ENTRY "\n"
+			 ".weak " BRIDGE_ENTRY "\n1: adrp x17, :got:" BRIDGE_ENTRY "\n"
 			 "ldr x17, [x17, :got_lo12:" BRIDGE_ENTRY "]; br x17\n");
 	LIST_EACH (const char, name, exports)
 		list_add(

@@ -36,7 +36,8 @@ void *bridge_allocate(size_t size) __attribute__((returns_nonnull));
 /* Around the tables that threads share; never around a call or a callback. */
 void bridge_lock(void);
 void bridge_unlock(void);
-void bridge_serve(struct request *request);
+/* The guest overwrites the kind at the first callback. */
+void bridge_serve(enum request_kind kind, struct request *request);
 
 /* stack.c: native code has a stack of its own in each of the program's threads. */
 void stack_enter(struct request *request);

@@ -69,9 +69,9 @@ static void begin_child(void)
 	callbacks_forget_workers();
 }
 
-void bridge_serve(struct request *request)
+void bridge_serve(enum request_kind kind, struct request *request)
 {
-	switch (request->kind) {
+	switch (kind) {
 	case REQUEST_SEARCH:
 		object_search(request->path, request->other_path);
 		break;

@@ -33,13 +33,14 @@ static void serve_until_resumed(void)
 {
 	while (self.request->kind != REQUEST_RESUME) {
 		struct request *request = self.request;
+		enum request_kind kind = request->kind;
 
 		if (request->services && !self.is_exposed) {
 			bridge.services = request->services;
 			self.is_exposed = true;
 			process_expose(self.stack + GUARD_SIZE, STACK_SIZE - GUARD_SIZE);
 		}
-		bridge_serve(request);
+		bridge_serve(kind, request);
 		return_to_guest(request, NULL);
 	}
 }

@@ -89,8 +89,30 @@ static int run_compiler(struct job *job, struct error *err)
 	return job_run_reviewed(job, numbers_at_random(words) ? renumber_sections : NULL, err);
 }
 
+/* Debian's native build resolves the folders of the C++ headers before it lists them. */
+static const char *shorten_folders(const char *text)
+{
+	struct list lines = text_split(text, "\n");
+
+	LIST_EACH (const char, line, &lines) {
+		if (!text_matches(line,
+				  " */lib/gcc/*/../*/c++/*|ignoring * \"*/lib/gcc/*/../*/c++/*"))
+			continue;
+
+		const char *folder = text_copy(strchr(line, '/'), strcspn(strchr(line, '/'), "\""));
+
+		if (path_exists(folder))
+			text = text_replace(
+				text, format("%s\n", line),
+				format("%s\n", text_replace(line, folder, path_absolute(folder))));
+	}
+	return text;
+}
+
 static const char *mend_banner(const struct job *job, const char *text)
 {
+	text = shorten_folders(text);
+
 	const char *checksum = job_text(job, job->entry->fact), *line = strstr(text, CHECKSUM_LINE);
 
 	if (!checksum || !line)
