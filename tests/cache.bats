@@ -233,6 +233,7 @@ write_kernel() {
 
 @test "a cache that cannot be written is said so, and the build goes on" {
 	crossbox run --cache "$CACHE" -- true
+	rm -f "$CACHE/steps-1/size"
 	mkdir "$CACHE/steps-1/size"
 	sleep 0.05
 	run -0 crossbox run --cache "$CACHE" -- gcc main.c

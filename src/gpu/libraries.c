@@ -11,8 +11,9 @@
 #define USUAL_TOOLKIT "/usr/local/cuda"
 #define LAUNCH_HEADER "cuda-launch.h"
 
-/* The first header has to be there. __CUDA_API_VERSION_INTERNAL adds the older forms of functions,
- * which programs from older toolkits call. */
+/* The first header has to be there. -NAME forgets a macro, by which one header refuses another.
+ * __CUDA_API_VERSION_INTERNAL adds the older forms of functions, which programs from older toolkits
+ * call. */
 static const struct row {
 	const char *name, *headers, *defines, *exports;
 } rows[] = {
@@ -22,7 +23,7 @@ static const struct row {
 	{"libcudart.so.", "cuda_runtime_api.h cuda_profiler_api.h",
 	 .defines = "__CUDA_API_VERSION_INTERNAL"},
 	{"libnvrtc.so.", .headers = "nvrtc.h"},
-	{"libcublas.so.", .headers = "cublas.h cublasXt.h"},
+	{"libcublas.so.", .headers = "cublas.h -CUBLAS_H_ cublasXt.h"},
 	{"libcublasLt.so.", .headers = "cublasLt.h"},
 	{"libcufft.so.", .headers = "cufft.h cufftXt.h"},
 	{"libcufftw.so.", .headers = "cufftw.h"},
@@ -39,12 +40,16 @@ static const char *preamble_of(const char *defines, const struct list *headers)
 
 	LIST_EACH (const char, macro, &macros)
 		list_add(&lines, format("#define %s\n", macro));
-	LIST_EACH (const char, header, headers)
-		list_add(&lines,
-			 format(header == headers->items[0]
-					? "#include <%1$s>\n"
-					: "#if __has_include(<%1$s>)\n#include <%1$s>\n#endif\n",
-				header));
+	LIST_EACH (const char, header, headers) {
+		if (*header == '-')
+			list_add(&lines, format("#undef %s\n", header + 1));
+		else if (header == headers->items[0])
+			list_add(&lines, format("#include <%s>\n", header));
+		else
+			list_add(&lines,
+				 format("#if __has_include(<%1$s>)\n#include <%1$s>\n#endif\n",
+					header));
+	}
 	return text_join(&lines, "");
 }
 

@@ -4,10 +4,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/rules/gcc/adapt.h"
+#include "wrappers/rules/gcc/banner.h"
 #include "wrappers/rules/gcc/driver.h"
 #include "wrappers/rules/gcc/image.h"
 #include "wrappers/rules/gcc/lto.h"
@@ -16,9 +16,6 @@
 #include "wrappers/survey.h"
 
 #define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
-#define VERBOSE "-v|-version"
-#define ASK_BANNER "-quiet -v -version /dev/null -o /dev/null"
-#define CHECKSUM_LINE "Compiler executable checksum: "
 
 static const char *against_driver(const struct job *job)
 {
@@ -87,66 +84,6 @@ static int run_compiler(struct job *job, struct error *err)
 	if (image_output(job))
 		return job_run_reviewed(job, finish_image, err);
 	return job_run_reviewed(job, numbers_at_random(words) ? renumber_sections : NULL, err);
-}
-
-/* Debian's native build resolves the folders of the C++ headers before it lists them. */
-static const char *shorten_folders(const char *text)
-{
-	struct list lines = text_split(text, "\n");
-
-	LIST_EACH (const char, line, &lines) {
-		if (!text_matches(line,
-				  " */lib/gcc/*/../*/c++/*|ignoring * \"*/lib/gcc/*/../*/c++/*"))
-			continue;
-
-		const char *folder = text_copy(strchr(line, '/'), strcspn(strchr(line, '/'), "\""));
-
-		if (path_exists(folder))
-			text = text_replace(
-				text, format("%s\n", line),
-				format("%s\n", text_replace(line, folder, path_absolute(folder))));
-	}
-	return text;
-}
-
-static const char *mend_banner(const struct job *job, const char *text)
-{
-	text = shorten_folders(text);
-
-	const char *checksum = job_text(job, job->entry->fact), *line = strstr(text, CHECKSUM_LINE);
-
-	if (!checksum || !line)
-		return text;
-	return text_replace(text, text_copy(line, strcspn(line, "\n")),
-			    format(CHECKSUM_LINE "%s", checksum));
-}
-
-/* With -v the compiler tells how it was built, and CMake asks that of every language. Where the
- * twin's banner will not do, the foreign one tells it, on an empty source, and the twin compiles
- * without a word. */
-static void emulate_banner(struct job *job)
-{
-	if (!words_find(&job->words, VERBOSE, NULL) || job->is_surveyed ||
-	    (job_is_mended(job) && survey_agrees(job, ASK_BANNER)))
-		return;
-
-	char *unwanted;
-	struct process banner = {.argv = job_emulator_command(job), .output = &unwanted};
-	struct error ignored;
-
-	LIST_EACH (struct word, word, &job->words.list) {
-		struct word asked = *word;
-
-		if (!word->option ||
-		    (word->value && text_matches(word->option, "-o|-include|-imacros|-M[DF]|-MMD")))
-			word_set_value(&asked, "/dev/null");
-		else if (text_matches(word->option, VERBOSE))
-			word->texts[0] = NULL;
-		LIST_ADD(&banner.argv, asked.texts[0], asked.texts[1]);
-	}
-	list_add(&banner.argv, "-w");
-	process_run(&banner, &ignored);
-	job->is_edited = true;
 }
 
 static const char *against_compiler(const struct job *job)
@@ -223,7 +160,7 @@ static bool adapt_front_end(struct adaptation *work)
 #define DRIVER .syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
-	.adjust_twin = emulate_banner, .strncmp_folder = FOLD_CONST_CALL, .has_large_heap = true
+	.adjust_twin = banner_emulate, .strncmp_folder = FOLD_CONST_CALL, .has_large_heap = true
 
 static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,
@@ -231,7 +168,7 @@ static const struct rule rules[] = {
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .reads_images = true,
 	 .adjust_emulated = image_prepare_emulation, .questions = ASK_BANNER,
-	 .mend_messages = mend_banner, .telling_options = VERBOSE,
+	 .mend_messages = banner_mend, .telling_options = VERBOSE,
 	 .against_cache = against_caching},
 	{"lto1", adapt_compiler, COMPILER},
 	{"lto-wrapper", .against_twin = offload_against_lto_wrapper},

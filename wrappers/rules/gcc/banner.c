@@ -1,0 +1,84 @@
+#include "wrappers/rules/gcc/banner.h"
+
+#include "base/path.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "wrappers/survey.h"
+
+#define CHECKSUM_LINE "Compiler executable checksum: "
+
+/* Debian's native build resolves the folders of the C++ headers before it lists them. */
+static const char *shorten_folders(const char *text)
+{
+	struct list lines = text_split(text, "\n");
+
+	LIST_EACH (const char, line, &lines) {
+		if (!text_matches(line,
+				  " */lib/gcc/*/../*/c++/*|ignoring * \"*/lib/gcc/*/../*/c++/*"))
+			continue;
+
+		const char *folder = text_copy(strchr(line, '/'), strcspn(strchr(line, '/'), "\""));
+
+		if (path_exists(folder))
+			text = text_replace(
+				text, format("%s\n", line),
+				format("%s\n", text_replace(line, folder, path_absolute(folder))));
+	}
+	return text;
+}
+
+/* It also has one of them twice, which the twin has no room for. */
+static const char *add_duplicate(const struct job *job, const char *text)
+{
+	const char *triplet = words_value(&job->words, "-imultiarch");
+	const char *folder =
+		triplet ? strstr(text, format("\n %s/usr/include/%s/c++/", job->sysroot, triplet))
+			: NULL;
+	const char *next =
+		triplet ? strstr(text,
+				 format("ignoring nonexistent directory \"%s/usr/local/include/%s\"",
+					job->sysroot, triplet))
+			: NULL;
+
+	if (!folder || !next)
+		return text;
+	return format("%.*signoring duplicate directory \"%.*s\"\n%s", (int)(next - text), text,
+		      (int)strcspn(folder + 2, "\n"), folder + 2, next);
+}
+
+const char *banner_mend(const struct job *job, const char *text)
+{
+	text = add_duplicate(job, shorten_folders(text));
+
+	const char *checksum = job_text(job, job->entry->fact), *line = strstr(text, CHECKSUM_LINE);
+
+	if (!checksum || !line)
+		return text;
+	return text_replace(text, text_copy(line, strcspn(line, "\n")),
+			    format(CHECKSUM_LINE "%s", checksum));
+}
+
+void banner_emulate(struct job *job)
+{
+	if (!words_find(&job->words, VERBOSE, NULL) || job->is_surveyed ||
+	    (job_is_mended(job) && survey_agrees(job, ASK_BANNER)))
+		return;
+
+	char *unwanted;
+	struct process banner = {.argv = job_emulator_command(job), .output = &unwanted};
+	struct error ignored;
+
+	LIST_EACH (struct word, word, &job->words.list) {
+		struct word asked = *word;
+
+		if (!word->option ||
+		    (word->value && text_matches(word->option, "-o|-include|-imacros|-M[DF]|-MMD")))
+			word_set_value(&asked, "/dev/null");
+		else if (text_matches(word->option, VERBOSE))
+			word->texts[0] = NULL;
+		LIST_ADD(&banner.argv, asked.texts[0], asked.texts[1]);
+	}
+	list_add(&banner.argv, "-w");
+	process_run(&banner, &ignored);
+	job->is_edited = true;
+}
