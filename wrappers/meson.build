@@ -57,7 +57,7 @@ image_link = [guest_gcc, '-ffreestanding'] + bare_library
 sources += files('gpu/mapped.c')
 bare_headers += files('gpu/bridge.h', 'gpu/glue.h', 'gpu/mapped.h', 'gpu/protocol.h')
 bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/mapped.c', 'gpu/objects.c',
-  'gpu/plugin.c', 'gpu/process.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c', 'dispatch.c',
+  'gpu/plugin.c', 'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c', 'dispatch.c',
   '../src/base/elf_file.c')
 dependency('libffi')
 bridge_link = shim_link + ['-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',

@@ -1,4 +1,5 @@
 // One small problem for each library.
+#define DISABLE_CUSPARSE_DEPRECATED
 #include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cufft.h>

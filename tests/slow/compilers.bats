@@ -15,7 +15,7 @@ only_twins() {
 	report=$(crossbox run --stats "${@:2}" 2>&1)
 	for tool in $1; do
 		ran_as twin "$tool" "$report"
-		fails ran_as qemu "$tool" "$report"
+		fails ran_as qemu "$tool" "$report" 2>/dev/null
 	done
 }
 
@@ -53,7 +53,8 @@ only_twins() {
 @test "the CMake that pip installs is emulated, the run says how to get its twin, and that works" {
 	crossbox run --net --env 'PIP_*' -- sh -ec 'python3 -m venv v; v/bin/pip install cmake==4.5.1 ninja==1.13.0'
 	cmake=v/lib/python3.11/site-packages/cmake/data/bin/cmake
-	run -0 crossbox run -- $cmake -E sleep 5
+	printf '%s\n' 'foreach(n RANGE 600000)' 'math(EXPR m "${n} * 3")' 'endforeach()' >long.cmake
+	run -0 crossbox run -- $cmake -P long.cmake
 	contains "$output" '--with twin:cmake==4.5.1'
 	only_twins 'cmake ninja' --with twin:cmake==4.5.1 --with twin:ninja==1.13.0 -- sh -ec "$cmake -E capabilities; v/bin/ninja --version"
 	refused twin:cmake==VERSION crossbox run --with twin:meson==1.0 -- true

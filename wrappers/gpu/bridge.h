@@ -72,6 +72,16 @@ void values_lay_out(struct arguments *arguments, struct glue_span signature, uns
 void values_before_call(struct arguments *arguments, enum side callee);
 void values_after_call(struct arguments *arguments, enum side callee);
 
+/* shortcut.c */
+enum { SHORTCUT_WORDS = 16 };
+struct shortcut {
+	uint8_t sources[SHORTCUT_WORDS]; /* for each native word, the guest's: registers, then stack
+					  */
+};
+/* False if the function needs more than that. */
+bool shortcut_make(struct glue_span signature, struct shortcut *shortcut);
+void shortcut_call(const struct shortcut *shortcut, void *function, struct registers *registers);
+
 /* calls.c */
 struct target {
 	const char *name;
@@ -80,6 +90,8 @@ struct target {
 	struct glue_span signature;
 	void *address;
 	ffi_cif *interface;
+	bool has_shortcut;
+	struct shortcut shortcut;
 };
 ffi_cif *interface_make(struct glue_span signature);
 void call_forward(struct registers *registers);

@@ -61,8 +61,11 @@ ffi_cif *interface_make(struct glue_span signature)
 
 static struct target *complete(struct target target)
 {
-	if (!target.refusal)
+	if (!target.refusal) {
 		target.interface = interface_make(target.signature);
+		target.has_shortcut = !(target.function && target.function->role != ROLE_PLAIN) &&
+				      shortcut_make(target.signature, &target.shortcut);
+	}
 	return memcpy(bridge_allocate(sizeof(target)), &target, sizeof(target));
 }
 
@@ -214,6 +217,9 @@ void call_forward(struct registers *registers)
 	if (target->refusal)
 		bridge_stop("--gpu cannot forward %s: %s\n" ON_ARM, target->name, target->refusal);
 	running_function = target->name;
-	call(target, registers);
+	if (target->has_shortcut)
+		shortcut_call(&target->shortcut, target->address, registers);
+	else
+		call(target, registers);
 	running_function = outer;
 }

@@ -1,6 +1,7 @@
 /* On an Arm machine a library shares the program's C library and its memory. Here it has qemu's
  * C library, and memory that qemu knows nothing of. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +49,20 @@ EXPORTED int mprotect(void *address, size_t size, int access)
 		process_expose(address, size);
 	return result;
 }
+
+/* The driver fails if it cannot name its threads. Landlock could allow that only with all of /proc.
+ */
+EXPORTED FILE *fopen(const char *path, const char *mode)
+{
+	FILE *file = NEXT(fopen)(path, mode);
+
+	if (!file && errno == EACCES && *mode == 'w' &&
+	    fnmatch("/proc/self/task/*/comm", path, 0) == 0)
+		return NEXT(fopen)("/dev/null", mode);
+	return file;
+}
+
+EXPORTED FILE *fopen64(const char *path, const char *mode) __attribute__((alias("fopen")));
 
 static int compare_texts(const void *one, const void *other)
 {

@@ -18,8 +18,13 @@
 
 static const char *folder_start, *folder_end;
 
+/* LLVM writes an output under a temporary name, and removes that when it is interrupted. */
+void llvm_clean_up(void) __asm__("_ZN4llvm3sys20RunInterruptHandlersEv") __attribute__((weak));
+
 void shim_doubt(void)
 {
+	if (llvm_clean_up)
+		llvm_clean_up();
 	shim_message()->report->is_in_doubt = true;
 	_exit(1);
 }

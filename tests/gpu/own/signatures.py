@@ -1,7 +1,7 @@
 """signatures.py SEED COUNT: writes a library of functions with random types, and their caller.
 
-Each function folds its arguments into a number, passes them on to a callback of its own type, and
-makes its result from that one's. The caller prints the same wherever the two sides agree.
+Each folds its arguments into a number. Most pass them on to a callback of their own type, and make
+their result from that one's. The caller prints the same wherever the two sides agree.
 """
 
 import random
@@ -67,10 +67,25 @@ def add_function(name):
     calls.append(f'printf("{name} %lx\\n", state);')
 
 
+def add_plain_function(name):
+    """With no callback and nothing but words, as those that launch a kernel."""
+    choices = ["int", "long", "void *", "words2", "words3", "words4"]
+    arguments = {f"a{index}": rng.choice(choices) for index in range(rng.randint(1, 12))}
+    head = f"long {name}({', '.join(f'{k} {a}' for a, k in arguments.items())})"
+    header.append(f"{head};")
+    folds = " ".join(fold(*each) for each in arguments.items())
+    library.append(f"{head} {{ {folds} return next(); }}")
+    fills = " ".join(fill(*each) for each in arguments.items())
+    calls.append(f'{{ {fills} printf("{name} %lx\\n", {name}({", ".join(arguments)})); }}')
+
+
+for number in (2, 3, 4):
+    header.append(f"typedef struct {{ int m[{number}]; }} words{number};")
+    leaves[f"words{number}"] = [(f".m[{at}]", "int") for at in range(number)]
 for number in range(40):
     add_struct(f"s{number}")
 for number in range(int(sys.argv[2])):
-    add_function(f"f{number}")
+    (add_function if number % 4 else add_plain_function)(f"f{number}")
 Path("made.h").write_text("\n".join(header) + "\n")
 Path("made.c").write_text("\n".join(library) + "\n")
 Path("main.c").write_text("\n".join([*caller, "int main(void) {", *calls, "}\n"]))
