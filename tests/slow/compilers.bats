@@ -46,7 +46,7 @@ only_twins() {
 	crossbox run "${LLVM[@]}" -- clang++-22 --offload-arch=sm_90 saxpy/saxpy.cu -L/usr/local/cuda/lib64 -lcudart -o saxpy/saxpy
 	passes_audit sm_90 saxpy/saxpy
 	printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(p CUDA)' 'add_executable(p saxpy/saxpy.cu)' >CMakeLists.txt
-	crossbox run "${LLVM[@]}" -- sh -ec 'cmake -B b -DCMAKE_CUDA_COMPILER=clang++-22 -DCMAKE_CUDA_ARCHITECTURES=90; make -C b'
+	crossbox run "${LLVM[@]}" -- sh -ec 'cmake -B b -DCMAKE_CUDA_COMPILER=clang++-22 -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS=--offload-arch=sm_90; make -C b'
 	passes_audit sm_90 b/p
 }
 
