@@ -39,6 +39,9 @@ The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
 *CROSSBOX_EXEC*
 	The exec mode to use without *--exec*.
 
+*CROSSBOX_GPU_DRIVER*
+	The folder of the driver's libraries for *--gpu*, or *none*.
+
 *CROSSBOX_IGNORE_ENV*
 	Patterns, as for *--ignore-env*.
 
