@@ -44,7 +44,7 @@ class SourceFinder:
             return None
         for folder in sys.path if path is None else path:
             finder = importing.FileFinder(folder, (importing.SourceFileLoader, [".py"]))
-            spec: "ModuleSpec | None" = finder.find_spec(name)
+            spec: ModuleSpec | None = finder.find_spec(name)
             if spec and spec.loader:
                 return spec
         return None
@@ -52,7 +52,7 @@ class SourceFinder:
 
 def with_arm_nans(value: "Any") -> "Any":
     if isinstance(value, float):
-        return -value if value != value else value
+        return -value if str(value) == "nan" else value
     if isinstance(value, complex):
         return complex(with_arm_nans(value.real), with_arm_nans(value.imag))
     if isinstance(value, (tuple, frozenset)):

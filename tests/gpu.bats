@@ -44,7 +44,7 @@ setup_file() {
 			const char *name = cudaGetErrorName(cudaGetLastError());
 			FILE *maps = fopen("/proc/thread-self/maps", "r"); char line[999]; bool is_native = false;
 			while (fgets(line, sizeof line, maps)) is_native |= !!strstr(line, "gpu-cuda/lib/libcudart");
-			printf("%d %s %d %d\n", CUDART_VERSION, name, cudaCreateChannelDesc<float2>().y, is_native); }' >runtime.cu
+			printf("%d %s %d %d", CUDART_VERSION, name, cudaCreateChannelDesc<float2>().y, is_native); }' >runtime.cu
 	crossbox run -- sh -ec 'nvcc -c runtime.cu; nvcc runtime.o -o static; nvcc -cudart shared runtime.o -o shared
 		strip static -o stripped'
 }
@@ -111,6 +111,12 @@ with_driver() {
 		same "$(crossbox run --gpu --isolation=none -- ./$program)" "$NO_DRIVER"
 		same "$(crossbox run -- ./$program)" "${NO_DRIVER%1}0"
 	done
+}
+
+@test "a program with AddressSanitizer is refused" {
+	crossbox run -- gcc -fsanitize=address -x c - <<<'int main(void) { return 0; }'
+	run -126 crossbox run --gpu -- ./a.out
+	contains "$output" 'has AddressSanitizer'
 }
 
 @test "the declarations for launches are those of the toolkit" {
@@ -185,11 +191,11 @@ print("gpu-cuda/lib/libcudart" in open("/proc/thread-self/maps").read())'
 	refused 'has no CUDA toolkit' crossbox run --gpu --box debian12 -- true
 	unset CROSSBOX_GPU_DRIVER
 	if [[ -e /dev/nvidiactl ]]; then
-		same "$(crossbox doctor --json | jq .checks.gpu.works)" true
+		same "$(crossbox doctor --json | jq .gpu.works)" true
 	else
 		refused '--gpus all' crossbox run --gpu -- true
 		LD_LIBRARY_PATH=$PWD refused 'there is no /dev/nvidiactl' crossbox run --gpu -- true
-		contains "$(crossbox doctor --json | jq .checks.gpu.remedy)" '--gpus all'
+		contains "$(crossbox doctor --json | jq .gpu.remedy)" '--gpus all'
 	fi
 }
 

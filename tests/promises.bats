@@ -289,7 +289,7 @@ check_default_box() {
 imitate_later_release() {
 	local edition
 	mkdir later
-	cp -RL "$BUILD"/{crossbox,crossbox-fetch,crossbox-dispatch,crossbox-{shim,guest,machine}.so,boxes} later
+	cp -RL "$BUILD"/{crossbox,crossbox-fetch,crossbox-dispatch,crossbox-cacher,crossbox-*.so,*.py,*.h,boxes} later
 	edition=$(<later/boxes/edition)
 	mkdir -p "later/boxes/editions/$edition"
 	cp -R later/boxes/{*.ini,templates,manylinux,with} "later/boxes/editions/$edition"

@@ -14,7 +14,7 @@ setup() {
 	local own=$BATS_TEST_TMPDIR/installed
 	enter_own_store
 	BOXES=$own/boxes PATH=$own:$PATH
-	mkdir -p "$BOXES" && cp "$BUILD"/crossbox{,-fetch,-dispatch,-*.so} "$own"
+	mkdir -p "$BOXES" && cp "$BUILD"/{crossbox{,-fetch,-dispatch,-cacher,-*.so},*.py} "$own"
 	echo 1 >"$BOXES/edition"
 	ship base first
 	box 'from = base'

@@ -314,6 +314,13 @@ int job_start_emulated(const struct job *job, struct error *err)
 			    "--gpu: %s is linked statically, so its calls cannot be forwarded\n"
 			    "link it with glibc's shared library",
 			    job->path);
+	/* It takes the address space for as small as qemu's part of it. */
+	if (gets_bridge(job) && needs.checks_leaks)
+		return fail(
+			err,
+			"--gpu: %s has AddressSanitizer, which cannot check a native library's memory\n"
+			"build it without, or run it without --gpu",
+			job->path);
 	if (needs.checks_leaks)
 		skip_leak_check(job, &command);
 	if ((needs.sets_limits || needs.opens_cpuinfo) && !needs.has_sanitizer)

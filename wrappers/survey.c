@@ -148,10 +148,12 @@ static bool may_be_translated(void)
 {
 	static const char *const variables[] = {"LC_ALL", "LC_MESSAGES", "LANG"};
 
-	TABLE_EACH (variable, variables)
-		if (getenv(*variable) && *getenv(*variable))
-			return !text_matches(getenv(*variable), "C|C.*|POSIX|en_US*") ||
-			       getenv("LANGUAGE");
+	TABLE_EACH (variable, variables) {
+		const char *locale = getenv(*variable);
+
+		if (locale && *locale)
+			return !text_matches(locale, "C|C.*|POSIX|en_US*") || getenv("LANGUAGE");
+	}
 	return false;
 }
 

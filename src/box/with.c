@@ -248,7 +248,8 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	LIST_EACH (const char, name, &names)
 		if (kind->describe && !provider_of(box, kind, name))
 			list_add(&packages, name);
-	if (packages.count && kind->describe(box, with, &packages, layer, err) < 0)
+	if (kind->describe && packages.count &&
+	    kind->describe(box, with, &packages, layer, err) < 0)
 		return -1;
 	if (packages.count)
 		list_add(&more->layers, layer);

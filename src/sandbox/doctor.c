@@ -155,13 +155,17 @@ void doctor_report(bool as_json)
 	const char *purpose;
 	struct diagnosis gpu = check_gpu(&purpose);
 
-	report(json, "gpu", purpose, gpu);
+	/* Not among the checks: all is well on a machine without one. */
+	json_t *whole = json ? json_object() : NULL;
+
+	report(whole, "gpu", purpose, gpu);
 	for (size_t i = 0; arch_at(i); i++)
 		if (arch_at(i)->qemu)
 			list_add(&arches, arch_at(i)->name);
 	if (json)
-		json_print(json_pack("{s:s, s:s, s:o, s:o}", "exec", exec, "isolation", isolation,
-				     "architectures", json_any_texts(&arches), "checks", json));
+		json_print(json_pack("{s:s, s:s, s:o, s:o, s:o}", "exec", exec, "isolation",
+				     isolation, "architectures", json_any_texts(&arches), "checks",
+				     json, "gpu", json_object_get(whole, "gpu")));
 	else
 		printf("\nemulators: %s\nruns here use --exec=%s --isolation=%s\n",
 		       text_join(&arches, ", "), exec, isolation);

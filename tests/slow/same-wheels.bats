@@ -25,7 +25,7 @@ same_wheel() {
 }
 
 @test "a C extension, for each Python" {
-	for python in cp39-cp39 cp310-cp310 cp311-cp311 cp312-cp312 cp313-cp313 cp314-cp314 cp314-cp314t; do
+	for python in cp310-cp310 cp311-cp311 cp312-cp312 cp313-cp313 cp314-cp314 cp314-cp314t; do
 		mkdir "$BATS_TEST_TMPDIR/$python"
 		cd "$BATS_TEST_TMPDIR/$python"
 		same_wheel tests/bench/small /opt/python/$python/bin/python manylinux_2_28

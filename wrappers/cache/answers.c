@@ -53,7 +53,7 @@ static int read_content(const char *path, struct answer *answer)
 
 	if (fd < 0)
 		return -1;
-	if (wanted > capacity)
+	if (!buffer || wanted > capacity)
 		buffer = allocate(capacity = wanted * 2);
 	while (size < wanted - 1 && (count = read(fd, buffer + size, wanted - 1 - size)) > 0)
 		size += (size_t)count;

@@ -137,6 +137,8 @@ static void redirect(const Elf64_Sym **found, uint64_t base)
 	for (size_t i = 0; i < bridge.glue->function_count && !shared; i++)
 		if (found[i] && found[i]->st_size >= JUMP_SIZE + FAR_JUMP_SIZE)
 			shared = base + found[i]->st_value + JUMP_SIZE;
+	if (!shared)
+		return;
 	write_code(shared, far_jump, sizeof(far_jump));
 	for (uint32_t i = 0; i < bridge.glue->function_count; i++) {
 		if (!found[i])

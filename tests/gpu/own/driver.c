@@ -15,7 +15,9 @@ int cuInit(unsigned flags)
 
 int cuDeviceGetCount(int *count)
 {
-	*count = getenv("CUDA_VISIBLE_DEVICES") ? (int)strlen(getenv("CUDA_VISIBLE_DEVICES")) : 0;
+	const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+
+	*count = visible ? (int)strlen(visible) : 0;
 	return 0;
 }
 
