@@ -6,5 +6,5 @@ libbench.so: $(OBJECTS)
 	nvcc -arch=sm_90 -shared $^ -o $@
 %.o: %.cu
 	$(LAUNCHER) nvcc -O2 -arch=sm_90 -Xcompiler -fPIC -c $< -o $@
-part%.cu: ../cmake/part.cu.in
+part1.cu part2.cu: part%.cu: ../cmake/part.cu.in
 	sed s/@PART@/$*/ $< >$@
