@@ -150,10 +150,42 @@ as_emulated() {
 }
 
 @test "the files that --keep leaves have Arm's spelling" {
-	echo '__device__ double d = 0.1;' >k.cu
+	echo '__device__ double d = 0.1; long double third = 1.0L / 3;' >k.cu
 	run -0 crossbox run --stats -- nvcc -cubin --keep k.cu
 	ran cicc twin
 	contains "$(cat k.cudafe1.gpu)" 'double d = (0.1000000000000000056);'
+	contains "$(cat k.cudafe1.c)" 'third = (0.33333333333333333333333333333333332L);'
+}
+
+@test "device code has Arm's pointers to member functions, and its array cookies" {
+	echo 'struct S { __device__ virtual int f() { return 1; } };
+		__device__ int (S::*p)() = &S::f;' >member.cu
+	run -0 crossbox run --stats -- nvcc -ptx member.cu
+	ran cicc qemu twin
+	contains "$(cat member.ptx)" 'p[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1}'
+	echo 'struct S { __device__ ~S() {} }; __global__ void k(S **p) { *p = new S[1000]; }' >array.cu
+	run -0 crossbox run --stats -- nvcc -cubin --keep array.cu
+	ran cicc qemu twin
+	contains "$(cat array.cudafe1.gpu)" ', 1UL, 16UL, '
+}
+
+@test "the host's pointers to member functions cost the twin only with --keep" {
+	echo 'struct S { virtual int f(); }; int (S::*p)() = &S::f;
+		__global__ void k(int **p) { *p = new int[3]; }' >host.cu
+	run -0 crossbox run --stats -- nvcc -cubin host.cu
+	ran cicc twin
+	crossbox run -- nvcc -cubin --keep host.cu
+	contains "$(cat host.cudafe1.c)" 'p = {((void (*)())0LL),1L};'
+}
+
+@test "x86's own types are unknown in device code, and va_list keeps the twin" {
+	echo '__device__ int n = sizeof(__float80);' >x86.cu
+	run ! crossbox run -- nvcc -cubin x86.cu
+	contains "$output" 'identifier "__float80" is undefined'
+	echo '__device__ int n = sizeof(va_list);' >list.cu
+	run -0 crossbox run --stats -- nvcc -ptx list.cu
+	ran cicc twin
+	contains "$(cat list.ptx)" 'n = 24;' # as the aarch64 cicc has it
 }
 
 @test "-Xptxas -v is not nvcc's -v" {

@@ -16,6 +16,7 @@ wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explai
   'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/llvm.c', 'rules/python.c',
   'rules/cuda/casts.c', 'rules/cuda/front_ends.c',
   'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
+  'rules/cuda/x86.c',
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/driver.c', 'rules/gcc/image.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
   'rules/gcc/rules.c')
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',

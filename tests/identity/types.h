@@ -16,10 +16,16 @@ struct unnamed {
 	char second;
 };
 
+#ifdef __CUDACC__ /* abi.cu has it, since it sends the front ends of CUDA 11 to qemu */
+#define VA_LIST_SIZE 0
+#else
+#define VA_LIST_SIZE sizeof(va_list)
+#endif
+
 #define TYPE_FACTS                                                                                 \
 	(char)-1, '\xff', (wchar_t)-1 > 0, L'\xffffffff' > 0, sizeof(struct bits),                 \
 		__alignof__(struct bits), sizeof(struct unnamed), __alignof__(struct unnamed),     \
-		sizeof(va_list), sizeof(long double), __alignof__(max_align_t), "\x80"[0]
+		VA_LIST_SIZE, sizeof(long double), __alignof__(max_align_t), "\x80"[0]
 
 #define CAST_FACTS                                                                                 \
 	(int)1e10, (int)-1e10, (unsigned)-1.5, (long)1e19, (long)(unsigned long)-1e3, (short)7e4f, \

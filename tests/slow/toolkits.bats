@@ -25,8 +25,7 @@ check_twins() {
 	local stats tool
 	write_cuda_program
 	stats=$(crossbox run --stats -- nvcc -arch=sm_80 main.cu -o main 2>&1)
-	# cicc has no twin in cuda11.8.
-	for tool in nvcc ptxas cudafe++ fatbinary nvlink $([[ $1 == 11.8 ]] || echo cicc); do
+	for tool in nvcc ptxas cudafe++ fatbinary nvlink cicc; do
 		ran_as twin "$tool" "$stats"
 	done
 }
@@ -74,6 +73,13 @@ SOURCE
 
 @test "NVIDIA's tools run as twins" {
 	in_old_boxes check_twins
+}
+
+@test "a file that shows what va_list is gets the answer of the aarch64 front ends" {
+	echo 'template <int> __global__ void k() {} void f() { k<sizeof(__builtin_va_list)><<<1, 1>>>(); }' >list.cu
+	crossbox run --box cuda11.8 -- nvcc -c --keep list.cu
+	contains "$(cat list.ptx)" '.entry _Z1kILi8EEvv'
+	contains "$(cat list.cudafe1.cpp)" 'k< 8>'
 }
 
 @test "Thrust, CUB and libcu++ are there" {

@@ -17,7 +17,7 @@ static void check_source(const char *source, const char *expected)
 	size_t size;
 	FILE *to = open_memstream(&text, &size);
 
-	literals_respell(source, to);
+	literals_respell(source, CUDAFE_DIGITS, to);
 	fclose(to);
 	assert_string_equal(text, expected);
 	free(text);
@@ -57,8 +57,9 @@ static void quads_agree_with_glibc(void **state)
 		for (int digit = 0; digit <= length; digit++)
 			literal[digit] = (char)(digit == 1 ? '.' : '1' + rand_r(&seed) % 9);
 		sprintf(literal + length + 1, "E%d", rand_r(&seed) % (2 * range + 30) - range - 30);
-		strfromf128(theirs, sizeof(theirs), "%.34g", strtof128(literal, NULL));
-		assert_true(quad_print(literal, ours));
+		strfromf128(theirs, sizeof(theirs), i % 3 ? "%.34g" : "%.35g",
+			    strtof128(literal, NULL));
+		assert_true(quad_print(literal, i % 3 ? 34 : 35, ours));
 		assert_string_equal(ours, theirs);
 	}
 }

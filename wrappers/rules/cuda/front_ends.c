@@ -9,6 +9,7 @@
 #include "wrappers/cache/step.h"
 #include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
+#include "wrappers/rules/cuda/x86.h"
 #include "wrappers/rules/family.h"
 
 #define C_FILE "--gen_c_file_name"
@@ -101,6 +102,7 @@ static bool pin_module_id(struct job *job, pid_t pid)
 static bool respell_literals(struct job *job)
 {
 	static const char *const options[] = {C_FILE, DEVICE_FILE, STUB_FILE};
+	bool is_cicc = equal(job->name, "cicc");
 
 	TABLE_EACH (option, options) {
 		const char *path = words_value(&job->words, *option),
@@ -109,14 +111,14 @@ static bool respell_literals(struct job *job)
 		size_t size;
 
 		/* cudafe++ only names the stub file, which cicc writes. */
-		if (!source || (option != options && !equal(job->name, "cicc")))
+		if (!source || (option != options && !is_cicc))
 			continue;
 
 		FILE *file = open_memstream(&respelled, &size);
 
 		if (!file)
 			return false;
-		literals_respell(source, file);
+		literals_respell(source, is_cicc ? CICC_DIGITS : CUDAFE_DIGITS, file);
 		if (fclose(file) != 0)
 			return false;
 		job_write_output(job, path, respelled);
@@ -135,82 +137,124 @@ static bool review_front_end(struct job *job, pid_t pid)
 	return false;
 }
 
+/* NULL unless there is one. */
+static const char *read_source(const struct job *job)
+{
+	struct list inputs = words_inputs(&job->words, "*.ii");
+
+	return inputs.count == 1 ? job_read_output(((struct word *)inputs.items[0])->value) : NULL;
+}
+
+static void settle_extensions(struct job *job)
+{
+	const char *source = job->how == HOW_TWIN ? read_source(job) : NULL;
+	unsigned found = source ? x86_in_source(source) : 0;
+
+	if (found & X86_EXTENSION || (found & X86_VA_LIST && !x86_shares_va_list(job->file)))
+		job->how = HOW_QEMU;
+}
+
 int cudafe_run(struct job *job, struct error *err)
 {
+	settle_extensions(job);
 	return job_run_reviewed(job, review_front_end, err);
 }
 
 /* cicc's front end writes the device code as C, where each NaN is a call of a built-in. Its own
  * arithmetic is in software, and makes the NaN of the machine that it was built for. */
-static bool may_have_nan(const char *device_file, const char *patterns)
+static bool may_have_nan(const char *code, const char *patterns)
 {
-	const char *code = job_read_output(device_file);
-
 	for (const char *at = code; at && (at = strstr(at, "__builtin_nan")); at++)
 		if (text_matches(text_copy(at, strcspn(at, ")")), patterns))
 			return true;
 	return !code || !*code || casts_floating_constant(code);
 }
 
-/* Most NaNs are the source's own, from NAN or quiet_NaN(). So a copy of the source in which those
- * bear a mark is compiled, and any NaN without the mark is one that the front end has made. This
- * overwrites the job's output. */
-static bool makes_own_nan(const struct job *job, const char *folder)
+/* Has the twin compile another source in silence, which overwrites the job's output. Returns the
+ * device code, or NULL if that fails. */
+static const char *try_source(const struct job *job, const char *source)
 {
-	/* A spelling that is missing here costs only time. */
-	static const char *const calls[] = {"__builtin_nan(", "__builtin_nan (", "__builtin_nanf(",
-					    "__builtin_nanf ("};
+	const char *folder = folder_make_temporary("crossbox-");
 	struct list inputs = words_inputs(&job->words, "*.ii");
-	const struct word *input = inputs.count == 1 ? inputs.items[0] : NULL;
-	const char *source = input ? job_read_output(input->value) : NULL;
-	const char *marked = format("%s/marked.ii", folder), *device = format("%s/device", folder);
 	struct job probe = *job;
 	struct error ignored = {0};
 
-	if (!source)
-		return true;
-	TABLE_EACH (call, calls)
-		source = text_replace(source, format("%s\"\"", *call), format("%s\"0x1\"", *call));
+	if (!folder)
+		return NULL;
+
+	const char *copy = format("%s/marked.ii", folder), *device = format("%s/device", folder);
+	const char *code = NULL;
+
 	probe.log = NULL;
 	probe.is_edited = probe.is_silent = true;
 	probe.words.list = probe.last = (struct list){0};
 	LIST_EACH (const struct word, word, &job->words.list)
-		if (word != input && !(word->option && text_matches(word->option, C_FILE
-								    "|" DEVICE_FILE "|" STUB_FILE)))
+		if (word != inputs.items[0] &&
+		    !(word->option &&
+		      text_matches(word->option, C_FILE "|" DEVICE_FILE "|" STUB_FILE)))
 			list_add(&probe.words.list, word);
 	LIST_ADD(&probe.last, C_FILE, format("%s/host", folder), DEVICE_FILE, device, STUB_FILE,
-		 format("%s/stub", folder), marked);
-	return file_write(AT_FDCWD, marked, source, 0600) < 0 ||
-	       job_run(&probe, NULL, &ignored) != 0 || may_have_nan(device, "*\"\"");
+		 format("%s/stub", folder), copy);
+	if (file_write(AT_FDCWD, copy, source, 0600) >= 0 && job_run(&probe, NULL, &ignored) == 0)
+		code = job_read_output(device);
+	tree_remove(AT_FDCWD, folder, &ignored);
+	return code;
 }
 
-static void settle_nan(struct job *job)
+/* Most NaNs are the source's own, from NAN or quiet_NaN(). So a copy of the source in which those
+ * bear a mark is compiled, and any NaN without the mark is one that the front end has made. */
+static void settle_device_code(struct job *job)
 {
-	const char *folder = folder_make_temporary("crossbox-");
-	struct error ignored;
+	/* A spelling that is missing here costs only time. */
+	static const char *const calls[] = {"__builtin_nan(", "__builtin_nan (", "__builtin_nanf(",
+					    "__builtin_nanf ("};
+	const char *source = read_source(job), *code = NULL;
 
-	if (!folder || makes_own_nan(job, folder))
+	if (source) {
+		TABLE_EACH (call, calls)
+			source = text_replace(source, format("%s\"\"", *call),
+					      format("%s\"0x1\"", *call));
+		code = try_source(job, source);
+	}
+	if (!code || may_have_nan(code, "*\"\"") || x86_in_lowered_code(code))
 		job->how = HOW_QEMU;
-	if (folder)
-		tree_remove(AT_FDCWD, folder, &ignored);
 	job->is_cleared = true;
+}
+
+/* No step reads cicc's file of host code, so that counts only if it has a name to keep. */
+static bool has_x86_code(const struct job *job, const char *device_code)
+{
+	const char *host = words_value(&job->words, C_FILE);
+	const char *host_code =
+		host && !text_matches(host, "*/tmpxft_*") ? job_read_output(host) : NULL;
+
+	return (device_code && x86_in_lowered_code(device_code)) ||
+	       (host_code && x86_in_lowered_code(host_code));
 }
 
 static bool review_cicc(struct job *job, pid_t pid)
 {
 	if (!review_front_end(job, pid))
 		return false;
-	if (job->how != HOW_TWIN || job->is_cleared ||
-	    !may_have_nan(words_value(&job->words, DEVICE_FILE), "*"))
+	if (job->how != HOW_TWIN)
 		return true;
-	settle_nan(job);
+
+	const char *code = job_read_output(words_value(&job->words, DEVICE_FILE));
+
+	if (has_x86_code(job, code))
+		job->how = HOW_QEMU;
+	else if (job->is_cleared || !may_have_nan(code, "*"))
+		return true;
+	else
+		settle_device_code(job);
 	return false;
 }
 
 int cicc_run(struct job *job, struct error *err)
 {
+	settle_extensions(job);
 	/* With -ptx, nvcc does not ask for the device code, so the run itself cannot tell. */
 	if (job->how == HOW_TWIN && !words_find(&job->words, DEVICE_FILE, NULL))
-		settle_nan(job);
+		settle_device_code(job);
 	return job_run_reviewed(job, review_cicc, err);
 }

@@ -5,11 +5,7 @@
 #include <string.h>
 
 #include "wrappers/rules/cuda/quad.h"
-
-static bool is_word(char letter)
-{
-	return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || (letter & 0x80);
-}
+#include "wrappers/rules/cuda/tokens.h"
 
 static const char *after_quoted(const char *at)
 {
@@ -20,15 +16,9 @@ static const char *after_quoted(const char *at)
 	return at + (*at == quote);
 }
 
-static const char *after_number(const char *at)
-{
-	while (is_word(*at) || *at == '.' || (*at && strchr("+-", *at) && strchr("eEpP", at[-1])))
-		at++;
-	return at;
-}
-
 /* Writes the new spelling without its suffix, and returns the suffix; NULL to leave it be. */
-static const char *respell(const char *number, const char *end, char text[QUAD_TEXT_SIZE])
+static const char *respell(const char *number, const char *end, int digits,
+			   char text[QUAD_TEXT_SIZE])
 {
 	const char *suffix = number + strspn(number, "0123456789");
 
@@ -44,12 +34,12 @@ static const char *respell(const char *number, const char *end, char text[QUAD_T
 		snprintf(text, QUAD_TEXT_SIZE, "%.19g", value);
 	else if (suffix + 1 == end && *suffix == 'F')
 		snprintf(text, QUAD_TEXT_SIZE, "%.10g", (double)strtof(number, NULL));
-	else if (suffix + 1 != end || *suffix != 'L' || !quad_print(number, text))
+	else if (suffix + 1 != end || *suffix != 'L' || !quad_print(number, digits, text))
 		return NULL;
 	return isdigit((unsigned char)*text) ? suffix : NULL;
 }
 
-void literals_respell(const char *source, FILE *to)
+void literals_respell(const char *source, int digits, FILE *to)
 {
 	const char *copied = source;
 
@@ -61,10 +51,9 @@ void literals_respell(const char *source, FILE *to)
 			at += strcspn(at, "\n");
 		} else if (*at == '"' || *at == '\'') {
 			at = after_quoted(at);
-		} else if (at > source && (is_word(at[-1]) || at[-1] == '.')) {
-			while (is_word(*at))
-				at++;
-		} else if ((suffix = respell(start, at = after_number(at), text))) {
+		} else if (at > source && (token_is_word(at[-1]) || at[-1] == '.')) {
+			at = token_after_word(at);
+		} else if ((suffix = respell(start, at = token_after_number(at), digits, text))) {
 			fwrite(copied, 1, (size_t)(start - copied), to);
 			fprintf(to, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
 			copied = suffix;

@@ -5,5 +5,8 @@
 
 #include <stdio.h>
 
+/* Those of a long double. */
+enum { CUDAFE_DIGITS = 34, CICC_DIGITS = 35 };
+
 /* Copies C++ source that ends with a NUL, with the literals as the aarch64 build spells them. */
-void literals_respell(const char *source, FILE *to);
+void literals_respell(const char *source, int digits, FILE *to);

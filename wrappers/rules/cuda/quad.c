@@ -8,7 +8,7 @@
 
 typedef unsigned __int128 wide;
 
-enum { PRECISION = 113, LEAST_TWOS = -16494, DIGITS = 34, MOST_DIGITS = 37, MOST_TENS = 5100 };
+enum { PRECISION = 113, LEAST_TWOS = -16494, MOST_DIGITS = 37, MOST_TENS = 5100 };
 enum { LIMBS = 640 };
 
 struct number {
@@ -103,9 +103,9 @@ static bool parse(const char *literal, wide *digits, int *tens, int *count)
 	return *tens + *count > -4970 && *tens + *count < 4934;
 }
 
-static void print(wide value, int tens, char *text)
+static void print(wide value, int tens, int precision, char *text)
 {
-	char digits[DIGITS + 2] = "", *first = digits + DIGITS + 1;
+	char digits[MOST_DIGITS + 1] = "", *first = digits + MOST_DIGITS;
 
 	for (; value % 10 == 0; value /= 10)
 		tens++;
@@ -115,7 +115,7 @@ static void print(wide value, int tens, char *text)
 	int count = (int)strlen(first), point = count + tens;
 	static const char zeros[] = "0000000000000000000000000000000000";
 
-	if (point < -3 || point > DIGITS)
+	if (point < -3 || point > precision)
 		sprintf(text, "%c%s%se%+03d", *first, count > 1 ? "." : "", first + 1, point - 1);
 	else if (point <= 0)
 		sprintf(text, "0.%.*s%s", -point, zeros, first);
@@ -125,7 +125,7 @@ static void print(wide value, int tens, char *text)
 		sprintf(text, "%.*s.%s", point, first, first + point);
 }
 
-bool quad_print(const char *literal, char text[QUAD_TEXT_SIZE])
+bool quad_print(const char *literal, int precision, char text[QUAD_TEXT_SIZE])
 {
 	wide digits = 0, floor, mantissa, decimal, limit = 1;
 	int tens = 0, count = 0;
@@ -145,13 +145,13 @@ bool quad_print(const char *literal, char text[QUAD_TEXT_SIZE])
 		stpcpy(text, "0");
 		return true;
 	}
-	for (int i = 0; i < DIGITS; i++)
+	for (int i = 0; i < precision; i++)
 		limit *= 10;
-	for (tens += count - DIGITS - 1;; tens++) {
+	for (tens += count - precision - 1;; tens++) {
 		decimal = scale(mantissa, twos, -tens, &floor);
 		if (floor < limit)
 			break;
 	}
-	print(decimal, tens, text);
+	print(decimal, tens, precision, text);
 	return true;
 }
