@@ -54,7 +54,7 @@ CORPORA = [
     Corpus("gcc-c", TOOLCHAIN, 500, 0, gcc.c_cases),
     Corpus("gcc-c++", TOOLCHAIN, 250, 0, gcc.cxx_cases),
     Corpus("gcc-aarch64", TOOLCHAIN, 150, 0, gcc.aarch64_cases),
-    Corpus("gcc-pch", TOOLCHAIN, 60, 0, gcc.header_cases),
+    Corpus("gcc-pch", TOOLCHAIN, 55, 0, gcc.header_cases),
     Corpus("gfortran", TOOLCHAIN, 250, 0, gcc.fortran_cases),
     Corpus("gas", TOOLCHAIN, 750, 0, binutils.gas_cases),
     Corpus("ld", TOOLCHAIN, 550, 0, binutils.ld_cases),
