@@ -40,6 +40,12 @@ only_twins() {
 	crossbox verify "${LLVM[@]}" -- clang-22 -O2 -fno-math-errno -c a.c
 }
 
+@test "Clang's notes on unsafe buffers, which it orders by address, are the foreign program's" {
+	echo 'void f(int *p) { *(p + 1) = 1; *(p + 2) = 1; *(p + 3) = 1; }' >a.cpp
+	run -0 crossbox run --stats "${LLVM[@]}" -- clang++-22 -fsyntax-only -Wunsafe-buffer-usage -fsafe-buffer-usage-suggestions a.cpp
+	ran_as qemu clang "$output"
+}
+
 @test "Clang is the CUDA compiler in the default box, alone and under CMake" {
 	cp -R "$PROJECT"/examples/{saxpy,report.h} .
 	only_twins 'clang ptxas' "${LLVM[@]}" -- clang++-22 --offload-arch=sm_90 -cuid=1 --cuda-device-only -c saxpy/saxpy.cu -o a.cubin

@@ -38,6 +38,9 @@ static const char *against_clang(const struct job *job)
 	if (loads_plugin(words) || words_find(words, "--config*", NULL))
 		return loads_plugin(words) ? LOADS_PLUGIN
 					   : "it reads options from a configuration file";
+	if (words_find(words, "-fsafe-buffer-usage-suggestions", NULL) ||
+	    words_find(words, "-Xclang", "-fsafe-buffer-usage-suggestions"))
+		return "it orders those suggestions by their addresses in its own memory";
 	if ((target && text_matches(target, "x86_64*|amd64*|i[3-6]86*")) ||
 	    (folders && *folders && !words_find(words, "-c|-S|-E|-cc1|-cc1as", NULL)))
 		return "it links otherwise for the machine that it was built for";
