@@ -250,3 +250,20 @@ as_emulated() {
 	contains "$output" 'int x = 7;'
 	ran nvcc qemu
 }
+
+# asks_for_huge_pages ORDER: whether cc1 does, on a machine with that order of free page reporting.
+asks_for_huge_pages() {
+	unshare -Urm sh -ec 'mount -t tmpfs none /sys/module
+		echo "$1" | install -D /dev/stdin /sys/module/page_reporting/parameters/page_reporting_order
+		shift; exec "$@"' - "$1" crossbox run -- sh -c '
+		gcc -E a.c -o pipe & exec 3<pipe
+		grep -qs "^VmFlags:.* hg" /proc/[0-9]*/smaps && echo yes || echo no
+		cat <&3 >/dev/null; wait'
+}
+
+@test "a compiler asks for huge pages, unless the machine hands its free memory back" {
+	mkfifo pipe
+	seq -f 'int v%g;' 50000 >a.c
+	same "$(asks_for_huge_pages 4294967295)" yes
+	same "$(asks_for_huge_pages 9)" no
+}

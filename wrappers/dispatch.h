@@ -72,6 +72,7 @@ const char *run_note_text(enum run_note note);
 
 struct run_settings {
 	bool emulate, stats, has_gpu;
+	bool has_slow_huge_pages;
 	char cpu[128], cpu_arch[16];
 	char debug[256], debug_folder[PATH_MAX];
 	char strace[256], strace_folder[PATH_MAX];

@@ -124,7 +124,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->reads_images = rule->reads_images;
 	message->strncmp_folder = rule->strncmp_folder;
 	message->has_fixed_pid = job->has_fixed_pid;
-	message->has_large_heap = rule->has_large_heap;
+	message->has_large_heap = rule->has_large_heap && !job->settings->has_slow_huge_pages;
 	message->report = job->report;
 	message->log = job->log;
 	if (rule->adjust_twin)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "run/variables.h"
@@ -113,6 +114,18 @@ static int set_text(char *field, size_t size, const char *value, const char *opt
 	return 0;
 }
 
+/* A virtual machine may hand each large free block back to its host. A huge page then has to be
+ * fetched anew, which takes far longer than to fault in the small pages that were kept. */
+static bool returns_free_memory(void)
+{
+	enum { LARGEST_ORDER = 10 };
+	const char *order =
+		file_read(AT_FDCWD, "/sys/module/page_reporting/parameters/page_reporting_order",
+			  1 << 16, NULL);
+
+	return order && strtoul(order, NULL, 10) <= LARGEST_ORDER;
+}
+
 #define SET_TEXT(field, value, option) set_text(field, sizeof(field), value, option, err)
 
 static int plan_settings(const struct request *request, const struct box *box, struct plan *plan,
@@ -123,6 +136,7 @@ static int plan_settings(const struct request *request, const struct box *box, s
 
 	settings->emulate = request->emulate;
 	settings->stats = request->stats;
+	settings->has_slow_huge_pages = returns_free_memory();
 	if (SET_TEXT(hostname, request->hostname, "--hostname") < 0 ||
 	    SET_TEXT(settings->cpu, request->cpu, "--cpu") < 0 ||
 	    SET_TEXT(settings->cpu_arch, box ? box->arch->name : "aarch64", "--cpu") < 0 ||

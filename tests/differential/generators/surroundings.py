@@ -17,7 +17,7 @@ COMMANDS += ["bash -c 'echo $LD_PRELOAD'", "dash -c 'echo $LD_LIBRARY_PATH'", "s
 FILES = ["/proc/cpuinfo", "/proc/self/comm", "/proc/self/cmdline", "/proc/sys/kernel/arch"]
 FILES += ["/proc/self/environ", "/sys/devices/system/cpu/online", "/proc/self/limits"]
 READERS = ["cat {}", "grep -a . {}", "sed -n p {}", "head -n 40 {}", "wc -l {}", "sort {}"]
-QUESTIONS = ["uname -m", "uname -a", "readlink /proc/self/exe", "realpath /proc/self/exe"]
+QUESTIONS = ["arch", "uname -m", "uname -a", "readlink /proc/self/exe", "realpath /proc/self/exe"]
 QUESTIONS += ["ls /proc/self/fd", "env", "ls /sys/devices/system/cpu"]
 
 
