@@ -62,9 +62,9 @@ CORPORA = [
     Corpus("clang", LLVM, 300, 0, llvm.clang_cases),
     Corpus("clang-driver", LLVM, 60, 0, llvm.driver_cases),
     Corpus("lld", LLVM, 100, 0, llvm.lld_cases),
-    Corpus("python", PYTHON, 60, 0, partial(python.cases, release="3.11")),
-    # Only for a box with that Python, so it has to be named.
-    Corpus("python3.13", PYTHON, 0, 0, partial(python.cases, release="3.13")),
+    Corpus("python", PYTHON, 60, 0, partial(python.cases, program="python3.11")),
+    # Only for a box with those Pythons, so they have to be named.
+    *(Corpus(name, PYTHON, 0, 0, partial(python.cases, program=name)) for name in python.TESTS),
     Corpus("make", BUILD_TOOLS, 150, 0, recorded.make_cases),
     Corpus("bash", BUILD_TOOLS, 80, 0, shells.bash_cases),
     Corpus("dash", BUILD_TOOLS, 30, 0, shells.dash_cases),

@@ -10,6 +10,9 @@ LEFT_OUT = re.compile(
     r"|import_module\(.(ctypes|_tkinter|curses)|sleep\(|script_helper"
 )
 LARGE = 120000
+# Debian's stable suites have the sources of two releases. The others take the nearest.
+TESTS = dict.fromkeys(["python3.10", "python3.11", "python3.12"], "python3.11")
+TESTS |= dict.fromkeys(["python3.13", "python3.14", "python3.14t"], "python3.13")
 RUNNER = """\
 import random, re, sys, unittest
 sys.path.insert(0, "/corpus")
@@ -27,12 +30,12 @@ sys.exit(result.testsRun == len(result.skipped) + len(result.errors))
 """
 
 
-def cases(context, release):
-    source = f"python{release}"
+def cases(context, program):
+    source = TESTS[program]
     for path in context.shuffled((context.sources.folder(source) / "test").glob("test_*.py")):
         text = read(path)
         if len(text) > LARGE or LEFT_OUT.search(text):
             continue
-        script = f"PYTHONHASHSEED=1 {source} -B setup.py"
+        script = f"PYTHONHASHSEED=1 {program} -B setup.py"
         files = {"setup.py": RUNNER.replace("@NAME@", path.stem)}
-        yield Case(path.stem, script, [source], files, source)
+        yield Case(path.stem, script, [program], files, source)
