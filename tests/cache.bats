@@ -141,6 +141,18 @@ write_kernel() {
 	lacks "$(cached -- gcc -Wall -c a.c)" $'\e['
 }
 
+@test "cicc's result serves another build folder, unless it has debug information" {
+	write_kernel
+	mkdir one two
+	for flag in -O2 -G; do
+		cached --chdir one -- nvcc $flag -c "$PWD/k.cu"
+		run -0 cached --chdir two -- nvcc $flag -c "$PWD/k.cu"
+		ran_as "$([[ $flag == -G ]] && echo twin || echo cache)" cicc "$output"
+		crossbox run --chdir two -- nvcc $flag -c "$PWD/k.cu" -o plain.o
+		cmp two/k.o two/plain.o
+	done
+}
+
 @test "nvcc's steps are kept one by one, so another architecture compiles only that" {
 	write_kernel
 	one=(nvcc -MD -c k.cu -gencode 'arch=compute_90,code=sm_90')

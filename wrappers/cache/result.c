@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -50,7 +51,8 @@ static void add_output(struct gathering *work, int kind, const char *path, struc
 	}
 	work->shows_names |= names_occur(&work->names, content);
 	if (work->log->traits & STEP_ANY_FOLDER)
-		work->shows_folder |= holds(content, path_absolute("."));
+		work->shows_folder |= holds(content, path_absolute(".")) ||
+				      (getenv("PWD") && holds(content, getenv("PWD")));
 	record_add(work->outputs, kind, names_hide(&work->names, path), content);
 }
 
@@ -168,19 +170,28 @@ static bool check_input(const struct gathering *work, const struct event *event,
 	return true;
 }
 
+/* LLVM takes $PWD for the working folder, once it has seen that the two are one. */
+static bool asks_for_folder(const struct event *event)
+{
+	return event->kind == EVENT_FOLDER ||
+	       (event->kind == EVENT_VARIABLE && equal(event->subject, "PWD")) ||
+	       (event->kind == EVENT_STAT &&
+		(equal(event->subject, ".") || equal(event->subject, getenv("PWD"))));
+}
+
 static bool is_excused(const struct gathering *work, const struct event *event)
 {
 	const char *subject = event->subject + (event->kind == EVENT_ACCESS);
 	unsigned traits = work->log->traits;
 
+	if (asks_for_folder(event))
+		return (traits & STEP_ANY_FOLDER) && !work->shows_folder;
 	switch (event->kind) {
 	case EVENT_KEY:
 	case EVENT_SOURCE:
 		return true;
 	case EVENT_NAME:
 		return !work->shows_names;
-	case EVENT_FOLDER:
-		return (traits & STEP_ANY_FOLDER) && !work->shows_folder;
 	case EVENT_VARIABLE:
 		return false;
 	default:
