@@ -33,6 +33,10 @@ HAVE_SOURCES = ("Cython", "tomli")
 # A setup.py with one of these may come to target code that no search finds.
 DOUBTFUL = (b"ctypes", b"cffi", b"setup_requires", b"fetch_build_eggs")
 MOST_FOLDERS = 20000
+# A command that uses no other names only asks about the interpreter, as CMake's FindPython does.
+QUESTION_NAMES = """sys stdout write argv version_info copyright abiflags str join filter Exception
+    sysconfig distutils get_config_var get_path get_python_lib get_python_inc struct calcsize
+    re search importlib importlib.machinery machinery EXTENSION_SUFFIXES x"""
 
 
 class SourceFinder:
@@ -111,6 +115,19 @@ def is_tool(event: str, subject: str, library: str) -> bool:
     return len(text) < 2000 and any(line and line in text for line in TOOLS.values())
 
 
+def names_in(code: "Any") -> "set[str]":
+    inner = (names_in(value) for value in code.co_consts if hasattr(value, "co_names"))
+    return set(code.co_names).union(*inner)
+
+
+def is_question(command: str) -> bool:
+    try:
+        names = names_in(compile(command, "<string>", "exec"))
+    except SyntaxError:
+        return False
+    return names <= set(QUESTION_NAMES.split())
+
+
 def entries(folder: str) -> "Iterator[os.DirEntry[str]]":
     try:
         with os.scandir(folder or ".") as found:
@@ -155,6 +172,8 @@ def serves(event: str, arguments: "tuple[str, ...]", modules: str) -> bool:
         return True
     if modules not in map(os.path.realpath, sys.path):
         return False
+    if event == "cpython.run_command" and subject.startswith("import sys"):
+        return is_question(subject)
     return is_tool(event, subject, library) or is_plain_build(script, (library, modules))
 
 

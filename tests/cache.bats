@@ -141,16 +141,40 @@ write_kernel() {
 	lacks "$(cached -- gcc -Wall -c a.c)" $'\e['
 }
 
-@test "cicc's result serves another build folder, unless it has debug information" {
+@test "nvcc's steps serve another build folder, unless they have debug information" {
 	write_kernel
 	mkdir one two
-	for flag in -O2 -G; do
+	for flag in -O2 -G -g -Xcompiler=-fprofile-arcs,-frandom-seed=1; do
 		cached --chdir one -- nvcc $flag -c "$PWD/k.cu"
 		run -0 cached --chdir two -- nvcc $flag -c "$PWD/k.cu"
-		ran_as "$([[ $flag == -G ]] && echo twin || echo cache)" cicc "$output"
-		crossbox run --chdir two -- nvcc $flag -c "$PWD/k.cu" -o plain.o
-		cmp two/k.o two/plain.o
+		[[ $flag != -O2 ]] || contains "$output" ' 0 kept, 0 not kept'
+		mv two/k.o cached.o
+		crossbox run --chdir two -- nvcc $flag -c "$PWD/k.cu"
+		cmp two/k.o cached.o
 	done
+}
+
+@test "under nvcc, a folder of -I counts only if something is found in it" {
+	echo '#include <value.h>
+		int main() { return VALUE; }' >k.cu
+	mkdir empty other first last
+	mv value.h last
+	echo '#define VALUE 2' >first/value.h
+	with() {
+		cached -- nvcc "-I$PWD/$1" -isystem "$PWD/$2" -MD -c k.cu
+	}
+	with empty last
+	contains "$(with other last)" ' 0 kept'
+	for folders in 'first last' 'empty first' 'last last' 'missing last' 'other last'; do
+		read -r one two <<<"$folders"
+		with "$one" "$two"
+		cat k.o k.d >cached
+		crossbox run -- nvcc "-I$PWD/$one" -isystem "$PWD/$two" -MD -c k.cu
+		cat k.o k.d | cmp - cached
+	done
+	cp first/value.h other
+	with other last
+	contains "$(cat k.d)" other/value.h
 }
 
 @test "nvcc's steps are kept one by one, so another architecture compiles only that" {

@@ -113,3 +113,11 @@ SOURCE
 	done
 	cmp wheels--{stats,emulate}/small-1.0-cp311-cp311-linux_aarch64.whl
 }
+
+@test "CMake's questions about the interpreter get the twin, and a command that does more does not" {
+	question='import sys, sysconfig; sys.stdout.write(sysconfig.get_config_var("EXT_SUFFIX"))'
+	only_as twin python3 -c "$question"
+	same "$(crossbox run -- python3 -c "$question")" .cpython-311-aarch64-linux-gnu.so
+	only_as qemu python3 -c 'import sys, math; sys.stdout.write(str(math.pi))'
+	only_as qemu python3 -c 'import sys; sys.stdout.write((lambda: __import__("os").name)())'
+}

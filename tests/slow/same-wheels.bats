@@ -20,8 +20,7 @@ same_wheel() {
 			auditwheel repair -w $0 raw/*.whl' "wheels$how" 2>"log$how"
 	done
 	grep -E '^python3\.[0-9]+t? +twin' log--stats
-	# CMake asks Python with -c, which could be code under test.
-	[[ -e source/CMakeLists.txt ]] || fails grep -E '^python3\.[0-9]+t? +qemu' log--stats
+	fails grep -E '^python3\.[0-9]+t? +qemu' log--stats
 	cmp wheels--stats/*.whl wheels--emulate/*.whl
 }
 

@@ -122,6 +122,8 @@ static const char *ask(struct asker *asker, enum event_kind kind, const char *su
 		return realpath(subject, path) ? text_copy(path, strlen(path)) : NULL;
 	case EVENT_FOLDER:
 		return getcwd(path, sizeof(path)) ? text_copy(path, strlen(path)) : NULL;
+	case EVENT_SEARCHED:
+		return subject;
 	case EVENT_VARIABLE:
 		errno = ENOENT;
 		return getenv(subject);

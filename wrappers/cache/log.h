@@ -14,9 +14,10 @@
 
 /* Entries hold these letters. */
 enum event_kind {
-	EVENT_KEY = 'k',    /* a text that the result depends on, such as an argument */
-	EVENT_NAME = 'n',   /* a temporary name, which differs from run to run */
-	EVENT_SOURCE = 'i', /* a file whose content goes into the key */
+	EVENT_KEY = 'k',      /* a text that the result depends on, such as an argument */
+	EVENT_NAME = 'n',     /* a temporary name, which differs from run to run */
+	EVENT_SOURCE = 'i',   /* a file whose content goes into the key */
+	EVENT_SEARCHED = 'd', /* a folder of -I; see search.h */
 
 	EVENT_READ = 'r',
 	EVENT_STAT = 's',
@@ -46,6 +47,8 @@ enum step_trait {
 	STEP_ANY_TIME = 8,
 	/* It draws a random number, which its reviewer takes out of the output again. */
 	STEP_ANY_SEED = 16,
+	/* A folder of -I or -isystem counts only by what it holds, unless the output names it. */
+	STEP_ANY_SEARCH = 32,
 };
 
 struct file_identity {

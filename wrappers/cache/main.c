@@ -13,12 +13,22 @@
 #include "wrappers/cache/answers.h"
 #include "wrappers/cache/folder.h"
 #include "wrappers/cache/result.h"
+#include "wrappers/cache/search.h"
 #include "wrappers/cache/step.h"
+
+static const char *hide_folder(const struct list *folders, const char *argument)
+{
+	for (size_t i = 0; i < folders->count; i++)
+		if (equal(argument, folders->items[i]))
+			return search_hide(folders, i, argument);
+	return argument;
+}
 
 /* The sources are in the key only so that their versions need not share its few slots. */
 static void make_key(struct step_log *log, const struct list *names)
 {
 	struct asker asker = {.names = names};
+	struct list folders = search_folders(log);
 	struct digest digest;
 
 	digest_start(&digest);
@@ -26,7 +36,8 @@ static void make_key(struct step_log *log, const struct list *names)
 	{
 		digest_add(&digest, &event->kind, 1);
 		if (event->kind == EVENT_KEY)
-			digest_add_text(&digest, names_hide(names, event->subject));
+			digest_add_text(&digest,
+					names_hide(names, hide_folder(&folders, event->subject)));
 		if (event->kind == EVENT_SOURCE)
 			digest_add_text(&digest,
 					answer_question(&asker, EVENT_READ, event->subject).text);
@@ -34,12 +45,13 @@ static void make_key(struct step_log *log, const struct list *names)
 	stpncpy(log->key, digest_finish(&digest), sizeof(log->key) - 1);
 }
 
-static bool answers_hold(const struct list *names, const struct list *questions)
+static bool answers_hold(const struct list *names, const struct list *folders,
+			 const struct list *questions)
 {
 	struct asker asker = {.names = names};
 
 	LIST_EACH (const struct record, question, questions) {
-		const char *subject = names_show(names, question->subject);
+		const char *subject = search_show(folders, names_show(names, question->subject));
 
 		if (!equal(answer_question(&asker, question->kind, subject).text,
 			   question->value.data))
@@ -75,7 +87,7 @@ static bool replay_output(const struct list *names, const struct record *output)
 /* If an output cannot be written, the step runs, and says why in its own words. */
 static int get(struct step_log *log, const char *cache)
 {
-	struct list names = names_of(log);
+	struct list names = names_of(log), folders = search_folders(log);
 
 	make_key(log, &names);
 	for (int slot = 0; slot < CACHE_SLOTS && !*log->unfit; slot++) {
@@ -90,7 +102,7 @@ static int get(struct step_log *log, const char *cache)
 			unlink(path);
 			continue;
 		}
-		if (!answers_hold(&names, &questions) || !entry_outputs(&entry, &outputs))
+		if (!answers_hold(&names, &folders, &questions) || !entry_outputs(&entry, &outputs))
 			continue;
 		LIST_EACH (const struct record, output, &outputs)
 			if (!replay_output(&names, output))

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/cache/answers.h"
+#include "wrappers/cache/search.h"
 #include "wrappers/dispatch.h"
 
 #define CHANGED "an input changed while it ran, or just before"
@@ -19,7 +20,8 @@
 
 struct gathering {
 	struct step_log *log;
-	struct list names, written;
+	struct list names, written, folders;
+	uint64_t needed; /* a bit for each of those folders that has to be the same next time */
 	struct list *questions, *outputs;
 	struct asker asker;
 	void *asked; /* a tree of kinds and subjects */
@@ -53,6 +55,9 @@ static void add_output(struct gathering *work, int kind, const char *path, struc
 	if (work->log->traits & STEP_ANY_FOLDER)
 		work->shows_folder |= holds(content, path_absolute(".")) ||
 				      (getenv("PWD") && holds(content, getenv("PWD")));
+	for (size_t i = 0; i < work->folders.count; i++)
+		if (holds(content, work->folders.items[i]))
+			work->needed |= UINT64_C(1) << i;
 	record_add(work->outputs, kind, names_hide(&work->names, path), content);
 }
 
@@ -170,13 +175,31 @@ static bool check_input(const struct gathering *work, const struct event *event,
 	return true;
 }
 
-/* LLVM takes $PWD for the working folder, once it has seen that the two are one. */
-static bool asks_for_folder(const struct event *event)
+static bool is_event(const struct event *event, enum event_kind kind, const char *subject)
 {
-	return event->kind == EVENT_FOLDER ||
-	       (event->kind == EVENT_VARIABLE && equal(event->subject, "PWD")) ||
-	       (event->kind == EVENT_STAT &&
-		(equal(event->subject, ".") || equal(event->subject, getenv("PWD"))));
+	return event->kind == (char)kind && equal(event->subject, subject);
+}
+
+static size_t count_events(const struct step_log *log, enum event_kind kind, const char *subject)
+{
+	size_t count = 0;
+
+	LOG_EACH(event, log)
+	count += is_event(event, kind, subject);
+	return count;
+}
+
+/* gcc and LLVM take $PWD for the working folder, once they have seen that the two are one. A second
+ * look at either has another purpose. */
+static bool asks_for_folder(const struct step_log *log, const struct event *event)
+{
+	const char *named = getenv("PWD");
+
+	if (event->kind == EVENT_FOLDER || is_event(event, EVENT_VARIABLE, "PWD"))
+		return true;
+	return named && (is_event(event, EVENT_STAT, ".") || is_event(event, EVENT_STAT, named)) &&
+	       count_events(log, EVENT_VARIABLE, "PWD") &&
+	       count_events(log, EVENT_STAT, ".") == 1 && count_events(log, EVENT_STAT, named) == 1;
 }
 
 static bool is_excused(const struct gathering *work, const struct event *event)
@@ -184,11 +207,12 @@ static bool is_excused(const struct gathering *work, const struct event *event)
 	const char *subject = event->subject + (event->kind == EVENT_ACCESS);
 	unsigned traits = work->log->traits;
 
-	if (asks_for_folder(event))
+	if (asks_for_folder(work->log, event))
 		return (traits & STEP_ANY_FOLDER) && !work->shows_folder;
 	switch (event->kind) {
 	case EVENT_KEY:
 	case EVENT_SOURCE:
+	case EVENT_SEARCHED:
 		return true;
 	case EVENT_NAME:
 		return !work->shows_names;
@@ -217,10 +241,46 @@ static bool is_new(struct gathering *work, const struct event *event)
 	return !found || *found == question;
 }
 
+/* The answer to each of these questions is the folder's name. */
+static void gather_folders(struct gathering *work)
+{
+	for (size_t i = 0; i < work->folders.count; i++) {
+		const char *folder = work->folders.items[i];
+
+		if (!search_is_in_vain(work->log, folder))
+			work->needed |= UINT64_C(1) << i;
+		if (work->needed >> i & 1)
+			record_add(work->questions, EVENT_SEARCHED,
+				   search_hide(&work->folders, i, folder),
+				   text_bytes(answer_question(&work->asker, EVENT_SEARCHED, folder)
+						      .text));
+	}
+}
+
+/* A file that is missing below a folder may have been looked for through any folder above it, so
+ * that question stays as it is too. Another answer depends on the questions before it. */
+static void add_question(struct gathering *work, const struct event *event, const char *subject,
+			 const struct answer *answer)
+{
+	for (size_t i = 0; i < work->folders.count; i++) {
+		const char *hidden =
+			work->needed >> i & 1 ? NULL : search_hide(&work->folders, i, subject);
+
+		if (!hidden)
+			continue;
+		record_add(work->questions, event->kind, hidden, text_bytes(answer->text));
+		if (!answer->error)
+			return;
+	}
+	record_add(work->questions, event->kind, names_hide(&work->names, subject),
+		   text_bytes(answer->text));
+}
+
 static bool gather_questions(struct gathering *work)
 {
 	struct list changed = {0};
 
+	gather_folders(work);
 	LOG_EACH(event, work->log)
 	{
 		const char *subject = event->kind == EVENT_NAME ? "" : event->subject;
@@ -239,8 +299,7 @@ static bool gather_questions(struct gathering *work)
 
 		if (!check_input(work, event, &answer))
 			return false;
-		record_add(work->questions, event->kind, names_hide(&work->names, subject),
-			   text_bytes(answer.text));
+		add_question(work, event, subject, &answer);
 	}
 	return true;
 }
@@ -250,5 +309,6 @@ bool result_gather(struct step_log *log, struct list *questions, struct list *ou
 	struct gathering work = {log, names_of(log), .questions = questions, .outputs = outputs};
 
 	work.asker.names = &work.names;
+	work.folders = search_folders(log);
 	return gather_outputs(&work) && gather_questions(&work) && !*log->unfit;
 }

@@ -41,6 +41,10 @@ static void describe_names(const struct job *job, struct step_log *log)
 			log_add(log, EVENT_NAME, path_base(path), NULL);
 		if (equal(word->option, "-o") && text_matches(path, "/*/cc??????.s"))
 			log_add(log, EVENT_NAME, path, NULL);
+		if ((log->traits & STEP_ANY_SEARCH) && word->option &&
+		    text_matches(word->option, "-I|-isystem") && text_matches(path, "/?*") &&
+		    equal(path_clean(path), path))
+			log_add(log, EVENT_SEARCHED, path, NULL);
 		if (!word->option)
 			log_add(log, EVENT_SOURCE, path, NULL);
 	}

@@ -19,8 +19,9 @@
 #define TOOL_SCRIPTS                                                                               \
 	"pip|pip3|pip3.*|__pip-runner__.py|pyproject-build|auditwheel|meson|python_info.py|"       \
 	"_in_process.py|setup.py|cython|cythonize"
-/* As ensurepip starts pip, and as pip starts a setup.py. */
-#define TOOL_COMMANDS "*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*"
+/* As ensurepip starts pip, as pip starts a setup.py, and as CMake asks its questions. */
+#define TOOL_COMMANDS                                                                              \
+	"*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*|import sys*sys.stdout.write(*"
 
 static const struct syntax syntax = {.separate = "-c -m -W -X --check-hash-based-pycs",
 				     .aliases = "--version=-V",

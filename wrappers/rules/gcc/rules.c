@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/cache/step.h"
+#include "wrappers/rules/cuda/front_ends.h"
 #include "wrappers/rules/gcc/adapt.h"
 #include "wrappers/rules/gcc/banner.h"
 #include "wrappers/rules/gcc/driver.h"
@@ -15,6 +16,9 @@
 #include "wrappers/rules/gcc/order.h"
 #include "wrappers/survey.h"
 
+/* With these, the working folder may reach an output in another form than its name. */
+#define USES_FOLDER                                                                                \
+	"-g*|-f*profil*|-f*coverage*|-fbranch-prob*|-flto*|-fsave-opt*|-fopen*|-fdiagnostics-format*"
 #define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
 
 static const char *against_driver(const struct job *job)
@@ -122,6 +126,11 @@ static const char *against_caching(const struct job *job, unsigned *traits)
 		*traits = STEP_WRITES_TEXT | STEP_ANY_NUMBER;
 	if (numbers_at_random(words))
 		*traits |= STEP_ANY_SEED;
+	/* Elsewhere the variants of one source would push each other out of their key's slots. */
+	if (getenv(COMMAND_VARIABLE))
+		*traits |= STEP_ANY_SEARCH;
+	if (words_inputs(words, "/*.cudafe1.cpp").count && !words_find(words, USES_FOLDER, NULL))
+		*traits |= STEP_ANY_FOLDER;
 	return NULL;
 }
 

@@ -1,0 +1,59 @@
+#include "wrappers/cache/search.h"
+
+#include <errno.h>
+
+#include "base/text.h"
+
+/* A placeholder is this byte and a letter. */
+enum { MARK = '\2', MOST_FOLDERS = 64 };
+
+struct list search_folders(const struct step_log *log)
+{
+	struct list folders = {0};
+
+	LOG_EACH(event, log)
+	if (event->kind == EVENT_SEARCHED && folders.count < MOST_FOLDERS &&
+	    !text_in(&folders, event->subject))
+		list_add(&folders, event->subject);
+	return folders;
+}
+
+const char *search_hide(const struct list *folders, size_t index, const char *path)
+{
+	const char *rest = after_prefix(path, folders->items[index]);
+
+	if (!rest || (*rest && *rest != '/'))
+		return NULL;
+	return format("%c%c%s", MARK, (char)('0' + index), rest);
+}
+
+const char *search_show(const struct list *folders, const char *path)
+{
+	size_t index = *path == MARK ? (size_t)(path[1] - '0') : SIZE_MAX;
+
+	return index < folders->count ? format("%s%s", (char *)folders->items[index], path + 2)
+				      : path;
+}
+
+bool search_is_in_vain(const struct step_log *log, const char *folder)
+{
+	unsigned looks = 0;
+
+	LOG_EACH(event, log)
+	{
+		const char *rest =
+			after_prefix(event->subject + (event->kind == EVENT_ACCESS), folder);
+
+		if (!rest || (*rest && *rest != '/') || event->kind == EVENT_KEY ||
+		    event->kind == EVENT_SEARCHED)
+			continue;
+		if (!*rest && event->kind == EVENT_STAT)
+			looks++;
+		else if (event->kind == EVENT_ACCESS || (*rest && event->error != ENOENT) ||
+			 (!*rest && event->kind != EVENT_LSTAT && event->kind != EVENT_LINK))
+			return false;
+	}
+	/* A second look is for another option, or for a folder that the compiler always searches.
+	 */
+	return looks == 1;
+}
