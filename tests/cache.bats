@@ -23,6 +23,7 @@ gives() {
 	local report
 	for _ in miss hit; do
 		report=$(cached "${@:2}" -o main)
+		echo "$report"
 		run "-$1" crossbox run -- ./main
 	done
 	ran_as cache cc1 "$report"

@@ -41,7 +41,7 @@ static struct bytes text_bytes(const char *text)
 
 static bool holds(struct bytes content, const char *text)
 {
-	return content.size && memmem(content.data, content.size, text, strlen(text));
+	return content.size && text && memmem(content.data, content.size, text, strlen(text));
 }
 
 static void add_output(struct gathering *work, int kind, const char *path, struct bytes content)
@@ -53,8 +53,8 @@ static void add_output(struct gathering *work, int kind, const char *path, struc
 	}
 	work->shows_names |= names_occur(&work->names, content);
 	if (work->log->traits & STEP_ANY_FOLDER)
-		work->shows_folder |= holds(content, path_absolute(".")) ||
-				      (getenv("PWD") && holds(content, getenv("PWD")));
+		work->shows_folder |=
+			holds(content, path_absolute(".")) || holds(content, getenv("PWD"));
 	for (size_t i = 0; i < work->folders.count; i++)
 		if (holds(content, work->folders.items[i]))
 			work->needed |= UINT64_C(1) << i;
