@@ -25,10 +25,9 @@ static const char *hide_folder(const struct list *folders, const char *argument)
 }
 
 /* The sources are in the key only so that their versions need not share its few slots. */
-static void make_key(struct step_log *log, const struct list *names)
+static void make_key(struct step_log *log, const struct list *names, const struct list *folders)
 {
 	struct asker asker = {.names = names};
-	struct list folders = search_folders(log);
 	struct digest digest;
 
 	digest_start(&digest);
@@ -37,7 +36,7 @@ static void make_key(struct step_log *log, const struct list *names)
 		digest_add(&digest, &event->kind, 1);
 		if (event->kind == EVENT_KEY)
 			digest_add_text(&digest,
-					names_hide(names, hide_folder(&folders, event->subject)));
+					names_hide(names, hide_folder(folders, event->subject)));
 		if (event->kind == EVENT_SOURCE)
 			digest_add_text(&digest,
 					answer_question(&asker, EVENT_READ, event->subject).text);
@@ -89,7 +88,7 @@ static int get(struct step_log *log, const char *cache)
 {
 	struct list names = names_of(log), folders = search_folders(log);
 
-	make_key(log, &names);
+	make_key(log, &names, &folders);
 	for (int slot = 0; slot < CACHE_SLOTS && !*log->unfit; slot++) {
 		const char *path = cache_slot(cache, log->key, slot);
 		struct list questions = {0}, outputs = {0};

@@ -5,15 +5,20 @@
 /* A placeholder is this byte and a letter. */
 enum { MARK = '\1', MOST_NAMES = 26 };
 
-struct list names_of(const struct step_log *log)
+struct list subjects_of(const struct step_log *log, enum event_kind kind, size_t most)
 {
-	struct list names = {0};
+	struct list subjects = {0};
 
 	LOG_EACH(event, log)
-	if (event->kind == EVENT_NAME && names.count < MOST_NAMES &&
-	    !text_in(&names, event->subject))
-		list_add(&names, event->subject);
-	return names;
+	if (event->kind == (char)kind && subjects.count < most &&
+	    !text_in(&subjects, event->subject))
+		list_add(&subjects, event->subject);
+	return subjects;
+}
+
+struct list names_of(const struct step_log *log)
+{
+	return subjects_of(log, EVENT_NAME, MOST_NAMES);
 }
 
 bool names_can_hide(struct bytes content)

@@ -9,6 +9,8 @@ struct bytes {
 	size_t size;
 };
 
+/* Those of the log's events of one kind, each once, in order. */
+struct list subjects_of(const struct step_log *log, enum event_kind kind, size_t most);
 /* The step's names, each once, in the order of its arguments. */
 struct list names_of(const struct step_log *log);
 /* Whether placeholders can stand in these bytes, and be told from them. */

@@ -9,13 +9,7 @@ enum { MARK = '\2', MOST_FOLDERS = 64 };
 
 struct list search_folders(const struct step_log *log)
 {
-	struct list folders = {0};
-
-	LOG_EACH(event, log)
-	if (event->kind == EVENT_SEARCHED && folders.count < MOST_FOLDERS &&
-	    !text_in(&folders, event->subject))
-		list_add(&folders, event->subject);
-	return folders;
+	return subjects_of(log, EVENT_SEARCHED, MOST_FOLDERS);
 }
 
 const char *search_hide(const struct list *folders, size_t index, const char *path)
