@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/path.h"
 #include "base/text.h"
 
 /* A placeholder is this byte and a letter. */
@@ -14,11 +15,11 @@ struct list search_folders(const struct step_log *log)
 
 const char *search_hide(const struct list *folders, size_t index, const char *path)
 {
-	const char *rest = after_prefix(path, folders->items[index]);
+	const char *folder = folders->items[index];
 
-	if (!rest || (*rest && *rest != '/'))
+	if (!path_below(path, folder))
 		return NULL;
-	return format("%c%c%s", MARK, (char)('0' + index), rest);
+	return format("%c%c%s", MARK, (char)('0' + index), path + strlen(folder));
 }
 
 const char *search_show(const struct list *folders, const char *path)
@@ -35,12 +36,14 @@ bool search_is_in_vain(const struct step_log *log, const char *folder)
 
 	LOG_EACH(event, log)
 	{
-		const char *rest =
-			after_prefix(event->subject + (event->kind == EVENT_ACCESS), folder);
+		const char *path = event->subject + (event->kind == EVENT_ACCESS);
 
-		if (!rest || (*rest && *rest != '/') || event->kind == EVENT_KEY ||
+		if (!path_below(path, folder) || event->kind == EVENT_KEY ||
 		    event->kind == EVENT_SEARCHED)
 			continue;
+
+		const char *rest = path + strlen(folder);
+
 		if (!*rest && event->kind == EVENT_STAT)
 			looks++;
 		else if (event->kind == EVENT_ACCESS || (*rest && event->error != ENOENT) ||
