@@ -132,6 +132,24 @@ write_kernel() {
 	contains "$output" 'an input changed while it ran'
 }
 
+@test "another run's links to the store's files are no change, but a linked header's rewrite is" {
+	printf '#include "%s"\n' value.h regex >main.cc
+	header=$(crossbox run --isolation=none --exec=wrap -- gcc -M -x c /dev/null | grep -o '/.*/stdc-predef.h')
+	ln value.h linked.h
+	cp -p value.h old.h
+	for mode in "${MODES[@]::1}" "${MODES[-1]}"; do
+		read -ra options <<<"$mode"
+		for change in "ln '$header' link; rm link:0 hit, 1 kept" 'cp -p old.h value.h:an input changed'; do
+			timeout 100 sh -c "until [ -e end ]; do ${change%:*}; sleep 0.02; done" &
+			run -0 cached "${options[@]}" -- g++ -c main.cc
+			touch end
+			wait $!
+			rm -r end "$CACHE"
+			contains "$output" "${change##*:}"
+		done
+	done
+}
+
 @test "a warning on a terminal keeps its colours" {
 	echo 'int f() { int unused; return 0; }' >a.c
 	cached -- gcc -Wall -c a.c
@@ -247,7 +265,9 @@ write_kernel() {
 	done
 	sum=$(find "$CACHE" -type f -printf '%s\n' | awk '{ sum += $1 } END { print sum }')
 	((sum > 20000 && sum <= 102400))
-	contains "$(cached --cache-size 100K -- gcc -S -DN=12 table.c -o two.s)" '1 hit'
+	for expected in '1 kept' '1 hit'; do
+		contains "$(cached --cache-size 100K -- gcc -S -DN=14 table.c)" "$expected"
+	done
 	contains "$(cached --cache-size 1K -- gcc -S -DN=13 table.c)" 'larger than the whole cache'
 }
 

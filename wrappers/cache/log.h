@@ -6,6 +6,7 @@
  * answers again (main.c). Nothing predicts what a compiler reads. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -53,7 +54,7 @@ enum step_trait {
 
 struct file_identity {
 	uint64_t device, inode, size;
-	struct timespec changed;
+	struct timespec changed, modified;
 };
 
 struct event {
@@ -66,6 +67,7 @@ struct event {
 
 struct step_log {
 	unsigned traits;
+	char root[PATH_MAX];   /* the box's */
 	struct timespec began; /* on the clock that stamps files */
 	char key[65];	       /* once the cacher has looked for it */
 	char unfit[256];       /* why the result cannot be kept, or "" */

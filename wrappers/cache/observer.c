@@ -50,7 +50,8 @@ static void note(enum event_kind kind, const char *path, long result, const stru
 		event->error = (int)-result;
 	else if (event && status)
 		event->file = (struct file_identity){status->st_dev, status->st_ino,
-						     (uint64_t)status->st_size, status->st_ctim};
+						     (uint64_t)status->st_size, status->st_ctim,
+						     status->st_mtim};
 }
 
 static void note_answer(enum event_kind kind, const char *path, long result, const char *answer)

@@ -129,6 +129,33 @@ static bool is_too_new(const struct timespec *changed, const struct timespec *be
 	return changed->tv_nsec >= began->tv_nsec;
 }
 
+static bool is_settled(const struct timespec *seen, const struct timespec *now,
+		       const struct timespec *began)
+{
+	return memcmp(seen, now, sizeof(*now)) == 0 && (!began || !is_too_new(now, began));
+}
+
+static uint64_t mount_of(const char *path)
+{
+	struct statx status;
+
+	if (statx(AT_FDCWD, path, 0, STATX_MNT_ID, &status) < 0 ||
+	    !(status.stx_mask & STATX_MNT_ID))
+		return 0;
+	return status.stx_mnt_id;
+}
+
+/* Views share the store's files by hard links, so any run that makes or removes one moves their
+ * time of change. No step can write them: an overlay copies a file first, and the copy has one
+ * link. */
+static bool is_in_store(const struct step_log *log, const char *path, const struct stat *status)
+{
+	uint64_t mount = mount_of(path);
+
+	return status->st_nlink > 1 && mount && mount == mount_of(log->root) &&
+	       path_below(path_absolute(path), path_absolute(log->root));
+}
+
 /* Whether the answer is still the one that the twin got. */
 static bool is_unchanged(const struct gathering *work, const struct event *event,
 			 const struct answer *answer)
@@ -146,11 +173,15 @@ static bool is_unchanged(const struct gathering *work, const struct event *event
 	if (!answer->has_status || !S_ISREG(status->st_mode))
 		return true;
 	if (status->st_dev != file->device || status->st_ino != file->inode ||
-	    (uint64_t)status->st_size != file->size ||
-	    memcmp(&status->st_ctim, &file->changed, sizeof(file->changed)) != 0)
+	    (uint64_t)status->st_size != file->size)
 		return false;
-	return is_temporary(&work->names, event->subject) ||
-	       !is_too_new(&file->changed, &work->log->began);
+
+	const struct timespec *began =
+		is_temporary(&work->names, event->subject) ? NULL : &work->log->began;
+
+	return is_settled(&file->changed, &status->st_ctim, began) ||
+	       (is_settled(&file->modified, &status->st_mtim, began) &&
+		is_in_store(work->log, event->subject, status));
 }
 
 static bool check_input(const struct gathering *work, const struct event *event,

@@ -55,6 +55,7 @@ static void describe(const struct job *job, struct step_log *log)
 	struct list key = {0}, variables = {0};
 
 	clock_gettime(CLOCK_REALTIME_COARSE, &log->began);
+	stpncpy(log->root, *job->root ? job->root : "/", sizeof(log->root) - 1);
 	describe_names(job, log);
 	for (char **variable = environ; *variable; variable++)
 		if (text_matches(*variable, LIBRARY_VARIABLES))
