@@ -155,7 +155,9 @@ is_stopped() {
 	eventually test -e got
 	terminal send-keys C-z
 	at_own_prompt
-	enter bg
+	# Until the runner has seen it read, the command would get the keys.
+	enter 'bg; wait %1; touch has-stopped'
+	eventually rm has-stopped
 	eventually is_stopped
 	takes_only_its_turn
 }
