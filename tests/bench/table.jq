@@ -21,9 +21,9 @@ def table:
 
 def chart: [.[] | .[0].peer as $base | .[] | select(.peer == "crossbox") | .base = $base]
   | (length * 24 + 60) as $height | 250 as $left | 200 as $unit
-  | "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"760\" height=\"\($height)\" font-family=\"sans-serif\" font-size=\"13\">",
+  | "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"790\" height=\"\($height)\" font-family=\"sans-serif\" font-size=\"13\">",
     "<title>The time of crossbox, as a multiple of its peer's</title>",
-    "<rect width=\"760\" height=\"\($height)\" fill=\"#fff\"/>",
+    "<rect width=\"790\" height=\"\($height)\" fill=\"#fff\"/>",
     "<text x=\"10\" y=\"20\" font-weight=\"bold\">The time of crossbox, as a multiple of its native peer's (shorter is better)</text>",
     (to_entries[] | (.key * 24 + 36) as $y | .value
     | "<text x=\"\($left - 10)\" y=\"\($y + 13)\" text-anchor=\"end\">\(.work)</text>"
