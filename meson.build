@@ -21,7 +21,8 @@ subdir('wrappers')
 subdir('rootfs')
 
 dispatcher = custom_target('crossbox-dispatch',
-  input: musl_compile.process(dispatcher_sources, base_portable),
+  input: musl_compile.process(dispatcher_sources, base_portable,
+    preserve_path_from: meson.project_source_root()),
   output: 'crossbox-dispatch',
   command: dispatcher_link,
   install: true,
@@ -32,6 +33,7 @@ libraries = []
 foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
                         'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link],
                         'image': [image_sources, image_link], 'bridge': [bridge_sources, bridge_link],
+                        'front-end': [front_end_sources, shim_link + '-fno-builtin'],
                         'bridge-guest': [bridge_guest_sources, image_link]}
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],

@@ -1,8 +1,12 @@
 """The part of Python's twin that needs a running interpreter.
 
-The shim loads this file before the program's first line, and asks `serves`. As a script it prints
-what a pull compares between the twin and the target's Python, or compiles that pull's bytecode.
-It imports little, since it runs at each start, and it has to run on Python 3.9.
+The shim loads this file before `site`, and asks `admits` before any code runs. The twin runs the
+standard library, the tools of a build, and code that is plain: it has no effect but through those
+tools, and cannot tell the two machines apart. For any other code Python starts again under qemu.
+That is safe, since a tool that was interrupted can be run again.
+
+As a script it prints what a pull compares between the twin and the target's Python, or compiles
+that pull's bytecode. It imports little, since it runs at each start, and has to run on Python 3.9.
 """
 
 import marshal
@@ -13,30 +17,53 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from importlib.machinery import ModuleSpec
+    from types import CodeType
     from typing import Any
 
 importing = sys.modules["_frozen_importlib_external"]
+# The shim sets these: the standard library's folder, and the names that its twin has otherwise.
+LIBRARY = DIFFERING = ""
 
-# Pure Python whatever else is installed, by the line with which their scripts import them.
-TOOLS = {
-    "pip": b"from pip._internal.cli.main import ",
-    "build": b"from build.__main__ import ",
-    "auditwheel": b"from auditwheel.main import ",
-    "mesonbuild": b"from mesonbuild",
-    "venv": None,
-    "ensurepip": None,
-}
-# What those tools import if it is there.
-OPTIONAL = ("keyring", "backports", "zstandard", "brotli", "brotlicffi")
+# The tools, and what they import.
+TOOLS = """pip build pyproject_hooks setuptools _distutils_hack distutils pkg_resources wheel Cython
+    cython auditwheel elftools mesonbuild mesonpy pyproject_metadata scikit_build_core pathspec
+    flit_core hatchling pluggy trove_classifiers cmake ninja pybind11 nanobind packaging tomli
+    _virtualenv jaraco more_itertools importlib_metadata zipp platformdirs backports colorama
+    exceptiongroup typing_extensions"""
 # Their extension modules are compiled from Python files that lie beside them.
 HAVE_SOURCES = ("Cython", "tomli")
-# A setup.py with one of these may come to target code that no search finds.
-DOUBTFUL = (b"ctypes", b"cffi", b"setup_requires", b"fetch_build_eggs")
-MOST_FOLDERS = 20000
+# These run text of the project's, and any other part of a tool runs its own.
+RUNNERS = ("/site.py", "<frozen site>", "/build_meta.py", "/core.py", "/expand.py", "caller>")
+
+# What plain code may import, besides the tools.
+PLAIN_MODULES = """os sys re io ast glob site codecs pathlib platform sysconfig textwrap typing
+    fnmatch itertools functools collections string __future__"""
+# Of the names that the builtins, os, sys, files and paths have, those that it may use.
+PLAIN_NAMES = """abs all any bool bytes dict enumerate eval exec compile filter float format
+    frozenset getattr hasattr int isinstance issubclass iter len list map max min next object open
+    property range repr reversed set sorted staticmethod classmethod str sum super tuple type zip
+    locals globals path environ getenv name sep pathsep linesep curdir pardir getcwd listdir walk
+    uname cpu_count fspath system argv platform version version_info hexversion maxsize executable
+    prefix base_prefix exec_prefix implementation exit abiflags byteorder read readline readlines
+    close encoding read_text read_bytes parent parents parts stem suffix resolve absolute exists
+    is_dir is_file glob rglob iterdir joinpath relative_to with_name with_suffix as_posix cwd match
+    replace __name__ __file__ __doc__ __init__"""
+# The tools' own ways to an effect, to a message or to another module.
+EFFECTS = """spawn execute announce warn log copy_file copy_tree mkpath move_file make_archive
+    make_file write_file remove_tree has_function subprocess shutil logging warnings importlib
+    import_module ctypes struct math"""
 # A command that uses no other names only asks about the interpreter, as CMake's FindPython does.
 QUESTION_NAMES = """sys stdout write argv version_info copyright abiflags str join filter Exception
     sysconfig distutils get_config_var get_path get_python_lib get_python_inc struct calcsize
     re search importlib importlib.machinery machinery EXTENSION_SUFFIXES x"""
+# As ensurepip starts pip, and as pip starts a setup.py.
+TOOL_COMMANDS = ('runpy.run_module("pip"', "<pip-setuptools-caller>")
+# These have no constants, or import much.
+UNCOMPARED = ("_test", "xx", "_xx", "_ctypes_test", "_asyncio", "_interp", "_remote", "_zoneinfo")
+
+tool_folders: "dict[str, bool]" = {}
+temporary_folders: "list[str]" = []
+is_tool_command = False
 
 
 class SourceFinder:
@@ -77,104 +104,148 @@ class ArmMarshal:
         return marshal.dumps(with_arm_nans(code)) if b"\0\0\0\0\0\0\xf8" in data else data
 
 
-def read(path: str) -> bytes:
+def has_packages(folder: str) -> bool:
+    """False for a project's own folder, whose NAME.egg-info has no version."""
     try:
-        with open(path, "rb") as file:
-            return file.read()
+        names = os.listdir(folder)
     except OSError:
-        return b""
+        return folder.endswith(".whl")
+    return any(name.endswith((".dist-info", ".egg-info")) and "-" in name for name in names)
 
 
-def origin(package: str) -> str:
-    spec = importing.PathFinder.find_spec(package)
-    return spec.origin or "" if spec else ""
-
-
-def is_installed(package: str, library: str) -> bool:
-    """False for a project's own file of that name."""
-    folder = os.path.dirname(os.path.dirname(origin(package)))
-    if not origin(package).endswith("__init__.py"):
-        return False
-    if os.path.realpath(folder) == library:
+def is_tool_path(path: str) -> bool:
+    parts = path.removesuffix(".py").split("/")
+    folder, tools = os.path.realpath(os.path.dirname(path)) + "/", TOOLS.split()
+    if folder.startswith(LIBRARY + "/") and not folder.startswith(LIBRARY + "/site-packages/"):
         return True
-    marks = (".dist-info", ".egg-info")
-    return any(name.endswith(marks) and "-" in name for name in os.listdir(folder))
+    return any(
+        (part in tools or part.startswith("__editable__")) and has_packages("/".join(parts[:place]))
+        for place, part in enumerate(parts)
+    )
 
 
-def is_tool(event: str, subject: str, library: str) -> bool:
-    if any(map(origin, OPTIONAL)):
-        return False
-    if event == "cpython.run_module":
-        package = subject.partition(".")[0]
-        return package in TOOLS and is_installed(package, library)
-    if event == "cpython.run_command":
-        return 'runpy.run_module("pip"' in subject
-    if subject.endswith("/pip/__pip-runner__.py"):
-        return True
-    text = read(subject)
-    return len(text) < 2000 and any(line and line in text for line in TOOLS.values())
+def is_tool_file(path: str) -> bool:
+    if path.startswith("<"):
+        return path.startswith("<frozen ") or path == "<pip-setuptools-caller>"
+    folder = os.path.dirname(path)
+    if folder not in tool_folders:
+        tool_folders[folder] = is_tool_path(folder + "/__init__.py")
+    return tool_folders[folder] or is_tool_path(path)
 
 
-def names_in(code: "Any") -> "set[str]":
-    inner = (names_in(value) for value in code.co_consts if hasattr(value, "co_names"))
-    return set(code.co_names).union(*inner)
+def parts_of(code: "CodeType") -> "Iterator[CodeType]":
+    yield code
+    for value in code.co_consts:
+        if hasattr(value, "co_consts"):
+            yield from parts_of(value)
+
+
+def denied_names() -> "set[str]":
+    import builtins
+    import io
+
+    owners: list[object] = [os, sys, io.TextIOWrapper]
+    changes = "touch write_text write_bytes symlink_to hardlink_to link_to copy_into move move_into"
+    names = {name for owner in owners for name in dir(owner)} | set(changes.split())
+    names |= {name for name in dir(builtins) if name.islower()}
+    return (names - set(PLAIN_NAMES.split())) | set(EFFECTS.split()) | set(DIFFERING.split())
+
+
+def is_plain(code: "CodeType") -> bool:
+    import builtins
+    import dis
+
+    modules, denied = {*PLAIN_MODULES.split(), *TOOLS.split()}, denied_names()
+    for part in parts_of(code):
+        # The .pth file of setuptools imports its module so.
+        if "_distutils_hack" in part.co_consts:
+            denied.discard("__import__")
+        for step in dis.get_instructions(part):
+            name = step.argval if isinstance(step.argval, str) else ""
+            if step.opname == "IMPORT_NAME":
+                is_safe = name.partition(".")[0] in modules
+            elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
+                is_safe = name not in denied or not hasattr(builtins, name)
+            elif step.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM"):
+                is_safe = name not in denied
+            else:
+                is_safe = step.opname != "IMPORT_STAR" and step.argrepr != "INTRINSIC_IMPORT_STAR"
+                is_safe &= not name.startswith(("/proc", "/sys"))
+            # A name in a text may be for getattr.
+            if not is_safe or (name in denied and {"getattr", "hasattr"} & {*part.co_names}):
+                return False
+    return True
 
 
 def is_question(command: str) -> bool:
     try:
-        names = names_in(compile(command, "<string>", "exec"))
+        code = compile(command, "<string>", "exec")
     except SyntaxError:
         return False
-    return names <= set(QUESTION_NAMES.split())
+    return {name for part in parts_of(code) for name in part.co_names} <= set(QUESTION_NAMES.split())
 
 
-def entries(folder: str) -> "Iterator[os.DirEntry[str]]":
-    try:
-        with os.scandir(folder or ".") as found:
-            yield from found
-    except OSError:
-        return
-
-
-def reaches_module(folders: "list[str]") -> bool:
-    """Whether an import could name an extension module below these."""
-    for count, folder in enumerate(folders):
-        if count > MOST_FOLDERS:
-            return True
-        for entry in entries(folder):
-            stem, dot, suffix = entry.name.partition(".")
-            if dot + suffix in importing.EXTENSION_SUFFIXES and not stem.endswith("__mypyc"):
-                return True
-            is_package = entry.name.isidentifier() and entry.is_dir()
-            if is_package and entry.name not in (*HAVE_SOURCES, "__pycache__"):
-                folders.append(entry.path)
-    return False
-
-
-def is_plain_build(script: str, standard: "tuple[str, ...]") -> bool:
-    if "test" in sys.argv or "pytest" in sys.argv:
-        return False
-    if any(word in read(path) for path in {script, "setup.py"} for word in DOUBTFUL):
-        return False
-    folders = {os.path.realpath(folder) for folder in sys.path}
-    if os.path.basename(script) != "python_info.py":
-        folders.add(os.getcwd())
-    return not reaches_module([folder for folder in folders if folder not in standard])
-
-
-def serves(event: str, arguments: "tuple[str, ...]", modules: str) -> bool:
-    """`modules` is the folder whose files have twins."""
-    library, subject = os.path.dirname(modules), arguments[0]
-    script = subject if event == "cpython.run_file" else ""
-    sys.meta_path.insert(0, SourceFinder)
-    vars(importing)["marshal"] = ArmMarshal
-    if script.endswith("/.crossbox/python-twin.py"):
+def admits_code(code: "CodeType") -> bool:
+    global is_tool_command
+    if is_tool_command or is_tool_file(code.co_filename):
+        is_tool_command = False
         return True
-    if modules not in map(os.path.realpath, sys.path):
+    # The frames are this one, that of admits, and the caller's.
+    caller = sys._getframe(1).f_back
+    if code.co_filename.startswith("<") and caller:
+        path = caller.f_code.co_filename
+        if not path.endswith(RUNNERS) and is_tool_file(path):
+            return True
+    return is_plain(code)
+
+
+def admits_start(command: str) -> bool:
+    global is_tool_command
+    is_tool_command = any(mark in command for mark in TOOL_COMMANDS) or (
+        command.startswith("import sys") and is_question(command)
+    )
+    # A test imports the project, and pip its keyring, only when much has been printed.
+    if "test" in sys.argv or "pytest" in sys.argv or importing.PathFinder.find_spec("keyring"):
         return False
-    if event == "cpython.run_command" and subject.startswith("import sys"):
-        return is_question(subject)
-    return is_tool(event, subject, library) or is_plain_build(script, (library, modules))
+    return LIBRARY + "/lib-dynload" in map(os.path.realpath, sys.path)
+
+
+def admits(event: str, arguments: "tuple[Any, ...]") -> bool:
+    if event == "exec":
+        return admits_code(arguments[0])
+    if event == "tempfile.mkdtemp":
+        temporary_folders.append(os.path.abspath(arguments[0]))
+        return True
+    return admits_start(arguments[0] if event == "cpython.run_command" else "")
+
+
+def clean_up() -> None:
+    """Before Python starts again: a tool leaves nothing else that its next run would not."""
+    if temporary_folders:
+        import shutil
+
+        for folder in temporary_folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def print_constants() -> None:
+    """Those of each module that is written in C. Python's own files are the same for both."""
+    import warnings
+
+    warnings.simplefilter("ignore")
+    folder = os.path.join(os.path.dirname(os.__file__), "lib-dynload")
+    files = [name.partition(".")[0] for name in os.listdir(folder)]
+    for module in sorted({*sys.builtin_module_names, *files}):
+        try:
+            names = {} if module.startswith(UNCOMPARED) else vars(__import__(module))
+        except ImportError:
+            continue
+        for name, value in sorted(names.items()):
+            is_data = isinstance(value, (int, float, str, bytes, tuple, frozenset))
+            if module == "posix" and name.endswith("_names"):
+                is_data, value = True, sorted(value.items())
+            if not name.startswith("__"):
+                print(name, module, ascii(value) if is_data else "")
 
 
 def print_facts() -> None:
@@ -182,6 +253,7 @@ def print_facts() -> None:
     import random
     import struct
     import sysconfig
+    import zlib
 
     implementation = vars(sys.implementation)
     constants = [vars(random)[name] for name in ("NV_MAGICCONST", "LOG4", "SG_MAGICCONST")]
@@ -190,6 +262,8 @@ def print_facts() -> None:
     print(sysconfig.get_platform(), sysconfig.get_paths(), sysconfig.get_config_vars())
     print(platform.machine(), platform.libc_ver(), sys.path, sys.executable)
     print(struct.calcsize("@cPlqd"), sys.float_info, sys.hash_info, constants)
+    # A wheel's bytes are zlib's.
+    print(zlib.ZLIB_RUNTIME_VERSION, zlib.compress(TOOLS.encode() * 9))
 
 
 def compile_all(orders: "list[str]") -> None:
@@ -207,8 +281,13 @@ def compile_all(orders: "list[str]") -> None:
             open(output, "wb").close()
 
 
-if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        compile_all(sys.argv[1:])
-    else:
-        print_facts()
+if __name__ != "__main__":
+    sys.meta_path.insert(0, SourceFinder)
+    vars(importing)["marshal"] = ArmMarshal
+elif sys.argv[1] == "facts":
+    print_facts()
+elif sys.argv[1] == "constants":
+    print_constants()
+else:
+    vars(importing)["marshal"] = ArmMarshal
+    compile_all(sys.argv[2:])

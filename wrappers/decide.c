@@ -185,6 +185,10 @@ static int decide_foreign(struct job *job, int fd, struct error *err)
 	job->entry = job_find_entry(job, fd, program);
 	take_rule(job, path_base(job->entry ? job_text(job, job->entry->path)
 					    : path_absolute(job->path)));
+	if (job->entry) {
+		job->traits = job->entry->traits;
+		job->fact = job_text(job, job->entry->fact);
+	}
 	job->why = job->entry ? against_twin(job) : NO_TWIN;
 	job->how = job->why ? HOW_QEMU : HOW_TWIN;
 	if (job->how == HOW_TWIN)

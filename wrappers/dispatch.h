@@ -23,6 +23,9 @@
 /* Preloaded into twins. A link to it lies among the libraries of each runtime of twins. */
 #define SHIM_LIBRARY "crossbox-shim.so"
 #define TOOLS_SHIM TOOLS_FOLDER "/" SHIM_LIBRARY
+/* See wrappers/shim/front_end.c. It has such links too. */
+#define FRONT_END_LIBRARY "crossbox-front-end.so"
+#define TOOLS_FRONT_END TOOLS_FOLDER "/" FRONT_END_LIBRARY
 /* See wrappers/guest. */
 #define GUEST_LIBRARY "crossbox-guest.so"
 #define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
@@ -53,6 +56,8 @@
 #define STATS_REPLAYED "cache"
 #define STATS_KEPT "kept"
 #define STATS_UNKEPT "unkept"
+/* Likewise, for a step that a rule took from its twin. Its name ends in the reason. */
+#define STATS_TAKEN "taken"
 
 /* What a run could not do as it was asked to, or as an Arm machine would. */
 enum run_note {
@@ -106,7 +111,7 @@ struct table_entry {
 	table_text twin;
 	struct table_runtime twin_runtime;
 	table_text emulate_if; /* patterns for an argument, from the box file */
-	uint32_t traits;       /* as its family's adaptation set them */
+	uint32_t traits;       /* as its family's adaptation and probes set them */
 	table_text fact;       /* likewise */
 	table_text note;       /* why it has this twin, or none */
 };

@@ -11,6 +11,8 @@
 /* `dispatch EMULATE_OPTION PATH ARGV...`: a twin that has done nothing yet hands over to qemu. */
 #define EMULATE_OPTION "--emulate"
 
+enum { STATUS_PASSED_ON = 123 };
+
 enum how { HOW_NATIVE, HOW_TWIN, HOW_QEMU, HOW_WINE };
 
 struct job {
@@ -33,6 +35,8 @@ struct job {
 	const char *name; /* of the file itself, whatever link led there */
 	enum how how;
 	const char *why;
+	uint32_t traits;  /* the entry's, but while it is probed */
+	const char *fact; /* likewise */
 	const struct rule *rule;
 	struct words words; /* read once, by the rule's syntax */
 
@@ -42,12 +46,14 @@ struct job {
 	bool has_fixed_pid;  /* getpid gives FIXED_PID, to this program and not to its children */
 	const char *preload; /* a library of TOOLS_FOLDER, for the emulated program alone */
 	bool lists_inputs;   /* for the report */
-	struct shim_report *report;	     /* while the run is reviewed */
-	struct step_log *log;		     /* while it is observed for the cache */
-	const struct python_message *python; /* for the shim */
-	bool is_surveyed;		     /* the run is one of wrappers/survey.h */
-	bool is_silent;			     /* job_run drops the program's messages */
-	bool is_cleared;      /* the reviewer's doubts are settled, and the next run stands */
+	struct shim_report *report;		   /* while the run is reviewed */
+	struct step_log *log;			   /* while it is observed for the cache */
+	const struct python_message *python;	   /* for the shim */
+	const struct front_end_message *front_end; /* likewise */
+	bool is_surveyed;			   /* the run is one of wrappers/survey.h */
+	bool is_probed; /* it ends with STATUS_PASSED_ON in place of starting qemu */
+	struct list probe_variables;
+	bool is_silent;	      /* job_run drops the program's messages */
 	struct error failure; /* of the reviewer */
 };
 
@@ -83,6 +89,10 @@ typedef bool job_reviewer(struct job *job, pid_t pid);
 /* Like job_exec, but a twin that the shim has reason to doubt runs again under qemu, and then
  * `review` has its say, unless that is NULL. */
 int job_run_reviewed(struct job *job, job_reviewer *review, struct error *err);
+/* Shared with the job's children. NULL with errno if it cannot be had. */
+struct shim_report *job_new_report(void);
+/* Takes the job from its twin, and has --stats say why. */
+void job_give_to_qemu(struct job *job, const char *reason);
 /* For a reviewer: the text of a regular file, or NULL; and a new text, whose failure fails the job.
  */
 const char *job_read_output(const char *path);

@@ -16,6 +16,7 @@
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
 #include "wrappers/load.h"
+#include "wrappers/probe.h"
 #include "wrappers/rules/gcc/image.h"
 #include "wrappers/survey.h"
 
@@ -76,7 +77,7 @@ static int open_tool(struct job *job, const char *root, char **argv, struct erro
 	return job_open_box(job, root, NULL, err);
 }
 
-enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY, TASK_IMAGE };
+enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY, TASK_PROBE, TASK_IMAGE };
 
 static int open_job(struct job *job, int argc, char **argv, enum task *task, struct error *err)
 {
@@ -107,6 +108,8 @@ static int open_job(struct job *job, int argc, char **argv, enum task *task, str
 		*task = TASK_EXPLAIN;
 	else if (argc > 2 && equal(argv[1], SURVEY_OPTION))
 		*task = TASK_SURVEY;
+	else if (argc > 2 && equal(argv[1], PROBE_OPTION))
+		*task = TASK_PROBE;
 	else if (argc == 3 && equal(argv[1], IMAGE_OPTION))
 		*task = TASK_IMAGE;
 	else if (argc > 3 && equal(argv[1], EMULATE_OPTION))
@@ -142,6 +145,8 @@ int main(int argc, char **argv, char **envp)
 			status = job_explain(&job, &err);
 		else if (task == TASK_SURVEY)
 			status = survey_ask(&job, argv + 2, &err);
+		else if (task == TASK_PROBE)
+			status = probes_run(&job, argv + 2, &err);
 		else if (task == TASK_IMAGE)
 			status = image_provide(&job, argv[2], &err);
 		else if (job_decide(&job, &err) == 0)

@@ -13,10 +13,11 @@ musl_compile = generator(musl_gcc,
 )
 # The families' rules serve at pull time too, and the unit tests link all but the entry.
 wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explain.c', 'load.c',
-  'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/llvm.c', 'rules/python.c',
+  'probe.c', 'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/llvm.c', 'rules/python.c',
   'rules/cuda/casts.c', 'rules/cuda/front_ends.c',
   'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
-  'rules/cuda/x86.c',
+  'rules/cuda/lowered.c', 'rules/cuda/nans.c', 'rules/cuda/probes.c', 'rules/cuda/scopes.c',
+  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/gcc/probes.c', 'rules/system/probes.c',
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/driver.c', 'rules/gcc/image.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
   'rules/gcc/rules.c')
 wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
@@ -46,6 +47,7 @@ shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
 shim_sources += files('shim/charsets.c', 'shim/heap.c', 'shim/libm.c', 'shim/llvm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
+front_end_sources = files('shim/front_end.c')
 observer_sources = files('cache/observer.c')
 guest_sources = files('guest/guest.c')
 guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')

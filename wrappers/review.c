@@ -1,14 +1,16 @@
 /* Running a compiler so that its run can be taken back. Only the last run's output is shown. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "wrappers/job.h"
+#include "wrappers/rules/family.h"
 #include "wrappers/shim/shim.h"
 #include "wrappers/streams.h"
 
@@ -68,16 +70,52 @@ static bool target_libm_agrees(const struct job *job)
 	return pid > 0 && process_wait(pid) == 0;
 }
 
-static bool is_in_doubt(const struct job *job, int status)
+struct shim_report *job_new_report(void)
 {
-	return job->how == HOW_TWIN && (job->report->is_in_doubt || process_has_crashed(status) ||
-					!target_libm_agrees(job));
+	void *report = mmap(NULL, sizeof(struct shim_report), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	return report == MAP_FAILED ? NULL : report;
+}
+
+void job_give_to_qemu(struct job *job, const char *reason)
+{
+	job->how = HOW_QEMU;
+	job_record(job, STATS_TAKEN, format("%s: %s", job->name, reason), 0, 0);
+}
+
+/* Why the twin's run does not stand, or NULL. */
+static const char *against_run(const struct job *job, int status)
+{
+	const struct shim_report *report = job->report;
+
+	if (report->is_in_doubt)
+		return *report->reason ? text_copy(report->reason,
+						   strnlen(report->reason, sizeof(report->reason)))
+				       : "its twin came to an operation that is otherwise on Arm";
+	if (process_has_crashed(status))
+		return "its twin crashed";
+	if (job->rule->may_fail_alone && status && WIFEXITED(status))
+		return "its twin failed";
+	return target_libm_agrees(job) ? NULL : "it folds math to another last bit than Arm's libm";
+}
+
+/* A terminal has had the messages of an earlier run. It lacks only an end that is another. */
+static int finish_on_terminal(const struct job *job, bool has_shown_failure, int status)
+{
+	if (has_shown_failure != (status != 0))
+		return has_shown_failure
+			       ? dprintf(STDERR_FILENO,
+					 "crossbox: only the twin of %s had those errors\n",
+					 job->name)
+			       : 0;
+	return ftruncate(STDERR_FILENO, 0);
 }
 
 static int run_until_accepted(struct job *job, job_reviewer *review, struct streams *streams,
 			      struct error *err)
 {
-	for (bool was_shown = false;;) {
+	for (bool was_shown = false, has_shown_failure = false;;) {
 		pid_t pid;
 
 		job->report->call_count = 0;
@@ -87,16 +125,20 @@ static int run_until_accepted(struct job *job, job_reviewer *review, struct stre
 
 		if (status < 0)
 			return -1;
-		if (is_in_doubt(job, status)) {
-			job->how = HOW_QEMU;
+
+		const char *reason = job->how == HOW_TWIN ? against_run(job, status) : NULL;
+
+		if (reason) {
+			job_give_to_qemu(job, reason);
 		} else if (status != 0 || !review || review(job, pid)) {
-			/* A terminal has had the warnings of an earlier run, and lacks only a
-			 * failure. */
-			if (was_shown && status == 0 && ftruncate(STDERR_FILENO, 0) < 0)
+			if (was_shown && finish_on_terminal(job, has_shown_failure, status) < 0)
 				break;
 			return status;
 		}
-		was_shown |= !job->report->is_in_doubt && isatty(STDERR_FILENO);
+		if (!job->report->is_in_doubt && isatty(STDERR_FILENO)) {
+			was_shown = true;
+			has_shown_failure = status && WIFEXITED(status);
+		}
 		if ((was_shown && streams_hold_errors(streams) < 0) || streams_rewind(streams) < 0)
 			break;
 	}
@@ -109,9 +151,8 @@ int job_run_reviewed(struct job *job, job_reviewer *review, struct error *err)
 
 	if (job_against_review(job) || (job->how != HOW_TWIN && !review))
 		return job_exec(job, err);
-	job->report = mmap(NULL, sizeof(*job->report), PROT_READ | PROT_WRITE,
-			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (job->report == MAP_FAILED ||
+	job->report = job_new_report();
+	if (!job->report ||
 	    streams_hold(&streams, words_inputs(&job->words, STANDARD_INPUT).count) < 0)
 		return fail_errno(err, "cannot hold back the output of %s", job->path);
 

@@ -130,6 +130,7 @@ static int start_twin(struct job *job, struct error *err)
 	if (rule->adjust_twin)
 		rule->adjust_twin(job);
 	message->python = job->python;
+	message->front_end = job->front_end;
 	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
 	if (!runtime->loader)
 		return start_directly(job, job_path(job, job->entry->twin), err);
@@ -137,8 +138,9 @@ static int start_twin(struct job *job, struct error *err)
 	message->may_change_charset = rule->may_change_charset && rule->may_change_charset(job);
 	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
 		 message->libraries, "--preload",
-		 job->log ? OBSERVER_LIBRARY ":" SHIM_LIBRARY : SHIM_LIBRARY, "--argv0",
-		 job_argv0(job), job_path(job, job->entry->twin));
+		 format("%s" SHIM_LIBRARY "%s", job->log ? OBSERVER_LIBRARY ":" : "",
+			job->front_end ? ":" FRONT_END_LIBRARY : ""),
+		 "--argv0", job_argv0(job), job_path(job, job->entry->twin));
 	job_add_arguments(job, &command);
 	load_hide_variables();
 	return load_and_enter(&command, message, err);
@@ -175,6 +177,8 @@ static int start(struct job *job, struct error *err)
 	case HOW_TWIN:
 		return start_twin(job, err);
 	case HOW_QEMU:
+		if (job->is_probed)
+			_exit(STATUS_PASSED_ON);
 		if (job->rule->adjust_emulated)
 			job->rule->adjust_emulated(job);
 		return job_start_emulated(job, err);

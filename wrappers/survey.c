@@ -3,22 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "base/status.h"
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 
 enum { MOST_ANSWER_BYTES = 1 << 20 };
-
-struct reply {
-	int status;
-	const char *output, *errors;
-};
 
 struct list survey_command(const struct job *job, const struct list *arguments)
 {
@@ -39,38 +30,10 @@ static struct list command_of(const struct job *job, const char *question)
 	return survey_command(job, &arguments);
 }
 
-static const char *read_back(int fd)
-{
-	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read(fd, MOST_ANSWER_BYTES, NULL);
-}
-
-static struct reply ask(struct job job, enum how how)
-{
-	AUTO_CLOSE int output = memfd_create("output", MFD_CLOEXEC);
-	AUTO_CLOSE int errors = memfd_create("errors", MFD_CLOEXEC);
-	pid_t child = output < 0 || errors < 0 ? -1 : fork();
-
-	if (child == 0) {
-		struct error err = {0};
-
-		dup2(output, STDOUT_FILENO);
-		dup2(errors, STDERR_FILENO);
-		job.how = how;
-		job.is_surveyed = true;
-		job_exec(&job, &err);
-		_exit(error_report(&err));
-	}
-
-	struct reply reply = {.status = child < 0 ? STATUS_FAILED : process_wait(child)};
-
-	reply.output = read_back(output);
-	reply.errors = read_back(errors);
-	return reply;
-}
-
 static const char *compare(const struct job *job)
 {
-	struct reply foreign = ask(*job, HOW_QEMU), twin = ask(*job, HOW_TWIN);
+	struct reply foreign = probe_ask(*job, HOW_QEMU, job_exec),
+		     twin = probe_ask(*job, HOW_TWIN, job_exec);
 
 	if (foreign.status == 0 && twin.status == 0 && equal(foreign.output, twin.output) &&
 	    equal(foreign.errors, twin.errors))
@@ -81,21 +44,28 @@ static const char *compare(const struct job *job)
 	return format("%c", ANSWER_UNUSABLE);
 }
 
+int survey_find_pair(struct job *job, const char *program, struct error *err)
+{
+	job->path = job->file = format("%s%s", job->root, program);
+	job->argv = (struct list){0};
+	if (job_decide(job, err) < 0)
+		return -1;
+	return job->entry && job->entry->twin ? 0 : fail(err, "%s has no twin", job->path);
+}
+
 int survey_ask(const struct job *box, char **orders, struct error *err)
 {
 	for (; orders[0] && orders[1] && orders[2]; orders += 3) {
 		struct job job = *box;
 
-		job.path = job.file = format("%s%s", box->root, orders[0]);
-		job.argv = (struct list){0};
-		if (job_decide(&job, err) < 0)
+		if (survey_find_pair(&job, orders[0], err) < 0)
 			return -1;
+		job.is_surveyed = true;
 
 		struct list questions = rule_questions(job.rule);
 		uint64_t number;
 
-		if (!job.entry || !job.entry->twin || !parse_number(orders[1], 99, &number) ||
-		    number >= questions.count)
+		if (!parse_number(orders[1], 99, &number) || number >= questions.count)
 			return fail(err, "%s has no question %s", job.path, orders[1]);
 		job.argv = command_of(&job, questions.items[number]);
 		job.words = words_read(job.rule->syntax, &job.argv);

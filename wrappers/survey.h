@@ -18,6 +18,8 @@ enum { ANSWER_AGREED = '=', ANSWER_KEPT = '>', ANSWER_UNUSABLE = '?' };
 
 /* The command line of a program of the box, with the box's place before each path of ours. */
 struct list survey_command(const struct job *job, const struct list *arguments);
+/* Points a job of the box at one of its programs that has a twin. */
+int survey_find_pair(struct job *job, const char *program, struct error *err);
 int survey_ask(const struct job *box, char **orders, struct error *err);
 /* `question` is one of the rule's. */
 bool survey_agrees(const struct job *job, const char *question);

@@ -44,7 +44,8 @@ struct list stats_read(int fd)
 		uint64_t wall = strtoull(rest, &rest, 10), processor = strtoull(rest, &rest, 10);
 		const char *how = strtok_r(rest, " ", &rest), *name = strtok_r(NULL, "\n", &rest);
 
-		if (!name || !text_matches(how, PROGRAM_ROWS "|" STATS_KEPT "|" STATS_UNKEPT))
+		if (!name || !text_matches(how, PROGRAM_ROWS "|" STATS_KEPT "|" STATS_UNKEPT
+							     "|" STATS_TAKEN))
 			continue;
 
 		struct usage *usage = usage_of(&usages, how, name);
@@ -94,5 +95,9 @@ void stats_print(int fd)
 			fprintf(stderr, "%-32s %-5s %6llu %9.3f s %9.3f s\n", usage->name,
 				usage->how, (unsigned long long)usage->runs,
 				(double)usage->processor / 1e6, (double)usage->wall / 1e6);
+	LIST_EACH (const struct usage, usage, &usages)
+		if (equal(usage->how, STATS_TAKEN))
+			fprintf(stderr, "  %llu emulated: %s\n", (unsigned long long)usage->runs,
+				usage->name);
 	print_cache(&usages);
 }

@@ -98,7 +98,7 @@ static int compile(const struct survey *survey, int root, const struct pair *pai
 			return -1;
 	}
 	LIST_ADD(&command, TOOLS_DISPATCHER, TOOL_OPTION, pair->path, "-I", "-S", "-B",
-		 TOOLS_PYTHON);
+		 TOOLS_PYTHON, "compile");
 	return survey_produce(survey, &search.products, &command,
 			      format("%s has no bytecode, so it will start slowly", pair->path),
 			      err);

@@ -147,6 +147,11 @@ static void report(const struct box *box, const struct group *group)
 		       "cannot adapt to the target\ntake both builds from Debian's packages, or %s",
 		       names, twins, drop);
 		break;
+	case LOSS_PROBE:
+		notice("%s will be emulated: the twin in layer '%s' %s\n"
+		       "take another version of both builds, or %s",
+		       names, twins, loss->reason, drop);
+		break;
 	}
 }
 
@@ -154,7 +159,8 @@ static struct group *group_for(struct list *groups, const struct loss *loss)
 {
 	LIST_EACH (struct group, group, groups)
 		if (group->first->cause == loss->cause && group->first->twins == loss->twins &&
-		    group->first->layer == loss->layer)
+		    group->first->layer == loss->layer &&
+		    (!loss->reason || equal(group->first->reason, loss->reason)))
 			return group;
 
 	struct group *group = NEW(struct group);

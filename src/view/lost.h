@@ -10,6 +10,7 @@ enum loss_cause {
 	LOSS_NO_PROGRAM,  /* nothing that a pattern names has a counterpart */
 	LOSS_NOT_NATIVE,  /* nothing that a pattern names is a program for this machine */
 	LOSS_NOT_ADAPTED, /* see struct adaptation */
+	LOSS_PROBE,	  /* see wrappers/probe.h */
 };
 
 struct loss {
@@ -19,6 +20,7 @@ struct loss {
 	const struct layer *twins; /* that declares the twin */
 	const struct layer *layer; /* that has the file in the program's place; may be NULL */
 	const struct origin *twin_origin;
+	const char *reason; /* of LOSS_PROBE */
 };
 
 /* "PACKAGE VERSION", for messages. */

@@ -106,6 +106,9 @@ static int place(const struct survey *survey, const struct list *products, const
 	AUTO_CLOSE int root = open(path_join(survey->view, tree), O_PATH | O_CLOEXEC);
 
 	LIST_EACH (const struct product, product, products) {
+		if (!product->place)
+			continue;
+
 		const char *kept = path_join(survey->cache, product->name);
 		const char *name = path_base(product->place);
 		struct tree_entry entry = {.dir = AT_FDCWD, .name = kept, .path = kept};

@@ -1,18 +1,22 @@
-/* Putting the rules' questions to a view's programs: see wrappers/survey.h. */
+/* Putting the rules' probes and questions to a view's programs: see wrappers/probe.h and survey.h.
+ */
 #include <fcntl.h>
+#include <stdlib.h>
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
 #include "box/places.h"
 #include "build_id.h"
+#include "view/lost.h"
 #include "view/supply.h"
 #include "view/survey.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/survey.h"
+
+enum { MOST_VERDICT_BYTES = 1 << 20 };
 
 static void add_layer(struct digest *digest, const struct survey *survey, const struct layer *layer)
 {
@@ -45,28 +49,66 @@ static const char *identify(const struct survey *survey, int root, const struct 
 	add_file(&digest, survey, root, pair->path);
 	add_file(&digest, survey, root,
 		 format("%s/lib/%s/libc.so.6", box->sysroot, box->arch->triplet));
+	digest_add_text(&digest, pair->twin);
 	add_layer(&digest, survey, pair->runtime);
 	add_layer(&digest, survey, pair->twin_runtime);
 	add_layer(&digest, survey, pair->twin_layer);
 	return digest_finish(&digest);
 }
 
-static void report_disagreements(const struct survey *survey, int root)
+static void drop_twin(struct pair *pair, const char *reason, struct list *losses)
 {
-	for (size_t i = 0; i < survey->pairs->count; i++) {
-		const struct pair *pair = survey->pairs->items[i];
+	pair->twin = NULL;
+	pair->note = format("its twin %s", reason);
+	loss_add(losses, (struct loss){.cause = LOSS_PROBE,
+				       .name = path_base(pair->path),
+				       .twins = pair->twin_layer,
+				       .reason = reason});
+}
 
-		if (!pair->twin || !family_rule(path_base(pair->path))->needs_agreement)
+/* The programs of the box could have written any text. */
+static void heed_verdict(struct pair *pair, const char *verdict, struct list *losses)
+{
+	char *fact;
+
+	if (!verdict || *verdict != PROBES_PASSED) {
+		drop_twin(pair,
+			  verdict && *verdict == PROBES_FAILED ? verdict + 1
+							       : "could not be probed",
+			  losses);
+		return;
+	}
+	pair->traits = (uint32_t)strtoul(verdict + 1, &fact, 10);
+	pair->fact = fact + (*fact == ' ');
+}
+
+int survey_probes(const struct survey *survey, struct list *losses, struct error *err)
+{
+	AUTO_CLOSE int root = open(path_join(survey->view, VIEW_ROOT), O_PATH | O_CLOEXEC);
+	struct list products = {0}, probed = {0}, command = {0};
+
+	LIST_EACH (const struct pair, pair, survey->pairs) {
+		if (!pair->twin || family_rule(path_base(pair->path))->is_plugin)
 			continue;
 
-		const char *answer =
-			inroot_read(root, format(TOOLS_ANSWERS "/" ANSWER_NAME, i, (size_t)0));
+		struct product *product = NEW(struct product);
 
-		if (answer && *answer != ANSWER_AGREED)
-			notice("%s will be emulated: its twin in layer '%s' does not answer as it does\n"
-			       "take both from one source, and give both the same release of glibc",
-			       pair->path, pair->twin_layer->name);
+		product->name = format("%s-probes", identify(survey, root, pair));
+		list_add(&product->order, pair->path);
+		list_add(&products, product);
+		list_add(&probed, pair);
 	}
+	LIST_ADD(&command, TOOLS_DISPATCHER, PROBE_OPTION);
+	if (survey_produce(survey, &products, &command, "the twins could not be probed", err) < 0)
+		return -1;
+	for (size_t i = 0; i < products.count; i++) {
+		const char *kept =
+			path_join(survey->cache, ((struct product *)products.items[i])->name);
+
+		heed_verdict(probed.items[i], file_read(AT_FDCWD, kept, MOST_VERDICT_BYTES, NULL),
+			     losses);
+	}
+	return 0;
 }
 
 int survey_answers(const struct survey *survey, struct error *err)
@@ -90,11 +132,8 @@ int survey_answers(const struct survey *survey, struct error *err)
 		}
 	}
 	LIST_ADD(&command, TOOLS_DISPATCHER, SURVEY_OPTION);
-	if (survey_produce(
-		    survey, &products, &command,
-		    "the twins could not be compared with their programs, so more will be emulated",
-		    err) < 0)
-		return -1;
-	report_disagreements(survey, root);
-	return 0;
+	return survey_produce(
+		survey, &products, &command,
+		"the twins could not be compared with their programs, so more will be emulated",
+		err);
 }

@@ -24,9 +24,9 @@ struct product {
 	struct list order; /* the arguments that have it made, but for the name of its file */
 };
 
-/* Puts each struct product in its place. Those that the cache lacks are made by `command`, which
- * gets the order and the name of each, and writes that file in its working folder. If it fails,
- * a warning begins with `loss`, and the view goes without. */
+/* Puts each struct product in its place, if it has one. Those that the cache lacks are made by
+ * `command`, which gets the order and the name of each, and writes that file in its working folder.
+ * If it fails, a warning begins with `loss`, and the view goes without. */
 int survey_produce(const struct survey *survey, const struct list *products,
 		   const struct list *command, const char *loss, struct error *err);
 
@@ -36,5 +36,7 @@ int survey_make(const struct survey *survey, const struct product *product,
 int survey_place(const struct survey *survey, const struct list *products, struct error *err);
 
 int survey_gpu(const struct survey *survey, struct error *err);
+/* Drops each twin that fails a probe of wrappers/probe.h, and adds it to the struct loss. */
+int survey_probes(const struct survey *survey, struct list *losses, struct error *err);
 int survey_answers(const struct survey *survey, struct error *err);
 int survey_bytecode(const struct survey *survey, struct error *err);

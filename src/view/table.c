@@ -50,7 +50,7 @@ static const char *find_libraries(int root, const struct layer *layer, const str
 
 static int link_preloads(int root, const char *folder, struct error *err)
 {
-	static const char *const libraries[] = {TOOLS_SHIM, TOOLS_OBSERVER};
+	static const char *const libraries[] = {TOOLS_SHIM, TOOLS_OBSERVER, TOOLS_FRONT_END};
 
 	TABLE_EACH (library, libraries)
 		if (linkat(root, *library + 1, root, path_join(folder + 1, path_base(*library)),
@@ -158,8 +158,8 @@ int table_write(const struct box *box, const char *name, const struct list *pair
 	}
 
 	char *data = allocate(writer.size), *end = mempcpy(data, table, fixed);
-	AUTO_CLOSE int fd =
-		openat(root, &TOOLS_TABLE[1], O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	AUTO_CLOSE int fd = openat(root, &TOOLS_TABLE[1],
+				   O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
 
 	LIST_EACH (const char, text, &writer.texts)
 		end = stpcpy(end, text) + 1;

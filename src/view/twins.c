@@ -68,7 +68,7 @@ static int install_tools(const struct box *box, int root, struct error *err)
 		{DISPATCHER_PROGRAM, TOOLS_DISPATCHER}, {SHIM_LIBRARY, TOOLS_SHIM},
 		{GUEST_LIBRARY, TOOLS_GUEST},		{MACHINE_LIBRARY, TOOLS_MACHINE},
 		{OBSERVER_LIBRARY, TOOLS_OBSERVER},	{CACHER_PROGRAM, TOOLS_CACHER},
-		{IMAGE_LIBRARY, TOOLS_IMAGE},
+		{IMAGE_LIBRARY, TOOLS_IMAGE},		{FRONT_END_LIBRARY, TOOLS_FRONT_END},
 	};
 	AUTO_CLOSE int run_folder = inroot_make_folder(root, TOOLS_RUN);
 
@@ -184,12 +184,16 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 	LIST_EACH (const struct layer, layer, &box->layers)
 		if (emulator_folder(layer) && adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
-	losses_report(box, &losses);
 
 	const struct survey survey = {box, view, cache, layers, &pairs};
 
+	/* The probes need the table, and change it. The wrapped tree has the same file. */
 	if (table_write(box, name, &pairs, root, err) < 0 || wrapped_tree_make(view, err) < 0 ||
-	    survey_answers(&survey, err) < 0 || survey_gpu(&survey, err) < 0)
+	    survey_probes(&survey, &losses, err) < 0 ||
+	    table_write(box, name, &pairs, root, err) < 0)
+		return -1;
+	losses_report(box, &losses);
+	if (survey_answers(&survey, err) < 0 || survey_gpu(&survey, err) < 0)
 		return -1;
 	return survey_bytecode(&survey, err);
 }

@@ -112,15 +112,37 @@ static void pass_library_path(struct job *job)
 	LIST_ADD(&job->last, "-rpath-link", library_path);
 }
 
+#define FROM_DATA "-b binary data -b elf64-littleaarch64 "
+
+static const struct probe linker_probes[] = {
+	{.name = "LD_LIBRARY_PATH",
+	 "-shared " FROM_DATA "-soname liba.so -o liba.so\n"
+	 "-shared " FROM_DATA "liba.so -o libb.so\n"
+	 "LD_LIBRARY_PATH=. -e 0 " FROM_DATA "libb.so -o program",
+	 "data",
+	 "\xff"},
+	{0},
+};
+
+static const struct probe assembler_probes[] = {
+	{.name = "constants",
+	 "a.s -o a.o",
+	 "a.s",
+	 "fmov d0, #0.5\n.float 0.1, 1e-45\n.double 0.7\n.byte '\xe9\n.quad -7 / 2\n"},
+	{0},
+};
+
 static const struct rule rules[] = {
 	{"ld.bfd|*-ld.bfd", .syntax = &linker_syntax, .prepare = use_sysroot,
 	 .questions = "--verbose|-V|--help", .against_twin = against_linker,
-	 .adjust_twin = pass_library_path},
+	 .adjust_twin = pass_library_path, .probes = linker_probes},
 	{"*-gnu*-ar|*-gnu*-nm", .syntax = &tool_syntax, .questions = "--help",
 	 .against_twin = against_tool},
 	{"*-gnu*-ranlib|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump", .syntax = &tool_syntax,
 	 .against_twin = against_tool},
-	{"*-gnu*-as|*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},
+	{"*-gnu*-as", .syntax = &tool_syntax, .against_twin = against_plain_tool,
+	 .probes = assembler_probes},
+	{"*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},
 	{0},
 };
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/elf_file.h"
-#include "wrappers/job.h"
+#include "wrappers/probe.h"
 
 /* Some twins were built with facts about their own machine inside: a cross compiler has other
  * folders than the native one, and bash and make know what they run on. A copy of such a twin
@@ -33,7 +33,8 @@ struct rule {
 	void (*prepare)(struct job *job);
 	/* Command lines for wrappers/survey.h, with '|' between them. */
 	const char *questions;
-	bool needs_agreement; /* on the first of them, for the twin to serve at all */
+	/* One without a name ends them. Without any, the two have to agree on --version. */
+	const struct probe *probes;
 	/* Why the twin cannot serve this invocation faithfully, or NULL. */
 	const char *(*against_twin)(const struct job *job);
 	/* Makes up for a difference between the twin and the foreign program. */
@@ -50,6 +51,7 @@ struct rule {
 	 * output, and whether it opens precompiled headers (guest/image.h). */
 	const char *strncmp_folder;
 	bool reads_images;
+	bool may_fail_alone; /* so qemu has the last word on a run that fails */
 	/* Makes the program a step for --cache. Says why this invocation's result may not be kept,
 	 * or returns NULL and sets each enum step_trait that holds. */
 	const char *(*against_cache)(const struct job *job, unsigned *traits);
@@ -79,7 +81,6 @@ const char *family_stamp(const char *path);
 struct list rule_questions(const struct rule *rule);
 
 #define ASKED_HOW_BUILT "it is asked how it was built"
-#define ANSWERS_OTHERWISE "its twin did not answer as it does when the box was pulled"
 #define NOT_AT_ROOT "only qemu finds the box's files by their paths, where it is not at the root"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"

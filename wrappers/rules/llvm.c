@@ -1,14 +1,32 @@
 /* Clang and lld. One build serves every target, so the twin differs only in what it takes for its
- * own machine. The shim answers that (shim/llvm.c), and the pull's questions show if it was all. */
+ * own machine. The shim answers that (shim/llvm.c), and the probes show if it was all. */
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/rules/gcc/driver.h"
-#include "wrappers/survey.h"
 
-/* With -save-temps, no name is random. */
-#define ASK_COMMANDS "-### -save-temps -O2 -x c++ /dev/null"
+static const struct probe clang_probes[] = {
+	/* With -save-temps, no name is random. */
+	{.name = "the default target", "-### -save-temps -O2 -x c++ /dev/null"},
+	{.name = "folded math",
+	 "-O2 -S -fno-math-errno a.c",
+	 "a.c",
+	 "double f(int n) { return n ? __builtin_sin(0.259) : 0.1L / 3 + (char)200; }\n"},
+	{.name = "a computed NaN",
+	 "-O2 -S -fno-math-errno a.c",
+	 "a.c",
+	 "double f(void) { return __builtin_acos(2); }\n"},
+	{0},
+};
+
+static const struct probe lld_probes[] = {
+	{.name = "a link",
+	 "-flavor gnu -m aarch64linux -shared -b binary data -o a.so",
+	 "data",
+	 "\xff"},
+	{0},
+};
 
 static const struct syntax lld_syntax = {
 	.separate = "-o -L -l -m -z -e -h -T -u -soname -rpath -rpath-link -Map -dynamic-linker "
@@ -31,8 +49,6 @@ static const char *against_clang(const struct job *job)
 
 	if (*job->sysroot)
 		return NOT_AT_ROOT;
-	if (!survey_agrees(job, ASK_COMMANDS))
-		return ANSWERS_OTHERWISE;
 	if (driver_asks_processor(job) || words_find(words, "--help*|-help*", NULL))
 		return driver_asks_processor(job) ? ASKED_PROCESSOR : ASKED_HOW_BUILT;
 	if (loads_plugin(words) || words_find(words, "--config*", NULL))
@@ -64,9 +80,10 @@ static int run_reviewed(struct job *job, struct error *err)
 
 static const struct rule rules[] = {
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = driver_prepare,
-	 .questions = ASK_COMMANDS, .needs_agreement = true, .against_twin = against_clang,
-	 .run = run_reviewed, .has_large_heap = true},
-	{"lld", .syntax = &lld_syntax, .against_twin = against_lld, .run = run_reviewed},
+	 .probes = clang_probes, .against_twin = against_clang, .run = run_reviewed,
+	 .has_large_heap = true},
+	{"lld", .syntax = &lld_syntax, .probes = lld_probes, .against_twin = against_lld,
+	 .run = run_reviewed},
 	{0},
 };
 

@@ -1,20 +1,20 @@
 /* CPython. Its twin reads the target's standard library, and loads the twins of that library's
  * modules. It serves only the tools of a build. Here they are picked by name; data/python-twin.py
- * then looks at what they really are and could import, and shim/python.c guards the rest. */
+ * then judges all code before it runs, and shim/python.c starts again under qemu if need be. */
 #include "wrappers/rules/python.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/shim/shim.h"
-#include "wrappers/survey.h"
 
-#define ASK_FACTS "-I -S -B " TOOLS_PYTHON
+#define RUN_HELPER "-I -S -B " TOOLS_PYTHON
 #define TOOL_MODULES "pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython"
 #define TOOL_SCRIPTS                                                                               \
 	"pip|pip3|pip3.*|__pip-runner__.py|pyproject-build|auditwheel|meson|python_info.py|"       \
@@ -44,48 +44,53 @@ static const struct word *subject_of(const struct job *job)
 	return NULL;
 }
 
-static bool is_tool(const struct job *job, const struct word *subject)
+static bool runs_helper(const struct word *subject)
+{
+	return subject && subject->value && has_suffix(subject->value, TOOLS_PYTHON);
+}
+
+static bool is_tool(const struct word *subject)
 {
 	if (!subject->value)
 		return equal(subject->option, "-V");
 	if (subject->option)
 		return text_matches(subject->value,
 				    equal(subject->option, "-m") ? TOOL_MODULES : TOOL_COMMANDS);
-	/* That command of Meson's runs any script. */
-	return text_matches(path_base(subject->value), TOOL_SCRIPTS) &&
-	       !words_inputs(&job->words, "runpython").count;
+	return text_matches(path_base(subject->value), TOOL_SCRIPTS);
 }
 
 static const char *against_python(const struct job *job)
 {
 	const struct word *subject = subject_of(job);
 
-	if (subject && subject->value && has_suffix(subject->value, TOOLS_PYTHON))
+	if (runs_helper(subject))
 		return NULL;
-	if (!subject || !is_tool(job, subject) || getenv("PYTHONINSPECT"))
+	if (!subject || !is_tool(subject) || getenv("PYTHONINSPECT"))
 		return "its twin serves only the tools of a build, since it cannot load the target's modules";
-	if (*job->sysroot)
-		return NOT_AT_ROOT;
-	return survey_agrees(job, ASK_FACTS) ? NULL : ANSWERS_OTHERWISE;
+	return *job->sysroot ? NOT_AT_ROOT : NULL;
 }
 
 static void instruct_shim(struct job *job)
 {
 	struct python_message *message = NEW(struct python_message);
-	const char *library = python_library(job_path(job, job->entry->path));
-	const char *twin_library = python_library(job_path(job, job->entry->twin));
-	struct list restart = {0}, libm = job_guest_command(job);
+	struct list restart = {0}, variables = {0}, libm = job_guest_command(job);
 
 	LIST_ADD(&restart, format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
 	list_append(&restart, &job->argv);
+	/* Copies, since the twin's loader and the program change the others. */
+	for (char **variable = environ; *variable; variable++)
+		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
 		.source = file_read(AT_FDCWD, format("%s" TOOLS_PYTHON, job->root), 1 << 20, NULL),
-		.modules = path_absolute(path_join(library, "lib-dynload")),
-		.twin_modules = path_join(twin_library, "lib-dynload"),
+		.library = path_absolute(python_library(job_path(job, job->entry->path))),
+		.twin_library = python_library(job_path(job, job->entry->twin)),
 		.triplet = job->program.arch->triplet,
 		.twin_triplet = arch_host()->triplet,
-		.restart_command = list_argv(&restart),
+		.differing = job->fact ? job->fact : "",
 		.libm_command = list_argv(&libm),
+		.restart_command = runs_helper(subject_of(job)) ? NULL : list_argv(&restart),
+		.variables = list_argv(&variables),
+		.folder = path_absolute("."),
 	};
 	job->python = message;
 }
@@ -118,7 +123,7 @@ static bool copy_text(struct adaptation *work, const char *pattern, const char *
 	return true;
 }
 
-/* The pull's question shows whether this was all. */
+/* The probes show whether this was all. */
 static bool adapt_python(struct adaptation *work)
 {
 	return copy_text(work, "[0-2][0-9]:[0-5][0-9]:[0-6][0-9]", ":", 2) &&
@@ -128,9 +133,42 @@ static bool adapt_python(struct adaptation *work)
 	       elf_file_replace_text(&work->twin, arch_host()->triplet, work->arch->triplet);
 }
 
+/* Each line begins with a name. */
+static void add_missing_names(const char *lines, const char *other, struct list *names)
+{
+	struct list own = text_split(lines, "\n");
+
+	other = format("\n%s", other);
+	LIST_EACH (const char, line, &own) {
+		const char *name = text_copy(line, strcspn(line, " "));
+
+		if (!strstr(other, format("\n%s\n", line)) && !text_in(names, name))
+			list_add(names, name);
+	}
+}
+
+static const char *find_differing_names(struct job *job)
+{
+	struct reply twin = probe_ask(*job, HOW_TWIN, job_exec),
+		     foreign = probe_ask(*job, HOW_QEMU, job_exec);
+	struct list names = {0};
+
+	if (twin.status || foreign.status || !twin.output || !foreign.output)
+		return NULL;
+	add_missing_names(twin.output, foreign.output, &names);
+	add_missing_names(foreign.output, twin.output, &names);
+	return text_join(&names, " ");
+}
+
+static const struct probe probes[] = {
+	{.name = "its paths, tags and zlib", RUN_HELPER " facts"},
+	{.name = "its constants", RUN_HELPER " constants", .learn = find_differing_names},
+	{0},
+};
+
 static const struct rule rules[] = {
-	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .questions = ASK_FACTS,
-	 .needs_agreement = true, .against_twin = against_python, .adjust_twin = instruct_shim},
+	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .probes = probes,
+	 .against_twin = against_python, .adjust_twin = instruct_shim},
 	{0},
 };
 

@@ -77,7 +77,7 @@ int openat(int folder, const char *path, int flags, ...)
 
 	if ((flags & (O_ACCMODE | O_PATH | O_DIRECTORY)) == O_RDONLY && is_cpuinfo(folder, path))
 		return open_cpuinfo(flags);
-	return (int)syscall(SYS_openat, folder, path, flags, mode);
+	return (int)syscall(SYS_openat, folder, shim_path(path), flags, mode);
 }
 
 /* `stream` is NULL for a new one. */
@@ -93,6 +93,7 @@ static FILE *open_stream(const char *path, const char *mode, FILE *stream)
 		snprintf(made_up, sizeof(made_up), "/proc/self/fd/%d", fd);
 		path = made_up;
 	}
+	path = shim_path(path);
 	stream = stream ? NEXT(freopen)(path, mode, stream) : NEXT(fopen)(path, mode);
 	if (fd >= 0)
 		close(fd);

@@ -43,11 +43,15 @@ static bool is_own_link(const char *path)
 	       (strtol(path + 6, &end, 10) == syscall(SYS_getpid) && strcmp(end, "/exe") == 0);
 }
 
+const char *shim_path(const char *path)
+{
+	return path && is_own_link(path) ? shim_message()->program : path;
+}
+
 /* An unversioned reference would bind to the oldest realpath, which wants a buffer. */
 char *realpath(const char *path, char *resolved)
 {
-	char *found =
-		canonicalize_file_name(path && is_own_link(path) ? shim_message()->program : path);
+	char *found = canonicalize_file_name(shim_path(path));
 
 	if (!found || !resolved)
 		return found;

@@ -1,5 +1,5 @@
-/* Keeping Python's twin away from the target's code. Until the program's first line it can still
- * start again under qemu. After that it stops, since a build could swallow an ImportError. */
+/* Keeping Python's twin to the code that data/python-twin.py admits. For any other, and for native
+ * code of the target's, it starts again under qemu. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -20,77 +20,130 @@ WEAK object *PyEval_EvalCode(object *code, object *globals, object *locals);
 WEAK object *PyEval_GetBuiltins(void);
 WEAK object *Py_BuildValue(const char *format, ...);
 WEAK object *PyDict_GetItemString(object *dictionary, const char *key);
+WEAK int PyDict_SetItemString(object *dictionary, const char *key, object *value);
 WEAK object *PyObject_CallFunction(object *function, const char *format, ...);
 WEAK int PyObject_IsTrue(object *value);
+WEAK object *PyTuple_GetItem(object *tuple, ssize_t place);
+WEAK int PyUnicode_CompareWithASCIIString(object *text, const char *other);
+WEAK object *PyUnicode_DecodeFSDefault(const char *text);
+WEAK void PyErr_Clear(void);
 
-static bool has_begun;
+static object *helper; /* its names, once it is loaded */
+static __thread bool is_in_helper __attribute__((tls_model("initial-exec")));
+static pid_t first_pid;
 
 static _Noreturn void give_up(const char *action, const char *what)
 {
-	char *const *command = shim_message()->python->restart_command;
+	const struct python_message *message = shim_message()->python;
 
-	if (!has_begun)
-		execv(command[0], command);
+	/* A forked worker would start the whole program a second time. */
+	if (getpid() != first_pid)
+		shim_stop(action, what);
+	if (helper && !is_in_helper) {
+		is_in_helper = true;
+		PyErr_Clear();
+		PyObject_CallFunction(PyDict_GetItemString(helper, "clean_up"), NULL);
+	}
+	if (chdir(message->folder) == 0)
+		execve(message->restart_command[0], message->restart_command, message->variables);
 	shim_stop(action, what);
 }
 
-static bool serves(const char *event, object *arguments)
+static bool load_helper(void)
 {
 	const struct python_message *message = shim_message()->python;
-	object *code = message->source ? Py_CompileString(message->source, "<crossbox>", FILE_INPUT)
-				       : NULL;
+	object *code = Py_CompileString(message->source, "<crossbox>", FILE_INPUT);
 	object *names = Py_BuildValue("{sOss}", "__builtins__", PyEval_GetBuiltins(), "__name__",
 				      "crossbox");
 
 	if (!code || !names || !PyEval_EvalCode(code, names, names))
 		return false;
+	helper = names;
+	return PyDict_SetItemString(names, "LIBRARY",
+				    PyUnicode_DecodeFSDefault(message->library)) == 0 &&
+	       PyDict_SetItemString(names, "DIFFERING",
+				    PyUnicode_DecodeFSDefault(message->differing)) == 0;
+}
 
-	object *answer = PyObject_CallFunction(PyDict_GetItemString(names, "serves"), "sOs", event,
-					       arguments, message->modules);
+static bool admits(const char *event, object *arguments)
+{
+	if (!helper && !load_helper())
+		return false;
+	if (strcmp(event, "import") == 0)
+		return true;
+
+	object *answer = PyObject_CallFunction(PyDict_GetItemString(helper, "admits"), "sO", event,
+					       arguments);
 
 	return answer && PyObject_IsTrue(answer) == 1;
 }
 
-static int on_event(const char *event, object *arguments, void *data)
+/* Before `site`, only the standard library runs. */
+static bool concerns_helper(const char *event, object *arguments)
 {
 	static const char start[] = "cpython.run_";
 
+	if (strncmp(event, start, sizeof(start) - 1) == 0)
+		return true;
+	if (helper)
+		return strcmp(event, "exec") == 0 || strcmp(event, "tempfile.mkdtemp") == 0;
+	return strcmp(event, "import") == 0 &&
+	       PyUnicode_CompareWithASCIIString(PyTuple_GetItem(arguments, 0), "site") == 0;
+}
+
+static int on_event(const char *event, object *arguments, void *data)
+{
 	(void)data;
-	if (!has_begun && strncmp(event, start, sizeof(start) - 1) == 0) {
-		if (!serves(event, arguments))
-			give_up("start", "this program");
-		has_begun = true;
-	}
-	if (strcmp(event, "ctypes.dlsym") == 0)
-		give_up("call", "C functions through ctypes");
+	if (strcmp(event, "ctypes.dlsym") == 0 || strcmp(event, "os.system") == 0)
+		give_up("do", event);
+	if (is_in_helper || !concerns_helper(event, arguments))
+		return 0;
+	is_in_helper = true;
+
+	bool is_admitted = admits(event, arguments);
+
+	is_in_helper = false;
+	if (!is_admitted)
+		give_up("run", "this code");
 	return 0;
 }
 
 __attribute__((constructor)) static void begin_auditing(void)
 {
-	if (shim_message()->python &&
-	    (!PySys_AddAuditHook || PySys_AddAuditHook(on_event, NULL) < 0))
+	const struct python_message *message = shim_message()->python;
+
+	if (!message || !message->restart_command)
+		return;
+	first_pid = getpid();
+	if (!message->source || !PySys_AddAuditHook || PySys_AddAuditHook(on_event, NULL) < 0)
 		give_up("watch", "its imports");
+}
+
+static void *open_twin(const char *path, int flags, void *(*open)(const char *, int))
+{
+	static const char modules[] = "/lib-dynload/";
+	const struct python_message *message = shim_message()->python;
+	char real[PATH_MAX], twin[PATH_MAX];
+	size_t length = strlen(message->library);
+
+	if (!realpath(path, real) || strncmp(real, message->library, length) != 0 ||
+	    strncmp(real + length, modules, sizeof(modules) - 1) != 0)
+		return NULL;
+
+	const char *name = real + length, *triplet = strstr(name, message->triplet);
+
+	if (!triplet ||
+	    snprintf(twin, sizeof(twin), "%s%.*s%s%s", message->twin_library, (int)(triplet - name),
+		     name, message->twin_triplet, triplet + strlen(message->triplet)) >= PATH_MAX)
+		return NULL;
+	return open(twin, flags);
 }
 
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int))
 {
-	const struct python_message *message = shim_message()->python;
-	char real[PATH_MAX], twin[PATH_MAX];
-	size_t length = strlen(message->modules);
+	void *module = open_twin(path, flags, open);
 
-	if (!realpath(path, real) || strncmp(real, message->modules, length) != 0 ||
-	    real[length] != '/')
-		give_up("load", path);
-
-	const char *name = real + length, *triplet = strstr(name, message->triplet);
-	void *module = NULL;
-
-	if (triplet &&
-	    snprintf(twin, sizeof(twin), "%s%.*s%s%s", message->twin_modules, (int)(triplet - name),
-		     name, message->twin_triplet, triplet + strlen(message->triplet)) < PATH_MAX)
-		module = open(twin, flags);
-	if (!module)
+	if (!module && shim_message()->python->restart_command)
 		give_up("load", path);
 	return module;
 }

@@ -18,6 +18,8 @@
 /* Shared with a dispatcher that waits to review the run. */
 struct shim_report {
 	bool is_in_doubt; /* the twin has stopped where the foreign program might differ */
+	char reason[64];  /* for that; may be "" */
+	unsigned long memcmp_folder; /* found by MEMCMP_MARK */
 	bool lists_inputs;
 	unsigned long inputs_size;
 	unsigned call_count;
@@ -27,10 +29,23 @@ struct shim_report {
 
 struct python_message {
 	const char *source;		    /* of data/python-twin.py */
-	const char *modules, *twin_modules; /* the two lib-dynload */
+	const char *library, *twin_library; /* the two standard libraries */
 	const char *triplet, *twin_triplet;
-	char *const *restart_command, *const *libm_command;
+	const char *differing; /* the names of constants, with a space between them */
+	char *const *libm_command;
+	/* How it starts again under qemu. There is no command where the pull runs that file. */
+	char *const *restart_command, *const *variables;
+	const char *folder;
 };
+
+/* See front_end.c. */
+struct front_end_message {
+	/* Where it folds a memcmp, from the program's start. With 0, it is to report that. */
+	unsigned long memcmp_folder;
+	bool is_trial;		 /* it is to end once it has read the source, */
+	const char *device_file; /* or, unless this is NULL, once it has written this */
+};
+#define MEMCMP_MARK "find me"
 
 struct shim_message {
 	const char *machine;		     /* for uname */
@@ -40,6 +55,7 @@ struct shim_message {
 	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */
 	const char *stop_note;		     /* the file of NOTE_TWIN_STOPPED */
 	const struct python_message *python; /* NULL for any other program */
+	const struct front_end_message *front_end; /* likewise */
 	bool has_fixed_pid, has_large_heap;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
@@ -60,11 +76,13 @@ static inline const struct shim_message *shim_message(void)
 	return message;
 }
 
+/* The foreign program for /proc/self/exe, and any other path as it is. */
+const char *shim_path(const char *path);
 /* Ends a twin that cannot do what the foreign program would, and says what that is. */
 _Noreturn void shim_stop(const char *action, const char *object);
 /* In a reviewed run: ends the twin, to have the program run under qemu. */
 _Noreturn void shim_doubt(void);
-/* Opens the twin of a standard module with `open`, and does not return for any other file. */
+/* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 
 /* The C library's function that the shim's stands in for. Needs <dlfcn.h>. */

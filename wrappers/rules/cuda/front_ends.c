@@ -2,15 +2,18 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/cache/step.h"
-#include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
-#include "wrappers/rules/cuda/x86.h"
+#include "wrappers/rules/cuda/lowered.h"
+#include "wrappers/rules/cuda/nans.h"
+#include "wrappers/rules/cuda/source.h"
 #include "wrappers/rules/family.h"
+#include "wrappers/shim/shim.h"
 
 #define C_FILE "--gen_c_file_name"
 #define DEVICE_FILE "--gen_device_file_name"
@@ -21,6 +24,35 @@ const struct syntax front_end_syntax = {
 		    "--module_id_file_name --orig_src_file_name --orig_src_path_name "
 		    "--stub_file_name",
 };
+
+static bool is_cicc(const struct job *job)
+{
+	return equal(job->name, "cicc");
+}
+
+/* No step reads cicc's C files but the stub, so they count only with a name to keep. */
+static bool is_kept(const char *path)
+{
+	return path && !text_matches(path, "*/tmpxft_*");
+}
+
+/* NULL unless there is one. */
+static const struct word *input_of(const struct job *job)
+{
+	struct list inputs = words_inputs(&job->words, "*.ii|*.i|*.cup|*.ci");
+
+	return inputs.count == 1 ? inputs.items[0] : NULL;
+}
+
+/* NULL also if a NUL would hide its end. */
+static const char *read_source(const struct job *job)
+{
+	const struct word *input = input_of(job);
+	size_t size;
+	const char *source = input ? file_read(AT_FDCWD, input->value, SIZE_MAX / 4, &size) : NULL;
+
+	return source && strlen(source) == size ? source : NULL;
+}
 
 /* The x86_64 front ends parse for Arm only when told to, and the aarch64 ones always do. So the
  * option follows the front end that runs, whichever nvcc wrote the command. */
@@ -70,13 +102,12 @@ static bool pin_module_id(struct job *job, pid_t pid)
 {
 	const char *file = words_value(&job->words, "--module_id_file_name");
 	const char *id = job_read_output(file), *command = getenv(COMMAND_VARIABLE);
-	struct list inputs = words_inputs(&job->words, "*.ii");
 
-	if (!id || !command || !inputs.count || !has_suffix(id, format("_%d", pid)) ||
+	if (!id || !command || !has_suffix(id, format("_%d", pid)) ||
 	    !words_find(&job->words, "--gen_module_id_file", NULL))
 		return false;
 
-	const char *source = job_read_output(((struct word *)inputs.items[0])->value);
+	const char *source = read_source(job);
 	char *stem = format("%s", id);
 
 	if (!source)
@@ -98,28 +129,36 @@ static bool pin_module_id(struct job *job, pid_t pid)
 	return true;
 }
 
+/* Returns false, as a reviewer does that wants another run. */
+static bool emulate(struct job *job, const char *reason)
+{
+	job_give_to_qemu(job, reason);
+	return false;
+}
+
 /* In the C and C++ files that a twin has written. False if that fails. */
 static bool respell_literals(struct job *job)
 {
 	static const char *const options[] = {C_FILE, DEVICE_FILE, STUB_FILE};
-	bool is_cicc = equal(job->name, "cicc");
 
 	TABLE_EACH (option, options) {
-		const char *path = words_value(&job->words, *option),
-			   *source = job_read_output(path);
+		const char *path = words_value(&job->words, *option);
+		/* cudafe++ only names the stub file, which cicc writes. */
+		bool is_read = is_cicc(job) ? equal(*option, STUB_FILE) || is_kept(path)
+					    : equal(*option, C_FILE);
+		const char *source = is_read ? job_read_output(path) : NULL;
 		char *respelled = NULL;
 		size_t size;
 
-		/* cudafe++ only names the stub file, which cicc writes. */
-		if (!source || (option != options && !is_cicc))
+		if (!source)
 			continue;
 
 		FILE *file = open_memstream(&respelled, &size);
+		bool is_done =
+			file &&
+			literals_respell(source, is_cicc(job) ? CICC_DIGITS : CUDAFE_DIGITS, file);
 
-		if (!file)
-			return false;
-		literals_respell(source, is_cicc ? CICC_DIGITS : CUDAFE_DIGITS, file);
-		if (fclose(file) != 0)
+		if (!file || fclose(file) != 0 || !is_done)
 			return false;
 		job_write_output(job, path, respelled);
 		free(respelled);
@@ -127,134 +166,164 @@ static bool respell_literals(struct job *job)
 	return true;
 }
 
-static bool review_front_end(struct job *job, pid_t pid)
-{
-	if (pin_module_id(job, pid))
-		return false;
-	if (job->how != HOW_TWIN || respell_literals(job))
-		return true;
-	job->how = HOW_QEMU;
-	return false;
-}
-
-/* NULL unless there is one. */
-static const char *read_source(const struct job *job)
-{
-	struct list inputs = words_inputs(&job->words, "*.ii");
-
-	return inputs.count == 1 ? job_read_output(((struct word *)inputs.items[0])->value) : NULL;
-}
-
-static void settle_extensions(struct job *job)
-{
-	const char *source = job->how == HOW_TWIN ? read_source(job) : NULL;
-	unsigned found = source ? x86_in_source(source) : 0;
-
-	if (found & X86_EXTENSION || (found & X86_VA_LIST && !x86_shares_va_list(job->file)))
-		job->how = HOW_QEMU;
-}
-
-int cudafe_run(struct job *job, struct error *err)
-{
-	settle_extensions(job);
-	return job_run_reviewed(job, review_front_end, err);
-}
-
-/* cicc's front end writes the device code as C, where each NaN is a call of a built-in. Its own
- * arithmetic is in software, and makes the NaN of the machine that it was built for. */
-static bool may_have_nan(const char *code, const char *patterns)
-{
-	for (const char *at = code; at && (at = strstr(at, "__builtin_nan")); at++)
-		if (text_matches(text_copy(at, strcspn(at, ")")), patterns))
-			return true;
-	return !code || !*code || casts_floating_constant(code);
-}
-
-/* Has the twin compile another source in silence, which overwrites the job's output. Returns the
- * device code, or NULL if that fails. */
+/* Has the twin read another source in silence, and write nothing but the code that cicc makes of it
+ * for the device. Returns that, "" for cudafe++, or NULL if the twin fails or gives up. */
 static const char *try_source(const struct job *job, const char *source)
 {
-	const char *folder = folder_make_temporary("crossbox-");
-	struct list inputs = words_inputs(&job->words, "*.ii");
-	struct job probe = *job;
+	const char *folder = folder_make_temporary("crossbox-"), *code = NULL;
+	const struct word *input = input_of(job);
+	struct job trial = *job;
 	struct error ignored = {0};
 
-	if (!folder)
+	if (!folder || !source || !(trial.report = job_new_report()))
 		return NULL;
 
-	const char *copy = format("%s/marked.ii", folder), *device = format("%s/device", folder);
-	const char *code = NULL;
+	const char *copy = format("%s/trial.ii", folder), *device = format("%s/device", folder);
+	struct front_end_message message = *job->front_end;
 
-	probe.log = NULL;
-	probe.is_edited = probe.is_silent = true;
-	probe.words.list = probe.last = (struct list){0};
+	message.is_trial = true;
+	message.device_file = is_cicc(job) ? device : NULL;
+	trial.front_end = &message;
+	trial.log = NULL;
+	trial.is_edited = trial.is_silent = true;
+	trial.words.list = trial.last = (struct list){0};
 	LIST_EACH (const struct word, word, &job->words.list)
-		if (word != inputs.items[0] &&
-		    !(word->option &&
-		      text_matches(word->option, C_FILE "|" DEVICE_FILE "|" STUB_FILE)))
-			list_add(&probe.words.list, word);
-	LIST_ADD(&probe.last, C_FILE, format("%s/host", folder), DEVICE_FILE, device, STUB_FILE,
-		 format("%s/stub", folder), copy);
-	if (file_write(AT_FDCWD, copy, source, 0600) >= 0 && job_run(&probe, NULL, &ignored) == 0)
-		code = job_read_output(device);
+		if (word != input && !(word->option && text_matches(word->option, C_FILE
+								    "|" DEVICE_FILE "|" STUB_FILE)))
+			list_add(&trial.words.list, word);
+	LIST_ADD(&trial.last, C_FILE, format("%s/host", folder), STUB_FILE,
+		 format("%s/stub", folder));
+	if (is_cicc(job))
+		LIST_ADD(&trial.last, DEVICE_FILE, device);
+	list_add(&trial.last, copy);
+	if (file_write(AT_FDCWD, copy, source, 0600) >= 0 && job_run(&trial, NULL, &ignored) == 0)
+		code = is_cicc(job) ? job_read_output(device) : "";
 	tree_remove(AT_FDCWD, folder, &ignored);
 	return code;
 }
 
-/* Most NaNs are the source's own, from NAN or quiet_NaN(). So a copy of the source in which those
- * bear a mark is compiled, and any NaN without the mark is one that the front end has made. */
-static void settle_device_code(struct job *job)
+/* Where only the aarch64 build has them return `this`, that is gone once all are inlined. */
+static const char *against_structors(const struct job *job, const char *code, bool is_shown)
 {
-	/* A spelling that is missing here costs only time. */
-	static const char *const calls[] = {"__builtin_nan(", "__builtin_nan (", "__builtin_nanf(",
-					    "__builtin_nanf ("};
-	const char *source = read_source(job), *code = NULL;
+	if (job->traits & SAME_STRUCTORS)
+		return NULL;
+	if (lowered_has_virtuals(code))
+		return "a class with virtual functions";
+	if (!lowered_has_structors(code))
+		return NULL;
 
-	if (source) {
-		TABLE_EACH (call, calls)
-			source = text_replace(source, format("%s\"\"", *call),
-					      format("%s\"0x1\"", *call));
-		code = try_source(job, source);
-	}
-	if (!code || may_have_nan(code, "*\"\"") || x86_in_lowered_code(code))
-		job->how = HOW_QEMU;
-	job->is_cleared = true;
+	const char *ptx = job_read_output(words_value(&job->words, "-o"));
+
+	is_shown |=
+		words_find(&job->words, "-g|-G|*debug*|*lto*|*-O0|*optix*|*nvvm-ir*", NULL) != NULL;
+	return is_shown || !ptx || !strstr(ptx, "\n.version ") || lowered_has_structors(ptx)
+		       ? "a constructor or a destructor"
+		       : NULL;
 }
 
-/* No step reads cicc's file of host code, so that counts only if it has a name to keep. */
-static bool has_x86_code(const struct job *job, const char *device_code)
+static const char *against_lowered(const struct job *job, const char *code, bool is_shown)
 {
-	const char *host = words_value(&job->words, C_FILE);
-	const char *host_code =
-		host && !text_matches(host, "*/tmpxft_*") ? job_read_output(host) : NULL;
+	const char *reason = code ? lowered_against_twin(code) : "what its twin cannot read";
 
-	return (device_code && x86_in_lowered_code(device_code)) ||
-	       (host_code && x86_in_lowered_code(host_code));
+	return reason ? reason : against_structors(job, code, is_shown);
 }
 
-static bool review_cicc(struct job *job, pid_t pid)
+/* Most NaNs are the source's own, from NAN or quiet_NaN(). */
+static const char *against_nans(const struct job *job)
 {
-	if (!review_front_end(job, pid))
+	const char *source = read_source(job);
+	const char *code = source ? try_source(job, nans_replace_named(source)) : NULL;
+
+	return !code || nans_may_be_in(code) ? "a NaN that is computed or converted" : NULL;
+}
+
+static const char *against_device_code(const struct job *job)
+{
+	const char *device = words_value(&job->words, DEVICE_FILE),
+		   *host = words_value(&job->words, C_FILE);
+	/* With -ptx, nvcc does not ask for the device code. */
+	const char *code = device ? job_read_output(device) : try_source(job, read_source(job));
+	const char *reason = against_lowered(job, code, is_kept(device));
+
+	if (!reason && is_kept(host) && job_read_output(host))
+		reason = against_lowered(job, job_read_output(host), true);
+	return reason || !nans_may_be_in(code) ? reason : against_nans(job);
+}
+
+/* Only the x86_64 build warns of a NaN that becomes an unsigned long. */
+static bool warns_of_conversion(void)
+{
+	const char *messages = job_read_output(fd_path(STDERR_FILENO));
+
+	return messages && strstr(messages, "#173-D");
+}
+
+static bool review(struct job *job, pid_t pid)
+{
+	if (pin_module_id(job, pid))
 		return false;
 	if (job->how != HOW_TWIN)
 		return true;
 
-	const char *code = job_read_output(words_value(&job->words, DEVICE_FILE));
+	const char *reason = is_cicc(job) ? against_device_code(job) : NULL;
 
-	if (has_x86_code(job, code))
-		job->how = HOW_QEMU;
-	else if (job->is_cleared || !may_have_nan(code, "*"))
-		return true;
-	else
-		settle_device_code(job);
-	return false;
+	if (reason)
+		return emulate(job, format("its device code has %s", reason));
+	if (warns_of_conversion())
+		return emulate(job, "it converts a number that does not fit");
+	return respell_literals(job) || emulate(job, "its output has a literal of an unknown form");
 }
 
-int cicc_run(struct job *job, struct error *err)
+static const char *against_source(const struct job *job)
 {
-	settle_extensions(job);
-	/* With -ptx, nvcc does not ask for the device code, so the run itself cannot tell. */
-	if (job->how == HOW_TWIN && !words_find(&job->words, DEVICE_FILE, NULL))
-		settle_device_code(job);
-	return job_run_reviewed(job, review_cicc, err);
+	const char *source = read_source(job);
+
+	if (!source)
+		return "its source cannot be read in advance";
+
+	struct source_verdict verdict = source_judge(source);
+
+	if (verdict.unsafe)
+		return format("its source has %s", verdict.unsafe);
+	if (verdict.shows_va_list && !(job->traits & SAME_VA_LIST))
+		return "its source has a va_list";
+
+	const char *watched = verdict.reads_nans ? nans_watch_readers(source) : NULL;
+
+	return watched && !try_source(job, watched) ? "its source may read the bits of a NaN"
+						    : NULL;
+}
+
+static void instruct_library(struct job *job)
+{
+	struct front_end_message *message = NEW(struct front_end_message);
+
+	message->memcmp_folder = job->fact ? strtoul(job->fact, NULL, 10) : 0;
+	job->front_end = message;
+}
+
+int front_end_run(struct job *job, struct error *err)
+{
+	/* cicc also takes LLVM's bitcode, which needs no front end. */
+	if (!input_of(job) && (words_inputs(&job->words, "*.bc|*.optixir").count ||
+			       !words_inputs(&job->words, "*").count))
+		return job_run_reviewed(job, NULL, err);
+	instruct_library(job);
+
+	const char *reason = job->how == HOW_TWIN ? against_source(job) : NULL;
+
+	if (reason)
+		emulate(job, reason);
+	return job_run_reviewed(job, review, err);
+}
+
+const char *front_end_find_memcmp(struct job *job)
+{
+	struct error ignored = {0};
+
+	instruct_library(job);
+	job->is_silent = true;
+	if (!(job->report = job_new_report()) || job_run(job, NULL, &ignored) != 0)
+		return NULL;
+	return job->report->memcmp_folder ? format("%lu", job->report->memcmp_folder) : NULL;
 }

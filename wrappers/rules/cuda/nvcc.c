@@ -11,12 +11,11 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/rules/cuda/front_ends.h"
+#include "wrappers/rules/cuda/probes.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/survey.h"
 
 #define SHOWS_COMMANDS "-v|-dryrun"
-/* With -keep, no name holds a process id. */
-#define ASK_COMMANDS "-dryrun -keep -rdc=true question.cu"
 
 /* Of the options with a value, those whose value could be taken for an option or a source. */
 static const struct syntax nvcc_syntax = {
@@ -101,8 +100,7 @@ static const char *against_nvcc(const struct job *job)
 	if (words_find(&job->words, "-V|-h", NULL))
 		return survey_serves(job) ? NULL : ASKED_HOW_BUILT;
 	if (words_find(&job->words, SHOWS_COMMANDS, NULL) &&
-	    (isatty(STDERR_FILENO) || words_find(&job->words, "-run", NULL) ||
-	     !survey_agrees(job, ASK_COMMANDS)))
+	    (isatty(STDERR_FILENO) || words_find(&job->words, "-run", NULL)))
 		return "it is asked to show its commands, and the twin's have one option more";
 	return NULL;
 }
@@ -125,27 +123,39 @@ static const char *mend_commands(const struct job *job, const char *text)
 	return text_join(&lines, "");
 }
 
+/* Each build names its own day. */
+static const char *against_version(const struct job *job)
+{
+	return words_find(&job->words, "-V", NULL) && !survey_serves(job) ? ASKED_HOW_BUILT
+									  : job_against_review(job);
+}
+
 static const char *against_nvlink(const struct job *job)
 {
 	if (words_find(&job->words, "-dlto|-lto|-link-time-opt", NULL))
 		return "it loads libnvvm, which is built for the target";
-	return job_against_review(job);
+	return against_version(job);
 }
 
 #define FRONT_END                                                                                  \
 	.syntax = &front_end_syntax, .prepare = front_end_prepare,                                 \
 	.against_twin = job_against_review, .adjust_twin = front_end_adjust_twin,                  \
-	.against_cache = front_end_against_cache, .has_large_heap = true
+	.against_cache = front_end_against_cache, .has_large_heap = true, .run = front_end_run,    \
+	.may_fail_alone = true
 
 static const struct rule rules[] = {
-	{"nvcc", .syntax = &nvcc_syntax, .questions = "--version|--help|" ASK_COMMANDS,
+	{"nvcc", .syntax = &nvcc_syntax, .questions = "--version|--help",
 	 .against_twin = against_nvcc, .mend_messages = mend_commands,
-	 .telling_options = SHOWS_COMMANDS, .run = run_nvcc},
-	{"nvlink", .syntax = &nvcc_syntax, .against_twin = against_nvlink, .run = run_back_end},
-	{"ptxas", .syntax = &nvcc_syntax, .against_twin = job_against_review, .run = run_back_end,
-	 .against_cache = tool_against_cache, .has_large_heap = true},
-	{"cudafe++", FRONT_END, .run = cudafe_run},
-	{"cicc", FRONT_END, .run = cicc_run},
+	 .telling_options = SHOWS_COMMANDS, .run = run_nvcc, .probes = nvcc_probes},
+	{"fatbinary", .syntax = &nvcc_syntax, .questions = "--version",
+	 .against_twin = against_version, .probes = fatbinary_probes},
+	{"nvlink", .syntax = &nvcc_syntax, .questions = "--version", .against_twin = against_nvlink,
+	 .run = run_back_end, .probes = nvlink_probes},
+	{"ptxas", .syntax = &nvcc_syntax, .questions = "--version", .against_twin = against_version,
+	 .run = run_back_end, .probes = ptxas_probes, .against_cache = tool_against_cache,
+	 .has_large_heap = true},
+	{"cudafe++", FRONT_END, .probes = cudafe_probes},
+	{"cicc", FRONT_END, .probes = cicc_probes},
 	{0},
 };
 

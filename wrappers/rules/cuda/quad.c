@@ -8,12 +8,23 @@
 
 typedef unsigned __int128 wide;
 
-enum { PRECISION = 113, LEAST_TWOS = -16494, MOST_DIGITS = 37, MOST_TENS = 5100 };
+enum { PRECISION = 113, LEAST_TWOS = -16494, MOST_TWOS = 16271 };
+enum { MOST_DIGITS = 37, MOST_TENS = 5100 };
 enum { LIMBS = 640 };
 
 struct number {
 	uint32_t limbs[LIMBS];
 	int count;
+};
+
+struct rounded {
+	wide nearest, floor;
+};
+
+/* mantissa * 2^twos, and the power of ten of the literal's first digit. */
+struct quad {
+	struct rounded mantissa;
+	int twos, tens;
 };
 
 static void multiply(struct number *number, uint32_t factor)
@@ -58,9 +69,8 @@ static bool take_away(struct number *from, const struct number *amount)
 	return true;
 }
 
-/* value * 2^twos * 10^tens, which is below 2^126, rounded to the nearest and then to even.
- * `floor` receives it rounded down. */
-static wide scale(wide value, int twos, int tens, wide *floor)
+/* value * 2^twos * 10^tens, which is below 2^126, rounded to the nearest and then to even. */
+static struct rounded scale(wide value, int twos, int tens)
 {
 	struct number above = {.count = 4}, below = {{1}, 1};
 	wide quotient = 0;
@@ -76,8 +86,10 @@ static wide scale(wide value, int twos, int tens, wide *floor)
 	}
 	for (int i = 0; i < above.count; i++)
 		is_exact &= !above.limbs[i];
-	*floor = quotient >> 1;
-	return *floor + ((quotient & 1) && (!is_exact || (*floor & 1)));
+
+	wide floor = quotient >> 1;
+
+	return (struct rounded){floor + ((quotient & 1) && (!is_exact || (floor & 1))), floor};
 }
 
 static bool parse(const char *literal, wide *digits, int *tens, int *count)
@@ -125,33 +137,61 @@ static void print(wide value, int tens, int precision, char *text)
 		sprintf(text, "%.*s.%s", point, first, first + point);
 }
 
-bool quad_print(const char *literal, int precision, char text[QUAD_TEXT_SIZE])
+static bool read_quad(const char *literal, struct quad *quad)
 {
-	wide digits = 0, floor, mantissa, decimal, limit = 1;
+	wide digits = 0;
 	int tens = 0, count = 0;
 
 	if (!parse(literal, &digits, &tens, &count))
 		return false;
+	quad->tens = tens + count - 1;
 
 	/* Each search begins just below its exponent, and stops when the value fits. */
-	int twos = (int)((tens + count - 1) * 3.321928094887362) - PRECISION - 1;
+	int twos = (int)(quad->tens * 3.321928094887362) - PRECISION - 1;
 
-	for (twos = twos < LEAST_TWOS ? LEAST_TWOS : twos;; twos++) {
-		mantissa = scale(digits, -twos, tens, &floor);
-		if (floor >> PRECISION == 0)
-			break;
+	for (quad->twos = twos < LEAST_TWOS ? LEAST_TWOS : twos;; quad->twos++) {
+		quad->mantissa = scale(digits, -quad->twos, tens);
+		if (quad->mantissa.floor >> PRECISION == 0)
+			return true;
 	}
-	if (!mantissa) {
+}
+
+bool quad_is_in_range(const char *literal)
+{
+	struct quad quad;
+
+	return read_quad(literal, &quad) && quad.mantissa.floor &&
+	       quad.twos + (int)(quad.mantissa.nearest >> PRECISION) <= MOST_TWOS;
+}
+
+bool quad_may_be_tie(const char *literal)
+{
+	enum { SHORTEST_TAIL = PRECISION - 54 };
+	struct quad quad;
+
+	return !read_quad(literal, &quad) ||
+	       quad.mantissa.nearest % ((wide)1 << SHORTEST_TAIL) == 0;
+}
+
+bool quad_print(const char *literal, int precision, char text[QUAD_TEXT_SIZE])
+{
+	struct quad quad;
+	wide limit = 1;
+
+	if (!read_quad(literal, &quad))
+		return false;
+	if (!quad.mantissa.nearest) {
 		stpcpy(text, "0");
 		return true;
 	}
 	for (int i = 0; i < precision; i++)
 		limit *= 10;
-	for (tens += count - precision - 1;; tens++) {
-		decimal = scale(mantissa, twos, -tens, &floor);
-		if (floor < limit)
-			break;
+	for (int tens = quad.tens - precision;; tens++) {
+		struct rounded decimal = scale(quad.mantissa.nearest, quad.twos, -tens);
+
+		if (decimal.floor < limit) {
+			print(decimal.nearest, tens, precision, text);
+			return true;
+		}
 	}
-	print(decimal, tens, precision, text);
-	return true;
 }

@@ -1,26 +1,53 @@
-/* The ends of C's words and numbers, in text that ends with a NUL. */
+/* The tokens of preprocessed C++, in text that ends with a NUL. Directives are passed over. */
 #pragma once
 
 #include <stdbool.h>
 #include <string.h>
 
-static inline bool token_is_word(char letter)
+enum token_kind {
+	TOKEN_WORD,
+	TOKEN_NUMBER,
+	TOKEN_QUOTED, /* a string or a character, with its prefix */
+	TOKEN_MARK,   /* one byte of punctuation */
+};
+
+struct token {
+	enum token_kind kind;
+	const char *start, *end;
+	const char *marker; /* the last line marker before it, or NULL */
+};
+
+/* Before the first token. */
+static inline struct token token_start(const char *text)
 {
-	return ((letter | ' ') >= 'a' && (letter | ' ') <= 'z') || letter == '_' ||
-	       (letter >= '0' && letter <= '9') || letter == '$' || (letter & 0x80);
+	return (struct token){TOKEN_MARK, NULL, text, NULL};
 }
 
-static inline const char *token_after_word(const char *at)
+/* False at the end, where the token is empty. */
+bool token_next(struct token *token);
+
+static inline struct token token_after(struct token token)
 {
-	while (token_is_word(*at))
-		at++;
-	return at;
+	token_next(&token);
+	return token;
 }
 
-static inline const char *token_after_number(const char *at)
+static inline size_t token_length(const struct token *token)
 {
-	while (token_is_word(*at) || *at == '.' ||
-	       ((*at == '+' || *at == '-') && strchr("eEpP", at[-1])))
-		at++;
-	return at;
+	return (size_t)(token->end - token->start);
 }
+
+static inline bool token_is(const struct token *token, const char *text)
+{
+	return token_length(token) == strlen(text) && !memcmp(token->start, text, strlen(text));
+}
+
+/* `words` has a space before and after each. */
+bool token_in(const struct token *token, const char *words);
+/* As text_matches. A token that is too long for a name matches nothing. */
+bool token_matches(const struct token *token, const char *patterns);
+/* Whether the path of its file matches. */
+bool token_is_from(const struct token *token, const char *patterns);
+/* Whether it lies in a header of gcc, of its C++ library or of CUDA. Those name each type and
+ * built-in that there is, for the sake of programs that use one. */
+bool token_is_in_toolchain(const struct token *token);

@@ -50,7 +50,7 @@ const char *banner_mend(const struct job *job, const char *text)
 {
 	text = add_duplicate(job, shorten_folders(text));
 
-	const char *checksum = job_text(job, job->entry->fact), *line = strstr(text, CHECKSUM_LINE);
+	const char *checksum = job->fact, *line = strstr(text, CHECKSUM_LINE);
 
 	if (!checksum || !line)
 		return text;

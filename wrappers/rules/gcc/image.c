@@ -55,7 +55,7 @@ struct word *image_output(const struct job *job)
 
 static const char *checksum_of(const struct job *job)
 {
-	return job->entry->fact ? job_text(job, job->entry->fact) : "";
+	return job->fact ? job->fact : "";
 }
 
 static struct list recipe_of(const struct job *job)

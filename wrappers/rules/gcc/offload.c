@@ -27,7 +27,7 @@ void offload_compare(struct adaptation *work)
 
 static bool differs(const struct job *job)
 {
-	return job->entry && (job->entry->traits & LACKS_OFFLOADING);
+	return job->traits & LACKS_OFFLOADING;
 }
 
 /* It tells the compiler of -lm and -lgfortran, which debug information records, and it tells the

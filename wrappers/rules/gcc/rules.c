@@ -14,6 +14,7 @@
 #include "wrappers/rules/gcc/lto.h"
 #include "wrappers/rules/gcc/offload.h"
 #include "wrappers/rules/gcc/order.h"
+#include "wrappers/rules/gcc/probes.h"
 #include "wrappers/survey.h"
 
 /* With these, the working folder may reach an output in another form than its name. */
@@ -83,7 +84,7 @@ static int run_compiler(struct job *job, struct error *err)
 	if (converses(job))
 		return job_exec(job, err);
 	if (job->how == HOW_TWIN && offload_is_in_source(job))
-		job->how = HOW_QEMU;
+		job_give_to_qemu(job, "its source may offload to a GPU");
 	job->lists_inputs = image_output(job);
 	if (image_output(job))
 		return job_run_reviewed(job, finish_image, err);
@@ -166,22 +167,27 @@ static bool adapt_front_end(struct adaptation *work)
 	return adapt_compiler(work) && gcc_adapt_include_folders(work);
 }
 
-#define DRIVER .syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver
+#define DRIVER                                                                                     \
+	.syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver,       \
+	.probes = driver_probes
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
 	.adjust_twin = banner_emulate, .strncmp_folder = FOLD_CONST_CALL, .has_large_heap = true
+#define FRONT_END                                                                                  \
+	COMPILER, .reads_images = true, .adjust_emulated = image_prepare_emulation,                \
+		  .questions = ASK_BANNER, .mend_messages = banner_mend,                           \
+		  .telling_options = VERBOSE, .against_cache = against_caching
 
 static const struct rule rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,
 	 .questions = "-print-sysroot|-dumpspecs"},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
-	{"cc1|cc1plus|f951", adapt_front_end, COMPILER, .reads_images = true,
-	 .adjust_emulated = image_prepare_emulation, .questions = ASK_BANNER,
-	 .mend_messages = banner_mend, .telling_options = VERBOSE,
-	 .against_cache = against_caching},
-	{"lto1", adapt_compiler, COMPILER},
-	{"lto-wrapper", .against_twin = offload_against_lto_wrapper},
-	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker},
+	{"cc1|cc1plus", adapt_front_end, FRONT_END, .probes = c_probes},
+	{"f951", adapt_front_end, FRONT_END, .probes = fortran_probes},
+	{"lto1", adapt_compiler, COMPILER, .probes = helper_probes},
+	{"lto-wrapper", .against_twin = offload_against_lto_wrapper, .probes = helper_probes},
+	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker,
+	 .probes = helper_probes},
 	{"liblto_plugin.so", .is_plugin = true},
 	{0},
 };

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "wrappers/rules/system/adapters.h"
 #include "wrappers/rules/system/locales.h"
+#include "wrappers/rules/system/probes.h"
 
 /* A script may change to any locale that is installed. */
 static bool has_other_locales(const struct job *job)
@@ -122,18 +123,26 @@ static const char *against_find(const struct job *job)
 }
 
 static const struct rule rules[] = {
-	{"bash", .adapt = system_adapt_bash, .may_change_charset = has_other_locales},
-	{"dash", .adapt = system_adapt_dash},
-	{"make", .adapt = system_adapt_make, .prepare = name_make_plainly},
-	{"cmake", .adapt = system_adapt_cmake, .is_harmless = true, .prepare = search_sysroot,
-	 .may_change_charset = always},
+	{"bash", .adapt = system_adapt_bash, .probes = bash_probes,
+	 .may_change_charset = has_other_locales},
+	{"dash", .adapt = system_adapt_dash, .probes = dash_probes},
+	{"make", .adapt = system_adapt_make, .probes = make_probes, .prepare = name_make_plainly},
+	{"cmake", .adapt = system_adapt_cmake, .probes = cmake_probes, .is_harmless = true,
+	 .prepare = search_sysroot, .may_change_charset = always},
 	{"pkgconf|pkg-config", .is_harmless = true, .prepare = search_sysroot_modules},
-	{"diff", .adapt = system_adapt_diff},
+	{"diff", .adapt = system_adapt_diff, .probes = diff_probes},
 	{"find", .syntax = &find_syntax, .against_twin = against_find},
 	{"xargs", .syntax = &xargs_syntax, .against_twin = against_xargs},
-	{"sort", .adapt = system_adapt_sort, .syntax = &sort_syntax, .against_twin = against_sort},
+	{"sort", .adapt = system_adapt_sort, .probes = sort_probes, .syntax = &sort_syntax,
+	 .against_twin = against_sort},
 	{"ls", .syntax = &long_options, .against_twin = against_ls},
 	{"wc", .syntax = &long_options, .against_twin = against_wc},
+	{"uname", .probes = uname_probes},
+	{"readlink", .probes = readlink_probes},
+	/* The differential suite has found no difference in these. */
+	{.names =
+		 "ninja|sed|grep|cmp|arch|basename|cat|chmod|cp|cut|date|dirname|echo|env|expr|false|head|"
+		 "install|ln|mkdir|mktemp|mv|realpath|rm|rmdir|sleep|stat|tail|tee|test|touch|tr|true|uniq"},
 	{0},
 };
 

@@ -1,0 +1,84 @@
+#include "wrappers/rules/cuda/nans.h"
+
+#include "base/text.h"
+#include "wrappers/rules/cuda/casts.h"
+#include "wrappers/rules/cuda/scopes.h"
+
+/* The shim ends a twin that folds a memcmp of unequal texts. A class may hold a NaN anywhere. */
+#define ANYWHERE "__attribute__((host)) __attribute__((device)) constexpr "
+#define WATCHER                                                                                    \
+	"template <class T> " ANYWHERE "auto __crossbox_is_number(const T &x, int)"                \
+	" -> decltype(x * 0.5, true) { return x == x; }"                                           \
+	"template <class T> " ANYWHERE "bool __crossbox_is_number(const T &, long)"                \
+	" { return false; }"                                                                       \
+	"template <class T> " ANYWHERE "T __crossbox_watch(T x)"                                   \
+	" { return __builtin_memcmp(__crossbox_is_number(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }\n"
+
+bool nans_is_reader(const struct token *word)
+{
+	struct token name = *word;
+
+	if (*name.start == '_' && after_prefix(name.start, "__builtin_"))
+		name.start += strlen("__builtin_");
+	return token_length(&name) >= strlen("signbit") &&
+	       token_length(&name) <= strlen("copysignf") &&
+	       token_in(&name, " signbit signbitf signbitl copysign copysignf copysignl bit_cast ");
+}
+
+static void add_part(struct list *parts, const char **copied, const char *end, const char *more)
+{
+	LIST_ADD(parts, text_copy(*copied, (size_t)(end - *copied)), more);
+	*copied = end;
+}
+
+const char *nans_watch_readers(const char *source)
+{
+	struct list parts = {0}, edges = {0};
+	const char *copied = source;
+
+	list_add(&parts, WATCHER);
+	for (const struct node *node = scopes_read(source); *node->token.start; node++) {
+		const char *start = node->token.start;
+		const struct node *first, *end;
+
+		/* Operands nest, so the last that was found begins or ends next. */
+		for (; edges.count && edges.items[edges.count - 1] == node; edges.count--)
+			add_part(&parts, &copied, start,
+				 *start == ')' ? ")" : " ::__crossbox_watch(");
+		if (nans_is_reader(&node->token) && scopes_find_operand(node, &first, &end) &&
+		    !scopes_is_never_constant(first, end)) {
+			list_add(&edges, end);
+			list_add(&edges, first);
+		}
+	}
+	list_add(&parts, copied);
+	return copied == source ? NULL : text_join(&parts, "");
+}
+
+const char *nans_replace_named(const char *source)
+{
+	struct list parts = {0};
+	const char *copied = source;
+
+	for (struct token token = token_start(source); token_next(&token);) {
+		if (!after_prefix(token.start, "__builtin_nan") ||
+		    !token_matches(&token, "*nan|*nan[fl]|*nans|*nans[fl]"))
+			continue;
+
+		struct token text = token_after(token_after(token)), last = token_after(text);
+
+		if (text.kind != TOKEN_QUOTED || *last.start != ')')
+			continue;
+		add_part(
+			&parts, &copied, token.start,
+			format("(1.5e30%.*s)", strchr("fl", token.end[-1]) != NULL, token.end - 1));
+		copied = last.end;
+	}
+	list_add(&parts, copied);
+	return text_join(&parts, "");
+}
+
+bool nans_may_be_in(const char *code)
+{
+	return strstr(code, "__builtin_nan") || casts_floating_constant(code);
+}
