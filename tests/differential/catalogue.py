@@ -7,7 +7,19 @@ from functools import partial
 from itertools import count
 
 from .corpora import binutils, csmith, gcc, llvm, python, recorded, scripts, shells
-from .generators import build_files, calls, cuda, links, ptx, shell, surroundings, text
+from .generators import (
+    build_files,
+    calls,
+    cuda,
+    cuda_classes,
+    cuda_constants,
+    cuda_corners,
+    links,
+    ptx,
+    shell,
+    surroundings,
+    text,
+)
 
 TOOLCHAIN, BUILD_TOOLS, GENERATED = "gcc and binutils", "build tools", "generated"
 LLVM, PYTHON = "Clang and lld", "Python"
@@ -74,6 +86,10 @@ CORPORA = [
     Corpus("csmith", GENERATED, 10, 0, csmith.cases),
     Corpus("cuda", GENERATED, 25, 2, generated(cuda.valid_case)),
     Corpus("cuda-nan", GENERATED, 10, 3, generated(cuda.invalid_case)),
+    Corpus("cuda-constants", GENERATED, 10, 1, generated(cuda_constants.make_case)),
+    Corpus("cuda-halves", GENERATED, 2, 0, cuda_constants.half_cases),
+    Corpus("cuda-corners", GENERATED, 52, 4, generated(cuda_corners.make_case)),
+    Corpus("cuda-classes", GENERATED, 12, 2, generated(cuda_classes.make_case)),
     Corpus("ptx", GENERATED, 10, 2, generated(ptx.make_case)),
     Corpus("calls", GENERATED, 10, 2, generated(calls.make_case)),
     Corpus("links", GENERATED, 15, 2, generated(links.make_case)),

@@ -85,11 +85,19 @@ static bool fits_quad(const char *digits)
 	return (value > 1e-4900L && value < 1e4900L) || quad_is_in_range(digits);
 }
 
+/* libstdc++ has this only for its type. */
+static bool names_half_type(const struct token *number)
+{
+	return token_is(number, "0.0bf16");
+}
+
 bool literal_is_safe(const struct token *number)
 {
 	struct literal literal;
 
 	read_literal(number, &literal);
+	if (literal.type == TYPE_UNKNOWN && names_half_type(number))
+		return token_is_in_toolchain(number);
 	if (literal.type == TYPE_UNKNOWN || literal.type == TYPE_INTEGER)
 		return literal.type == TYPE_INTEGER;
 	/* One routine reads a hexadecimal literal in both builds. */
@@ -124,7 +132,7 @@ bool literals_respell(const char *source, int digits, FILE *to)
 		read_literal(&token, &literal);
 		/* Both write a literal with a program's own suffix as the source has it. */
 		if (literal.type == TYPE_INTEGER || literal.type == TYPE_USER ||
-		    literal.is_hexadecimal)
+		    literal.is_hexadecimal || names_half_type(&token))
 			continue;
 		if (!respell(&literal, digits, text))
 			return false;

@@ -31,6 +31,12 @@ static void add_part(struct list *parts, const char **copied, const char *end, c
 	*copied = end;
 }
 
+static bool is_one_number(const struct node *first, const struct node *end)
+{
+	return first + (*first->token.start == '-') + 1 == end &&
+	       end[-1].token.kind == TOKEN_NUMBER;
+}
+
 const char *nans_watch_readers(const char *source)
 {
 	struct list parts = {0}, edges = {0};
@@ -46,7 +52,7 @@ const char *nans_watch_readers(const char *source)
 			add_part(&parts, &copied, start,
 				 *start == ')' ? ")" : " ::__crossbox_watch(");
 		if (nans_is_reader(&node->token) && scopes_find_operand(node, &first, &end) &&
-		    !scopes_is_never_constant(first, end)) {
+		    !is_one_number(first, end) && !scopes_is_never_constant(first, end)) {
 			list_add(&edges, end);
 			list_add(&edges, first);
 		}

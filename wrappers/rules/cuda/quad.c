@@ -160,7 +160,7 @@ bool quad_is_in_range(const char *literal)
 {
 	struct quad quad;
 
-	return read_quad(literal, &quad) && quad.mantissa.floor &&
+	return read_quad(literal, &quad) && quad.mantissa.nearest &&
 	       quad.twos + (int)(quad.mantissa.nearest >> PRECISION) <= MOST_TWOS;
 }
 

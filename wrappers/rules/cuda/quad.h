@@ -9,7 +9,7 @@ enum { QUAD_TEXT_SIZE = 64 };
 
 /* Writes it as "%.*Lg" does, with at most 35 digits. False if it cannot be read. */
 bool quad_print(const char *literal, int precision, char text[QUAD_TEXT_SIZE]);
-/* Whether it can be read, and is at least the least number above zero and finite. */
+/* Whether it can be read, and is neither zero nor infinite. */
 bool quad_is_in_range(const char *literal);
 /* False only if it has more bits than a point half-way between two doubles or two floats. */
 bool quad_may_be_tie(const char *literal);

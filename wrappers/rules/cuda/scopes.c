@@ -115,17 +115,6 @@ static bool is_parameter(const struct node *name)
 	return *name->opening->token.start == '(' && is_mark(name + 1, ",)");
 }
 
-static bool declares_variable(const struct node *name)
-{
-	if (is_parameter(name))
-		return true;
-	for (const struct node *node = head_of(name); node < name; node++)
-		if (token_in(&node->token,
-			     " const constexpr enum template typedef using struct class "))
-			return false;
-	return is_mark(name + 1, "=;[,");
-}
-
 static bool declares(const struct node *node, const struct node *use)
 {
 	if (token_length(&node->token) != token_length(&use->token) ||
@@ -133,17 +122,18 @@ static bool declares(const struct node *node, const struct node *use)
 		return false;
 	/* A product looks like a pointer's declaration, but has no elements. */
 	return is_declared(node) ||
+	       (is_mark(node - 1, ",") && is_mark(node + 1, "=") && !is_mark(node + 2, "=")) ||
 	       (is_parameter(node) &&
 		(is_mark(node - 1, "&>") || (is_mark(node - 1, "*") && is_mark(use + 1, "["))));
 }
 
 /* Goes back through the blocks around it. Only the parentheses that head one declare its names. */
-static bool is_variable(const struct node *use)
+static const struct node *declaration_of(const struct node *use)
 {
 	bool is_in_head = true;
 
 	if (!is_word(use) || is_mark(use - 1, ":.>") || is_mark(use + 1, ":(<"))
-		return false;
+		return NULL;
 	for (const struct node *node = use - 1; !is_end(node); node--) {
 		if (is_mark(node, ";{}"))
 			is_in_head = is_mark(node, "{");
@@ -151,23 +141,58 @@ static bool is_variable(const struct node *use)
 		    !is_end(node->opening))
 			node = node->opening;
 		else if (declares(node, use))
-			return declares_variable(node);
+			return node;
 	}
-	return false;
+	return NULL;
 }
 
-bool scopes_is_never_constant(const struct node *first, const struct node *end)
+static bool reads_variable(const struct node *first, const struct node *end, int depth);
+
+/* A parameter, a variable that is not const, or one whose value comes from such. */
+static bool is_variable(const struct node *name, int depth)
+{
+	const struct node *end = name + 2;
+	bool is_const = false;
+
+	if (is_parameter(name))
+		return true;
+	for (const struct node *node = head_of(name); node < name; node++) {
+		if (token_in(&node->token, " constexpr enum template typedef using struct class "))
+			return false;
+		is_const |= token_is(&node->token, "const");
+	}
+	if (!is_const)
+		return is_mark(name + 1, "=;[,");
+	if (!is_mark(name + 1, "=") || !depth)
+		return false;
+	while (!is_end(end) && (end->opening != name->opening || !is_mark(end, ",;)")))
+		end++;
+	return reads_variable(name + 2, end, depth - 1);
+}
+
+static bool reads_variable(const struct node *first, const struct node *end, int depth)
 {
 	bool has_variable = false;
 
 	for (const struct node *node = first; node < end; node++) {
-		bool may_skip = is_mark(node, "?") ||
-				(is_mark(node, "&|") && *node->token.end == *node->token.start);
+		const struct node *name = has_variable ? NULL : declaration_of(node);
 
-		if (may_skip || token_in(&node->token, " sizeof alignof decltype noexcept "))
+		if (token_in(&node->token, " sizeof alignof decltype noexcept "))
 			return false;
-		has_variable = has_variable || is_variable(node);
+		/* What follows these may never be read. */
+		if (is_mark(node, "?") ||
+		    (is_mark(node, "&|") && *node->token.end == *node->token.start))
+			return has_variable;
+		has_variable |= name && is_variable(name, depth);
 	}
+	return has_variable;
+}
+
+bool scopes_is_never_constant(const struct node *first, const struct node *end)
+{
+	enum { MOST_STEPS = 4 };
+	bool has_variable = reads_variable(first, end, MOST_STEPS);
+
 	for (const struct node *node = first; has_variable && !is_end(node); node = node->opening)
 		has_variable = !follows_constexpr(node);
 	return has_variable;

@@ -20,7 +20,7 @@
 	"warning error unavailable optimize no_sanitize no_sanitize_address no_sanitize_thread "   \
 	"no_sanitize_undefined no_instrument_function no_stack_protector tls_model "               \
 	"assume_aligned warn_unused copy fd_arg fd_arg_read fd_arg_write symver retain common "    \
-	"nocommon noplt assume no_unique_address nodiscard maybe_unused likely unlikely "
+	"attribute nocommon noplt assume no_unique_address nodiscard maybe_unused likely unlikely "
 
 /* Without their "__builtin_". The front ends fold none of these with a float or with their C
  * library, or were seen to fold it alike. The shim watches memcmp, and nans.h the last line. */
@@ -44,9 +44,9 @@
 	"hypot lgamma tgamma nextafter remainder signbit copysign "
 
 /* The aarch64 builds compute these with a float's precision, or in 13.5 sometimes so. */
-#define HALF_TYPES "__fp16|_Float16|__bf16|__mfp8|__Float16x*_t|__Bfloat16x*_t|__SV*loat16_t"
+#define HALF_TYPES                                                                                 \
+	"__fp16|_Float16|__bf16|__bfloat16_t|__mfp8|__Float16x*_t|__Bfloat16x*_t|__SV*loat16_t"
 /* What Arm's headers of intrinsics make of them. */
-#define HALF_HEADERS "*/arm_*.h|*/stdfloat"
 #define HALF_NAMES "float16*_t|bfloat16*_t|svfloat16*_t|svbfloat16*_t|v*_f16|v*_bf16|sv*f16*"
 
 struct reader {
@@ -158,7 +158,8 @@ static const char *against_reserved_word(struct reader *reader)
 	    !strchr("fFbBmS", token->start[1 + (token->start[1] == '_')]) ||
 	    !token_matches(token, HALF_TYPES))
 		return NULL;
-	reader->has_half_names |= token_is_from(token, HALF_HEADERS);
+	reader->has_half_names |=
+		token_is_from(token, "/arm_") || token_is_from(token, "/stdfloat");
 	return token_is_in_toolchain(token) ? NULL : quote("the type", token);
 }
 
@@ -168,7 +169,8 @@ static const char *against_word(struct reader *reader)
 
 	if (has_ending(token, "va_list") && !is_plain_va_list(reader))
 		reader->verdict.shows_va_list = true;
-	if (nans_is_reader(token) && !token_is_in_toolchain(token))
+	if (nans_is_reader(token) && !token_in(before(reader, 1), " float double int bool ") &&
+	    !token_is_in_toolchain(token))
 		reader->verdict.reads_nans = true;
 	if (*before(reader, 1)->start == ':' && token_in(before(reader, 3), " gnu __gnu__ ") &&
 	    !is_safe_attribute(token))

@@ -4,10 +4,6 @@
 
 #include "base/text.h"
 
-#define TOOLCHAIN_HEADERS                                                                          \
-	"*/include/c++/*|*/include/*-linux-*/c++/*|*/gcc/*/include/*|*/include/crt/*|"             \
-	"*/cuda/std/*|*/cuda/__*|*/cuda_fp*.h*|*/cuda_bf16.h*"
-
 static bool is_digit(char letter)
 {
 	return letter >= '0' && letter <= '9';
@@ -101,29 +97,30 @@ bool token_in(const struct token *token, const char *words)
 	return false;
 }
 
-static bool part_matches(const char *start, size_t length, const char *patterns)
+bool token_matches(const struct token *token, const char *patterns)
 {
-	char text[PATH_MAX];
+	char text[NAME_MAX * 16];
 
-	if (length >= sizeof(text))
+	if (token_length(token) >= sizeof(text))
 		return false;
-	*(char *)mempcpy(text, start, length) = '\0';
+	*(char *)mempcpy(text, token->start, token_length(token)) = '\0';
 	return text_matches(text, patterns);
 }
 
-bool token_matches(const struct token *token, const char *patterns)
+bool token_is_from(const struct token *token, const char *part)
 {
-	return part_matches(token->start, token_length(token), patterns);
-}
-
-bool token_is_from(const struct token *token, const char *patterns)
-{
-	const char *quote = token->marker ? token->marker + strcspn(token->marker, "\"\n") : "";
-
-	return *quote == '"' && part_matches(quote + 1, strcspn(quote + 1, "\"\n"), patterns);
+	return token->marker &&
+	       memmem(token->marker, strcspn(token->marker, "\n"), part, strlen(part));
 }
 
 bool token_is_in_toolchain(const struct token *token)
 {
-	return token_is_from(token, TOOLCHAIN_HEADERS);
+	static const char *const parts[] = {"/cuda/std/",    "/include/c++/", "-linux-gnu/c++/",
+					    "/cuda/__",	     "/thrust/",      "/cub/",
+					    "/include/crt/", "/lib/gcc/",     "/include/cuda_"};
+
+	TABLE_EACH (part, parts)
+		if (token_is_from(token, *part))
+			return true;
+	return false;
 }

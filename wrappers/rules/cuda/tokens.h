@@ -46,8 +46,8 @@ static inline bool token_is(const struct token *token, const char *text)
 bool token_in(const struct token *token, const char *words);
 /* As text_matches. A token that is too long for a name matches nothing. */
 bool token_matches(const struct token *token, const char *patterns);
-/* Whether the path of its file matches. */
-bool token_is_from(const struct token *token, const char *patterns);
+/* Whether the path of its file has this part. */
+bool token_is_from(const struct token *token, const char *part);
 /* Whether it lies in a header of gcc, of its C++ library or of CUDA. Those name each type and
  * built-in that there is, for the sake of programs that use one. */
 bool token_is_in_toolchain(const struct token *token);
