@@ -66,7 +66,7 @@ def make_case(name, rng, turn):
     ]
     files = {"lean.h": LEAN + HEAD, "classes.h": lines(classes), "use.cu": lines(kernels)}
     # Without --keep, a front end's own files do not count, so its twin stands more often.
-    nvcc = f"{NVCC.removesuffix(' --keep')} -w -include classes.h {options}"
+    nvcc = f"{NVCC.removesuffix(' --keep')} -arch=sm_80 -w -include classes.h {options}"
     script = f"{nvcc} -cubin use.cu"
     if is_linked:
         files["define.cu"] = lines(definitions)

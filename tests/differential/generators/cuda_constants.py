@@ -9,7 +9,7 @@ from ..case import Case, lines
 from .cuda_expressions import INTEGERS, Expressions
 
 EXPRESSIONS, IN_A_ROW = 10_000, 50
-NVCC = "nvcc -arch=sm_80 -D__CUDA_RUNTIME_H__ -include lean.h --keep"
+NVCC = "nvcc -D__CUDA_RUNTIME_H__ -include lean.h --keep"
 LEAN = """
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
@@ -134,7 +134,7 @@ def lean_case(name, source, script, **more):
 def make_case(name, rng, turn):
     e = Constants(rng)
     source = [line for index in range(EXPRESSIONS // IN_A_ROW) for line in row(e, f"v{index}")]
-    script = f"{NVCC} -std=c++{[17, 14][turn % 2]} -cuda a.cu"
+    script = f"{NVCC} -arch=compute_80 -diag-suppress 1046,20208 -std=c++{[17, 14][turn % 2]} -cuda a.cu"
     return lean_case(name, source, script, expressions=EXPRESSIONS)
 
 
@@ -159,4 +159,4 @@ def half_cases(_context):
             "#endif",
             *["float values[] = {", *literals, "};"],
         ]
-        yield lean_case(suffix, source, f"{NVCC} -w -cuda a.cu", expressions=len(literals))
+        yield lean_case(suffix, source, f"{NVCC} -arch=compute_80 -w -cuda a.cu", expressions=len(literals))

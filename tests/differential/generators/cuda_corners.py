@@ -95,5 +95,5 @@ def make_case(name, rng, turn):
     """It counts whether or not it compiles: to refuse is a result too."""
     expression = KINDS[turn % len(KINDS)](Constants(rng))
     source = [rng.choice(FORMS).replace(" E;", f" ({expression});")]
-    script = f"{NVCC} -std=c++17 -cuda a.cu 2>&1; echo $?"
+    script = f"{NVCC} -arch=compute_80 -std=c++17 -cuda a.cu 2>&1; echo $?"
     return lean_case(name, source, script, expressions=1)

@@ -25,6 +25,7 @@ struct rounded {
 struct quad {
 	struct rounded mantissa;
 	int twos, tens;
+	bool is_cut; /* it had too many digits, so the mantissa may be one too low */
 };
 
 static void multiply(struct number *number, uint32_t factor)
@@ -92,7 +93,7 @@ static struct rounded scale(wide value, int twos, int tens)
 	return (struct rounded){floor + ((quotient & 1) && (!is_exact || (floor & 1))), floor};
 }
 
-static bool parse(const char *literal, wide *digits, int *tens, int *count)
+static bool parse(const char *literal, wide *digits, int *tens, int *count, bool *is_cut)
 {
 	bool is_fraction = false;
 
@@ -101,10 +102,14 @@ static bool parse(const char *literal, wide *digits, int *tens, int *count)
 			is_fraction = true;
 			continue;
 		}
+		if (*count == MOST_DIGITS) {
+			*is_cut = true;
+			*tens += !is_fraction;
+			continue;
+		}
 		*digits = *digits * 10 + (unsigned)(*literal - '0');
 		*tens -= is_fraction;
-		if (*digits && ++*count > MOST_DIGITS)
-			return false;
+		*count += *digits != 0;
 	}
 
 	long exponent = tolower((unsigned char)*literal) == 'e' ? strtol(literal + 1, NULL, 10) : 0;
@@ -142,7 +147,7 @@ static bool read_quad(const char *literal, struct quad *quad)
 	wide digits = 0;
 	int tens = 0, count = 0;
 
-	if (!parse(literal, &digits, &tens, &count))
+	if (!parse(literal, &digits, &tens, &count, &quad->is_cut))
 		return false;
 	quad->tens = tens + count - 1;
 
@@ -158,7 +163,7 @@ static bool read_quad(const char *literal, struct quad *quad)
 
 bool quad_is_in_range(const char *literal)
 {
-	struct quad quad;
+	struct quad quad = {0};
 
 	return read_quad(literal, &quad) && quad.mantissa.nearest &&
 	       quad.twos + (int)(quad.mantissa.nearest >> PRECISION) <= MOST_TWOS;
@@ -167,18 +172,18 @@ bool quad_is_in_range(const char *literal)
 bool quad_may_be_tie(const char *literal)
 {
 	enum { SHORTEST_TAIL = PRECISION - 54 };
-	struct quad quad;
+	struct quad quad = {0};
 
 	return !read_quad(literal, &quad) ||
-	       quad.mantissa.nearest % ((wide)1 << SHORTEST_TAIL) == 0;
+	       (quad.mantissa.nearest + quad.is_cut) % ((wide)1 << SHORTEST_TAIL) <= quad.is_cut;
 }
 
 bool quad_print(const char *literal, int precision, char text[QUAD_TEXT_SIZE])
 {
-	struct quad quad;
+	struct quad quad = {0};
 	wide limit = 1;
 
-	if (!read_quad(literal, &quad))
+	if (!read_quad(literal, &quad) || quad.is_cut)
 		return false;
 	if (!quad.mantissa.nearest) {
 		stpcpy(text, "0");
