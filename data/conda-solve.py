@@ -22,14 +22,34 @@ def match_spec(text: str) -> Any:
     return rattler.MatchSpec(" ".join(three.groups()) if three else text)
 
 
-def machine(glibc: str) -> list[Any]:
-    facts = {"__glibc": glibc, "__linux": "4.18", "__unix": "0"}
+def machine(request: dict[str, Any]) -> list[Any]:
+    facts = [
+        ("__glibc", request["glibc"], "0"),
+        ("__linux", "4.18", "0"),
+        ("__unix", "0", "0"),
+        ("__archspec", "1", request["machine"]),
+        ("__cuda", request["cuda"], "0"),
+    ]
     return [
         rattler.GenericVirtualPackage(
-            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString(build)
         )
-        for name, version in facts.items()
+        for name, version, build in facts
+        if version
     ]
+
+
+async def preferred(
+    gateway: Any, channels: list[Any], platforms: list[str], followed: dict[str, str]
+) -> list[Any]:
+    """For each package of the followed layer, the build of the same version that is nearest."""
+    specs = [match_spec(f"{name} =={pin.rpartition('-')[0]}") for name, pin in followed.items()]
+    found = await gateway.query(channels, platforms, specs, recursive=False) if specs else []
+    records = sorted(
+        (record for part in found for record in part),
+        key=lambda one: (pinned_version(one) == followed[one.name.normalized], one.build_number),
+    )
+    return list({record.name.normalized: record for record in records}.values())
 
 
 async def choose(request: dict[str, Any]) -> list[Any]:
@@ -44,7 +64,8 @@ async def choose(request: dict[str, Any]) -> list[Any]:
         specs + [match_spec(text) for text in request["installed"]],
         gateway=gateway,
         platforms=platforms,
-        virtual_packages=machine(request["glibc"]),
+        virtual_packages=machine(request),
+        locked_packages=await preferred(gateway, channels, platforms, request["followed"]),
     )
     by_name = {record.name.normalized: record for record in records}
     ordered = rattler.PackageRecord.sort_topologically(records)
@@ -60,10 +81,14 @@ async def newest(gateway: Any, channels: list[Any], platforms: list[str], spec: 
     raise LookupError(f"No candidates were found for {spec}.")
 
 
+def pinned_version(record: Any) -> str:
+    return f"{record.version}-{record.build_number}"
+
+
 def describe(record: Any) -> dict[str, Any]:
     return {
         "name": record.name.normalized,
-        "version": f"{record.version}-{record.build_number}",
+        "version": pinned_version(record),
         "url": record.url,
         "sha256": record.sha256.hex() if record.sha256 else None,
         "size": record.size,

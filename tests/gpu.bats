@@ -145,13 +145,16 @@ print("gpu-cuda/lib/libcudart" in open("/proc/thread-self/maps").read())'
 	echo '#include <nvrtc.h>
 		#include <stdio.h>
 		int main(void) { nvrtcProgram program; const char *name, *options[] = {"-arch=compute_90"}; static char ptx[9999];
-			nvrtcCreateProgram(&program, "template <int N> __global__ void k(int *p) { *p = N; }", "k.cu", 0, 0, 0);
+			nvrtcCreateProgram(&program, "struct D { int d; __device__ ~D() { d = 1; } };"
+				"template <int N> __global__ void k(long *p) { p[0] = N + (char)200; p[1] = (wchar_t)-1; p[2] = (long)new D[*p]; }", "k.cu", 0, 0, 0);
 			nvrtcAddNameExpression(program, "k<3>");
 			if (nvrtcCompileProgram(program, 1, options)) return 1;
 			nvrtcGetLoweredName(program, "k<3>", &name); nvrtcGetPTX(program, ptx); printf("%s %s", name, ptx); }' >main.c
 	crossbox run --with cuda:nvrtc -- sh -ec 'nvcc main.c -lnvrtc; ./a.out' >expected
 	crossbox run --with cuda:nvrtc --gpu -- ./a.out | diff expected -
-	grep -q 'entry _Z1kILi3EEvPi' expected
+	with_driver crossbox run --with cuda:nvrtc --gpu -- ./a.out | diff expected -
+	grep -q 'entry _Z1kILi3EEvPl' expected
+	grep -q ', 203;' expected
 }
 
 @test "the driver's functions are found by name and version, and see CUDA_VISIBLE_DEVICES" {

@@ -27,7 +27,7 @@ wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
 wrapper_sources += files('cache/step.c')
 dispatcher_sources = wrapper_sources + files('agent.c', 'main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
-cache_sources = files('cache/answers.c', 'cache/entry.c', 'cache/folder.c', 'cache/names.c', 'cache/result.c',
+cache_sources = files('cache/answers.c', 'cache/entry.c', 'cache/file_times.c', 'cache/folder.c', 'cache/names.c', 'cache/result.c',
   'cache/search.c')
 sources += cache_sources
 cacher_sources = cache_sources + files('cache/main.c', '../src/base/digest.c')

@@ -19,6 +19,7 @@
 
 enum { MOST_BYTES = 1 << 20, MOST_SECONDS = 60 };
 #define FOLDER "probe"
+#define LINE_ENDS "\n\1"
 
 /* Of a program that no family knows, only what it says of itself can be compared. Most that compute
  * for their own machine name it in one of these answers. */
@@ -131,26 +132,42 @@ static const char *outcome_of(const struct job *pair, const struct probe *probe,
 		struct reply reply = probe_ask(job, how, start_with_variables);
 
 		is_passed_on |= job.is_probed && reply.status == STATUS_PASSED_ON;
-		LIST_ADD(&outcome, format("%d", reply.status), reply.output ? reply.output : "",
-			 reply.errors ? reply.errors : "");
+		LIST_ADD(&outcome, reply.errors ? reply.errors : "",
+			 reply.output ? reply.output : "", format("status %d", reply.status));
 	}
 	tree_walk(AT_FDCWD, ".", describe_file, &outcome, &ignored);
 	leave_folder();
 	return is_passed_on ? NULL : text_join(&outcome, "\1");
 }
 
-static bool passes(const struct job *pair, const struct probe *probe)
+/* The line of each outcome in which they first differ. */
+static const char *describe_difference(const char *twin, const char *foreign)
+{
+	size_t line = 0;
+
+	for (size_t i = 0; twin[i] && twin[i] == foreign[i]; i++)
+		if (strchr(LINE_ENDS, twin[i]))
+			line = i + 1;
+	return format(", with '%.80s' for '%.80s'",
+		      text_copy(twin + line, strcspn(twin + line, LINE_ENDS)),
+		      text_copy(foreign + line, strcspn(foreign + line, LINE_ENDS)));
+}
+
+/* NULL if the twin passes, and else what can be added to the probe's name. */
+static const char *compare(const struct job *pair, const struct probe *probe)
 {
 	const char *twin = outcome_of(pair, probe, HOW_TWIN);
 
 	if (!twin)
-		return !probe->grants;
+		return probe->grants ? "" : NULL;
 
 	const char *foreign = outcome_of(pair, probe, HOW_QEMU);
 
 	/* An unknown program's answer may hold the time, or a random name. */
-	return equal(twin, foreign) ||
-	       (!pair->rule->names && !equal(foreign, outcome_of(pair, probe, HOW_QEMU)));
+	if (equal(twin, foreign) ||
+	    (!pair->rule->names && !equal(foreign, outcome_of(pair, probe, HOW_QEMU))))
+		return NULL;
+	return describe_difference(twin, foreign);
 }
 
 static const char *learn(const struct job *pair, const struct probe *probe)
@@ -205,13 +222,20 @@ static const char *verdict_on(struct job *pair)
 	if (!rule->names && loads_modules(pair))
 		return format("%cloads modules, and cannot load the target's", PROBES_FAILED);
 	for (; probe->name; probe++) {
-		if (pair->traits & probe->unless)
+		if ((pair->traits & probe->unless) ||
+		    (probe->looks_in_root && pair->table->sysroot))
 			continue;
 		pair->traits |= probe->grants;
-		if (probe->learn ? (pair->fact = learn(pair, probe)) != NULL : passes(pair, probe))
+		if (probe->learn && (pair->fact = learn(pair, probe)))
+			continue;
+
+		const char *difference = probe->learn ? "" : compare(pair, probe);
+
+		if (!difference)
 			continue;
 		if (!probe->grants)
-			return format("%cfails the probe of %s", PROBES_FAILED, probe->name);
+			return format("%cfails the probe of %s%s", PROBES_FAILED, probe->name,
+				      difference);
 		pair->traits &= ~probe->grants;
 	}
 	return format("%c%u %s", PROBES_PASSED, pair->traits, pair->fact ? pair->fact : "");

@@ -17,6 +17,9 @@ struct probe {
 	const char *arguments;
 	const char *file, *text; /* an input in its folder; optional */
 
+	/* It names none of a sysroot's folders, as a driver would, so it is for a box with none. */
+	bool looks_in_root;
+
 	/* It may fail. If it passes, the pair has this trait, and needs a guard less. */
 	uint32_t grants;
 	uint32_t unless; /* a trait that makes it needless */

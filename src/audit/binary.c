@@ -104,7 +104,7 @@ bool binary_provides(const struct binary *binary, const struct symbol *wanted,
 
 		if (!version ||
 		    (wanted->version ? equal(version->name, wanted->version->name)
-				     : !policy || !policy_exceeded(policy, version->name)))
+				     : !policy || !policy_against_version(policy, version->name)))
 			return true;
 	}
 	return false;

@@ -3,8 +3,8 @@
 
 #include <gelf.h>
 
+#include "audit/policy.h"
 #include "audit/report.h"
-#include "base/manylinux.h"
 
 enum { LARGE_PAGE = 0x10000 };
 
@@ -20,6 +20,7 @@ struct version {
 struct symbol {
 	const char *name;
 	const struct version *version; /* or NULL */
+	bool is_weak;
 };
 
 struct binary {
@@ -39,7 +40,7 @@ struct binary {
 	const char *interpreter, *soname, *rpath, *runpath;
 	struct list needed;
 	struct list versions; /* of struct version */
-	struct list imports;  /* of struct symbol; weak ones are left out */
+	struct list imports;  /* of struct symbol */
 	struct list exports;  /* of struct symbol, sorted by name */
 };
 

@@ -130,10 +130,10 @@ static void read_symbols(const struct reader *reader)
 		symbol->name = string_at(reader, &section, entry.st_name);
 		if (gelf_getversym(indexes, i, &index))
 			symbol->version = reader->by_index[index & VERSION_INDEX_MASK];
-		if (entry.st_shndx != SHN_UNDEF)
-			list_add(&reader->binary->exports, symbol);
-		else if (GELF_ST_BIND(entry.st_info) != STB_WEAK)
-			list_add(&reader->binary->imports, symbol);
+		symbol->is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK;
+		list_add(entry.st_shndx == SHN_UNDEF ? &reader->binary->imports
+						     : &reader->binary->exports,
+			 symbol);
 	}
 }
 

@@ -46,6 +46,9 @@ bool check_shape(const struct binary *binary, struct target *target);
 void check_linking(const struct closure *closure, struct target *target);
 /* Libraries and versions that the given files need, and the policy does not allow. */
 void check_policy(const struct closure *closure, const struct policy *policy);
+/* What the binary needs of one library beyond the policy, each as a finding's text. */
+struct list policy_breaches(const struct policy *policy, const struct binary *binary,
+			    const char *library);
 /* Whether it is a stand-in for the driver's library, ours or NVIDIA's. */
 bool is_driver_stub(const struct binary *binary);
 /* Holds the tags in the wheel's name against the target, and against what the report says of

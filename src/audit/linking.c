@@ -138,9 +138,11 @@ static void check_symbols(const struct closure *closure, const struct binary *bi
 	size_t missing = 0;
 
 	LIST_EACH (const struct symbol, import, &binary->imports) {
-		struct symbol symbol = {import->name, closure->is_musl ? NULL : import->version};
+		struct symbol symbol = {import->name,
+					.version = closure->is_musl ? NULL : import->version};
 
-		if (!is_provided(providers, &symbol) && ++missing <= MOST_SYMBOLS_NAMED)
+		if (!import->is_weak && !is_provided(providers, &symbol) &&
+		    ++missing <= MOST_SYMBOLS_NAMED)
 			blame(closure, binary, PROBLEM_SYMBOL,
 			      format("needs the symbol %s%s%s, which none of its libraries defines",
 				     symbol.name, symbol.version ? "@" : "",

@@ -1,38 +1,80 @@
-/* What a manylinux policy asks beyond loading in the box, whose own libraries are newer. */
-#include "audit/internal.h"
+#include "audit/policy.h"
 
-static bool is_shipped_with(const struct dependency *dependency)
+#include <ctype.h>
+
+#include "base/json.h"
+#include "base/text.h"
+
+int policy_load(struct policy *policy, const char *root, struct platform_tag tag,
+		const struct arch *arch, struct error *err)
 {
-	return dependency->binary && dependency->binary->home != HOME_TARGET;
+	const char *file = format("%s/" POLICY_FOLDER "/%s-policy.json", root,
+				  tag.libc == LIBC_MUSL ? "musllinux" : "manylinux");
+	const char *chosen = "";
+	json_error_t fault;
+	json_t *rows = json_load_file(file, 0, &fault), *row;
+	size_t i;
+
+	if (!rows)
+		return fail(err, "cannot read auditwheel's policies: %s\npull the box again",
+			    fault.text);
+	*policy = (struct policy){tag, arch, .root = root};
+	json_array_foreach (rows, i, row) {
+		const char *name = json_text(row, "name");
+		json_t *versions =
+			json_object_get(json_object_get(row, "symbol_versions"), arch->machine);
+
+		if (!name || !versions || strverscmp(name, tag.name) > 0 ||
+		    strverscmp(name, chosen) < 0)
+			continue;
+		chosen = name;
+		policy->versions = versions;
+		policy->libraries = json_object_get(row, "lib_whitelist");
+		policy->refused_symbols = json_object_get(row, "blacklist");
+	}
+	if (!*chosen)
+		return fail(err, "auditwheel has no policy as old as %s for %s\ntake a newer tag",
+			    tag.name, arch->machine);
+	return 0;
 }
 
-static void check_library(const struct dependency *dependency, const struct policy *policy)
+static bool has_text(const json_t *array, const char *text)
 {
-	const struct binary *owner = dependency->parent->binary, *library = dependency->binary;
+	struct list texts = json_texts(array);
 
-	if (library && !policy_has_library(policy, dependency->name)) {
-		bool is_toolkit = strstr(library->path, "/cuda/");
-
-		binary_blame(owner, is_toolkit ? PROBLEM_TOOLKIT : PROBLEM_POLICY,
-			     format("needs %s, which is no part of %s; %s", dependency->name,
-				    policy->name,
-				    is_toolkit ? "depend on NVIDIA's wheel of it, or bundle it"
-					       : "bundle it, as `auditwheel repair` does"));
-	}
-	LIST_EACH (const struct version, version, &owner->versions) {
-		const char *newest = policy_exceeded(policy, version->name);
-
-		if (newest && !version->is_weak && equal(version->library, dependency->name))
-			binary_blame(owner, PROBLEM_POLICY,
-				     format("needs the version %s of %s, and %s has up to %s",
-					    version->name, dependency->name, policy->name, newest));
-	}
+	return text_in(&texts, text);
 }
 
-void check_policy(const struct closure *closure, const struct policy *policy)
+const char *policy_against_version(const struct policy *policy, const char *version)
 {
-	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
-		if (dependency->parent && dependency->parent->binary->report &&
-		    !is_shipped_with(dependency))
-			check_library(dependency, policy);
+	const char *family = text_copy(version, strcspn(version, "_"));
+	const char *number = version + strlen(family) + !!version[strlen(family)];
+	const json_t *allowed = json_object_get(policy->versions, family);
+	const char *newest = equal(family, "GLIBC") ? policy->tag.version : "";
+	struct list numbers = json_texts(allowed);
+	bool is_numbered = isdigit((unsigned char)*number);
+
+	if (!allowed || text_in(&numbers, number) ||
+	    (is_numbered && *newest && strverscmp(number, newest) <= 0))
+		return NULL;
+	LIST_EACH (const char, each, &numbers)
+		if (isdigit((unsigned char)*each) && strverscmp(each, newest) > 0)
+			newest = each;
+	if (!is_numbered || strverscmp(number, newest) < 0 || !*newest)
+		return "no such version";
+	return format("up to %s_%s", family, newest);
+}
+
+bool policy_has_library(const struct policy *policy, const char *soname)
+{
+	if (policy->tag.libc == LIBC_MUSL &&
+	    text_matches(soname, "libc.musl-*.so.1|ld-musl-*.so.1"))
+		return true;
+	return text_matches(soname, "ld-linux*.so.?|ld64.so.?") ||
+	       has_text(policy->libraries, soname);
+}
+
+bool policy_refuses_symbol(const struct policy *policy, const char *soname, const char *symbol)
+{
+	return has_text(json_object_get(policy->refused_symbols, soname), symbol);
 }

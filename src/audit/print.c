@@ -90,6 +90,6 @@ void audit_print_json(const struct list *reports, const char *box, const struct 
 	}
 	json_print(json_pack("{ss ss ss? sb so}", "box", printable(box), "architecture",
 			     target->arch->name, "policy",
-			     target->policy ? target->policy->name : NULL, "ok", all_load, "files",
-			     files));
+			     target->policy ? target->policy->tag.name : NULL, "ok", all_load,
+			     "files", files));
 }

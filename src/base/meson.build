@@ -2,4 +2,4 @@
 base_portable = files('arch.c', 'descendants.c', 'error.c', 'file.c', 'inroot.c', 'memory.c', 'packet.c',
   'path.c', 'process.c',
   'program.c', 'text.c', 'tree.c', 'utf8.c')
-sources += base_portable + files('digest.c', 'elf_file.c', 'json.c', 'manylinux.c', 'options.c', 'progress.c')
+sources += base_portable + files('digest.c', 'elf_file.c', 'json.c', 'options.c', 'platform_tag.c', 'progress.c')

@@ -12,6 +12,7 @@
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
 #define CONDA_USUAL_PREFIX "/usr/local"
+#define CONDA_CUDA_VARIABLE "CONDA_OVERRIDE_CUDA"
 /* What --gpu adds, as a word of `with`; and the roles of its layers. */
 #define GPU_WORD "gpu:twins"
 #define GPU_ROLE "gpu"

@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "base/digest.h"
-#include "base/manylinux.h"
 #include "base/path.h"
+#include "base/platform_tag.h"
 #include "base/text.h"
 #include "wrappers/dispatch.h"
 
@@ -256,9 +256,10 @@ static int check_sha256(struct setting *setting, struct error *err)
 static int check_policy(struct setting *setting, struct error *err)
 {
 	setting->value = lower_case(setting->value);
-	if (policy_parse(setting->value, &(struct policy){0}))
+	if (platform_tag_parse(setting->value).libc)
 		return 0;
-	return fail(err, "%s: '%s' is no manylinux tag\nwrite one such as manylinux_2_28",
+	return fail(err,
+		    "%s: '%s' is no manylinux or musllinux tag\nwrite one such as manylinux_2_28",
 		    setting_where(setting), setting->value);
 }
 

@@ -171,12 +171,26 @@ static int complete_layer(const struct box *box, struct layer *layer, struct err
 	return key_check_layer(layer, err);
 }
 
+/* Wheels for a folder of a Python do not stand for that Python, whatever their layer is called. */
+static bool goes_into(const struct layer *layer, const struct layer *inherited)
+{
+	const char *mount = layer_text(layer, "mount");
+
+	return equal(layer_text(layer, "source"), "wheel") && !equal(inherited->source, "wheel") &&
+	       mount && text_matches(mount, "*/site-packages|*/dist-packages") &&
+	       !equal(mount, inherited->mount);
+}
+
 /* A section with the name of an inherited layer replaces that layer if it names a source,
  * and otherwise changes single keys of it. */
 static int add_layer(struct box *box, struct layer *layer, struct error *err)
 {
 	struct layer *inherited = (struct layer *)box_layer(box, layer->name);
 
+	if (inherited && goes_into(layer, inherited)) {
+		layer->name = format("%s-wheels", layer->name);
+		return add_layer(box, layer, err);
+	}
 	if (!inherited) {
 		list_add(&box->layers, layer);
 		return complete_layer(box, layer, err);

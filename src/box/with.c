@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 
 #include "base/digest.h"
 #include "base/file.h"
@@ -315,6 +316,7 @@ static const char *name_start(const struct box *box)
 
 const char *with_lock(const struct box *box)
 {
+	const char *cuda = getenv(CONDA_CUDA_VARIABLE);
 	bool has_layers = false;
 	struct digest digest;
 
@@ -331,6 +333,8 @@ const char *with_lock(const struct box *box)
 		digest_add_text(&digest, layer_path(layer, "keyring"));
 		if (layer->is_from_with_option)
 			digest_add_text(&digest, layer_digest(layer, KEY_RESOLVE));
+		if (layer->is_from_with_option && equal(layer->source, "conda"))
+			digest_add_text(&digest, cuda ? cuda : "the toolkit's");
 	}
 	return store_path(
 		format(STORE_LOCKS "/%s%.*s.lock", start, NAME_DIGITS, digest_finish(&digest)));

@@ -12,7 +12,7 @@ struct audit_arguments {
 
 static const struct option_row audit_options[] = {
 	{"--policy", &option_text, offsetof(struct audit_arguments, policy), "TAG",
-	 "judge against a manylinux tag, such as manylinux_2_28; default: the box's, or none"},
+	 "judge against a platform tag, such as manylinux_2_28; default: the box's, or none"},
 	{"--json", &option_flag, AT(as_json), NULL, "print the findings as JSON"},
 	{0},
 };
@@ -32,59 +32,74 @@ static struct list library_path(const struct box *box)
 	return inside;
 }
 
-static int open_target(const struct box_choice *choice, const struct box *box,
+static int open_target(const struct box_choice *choice, const struct box *box, const char **view,
 		       struct target *target, struct error *err)
 {
 	struct list folders = library_path(box);
-	const char *view;
 
-	if (view_need(choice, box, &view, err) < 0)
+	if (view_need(choice, box, view, err) < 0)
 		return -1;
-	return target_open(target, format("%s/" VIEW_ROOT "%s", view, box->sysroot), box->arch,
+	return target_open(target, format("%s/" VIEW_ROOT "%s", *view, box->sysroot), box->arch,
 			   &folders, err);
 }
 
-static int choose_policy(const char *tag, const struct box *box, const struct policy **chosen,
+/* Leaves `tag` without a C library if there is to be no policy. */
+static int choose_policy(const char *text, const struct box *box, struct platform_tag *tag,
 			 struct error *err)
 {
-	struct policy *policy = NEW(struct policy);
-
-	if (!tag)
-		tag = box_text(box, "policy");
-	if (!tag || equal(tag, "none"))
+	if (!text)
+		text = box_text(box, "policy");
+	if (!text || equal(text, "none"))
 		return 0;
-	policy->arch = box->arch;
-	if (!policy_parse(tag, policy))
-		return fail(err,
-			    "'%s' is no manylinux tag\n"
-			    "write one such as manylinux_2_28 or manylinux2014, or none",
-			    tag);
-	if (policy->arch != box->arch)
+	*tag = platform_tag_parse(text);
+	if (!tag->libc || (*tag->machine && !arch_named(tag->machine)))
+		return fail(
+			err,
+			"'%s' is no manylinux or musllinux tag\n"
+			"write one such as manylinux_2_28, manylinux2014 or musllinux_1_2, or none",
+			text);
+	if (*tag->machine && arch_named(tag->machine) != box->arch)
 		return fail(
 			err,
 			"%s is for %s, and the box is for %s\nleave the architecture out, or take another box",
-			tag, policy->arch->name, box->arch->name);
-	*chosen = policy;
+			text, arch_named(tag->machine)->name, box->arch->name);
 	return 0;
+}
+
+/* From the auditwheel that would repair the box's wheels, if the box has one. */
+static int load_policy(const struct box_choice *choice, const char *view, struct platform_tag tag,
+		       struct target *target, struct error *err)
+{
+	const struct box_choice policies = {.name = "auditwheel-policies",
+					    .offline = choice->offline};
+	struct policy *policy = NEW(struct policy);
+	struct box box;
+
+	if (!path_exists(path_join(view, VIEW_ROOT "/" POLICY_FOLDER)) &&
+	    (box_load(&policies, &box, err) < 0 || view_need(&policies, &box, &view, err) < 0))
+		return -1;
+	target->policy = policy;
+	if (tag.libc == LIBC_GLIBC && target->glibc)
+		target->glibc = tag.version;
+	return policy_load(policy, path_join(view, VIEW_ROOT), tag, target->arch, err);
 }
 
 static int run(struct arguments *arguments, struct error *err)
 {
 	const struct box_choice *choice = &arguments->request.choice;
 	struct list reports = {0};
-	const struct policy *policy = NULL;
+	struct platform_tag tag = {0};
+	const char *view;
 	struct target target;
 	struct box box;
 
 	/* The files come before the pull, so that a mistyped name costs no download. */
 	if (box_load(choice, &box, err) < 0 ||
-	    choose_policy(((struct audit_arguments *)arguments)->policy, &box, &policy, err) < 0 ||
+	    choose_policy(((struct audit_arguments *)arguments)->policy, &box, &tag, err) < 0 ||
 	    audit_read(&arguments->operands, &reports, err) < 0 ||
-	    open_target(choice, &box, &target, err) < 0)
+	    open_target(choice, &box, &view, &target, err) < 0 ||
+	    (tag.libc && load_policy(choice, view, tag, &target, err) < 0))
 		return -1;
-	target.policy = policy;
-	if (policy && target.glibc)
-		target.glibc = format("2.%u", policy->glibc);
 	audit_judge(&reports, &target);
 	if (arguments->as_json)
 		audit_print_json(&reports, box.name, &target);

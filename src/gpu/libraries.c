@@ -13,7 +13,10 @@
 
 /* The first header has to be there. -NAME forgets a macro, by which one header refuses another.
  * __CUDA_API_VERSION_INTERNAL adds the older forms of functions, which programs from older toolkits
- * call. */
+ * call.
+ *
+ * NVRTC has no row. It needs no GPU, and its x86_64 build compiles for an x86 program: with a
+ * signed char, and that machine's C++ ABI. */
 static const struct row {
 	const char *name, *headers, *defines, *exports;
 } rows[] = {
@@ -22,7 +25,6 @@ static const struct row {
 	{"libnvidia-ml.so.1", "nvml.h", "NVML_NO_UNVERSIONED_FUNC_DEFS", "nvml[A-Z]*"},
 	{"libcudart.so.", "cuda_runtime_api.h cuda_profiler_api.h",
 	 .defines = "__CUDA_API_VERSION_INTERNAL"},
-	{"libnvrtc.so.", .headers = "nvrtc.h"},
 	{"libcublas.so.", .headers = "cublas.h -CUBLAS_H_ cublasXt.h"},
 	{"libcublasLt.so.", .headers = "cublasLt.h"},
 	{"libcufft.so.", .headers = "cufft.h cufftXt.h"},

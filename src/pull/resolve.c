@@ -31,6 +31,8 @@ static const char *memory_name(const struct task *task)
 	list_add(&facts, task->pin.digest);
 	list_add(&facts, task->pin.basis);
 	list_add(&facts, keyring ? setting_path(keyring) : NULL);
+	if (task->source->circumstances)
+		list_add(&facts, task->source->circumstances(task));
 	return store_name_for(&facts);
 }
 

@@ -63,6 +63,8 @@ struct source {
 	int (*fetch)(struct task *task, struct pinned_file *file, struct error *err);
 	/* A hash of what lower layers add to the choice of files. */
 	const char *(*basis)(const struct task *task);
+	/* What else the choice depends on, or NULL. A lock holds whatever that is now. */
+	const char *(*circumstances)(const struct task *task);
 	/* Of struct match, for a layer of twins once all layers are pinned. */
 	struct list (*matches)(struct task *twins);
 	/* Pins versions that pair, if the two do not and the source has some. It changes no digest,

@@ -83,11 +83,23 @@ static const char *version_of(const struct library *library, size_t index)
 	return number < MOST_VERSIONS ? library->version_names[number] : NULL;
 }
 
+static bool is_allowed(const char *version)
+{
+	static const char *const newest[] = {"GLIBC_2.28", "GLIBCXX_3.4.24", "CXXABI_1.3.11",
+					     "GCC_7.0.0"};
+	size_t family = strcspn(version, "0123456789");
+
+	TABLE_EACH (limit, newest)
+		if (family == strcspn(*limit, "0123456789") &&
+		    strncmp(version, *limit, family) == 0)
+			return strverscmp(version, *limit) <= 0;
+	return true;
+}
+
 /* The linker binds a name only to its default version. That becomes the newest that the policy
  * allows, or none. The others stay for shared libraries that ask for them by name. `offered` gets
  * the index of each name that still has one. */
-static void offer_old_versions(struct library *library, const struct policy *policy,
-			       json_t *offered)
+static void offer_old_versions(struct library *library, json_t *offered)
 {
 	const Elf64_Sym *symbols = library->symbols.data;
 	uint16_t *versions = (uint16_t *)library->versions.data;
@@ -105,7 +117,7 @@ static void offer_old_versions(struct library *library, const struct policy *pol
 		if (!(versions[i] & NOT_DEFAULT))
 			json_object_set_new(is_public, name, json_true());
 		versions[i] |= NOT_DEFAULT;
-		if (!policy_exceeded(policy, version) &&
+		if (is_allowed(version) &&
 		    (!index || strverscmp(version, version_of(library, (size_t)json_integer_value(
 									       index))) > 0))
 			json_object_set_new(offered, name, json_integer((json_int_t)i));
@@ -120,8 +132,8 @@ static void offer_old_versions(struct library *library, const struct policy *pol
 			json_object_set(offered, name, index);
 }
 
-static int limit_library(const struct editor *tree, const char *name, const struct policy *policy,
-			 json_t *offered, struct error *err)
+static int limit_library(const struct editor *tree, const char *name, json_t *offered,
+			 struct error *err)
 {
 	AUTO_CLOSE int fd = inroot_open(tree->root, name, O_RDONLY, 0);
 	struct library *library = NEW(struct library);
@@ -133,7 +145,7 @@ static int limit_library(const struct editor *tree, const char *name, const stru
 		return fail_errno(err, "cannot read %s", name);
 	if (!library_read(library, data, size))
 		return fail(err, "%s is no shared library with symbol versions", name);
-	offer_old_versions(library, policy, offered);
+	offer_old_versions(library, offered);
 	return edit_data(tree, path, data, size, err);
 }
 
@@ -161,14 +173,13 @@ static bool keep_only_new(GElf_Sym *symbol, const char *name, void *offered)
 	return true;
 }
 
-static int split_libstdcxx(const struct editor *tree, const struct policy *policy,
-			   struct error *err)
+static int split_libstdcxx(const struct editor *tree, struct error *err)
 {
 	json_auto_t *offered = json_object();
 	const struct symbol_editor editor = {keep_only_new, is_offered, offered,
 					     .drops_debug_information = true};
 
-	if (limit_library(tree, "libstdc++.so.6", policy, offered, err) < 0 ||
+	if (limit_library(tree, "libstdc++.so.6", offered, err) < 0 ||
 	    archive_edit(tree, "libstdc++.a", NEWER_PART, &editor, err) < 0)
 		return -1;
 	return edit_text(tree, "libstdc++.so", "GROUP ( libstdc++.so.6 " NEWER_PART " )\n", err);
@@ -176,20 +187,20 @@ static int split_libstdcxx(const struct editor *tree, const struct policy *polic
 
 /* libgcc_s.so names libgcc.a already, whose symbols are hidden. Its debug information would bring
  * the paths of its own build into each module. */
-static int split_libgcc(const struct editor *tree, const struct policy *policy, struct error *err)
+static int split_libgcc(const struct editor *tree, struct error *err)
 {
 	json_auto_t *offered = json_object();
 
-	if (limit_library(tree, "libgcc_s.so.1", policy, offered, err) < 0)
+	if (limit_library(tree, "libgcc_s.so.1", offered, err) < 0)
 		return -1;
 	return archive_edit(tree, "libgcc.a", "libgcc.a",
 			    &(struct symbol_editor){.drops_debug_information = true}, err);
 }
 
-int manylinux_libraries(const struct editor *tree, const struct policy *policy, struct error *err)
+int manylinux_libraries(const struct editor *tree, struct error *err)
 {
 	if (edit_exists(tree, "libgcc.a") && edit_exists(tree, "libgcc_s.so.1") &&
-	    split_libgcc(tree, policy, err) < 0)
+	    split_libgcc(tree, err) < 0)
 		return -1;
-	return edit_exists(tree, "libstdc++.a") ? split_libstdcxx(tree, policy, err) : 0;
+	return edit_exists(tree, "libstdc++.a") ? split_libstdcxx(tree, err) : 0;
 }

@@ -27,8 +27,23 @@ static const char without_prefix[] =
 	"    if _name in build_time_vars:\n"
 	"        build_time_vars[_name] = _plain(build_time_vars[_name])\n";
 
-static int adapt_library(const struct editor *tree, const char *folder, const struct policy *policy,
-			 struct error *err)
+/* Installers take wheels up to the glibc that confstr names, and the box runs on a newer one. */
+static const char old_glibc[] =
+	"import os, sys, _frozen_importlib, _frozen_importlib_external\n"
+	"def confstr(name, /, real=os.confstr):\n"
+	"    return 'glibc 2.28' if name in ('CS_GNU_LIBC_VERSION', 2) else real(name)\n"
+	"os.confstr = confstr\n"
+	"hidden = _frozen_importlib_external.PathFinder.find_spec(\n"
+	"    __name__, [folder for folder in sys.path if folder != os.path.dirname(__file__)])\n"
+	"if hidden:\n"
+	"    _frozen_importlib._load(hidden)\n";
+
+/* Where PYTHONPATH has a sitecustomize of its own, pip still asks this module, by PEP 600. It would
+ * not do alone: uv asks it about one version only, that of the running glibc. */
+static const char newest_tag[] = "def manylinux_compatible(major, minor, architecture):\n"
+				 "    return (major, minor) <= (2, 28)\n";
+
+static int adapt_library(const struct editor *tree, const char *folder, struct error *err)
 {
 	struct list names = inroot_names(tree->root, folder);
 
@@ -42,16 +57,12 @@ static int adapt_library(const struct editor *tree, const char *folder, const st
 		    edit_text(tree, path, format("%s%s", text, without_prefix), err) < 0)
 			return -1;
 	}
-	/* By PEP 600, pip asks this module before it takes a wheel that the box's own glibc allows.
-	 */
-	return edit_text(tree, path_join(folder, "_manylinux.py"),
-			 format("def manylinux_compatible(major, minor, architecture):\n"
-				"    return (major, minor) <= (2, %u)\n",
-				policy->glibc),
-			 err);
+	if (edit_text(tree, path_join(folder, "_manylinux.py"), newest_tag, err) < 0)
+		return -1;
+	return edit_text(tree, path_join(folder, "sitecustomize.py"), old_glibc, err);
 }
 
-int manylinux_python(const struct editor *tree, const struct policy *policy, struct error *err)
+int manylinux_python(const struct editor *tree, struct error *err)
 {
 	struct list names = inroot_names(tree->root, "lib");
 
@@ -60,7 +71,7 @@ int manylinux_python(const struct editor *tree, const struct policy *policy, str
 
 		if (after_prefix(name, "python3.") && edit_is_real_folder(tree, folder) &&
 		    edit_exists(tree, path_join(folder, "os.py")) &&
-		    adapt_library(tree, folder, policy, err) < 0)
+		    adapt_library(tree, folder, err) < 0)
 			return -1;
 	}
 	return 0;

@@ -11,13 +11,13 @@
 
 static int layout_manylinux(const struct editor *tree, const struct arch *arch, struct error *err)
 {
-	const struct policy policy = {"manylinux_2_28", arch, 28};
 	struct editor replacing = *tree;
 
+	(void)arch;
 	replacing.keeps_entries = false;
-	if (manylinux_libraries(&replacing, &policy, err) < 0)
+	if (manylinux_libraries(&replacing, err) < 0)
 		return -1;
-	return manylinux_python(&replacing, &policy, err);
+	return manylinux_python(&replacing, err);
 }
 
 /* A layout must leave alone a tree that it has laid out, since a store may hold such a one: see

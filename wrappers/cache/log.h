@@ -13,6 +13,8 @@
 #include <string.h>
 #include <time.h>
 
+#define USES_TIME "it uses the date or the time"
+
 /* Entries hold these letters. */
 enum event_kind {
 	EVENT_KEY = 'k',      /* a text that the result depends on, such as an argument */

@@ -291,7 +291,7 @@ char *secure_getenv(const char *name) __attribute__((alias("getenv")));
 static void note_clock(void)
 {
 	if (!(the_log()->traits & STEP_ANY_TIME))
-		log_unfit(the_log(), "it uses the date or the time");
+		log_unfit(the_log(), USES_TIME);
 }
 
 struct tm *localtime(const time_t *time)
@@ -304,6 +304,18 @@ struct tm *localtime_r(const time_t *time, struct tm *result)
 {
 	note_clock();
 	return NEXT(localtime_r)(time, result);
+}
+
+/* gcc closes a file that it has not read only if it was after the file's time: see file_times.h. */
+int close(int fd)
+{
+	struct stat status = {0};
+
+	if (!(the_log()->traits & STEP_ANY_TIME) && CALL(SYS_lseek, fd, 0, SEEK_CUR) == 0 &&
+	    (CALL(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY &&
+	    CALL(SYS_fstat, fd, (long)&status) == 0 && S_ISREG(status.st_mode) && status.st_size)
+		log_unfit(the_log(), USES_TIME);
+	return NEXT(close)(fd);
 }
 
 /* These two only save time. A preprocessor opens thousands of paths and resolves each system

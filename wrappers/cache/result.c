@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/cache/answers.h"
+#include "wrappers/cache/file_times.h"
 #include "wrappers/cache/search.h"
 #include "wrappers/dispatch.h"
 
@@ -197,12 +198,11 @@ static bool check_input(const struct gathering *work, const struct event *event,
 		return true;
 	if (!S_ISREG(mode) || answer->content.size != (size_t)answer->status.st_size)
 		return log_unfit(log, "an input is not a plain file");
-	/* The pragma compares the times of files. The observer cannot see what becomes of the date
-	 * in a tool that always asks for it. */
-	if (holds(answer->content, "GCC dependency") ||
+	/* The observer cannot see what becomes of the date in a tool that always asks for it. */
+	if (file_times_are_compared(answer->content) ||
 	    ((log->traits & STEP_ANY_TIME) &&
 	     (holds(answer->content, "__DATE__") || holds(answer->content, "__TIME"))))
-		return log_unfit(log, "it uses the date or the time");
+		return log_unfit(log, USES_TIME);
 	return true;
 }
 
@@ -233,6 +233,13 @@ static bool asks_for_folder(const struct step_log *log, const struct event *even
 	       count_events(log, EVENT_STAT, ".") == 1 && count_events(log, EVENT_STAT, named) == 1;
 }
 
+/* The key's view stands for those files. */
+static bool is_twins_own(const struct step_log *log, const char *path)
+{
+	return *path == '/' && strstr(path, TOOLS_LAYERS "/") &&
+	       path_below(path_clean(path), path_clean(path_join(log->root, TOOLS_LAYERS)));
+}
+
 static bool is_excused(const struct gathering *work, const struct event *event)
 {
 	const char *subject = event->subject + (event->kind == EVENT_ACCESS);
@@ -250,8 +257,7 @@ static bool is_excused(const struct gathering *work, const struct event *event)
 	case EVENT_VARIABLE:
 		return false;
 	default:
-		/* The key's view stands for the twins' own files. */
-		return text_in(&work->written, subject) || strstr(subject, TOOLS_LAYERS "/") ||
+		return text_in(&work->written, subject) || is_twins_own(work->log, subject) ||
 		       ((traits & STEP_ANY_SEED) && equal(subject, "/dev/urandom")) ||
 		       ((traits & STEP_ANY_TIME) && text_matches(subject, MACHINE_FACTS));
 	}
@@ -321,6 +327,8 @@ static bool gather_questions(struct gathering *work)
 		if (event->kind == EVENT_READ && text_in(&work->written, subject) &&
 		    !text_in(&changed, subject) && !event->error && !equal(subject, "/dev/null"))
 			return log_unfit(work->log, "it overwrites one of its inputs");
+		if (event->kind == EVENT_KEY && file_times_are_compared(text_bytes(subject)))
+			return log_unfit(work->log, USES_TIME);
 		if (!names_can_hide(text_bytes(subject)))
 			return log_unfit(work->log, "a name has a control character");
 		if (is_excused(work, event) || !is_new(work, event))

@@ -110,8 +110,9 @@ void callbacks_forget_workers(void);
 /* objects.c */
 void object_search(const char *path, char other_path[BRIDGE_PATH_SIZE]);
 void object_loaded(const char *path, uint64_t base);
-/* For the object whose code at `caller` has asked for a private table. */
-_Noreturn void object_refuse(uint64_t caller);
+/* For the object whose code at `caller` has asked for a private table. Returns if it can do
+ * without. */
+void object_refuse(uint64_t caller);
 
 /* process.c: what native libraries share with the program. */
 extern PER_THREAD const char *running_function;

@@ -8,6 +8,8 @@
 
 #define ON_ARM "leave that call out of this test, or run it on an Arm machine"
 
+enum { CUDA_NOT_SUPPORTED = 801 };
+
 /* By their numbers. An entry is complete before it is stored, and never changes. */
 static struct target *targets[FIRST_THUNK + THUNK_COUNT];
 static size_t thunk_count;
@@ -212,8 +214,11 @@ void call_forward(struct registers *registers)
 		target = bind(&bridge.functions[number]);
 		__atomic_store_n(&targets[number], target, __ATOMIC_RELEASE);
 	}
-	if (target->function && target->function->role == ROLE_PRIVATE)
+	if (target->function && target->function->role == ROLE_PRIVATE) {
 		object_refuse(registers->link);
+		registers->x[0] = CUDA_NOT_SUPPORTED;
+		return;
+	}
 	if (target->refusal)
 		bridge_stop("--gpu cannot forward %s: %s\n" ON_ARM, target->name, target->refusal);
 	running_function = target->name;

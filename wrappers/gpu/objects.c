@@ -211,6 +211,9 @@ void object_refuse(uint64_t caller)
 	const char *path = file_at(caller, line), *name = basename(path);
 	struct mapped file = {0};
 
+	/* These only look for the driver's cache of compiled code. */
+	if (fnmatch("libnvrtc[.-]*", name, 0) == 0 || fnmatch("libnvJitLink[.-]*", name, 0) == 0)
+		return;
 	mapped_open(&file, path);
 	if (library_like(path))
 		bridge_stop(

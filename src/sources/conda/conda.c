@@ -1,6 +1,8 @@
 /* conda packages, chosen by rattler's solver, which data/conda-solve.py calls. */
 #include "sources/conda/conda.h"
 
+#include <stdlib.h>
+
 #include "base/inroot.h"
 #include "base/json.h"
 #include "base/path.h"
@@ -79,6 +81,49 @@ static const char *as_followed(const struct task *task, const char *word)
 		      file->version, dash + 1);
 }
 
+/* The libraries that a twin links are then the foreign program's too, where there are such. A
+ * package that the layer names is held to its version already. */
+static json_t *followed_versions(const struct task *task, const struct list *named)
+{
+	const struct task *followed = task_followed(task);
+	json_t *versions = json_object();
+
+	if (followed && followed->source == task->source)
+		LIST_EACH (const struct pinned_file, file, &followed->pin.files)
+			if (file->package && file->version && !text_in(named, file->package))
+				json_object_set_new(versions, file->package,
+						    json_any_text(file->version));
+	return versions;
+}
+
+/* As MAJOR.MINOR. The layers above have no pins yet. */
+static const char *toolkit_release(const struct task *task)
+{
+	LIST_EACH (const struct task, other, task->tasks) {
+		if (other == task)
+			break;
+		if (other->layer->is_private || !equal(layer_text(other->layer, "layout"), "cuda"))
+			continue;
+		LIST_EACH (const struct pinned_file, file, &other->pin.files) {
+			struct list numbers = text_split(file->version ? file->version : "", ".");
+
+			if (numbers.count > 1 && file->package &&
+			    text_matches(file->package, "*cuda?nvcc*|nvidia-cuda-toolkit"))
+				return format("%s.%s", list_argv(&numbers)[0],
+					      list_argv(&numbers)[1]);
+		}
+	}
+	return NULL;
+}
+
+/* The version of the solver's __cuda, or NULL for a machine that has none. */
+static const char *cuda_version(const struct task *task)
+{
+	const char *given = getenv(CONDA_CUDA_VARIABLE);
+
+	return !given ? toolkit_release(task) : *given ? given : NULL;
+}
+
 static const char *request_for(const struct task *task, const struct list *channels,
 			       const char *cache)
 {
@@ -92,10 +137,12 @@ static const char *request_for(const struct task *task, const struct list *chann
 		list_add(&installed, exactly(file));
 
 	json_auto_t *request = json_pack(
-		"{so so so ss ss sb so}", "channels", json_any_texts(channels), "specs",
-		json_any_texts(&specs), "installed", json_any_texts(&installed), "platform",
+		"{so so so so ss ss ss so sb so}", "channels", json_any_texts(channels), "specs",
+		json_any_texts(&specs), "installed", json_any_texts(&installed), "followed",
+		followed_versions(task, &words), "platform",
 		format("linux-%s", equal(arch, "x86_64") ? "64" : task->layer->arch->machine),
-		"glibc", glibc ? glibc : USUAL_GLIBC, "depends",
+		"glibc", glibc ? glibc : USUAL_GLIBC, "machine", task->layer->arch->machine, "cuda",
+		json_any_text(cuda_version(task)), "depends",
 		layer_flag(task->layer, "depends", true), "cache", json_any_text(cache));
 
 	return json_format(request, 0);
@@ -132,8 +179,15 @@ static int resolve(struct task *task, struct error *err)
 {
 	struct process process = {.argv = client_command(task, "python3")};
 	struct list channels = {0};
+	const char *cuda = cuda_version(task);
 	char *output;
 
+	if (cuda && (!text_matches(cuda, "[0-9]*") || cuda[strspn(cuda, "0123456789.")]))
+		return fail(err,
+			    CONDA_CUDA_VARIABLE
+			    " is '%s', which is no version of CUDA\n"
+			    "write one such as 13.0, or leave it empty for builds without CUDA",
+			    cuda);
 	if (conda_channels(task, &channels, err) < 0 || store_begin(task->store, err) < 0)
 		return -1;
 
@@ -185,6 +239,7 @@ const struct source source_conda = {
 	.resolve = resolve,
 	.unpack = conda_install,
 	.basis = basis,
+	.circumstances = cuda_version,
 	.setting = conda_setting,
 	.prepare_transfer = conda_prepare_transfer,
 	.client_box = client_box,

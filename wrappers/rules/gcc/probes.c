@@ -11,11 +11,13 @@ const struct probe driver_probes[] = {
 #define COMPILE "-quiet -imultiarch aarch64-linux-gnu -O2 a.c -o a.s"
 
 const struct probe c_probes[] = {
-	{.name = "its headers' folders and macros",
+	{.name = "its headers' folders",
 	 "-quiet -imultiarch aarch64-linux-gnu -E -dD a.c",
 	 "a.c",
 	 "#include <stdarg.h>\n#if __has_include(<stdint.h>)\n#include <stdint.h>\n#endif\n"
-	 "#if __has_include(<cstddef>)\n#include <cstddef>\n#endif\n"},
+	 "#if __has_include(<cstddef>)\n#include <cstddef>\n#endif\n",
+	 .looks_in_root = true},
+	{.name = "its own macros", "-quiet -nostdinc -E -dD a.c", "a.c", ""},
 	{.name = "constants",
 	 COMPILE,
 	 "a.c",

@@ -27,7 +27,12 @@ const struct probe make_probes[] = {
 	{.name = "its machine's name and the sign of char",
 	 "-s",
 	 "Makefile",
-	 "$(info $(MAKE_HOST) $(sort z é a))\nall: -lm; $(info $^)\n"},
+	 "$(info $(MAKE_HOST) $(sort z é a))\nall:;\n"},
+	{.name = "its libraries' folders",
+	 "-s",
+	 "Makefile",
+	 "all: -lm; $(info $^)\n",
+	 .looks_in_root = true},
 	{0},
 };
 
