@@ -52,7 +52,7 @@ packages and boxes, and in *[env]*. The file is UTF-8 or UTF-16.
 	Moves all inherited layers below this folder.
 
 *policy*
-	The manylinux tag that *crossbox audit* judges against.
+	The manylinux or musllinux tag that *crossbox audit* judges against.
 
 *wine*
 	The program in the box that runs Windows programs.

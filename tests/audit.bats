@@ -115,6 +115,24 @@ rejected() {
 	passes_audit "depend on NVIDIA's wheel" --policy manylinux_2_36 gpu
 }
 
+@test "a policy has auditwheel's symbols and versions, and so has a wheel's tag" {
+	crossbox run -- sh -ec 'use() { echo "int $2(); int use(void) { return $2(); }" | gcc -w -shared -fPIC -x c - -o $1.so $3; }
+		use zlib uncompress2 -l:libz.so.1; use private __libc_dynarray_resize
+		use fences atomic_thread_fence -latomic; use late __cxa_thread_atexit_impl'
+	rejected 'symbol uncompress2 of libz.so.1, which manylinux_2_28 does not promise' --policy manylinux_2_28 zlib.so
+	passes_audit ok --policy manylinux_2_34 zlib.so
+	rejected 'GLIBC_PRIVATE of libc.so.6, and manylinux_2_36 has no such version' --policy manylinux_2_36 private.so
+	rejected 'manylinux_2_17 has up to LIBATOMIC_1.0' --policy manylinux2014 fences.so
+	passes_audit ok --policy manylinux_2_24 fences.so
+	# Only on Arm did CentOS 7 have GLIBC_2.18.
+	wheel manylinux2014_aarch64 m/late.so=late.so
+	passes_audit ok --policy manylinux2014 m-*.whl
+	rm m-*.whl
+	wheel manylinux2014_aarch64 m/fences.so=fences.so
+	rejected 'is tagged manylinux2014_aarch64, but it needs the version LIBATOMIC_1.2' --policy manylinux_2_36 m-*.whl
+	rejected 'needs libc.so.6, which is no part of musllinux_1_2' --policy musllinux_1_2 plain
+}
+
 @test "a box's policy is the default, and a wheel's tag has to fit it" {
 	printf '%s\n' '[box]' 'format = 1' 'from = default' 'policy = manylinux_2_28' >old.ini
 	printf '%s\n' '[box]' 'format = 1' 'from = old.ini' >crossbox.ini
@@ -123,7 +141,8 @@ rejected() {
 	same "$(crossbox audit --json plain | jq -r '.policy, .files[0].findings[0].check' | xargs)" 'manylinux_2_28 policy'
 	wheel manylinux_2_34_aarch64 m/m.so=module.so
 	rejected 'the target has glibc 2.28' m-*.whl
-	refused 'no manylinux tag' crossbox audit --policy musllinux_1_2 plain
+	refused 'no manylinux or musllinux tag' crossbox audit --policy macosx_11_0 plain
+	refused 'no policy as old as manylinux_2_5' crossbox audit --policy manylinux1 plain
 	refused 'is for x86_64' crossbox audit --policy manylinux_2_28_x86_64 plain
 }
 

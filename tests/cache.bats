@@ -123,6 +123,31 @@ write_kernel() {
 	done
 }
 
+@test "a pragma that compares times is never replayed, however it is spelled" {
+	local pragma
+	echo grammar >g.y
+	for pragma in $'#pragma GCC\tdependency "g.y"' '#  pragma GCC /* and */ dependency "value.h"' \
+		'_Pragma("GCC dependency \"value.h\"")' $'#pragma GCC depen\\\ndency "value.h"' \
+		'SAY(dependency "value.h")' 'JOIN(depen, dency)'; do
+		printf '%s\n' '#include "value.h"' '#define TEXT(x) _Pragma(#x)' '#define SAY(x) TEXT(GCC x)' \
+			'#define JOIN(a, b) SAY(a##b "g.y")' "$pragma" >times.c
+		contains "$(cached -- gcc -c times.c)" 'cc1: it uses the date or the time'
+	done
+	: >empty.h
+	printf '%s\n' '#include "empty.h"' '#if __has_include("g.y")' 'char *a = "no dependency ";' '#endif' >times.c
+	contains "$(cached -- gcc -c times.c)" '1 kept'
+}
+
+@test "a header counts under a folder with the name of the box's own" {
+	mkdir -p .crossbox/layers
+	mv value.h .crossbox/layers
+	gives 1 -- gcc -I"$PWD/.crossbox/layers" main.c
+	echo '#define VALUE 2' >.crossbox/layers/value.h
+	gives 2 -- gcc -I"$PWD/.crossbox/layers" main.c
+	echo '#define VALUE 3' >.crossbox/layers/value.h
+	gives 3 -- gcc -I"/.crossbox/layers/../..$PWD/.crossbox/layers" main.c
+}
+
 @test "a header that changes while the compiler runs is not kept" {
 	echo '#include "value.h"
 		constexpr long slow() { long n = 0; for (int i = 0; i < 1500; i++) for (int j = 0; j < 1500; j++) n += j; return n; }

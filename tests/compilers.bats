@@ -87,6 +87,35 @@ as_emulated() {
 	contains "$output" 'HELLO 1 GCC'
 }
 
+# as_on_arm SOURCE NVCC_OPTION...: nvcc prints, writes and ends as it does under qemu.
+as_on_arm() {
+	echo "$1" >k.cu
+	crossbox verify -- sh -c 'nvcc "$@" k.cu 2>&1; echo $?' nvcc "${@:2}"
+}
+
+@test "half-precision constants have Arm's values, and --stats says why qemu made them" {
+	as_on_arm '__fp16 third = 0.333; float sum = (__fp16)0.1 + (__fp16)2049;' -cuda
+	run -0 crossbox run --stats -- nvcc -cuda k.cu
+	contains "$output" 'cudafe++: its source has the type __fp16'
+}
+
+@test "a literal that Arm's nvcc refuses or rounds twice is refused or rounded" {
+	as_on_arm '__device__ float tiny = 1e-50f;' -ptx
+	as_on_arm '__device__ float tie = 1.00000005960464477539062500000000000000000001f;' -ptx
+}
+
+@test "a folded memcmp, a NaN's sign and a large float as an integer are Arm's" {
+	as_on_arm 'constexpr int order = __builtin_memcmp("pear", "apple", 4); __device__ int n = order;' -ptx
+	as_on_arm 'template <bool> __global__ void k() {}
+		template __global__ void k<__builtin_signbit(__builtin_inf() - __builtin_inf())>();' -ptx
+	as_on_arm '__device__ __int128 n = (__int128)1e30;' -ptx
+}
+
+@test "a long double in a kernel's signature has Arm's name" {
+	as_on_arm 'template <class T> __global__ void k(T t, decltype(t * 0.3L) *) {}
+		void start() { k<<<1, 1>>>(1, nullptr); }' -w -c
+}
+
 @test "a NaN that cicc folds has Arm's bits, however it is spelled" {
 	cat >nan.cu <<-'END'
 		struct Option { const char *name; float value; };

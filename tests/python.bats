@@ -21,11 +21,13 @@ build_module() {
 		"$1" <"$PROJECT/tests/bench/small/small.c"
 }
 
-# as_emulated: the setup.py on standard input prints the same as a twin.
+# as_emulated: the code on standard input prints the same as a twin. It lies where a tool of the
+# build does, since code that prints is otherwise emulated.
 as_emulated() {
-	cat >setup.py
-	only_as twin python3 setup.py
-	same "$(crossbox run -- python3 setup.py)" "$(crossbox run --emulate -- python3 setup.py)"
+	mkdir -p tool-1.dist-info
+	cat >pathspec.py
+	only_as twin python3 -m pathspec
+	same "$(crossbox run -- python3 -m pathspec)" "$(crossbox run --emulate -- python3 -m pathspec)"
 }
 
 @test "pip, venv and Meson run as twins, and other programs are emulated" {
@@ -47,7 +49,7 @@ print(platform.machine(), platform.platform(), platform.libc_ver(), sys.version,
 print(sysconfig.get_platform(), sysconfig.get_config_vars(), importlib.machinery.EXTENSION_SUFFIXES)
 print(sys.implementation, os.uname().machine, [str(tag) for tag in tags.sys_tags()])
 SOURCE
-	contains "$(crossbox run -- python3 setup.py)" cp311-cp311-manylinux_2_36_aarch64
+	contains "$(crossbox run -- python3 -m pathspec)" cp311-cp311-manylinux_2_36_aarch64
 }
 
 @test "its math is that of the target's libm" {
@@ -74,17 +76,23 @@ SOURCE
 	only_as qemu sh -c 'cd project && PYTHONPATH=../package python3 setup.py'
 }
 
-@test "a twin that meets a target's module all the same fails the run, whatever the build swallows" {
+@test "a build does not fail for what its own code imports, and does its work once" {
 	build_module .hidden
-	printf '%s\n' 'import sys' 'sys.path.append(".hidden")' 'try: import small' \
-		'except BaseException: print("swallowed")' >setup.py
-	run -125 crossbox run -- sh -c 'python3 setup.py || true'
-	contains "$output" small.cpython-311-aarch64-linux-gnu.so
-	contains "$output" --emulate
-	lacks "$output" swallowed
-	run -125 crossbox run -- sh -c 'python3 setup.py 2>/dev/null; true'
-	contains "$output" --emulate
-	silent crossbox run --emulate -- python3 setup.py
+	printf '%s\n' 'import ctypes' 'try: ctypes.CDLL("libnone.so.1")' 'except OSError: print("none")' >helper.py
+	printf '%s\n' 'import sys' 'open("log", "a").write("once")' 'import helper' 'sys.path.append(".hidden")' \
+		'import small' 'print(small.twice(2))' >setup.py
+	same "$(crossbox run -- python3 setup.py 2>&1 | xargs) $(<log)" 'none 4 once'
+	printf '%s\n' 'import sys' 'sys.path.append(".hidden")' 'import small' >setup.py
+	silent crossbox run -- python3 setup.py
+}
+
+@test "a build's own code sees Arm's constants, NaNs and program" {
+	local code
+	for code in os.O_DIRECTORY,os.O_DIRECT '__import__("locale").CHAR_MAX' 'os.sysconf("SC_CHAR_MIN")' \
+		'__import__("math").copysign(1, float("inf") * 0)' 'open("/proc/self/exe", "rb").read(20)'; do
+		printf '%s\n' 'import os, sys' "sys.exit(repr(($code)))" >setup.py
+		same "$(crossbox run -- python3 setup.py 2>&1)" "$(crossbox run --emulate -- python3 setup.py 2>&1)"
+	done
 }
 
 @test "the standard library and pip come with bytecode" {

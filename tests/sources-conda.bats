@@ -53,6 +53,27 @@ lock_and_pull() {
 	same "$(pinned)" app=1-3
 }
 
+@test "the solver is told the machine and the toolkit's release, or CONDA_OVERRIDE_CUDA" {
+	fixture conda "$WWW/conda-forge" 'app;1;depends:__archspec 1 aarch64;share/kind=cpu' \
+		'app;1;number:12;depends:__cuda >=12;share/kind=12' 'app;1;number:13;depends:__cuda ==13.0;share/kind=13'
+	conda_box 'packages = app'
+	crossbox lock
+	same "$(pinned)" app=1-0
+	export CROSSBOX_CONDA_MIRROR=$URL
+	kind() { crossbox run --box default --with "conda:app<$$" -- cat /usr/local/share/kind; }
+	same "$(kind) $(CONDA_OVERRIDE_CUDA=12.4 kind) $(CONDA_OVERRIDE_CUDA='' kind)" '13 12 cpu'
+	CONDA_OVERRIDE_CUDA=yes refused 'no version of CUDA' kind
+}
+
+@test "a layer that follows another takes that one's versions of what it needs" {
+	fixture conda "$WWW/conda-forge" 'app;1;depends:base' 'base;1' \
+		'app;1;subdir:linux-64;depends:base' 'base;1;subdir:linux-64' 'base;2;subdir:linux-64'
+	conda_box 'packages = app' '[layer other]' 'source = conda' "mirror = $URL" 'packages = app' \
+		'follows = one' 'arch = x86_64' 'mount = /opt'
+	crossbox lock
+	same "$(pinned 1)" 'base=1-0 app=1-0'
+}
+
 @test "prefixes are replaced in text and in binaries, for wherever the layer lies" {
 	printf 'a\0%s/lib:%s/bin\0z' $BUILT_IN $BUILT_IN >binary
 	fixture conda "$WWW/conda-forge" \

@@ -9,11 +9,17 @@ setup_file() {
 	mkdir -p target/bin good/bin bad/bin
 	cat >tool.c <<-'END'
 		#include <stdio.h>
-		int main(void) { return printf("const char word[] = \"%s\";\n", WORD) < 0; }
+		#include <string.h>
+		int main(int count, char **words)
+		{
+			if (count > 1 && strstr("--version --help -v -V", words[1]))
+				return puts(VERSION) < 0;
+			return printf("const char word[] = \"%s\";\n", WORD) < 0;
+		}
 	END
-	crossbox run -- gcc -DWORD='"right"' tool.c -o target/bin/tool
-	cc -static -DWORD='"right"' tool.c -o good/bin/tool
-	cc -static -DWORD='"wrong"' tool.c -o bad/bin/tool
+	crossbox run -- gcc -DVERSION='"1"' -DWORD='"right"' tool.c -o target/bin/tool
+	cc -static -DVERSION='"1"' -DWORD='"right"' tool.c -o good/bin/tool
+	cc -static -DVERSION='"1"' -DWORD='"wrong"' tool.c -o bad/bin/tool
 	for box in good:1.0 bad:1.0 bad:1.1; do
 		cat >"${box/:/-}.ini" <<-END
 			[box]
@@ -208,6 +214,31 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 	contains "$output" "the twins script in layer 'tool-twin' are unused: they are not programs for x86_64"
 	contains "$output" "bash will be emulated: the twins in layer 'shell-twin' are built in a way"
 	same "$(grep -c "^  .* in $PWD/crossbox.ini" <<<"$output")" 5
+}
+
+@test "a twin of one's own is dropped if it names its machine, or loads modules" {
+	own_box "${TOOL[@]}" 'version = 1' "${TOOL_TWIN[@]}" 'twins = tool loader'
+	cc -static -DVERSION='"1 x86_64"' -DWORD='"right"' "$BATS_FILE_TMPDIR/tool.c" -o good/bin/tool
+	echo 'void *dlopen(); int main(int n, char **words) { return n > 5 && dlopen(words[1], 1); }' >loader.c
+	cc loader.c -o good/bin/loader
+	crossbox run --box default -- gcc loader.c -o target/bin/loader
+	run -0 crossbox pull
+	contains "$output" "tool will be emulated: the twin in layer 'tool-twin' fails the probe of --version, with '1 x86_64' for '1'"
+	contains "$output" "loader will be emulated: the twin in layer 'tool-twin' loads modules"
+	same "$(crossbox run -- tool --version)" 1
+}
+
+@test "a mend that no longer works makes its probe drop the twin" {
+	local own=$BATS_TEST_TMPDIR/installed
+	mkdir "$own"
+	cp -RL "$BUILD"/{crossbox{,-fetch,-dispatch,-cacher,-*.so},*.py,boxes} "$own"
+	# Another build of crossbox, in which the front ends are no longer told to parse for Arm.
+	sed -i 's/--arm_cross_compiler/--display_error_numb/' "$own/crossbox-dispatch"
+	id=$(grep -o '[0-9a-f]\{16,\}' "$BUILD/build_id.h")
+	sed -i "s/$id/$(rev <<<"$id")/g" "$own"/crossbox{,-fetch}
+	run -0 "$own/crossbox" pull
+	contains "$output" "cicc, cudafe++ will be emulated: the twin in layer 'cuda-twins' fails the probe of"
+	contains "$("$own/crossbox" which ptxas)" 'runs as: twin'
 }
 
 @test "a twin that another layer makes up for is not lost" {

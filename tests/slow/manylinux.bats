@@ -98,6 +98,22 @@ print(sysconfig.get_config_vars("CC", "CXX", "CFLAGS", "LDFLAGS", "LDSHARED"))'
 	done
 }
 
+@test "uv takes the wheels that pip takes, and a venv's own sitecustomize still runs" {
+	local tag
+	for tag in 2_28 2_31; do
+		mkdir "t$tag-1.dist-info"
+		printf '%s\n' 'Metadata-Version: 2.1' "Name: t$tag" 'Version: 1' >"t$tag-1.dist-info/METADATA"
+		printf '%s\n' 'Wheel-Version: 1.0' 'Root-Is-Purelib: false' >"t$tag-1.dist-info/WHEEL"
+		touch "t$tag-1.dist-info/RECORD"
+		zip -qrm "t$tag-1-py3-none-manylinux_${tag}_aarch64.whl" "t$tag-1.dist-info"
+	done
+	crossbox run --with conda:uv -- sh -ec 'uv venv --python python3.12 v; uv pip install --offline --python v t2_28-*'
+	run ! crossbox run --with conda:uv -- uv pip install --offline --python v t2_31-*
+	contains "$output" manylinux_2_28_aarch64
+	echo 'print("own")' >v/lib/python3.12/site-packages/sitecustomize.py
+	same "$(crossbox run -- v/bin/python -c pass)" own
+}
+
 @test "a library from conda-forge can be bundled, and one from Debian is warned of" {
 	echo '#include <yaml.h>
 		int main(void) { return !*yaml_get_version_string(); }' >main.c

@@ -82,6 +82,16 @@ SOURCE
 	contains "$(cat list.cudafe1.cpp)" 'k< 8>'
 }
 
+@test "classes from the twin and from qemu link together, and have the same debug code" {
+	echo 'struct P { float x; __device__ P(float); __device__ ~P(); };' >p.h
+	echo '__device__ P::P(float v) : x(v) {} __device__ P::~P() {}' >p.cu
+	echo '__global__ void k(float *x) { *x = P(*x).x; } int main() {}' >main.cu
+	crossbox run --box cuda12.4 -- nvcc -include p.h -dc p.cu
+	crossbox run --box cuda12.4 --emulate -- nvcc -include p.h -dc main.cu
+	crossbox run --box cuda12.4 -- nvcc p.o main.o
+	crossbox verify --box cuda12.4 -- nvcc -include p.h -G -dc p.cu main.cu
+}
+
 @test "Thrust, CUB and libcu++ are there" {
 	in_old_boxes check_thrust
 }

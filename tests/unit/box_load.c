@@ -69,12 +69,28 @@ static void a_box_changes_what_it_inherits(void **state)
 	assert_int_equal(box.env.count, 3);
 }
 
+static void wheels_for_a_python_do_not_replace_it(void **state)
+{
+	struct fixture *fixture = *state;
+	struct box_choice choice = {.name = path_join(fixture->folder, "child.ini")};
+	struct box box;
+
+	put_file(fixture, "parent.ini", HEAD "[layer python]\nsource = dir\npath = a\n");
+	put_file(fixture, "child.ini",
+		 HEAD "from = parent.ini\n[layer python]\nsource = wheel\npackages = pip\n"
+		      "mount = /usr/lib/python3.13/site-packages\n");
+	assert_int_equal(box_load(&choice, &box, &fixture->err), 0);
+	assert_string_equal(box_layer(&box, "python")->source, "dir");
+	assert_string_equal(box_layer(&box, "python-wheels")->source, "wheel");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lines_are_joined_and_keep_their_numbers),
 		cmocka_unit_test(utf16_is_whole_or_refused),
 		TREE_TEST(a_box_changes_what_it_inherits),
+		TREE_TEST(wheels_for_a_python_do_not_replace_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,7 +17,7 @@ static void check_source(const char *source, const char *expected)
 	size_t size;
 	FILE *to = open_memstream(&text, &size);
 
-	literals_respell(source, CUDAFE_DIGITS, to);
+	assert_true(literals_respell(source, CUDAFE_DIGITS, to));
 	fclose(to);
 	assert_string_equal(text, expected);
 	free(text);

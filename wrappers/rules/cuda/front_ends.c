@@ -202,21 +202,22 @@ static const char *try_source(const struct job *job, const char *source)
 	return code;
 }
 
-/* Where only the aarch64 build has them return `this`, that is gone once all are inlined. */
+/* Where only the aarch64 build has them return `this`, that is gone once all are inlined. That
+ * build also places virtual tables by Arm's rule, and those of the host's classes go unused. */
 static const char *against_structors(const struct job *job, const char *code, bool is_shown)
 {
 	if (job->traits & SAME_STRUCTORS)
 		return NULL;
-	if (lowered_has_virtuals(code))
-		return "a class with virtual functions";
-	if (!lowered_has_structors(code))
-		return NULL;
 
 	const char *ptx = job_read_output(words_value(&job->words, "-o"));
 
-	is_shown |=
-		words_find(&job->words, "-g|-G|*debug*|*lto*|*-O0|*optix*|*nvvm-ir*", NULL) != NULL;
-	return is_shown || !ptx || !strstr(ptx, "\n.version ") || lowered_has_structors(ptx)
+	is_shown |= words_find(&job->words, "-g|-G|*debug*|*lto*|*-O0|*optix*|*nvvm-ir*", NULL) ||
+		    !ptx || !strstr(ptx, "\n.version ");
+	if (lowered_has_virtuals(code) &&
+	    (is_shown || lowered_uses_virtuals(code) || strstr(ptx, "_ZTV") ||
+	     words_find(&job->words, "--device-c", NULL)))
+		return "a class with virtual functions";
+	return lowered_has_structors(code) && (is_shown || lowered_has_structors(ptx))
 		       ? "a constructor or a destructor"
 		       : NULL;
 }

@@ -101,3 +101,11 @@ bool lowered_has_virtuals(const char *code)
 {
 	return strstr(code, "__vptr");
 }
+
+bool lowered_uses_virtuals(const char *code)
+{
+	for (const char *at = code; (at = strstr(at, "__vptr")); at++)
+		if (at == code || at[-1] != '*' || !after_prefix(at, "__vptr;"))
+			return true;
+	return false;
+}

@@ -8,5 +8,6 @@
 const char *lowered_against_twin(const char *code);
 /* Whether C code or PTX names a constructor or a destructor. */
 bool lowered_has_structors(const char *code);
-/* Whether it has a class with virtual functions. */
+/* Whether it has a class with virtual functions, and whether it does more than lay one out. */
 bool lowered_has_virtuals(const char *code);
+bool lowered_uses_virtuals(const char *code);
