@@ -124,10 +124,7 @@ rejected() {
 	rejected 'GLIBC_PRIVATE of libc.so.6, and manylinux_2_36 has no such version' --policy manylinux_2_36 private.so
 	rejected 'manylinux_2_17 has up to LIBATOMIC_1.0' --policy manylinux2014 fences.so
 	passes_audit ok --policy manylinux_2_24 fences.so
-	# Only on Arm did CentOS 7 have GLIBC_2.18.
-	wheel manylinux2014_aarch64 m/late.so=late.so
-	passes_audit ok --policy manylinux2014 m-*.whl
-	rm m-*.whl
+	rejected __cxa_thread_atexit_impl --policy manylinux2014 late.so
 	wheel manylinux2014_aarch64 m/fences.so=fences.so
 	rejected 'is tagged manylinux2014_aarch64, but it needs the version LIBATOMIC_1.2' --policy manylinux_2_36 m-*.whl
 	rejected 'needs libc.so.6, which is no part of musllinux_1_2' --policy musllinux_1_2 plain

@@ -231,6 +231,7 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 @test "a mend that no longer works makes its probe drop the twin" {
 	local own=$BATS_TEST_TMPDIR/installed
 	mkdir "$own"
+	# shellcheck disable=SC2153 # common.bash sets it
 	cp -RL "$BUILD"/{crossbox{,-fetch,-dispatch,-cacher,-*.so},*.py,boxes} "$own"
 	# Another build of crossbox, in which the front ends are no longer told to parse for Arm.
 	sed -i 's/--arm_cross_compiler/--display_error_numb/' "$own/crossbox-dispatch"

@@ -3,21 +3,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
-#include "base/status.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/survey.h"
 
-enum { MOST_BYTES = 1 << 20, MOST_SECONDS = 60 };
 #define FOLDER "probe"
 #define LINE_ENDS "\n\1"
 
@@ -32,37 +27,6 @@ static const struct probe basic_probes[] = {
 	{0},
 };
 static const struct probe version_probes[] = {{.name = "--version", "--version"}, {0}};
-
-static const char *read_back(int fd)
-{
-	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read(fd, MOST_BYTES, NULL);
-}
-
-struct reply probe_ask(struct job job, enum how how, int (*start)(struct job *, struct error *))
-{
-	AUTO_CLOSE int output = memfd_create("output", MFD_CLOEXEC);
-	AUTO_CLOSE int errors = memfd_create("errors", MFD_CLOEXEC);
-	pid_t child = output < 0 || errors < 0 ? -1 : fork();
-
-	if (child == 0) {
-		struct error err = {0};
-
-		dup2(output, STDOUT_FILENO);
-		dup2(errors, STDERR_FILENO);
-		setrlimit(RLIMIT_FSIZE, &(struct rlimit){16 * MOST_BYTES, 16 * MOST_BYTES});
-		setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-		alarm(MOST_SECONDS);
-		job.how = how;
-		start(&job, &err);
-		_exit(error_report(&err));
-	}
-
-	struct reply reply = {.status = child < 0 ? STATUS_FAILED : process_wait(child)};
-
-	reply.output = read_back(output);
-	reply.errors = read_back(errors);
-	return reply;
-}
 
 static int start_with_variables(struct job *job, struct error *err)
 {
@@ -129,7 +93,7 @@ static const char *outcome_of(const struct job *pair, const struct probe *probe,
 
 		job.is_probed = how == HOW_TWIN;
 
-		struct reply reply = probe_ask(job, how, start_with_variables);
+		struct reply reply = survey_run(job, how, start_with_variables);
 
 		is_passed_on |= job.is_probed && reply.status == STATUS_PASSED_ON;
 		LIST_ADD(&outcome, reply.errors ? reply.errors : "",

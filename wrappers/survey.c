@@ -3,13 +3,50 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 
-enum { MOST_ANSWER_BYTES = 1 << 20 };
+enum { MOST_ANSWER_BYTES = 1 << 20, MOST_SECONDS = 60 };
+
+static const char *read_back(int fd)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read(fd, MOST_ANSWER_BYTES, NULL);
+}
+
+struct reply survey_run(struct job job, enum how how, int (*start)(struct job *, struct error *))
+{
+	AUTO_CLOSE int output = memfd_create("output", MFD_CLOEXEC);
+	AUTO_CLOSE int errors = memfd_create("errors", MFD_CLOEXEC);
+	pid_t child = output < 0 || errors < 0 ? -1 : fork();
+
+	if (child == 0) {
+		struct error err = {0};
+
+		dup2(output, STDOUT_FILENO);
+		dup2(errors, STDERR_FILENO);
+		setrlimit(RLIMIT_FSIZE,
+			  &(struct rlimit){16 * MOST_ANSWER_BYTES, 16 * MOST_ANSWER_BYTES});
+		setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+		alarm(MOST_SECONDS);
+		job.how = how;
+		start(&job, &err);
+		_exit(error_report(&err));
+	}
+
+	struct reply reply = {.status = child < 0 ? STATUS_FAILED : process_wait(child)};
+
+	reply.output = read_back(output);
+	reply.errors = read_back(errors);
+	return reply;
+}
 
 struct list survey_command(const struct job *job, const struct list *arguments)
 {
@@ -32,8 +69,8 @@ static struct list command_of(const struct job *job, const char *question)
 
 static const char *compare(const struct job *job)
 {
-	struct reply foreign = probe_ask(*job, HOW_QEMU, job_exec),
-		     twin = probe_ask(*job, HOW_TWIN, job_exec);
+	struct reply foreign = survey_run(*job, HOW_QEMU, job_exec),
+		     twin = survey_run(*job, HOW_TWIN, job_exec);
 
 	if (foreign.status == 0 && twin.status == 0 && equal(foreign.output, twin.output) &&
 	    equal(foreign.errors, twin.errors))

@@ -27,3 +27,11 @@ bool survey_agrees(const struct job *job, const char *question);
 bool survey_serves(const struct job *job);
 /* What such a job prints in place of its twin's answer, or NULL. */
 const char *survey_answer(const struct job *job);
+
+struct reply {
+	int status;
+	const char *output, *errors; /* NULL if too long */
+};
+
+/* Runs the job that way through `start`, with no input and for a limited time. */
+struct reply survey_run(struct job job, enum how how, int (*start)(struct job *, struct error *));

@@ -28,13 +28,13 @@ struct unnamed {
 		VA_LIST_SIZE, sizeof(long double), __alignof__(max_align_t), "\x80"[0]
 
 #define CAST_FACTS                                                                                 \
-	(int)1e10, (int)-1e10, (unsigned)-1.5, (long)1e19, (long)(unsigned long)-1e3, (short)7e4f, \
+	(int)1e10, (int)-1e10, (unsigned)-1.5, (long)(unsigned long)-1e3, (short)7e4f,             \
 		(char)300.0, (int)__builtin_nan(""), (long)__builtin_inf(), (unsigned)5e9f
 
 #define NAN_FACTS                                                                                  \
 	0.0 / 0.0, -(0.0 / 0.0), __builtin_inf() - __builtin_inf(), __builtin_nan("0x123"),        \
 		__builtin_nanf("7") * 2, __builtin_inf() * 0, (float)__builtin_nan("0xfffff"),     \
-		1e308 * 10, 4.9e-324 / 2
+		1e308 * 10, 4.9e-324 / 2, (double)(long)1e19
 
 #define LONG_DOUBLE_FACTS                                                                          \
 	(double)(1.0L / 3 - (double)(1.0L / 3)), (double)((1.0L + 0x1p-100L) - 1.0L),              \

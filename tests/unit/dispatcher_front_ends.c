@@ -66,9 +66,9 @@ static void every_half_literal_is_unsafe(void **state)
 static void only_plain_uses_of_va_list_pass(void **state)
 {
 	static const char *const showing[] = {
-		OWN "int g(int, va_list list);", "sizeof(va_list)",
-		"struct s { va_list a, b; };",	 "typedef va_list other;",
-		"using other = va_list;",	 "same<int, va_list, int>"};
+		(OWN "int g(int, va_list list);"), "sizeof(va_list)",
+		"struct s { va_list a, b; };",	   "typedef va_list other;",
+		"using other = va_list;",	   "same<int, va_list, int>"};
 
 	(void)state;
 	assert_false(source_judge(SYSTEM "typedef __builtin_va_list __gnuc_va_list;"

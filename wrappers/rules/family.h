@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/elf_file.h"
-#include "wrappers/probe.h"
+#include "wrappers/job.h"
 
 /* Some twins were built with facts about their own machine inside: a cross compiler has other
  * folders than the native one, and bash and make know what they run on. A copy of such a twin
@@ -17,6 +17,23 @@ struct adaptation {
 	/* What the family finds out about the pair, for its rules at each exec. */
 	uint32_t traits;
 	const char *fact;
+};
+
+/* See wrappers/probe.h. */
+struct probe {
+	const char *name; /* of the difference that it looks for */
+	/* A line a run, of words without spaces. NAME=VALUE at its start sets a variable. */
+	const char *arguments;
+	const char *file, *text; /* an input in its folder; optional */
+
+	/* It names none of a sysroot's folders, as a driver would, so it is for a box with none. */
+	bool looks_in_root;
+
+	/* It may fail. If it passes, the pair has this trait, and needs a guard less. */
+	uint32_t grants;
+	uint32_t unless; /* a trait that makes it needless */
+	/* In place of the comparison: the pair's fact, or NULL if it fails. */
+	const char *(*learn)(struct job *job);
 };
 
 /* For the box's programs whose file name matches `names`. All the rest is optional. */
