@@ -76,15 +76,13 @@ const char *run_note_text(enum run_note note);
 #define DEBUG_SOCKET "socket"
 
 struct run_settings {
-	bool emulate, stats, has_gpu;
+	bool emulate, stats, has_gpu, has_cache;
 	bool has_slow_huge_pages;
 	char cpu[128], cpu_arch[16];
 	char debug[256], debug_folder[PATH_MAX];
 	char strace[256], strace_folder[PATH_MAX];
 	char sysroot[256];    /* for a root that is not the box's: in place of the table's */
 	char untwinned[4096]; /* patterns for text_matches; verify narrows down a twin with it */
-	uint64_t cache_size;
-	char cache[PATH_MAX]; /* the folder of --cache, or "" */
 };
 
 /* The tracer leaves the arguments of an exec alone. It swaps the path for the dispatcher's,

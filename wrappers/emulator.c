@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "wrappers/gpu/glue.h"
 #include "wrappers/guest/machine.h"
+#include "wrappers/interpose/interpose.h"
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
 #include "wrappers/load.h"
@@ -290,7 +291,7 @@ static int start_with_bridge(const struct job *job, const struct list *qemu, str
 		 BRIDGE_LIBRARY);
 	list_append(&command, qemu);
 	load_hide_variables();
-	return load_and_enter(&command, message, err);
+	return load_and_enter(command.items[0], &command, message, err);
 }
 
 int job_start_emulated(const struct job *job, struct error *err)
@@ -332,7 +333,7 @@ int job_start_emulated(const struct job *job, struct error *err)
 	job_add_arguments(job, &command);
 	if (gets_bridge(job))
 		return start_with_bridge(job, &command, err);
-	exec_under_own_name(job, &command);
-	execv(command.items[0], list_argv(&command));
-	return fail_errno(err, "cannot run %s", (char *)command.items[0]);
+	if (!interpose_is_active())
+		exec_under_own_name(job, &command);
+	return job_execute(job, command.items[0], &command, err);
 }

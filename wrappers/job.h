@@ -50,6 +50,8 @@ struct job {
 	struct step_log *log;			   /* while it is observed for the cache */
 	const struct python_message *python;	   /* for the shim */
 	const struct front_end_message *front_end; /* likewise */
+	bool is_step;				   /* the server of --cache runs it */
+	int keeper;				   /* that server's socket to the keeper */
 	bool is_surveyed;			   /* the run is one of wrappers/survey.h */
 	bool is_probed; /* it ends with STATUS_PASSED_ON in place of starting qemu */
 	struct list probe_variables;
@@ -79,6 +81,9 @@ int job_start(struct job *job, struct error *err);
 int job_follow_rule(struct job *job, struct error *err);
 /* The same, past the rule. */
 int job_exec(struct job *job, struct error *err);
+/* Becomes a native program. Returns only on failure. */
+int job_execute(const struct job *job, const char *file, const struct list *command,
+		struct error *err);
 /* Runs the program in a child instead, and returns its wait status. `pid` may be NULL. */
 int job_run(struct job *job, pid_t *pid, struct error *err);
 /* Whether the twin's messages go through its rule's `mend_messages`. */
@@ -95,7 +100,7 @@ struct shim_report *job_new_report(void);
 void job_give_to_qemu(struct job *job, const char *reason);
 /* For a reviewer: the text of a regular file, or NULL; and a new text, whose failure fails the job.
  */
-const char *job_read_output(const char *path);
+const char *job_read_output(const struct job *job, const char *path);
 void job_write_output(struct job *job, const char *path, const char *text);
 /* Why the job could not be run a second time, or NULL. */
 const char *job_against_review(const struct job *job);

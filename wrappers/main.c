@@ -1,4 +1,4 @@
-/* The dispatcher's entry. It is reached in five ways, which differ only in where the path
+/* The dispatcher's entry. It is reached in several ways, which differ only in where the path
  * and the arguments of the exec are found. It starts programs only by the paths in its table,
  * never through PATH, so it cannot find itself there. */
 #include <errno.h>
@@ -11,8 +11,10 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "wrappers/agent.h"
+#include "wrappers/cache/server.h"
 #include "wrappers/guest/image.h"
 #include "wrappers/guest/machine.h"
+#include "wrappers/interpose/interpose.h"
 #include "wrappers/job.h"
 #include "wrappers/limits.h"
 #include "wrappers/load.h"
@@ -77,25 +79,21 @@ static int open_tool(struct job *job, const char *root, char **argv, struct erro
 	return job_open_box(job, root, NULL, err);
 }
 
-enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY, TASK_PROBE, TASK_IMAGE };
+enum task { TASK_RUN, TASK_EXPLAIN, TASK_SURVEY, TASK_PROBE, TASK_IMAGE, TASK_AGENT, TASK_STEPS };
 
-static int open_job(struct job *job, int argc, char **argv, enum task *task, struct error *err)
+/* `called` is the dispatcher's own path. */
+static int open_task(struct job *job, const char *called, char **argv, enum task *task,
+		     struct error *err)
 {
-	const char *called = (const char *)getauxval(AT_EXECFN);
-	extern char _start[];
+	size_t argc = 0;
 
-	if (getauxval(AT_ENTRY) != (uintptr_t)_start)
-		return as_loader(called, err);
-	if (getauxval(AT_FLAGS) & PRESERVED_ARGV0) {
-		set_exec(job, argv[1], argv + 2);
-		return job_open_box(job, "", TOOLS_RUN, err);
+	while (argv[argc])
+		argc++;
+	if (argc == 4 && text_matches(argv[1], AGENT_OPTION "|" STEPS_OPTION)) {
+		*task = equal(argv[1], AGENT_OPTION) ? TASK_AGENT : TASK_STEPS;
+		set_exec(job, called, argv);
+		return job_open_box(job, root_of(called), NULL, err);
 	}
-	if (trace_request.path[0]) {
-		set_exec(job, trace_request.path, argv);
-		return job_open_box(job, root_of(called), trace_request.run_folder, err);
-	}
-	if (!has_suffix(called, TOOLS_DISPATCHER))
-		return from_wrapper(job, called, argv, err);
 	if (argc == 6 && equal(argv[1], LIMIT_OPTION)) {
 		job->path = called;
 		_exit(job_open_box(job, root_of(called), NULL, err) < 0
@@ -120,11 +118,56 @@ static int open_job(struct job *job, int argc, char **argv, enum task *task, str
 	return job_open_box(job, root_of(called), NULL, err);
 }
 
-/* And not on behalf of a foreign program that has such arguments. */
-static bool is_called_as_agent(int argc, char **argv)
+static int open_job(struct job *job, int argc, char **argv, enum task *task, struct error *err)
 {
-	return argc == 4 && equal(argv[1], AGENT_OPTION) && !trace_request.path[0] &&
-	       equal((const char *)getauxval(AT_EXECFN), TOOLS_DISPATCHER);
+	const char *called = (const char *)getauxval(AT_EXECFN);
+	extern char _start[];
+
+	if (getauxval(AT_ENTRY) != (uintptr_t)_start)
+		return as_loader(called, err);
+	if (getauxval(AT_FLAGS) & PRESERVED_ARGV0) {
+		set_exec(job, argv[1], argv + 2);
+		return job_open_box(job, "", TOOLS_RUN, err);
+	}
+	if (trace_request.path[0]) {
+		set_exec(job, trace_request.path, argv);
+		return job_open_box(job, root_of(called), trace_request.run_folder, err);
+	}
+	if (!has_suffix(called, TOOLS_DISPATCHER))
+		return from_wrapper(job, called, argv, err);
+	if (argc < 5 || !text_matches(argv[1], INTERPOSE_OPTION "|" INTERPOSED_OPTION))
+		return open_task(job, called, argv, task, err);
+	if (interpose_begin(argv[2], equal(argv[1], INTERPOSE_OPTION), err) < 0)
+		return -1;
+	if (equal(argv[3], TOOLS_DISPATCHER))
+		return open_task(job, TOOLS_DISPATCHER, argv + 4, task, err);
+	set_exec(job, argv[3], argv + 4);
+	return job_open_box(job, "", NULL, err);
+}
+
+static int descriptor_at(const struct job *job, size_t index)
+{
+	return (int)strtol(job->argv.items[index], NULL, 10);
+}
+
+static int carry_out(struct job *job, enum task task, struct error *err)
+{
+	switch (task) {
+	case TASK_AGENT:
+		return agent_serve(descriptor_at(job, 2), descriptor_at(job, 3));
+	case TASK_STEPS:
+		return steps_serve(job, descriptor_at(job, 2), descriptor_at(job, 3));
+	case TASK_EXPLAIN:
+		return job_explain(job, err);
+	case TASK_SURVEY:
+		return survey_ask(job, list_argv(&job->argv), err);
+	case TASK_PROBE:
+		return probes_run(job, list_argv(&job->argv), err);
+	case TASK_IMAGE:
+		return image_provide(job, job->path, err);
+	default:
+		return job_decide(job, err) < 0 ? -1 : job_start(job, err);
+	}
 }
 
 int main(int argc, char **argv, char **envp)
@@ -134,23 +177,12 @@ int main(int argc, char **argv, char **envp)
 	enum task task = TASK_RUN;
 	int status = -1;
 
-	if (is_called_as_agent(argc, argv))
-		return agent_serve((int)strtol(argv[2], NULL, 10), (int)strtol(argv[3], NULL, 10));
 	load_remember_start(envp);
 	if (open_job(&job, argc, argv, &task, &err) == 0) {
 		/* In the other ways the kernel has named us, after the script if there is one. */
 		if (has_suffix((const char *)getauxval(AT_EXECFN), TOOLS_DISPATCHER))
 			prctl(PR_SET_NAME, path_base(job.path));
-		if (task == TASK_EXPLAIN)
-			status = job_explain(&job, &err);
-		else if (task == TASK_SURVEY)
-			status = survey_ask(&job, argv + 2, &err);
-		else if (task == TASK_PROBE)
-			status = probes_run(&job, argv + 2, &err);
-		else if (task == TASK_IMAGE)
-			status = image_provide(&job, argv[2], &err);
-		else if (job_decide(&job, &err) == 0)
-			status = job_start(&job, &err);
+		status = carry_out(&job, task, &err);
 	}
 	if (status < 0 && !err.status)
 		err.status = STATUS_CANNOT_RUN;

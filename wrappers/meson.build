@@ -24,13 +24,15 @@ wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rule
   'rules/system/locales.c', 'rules/system/tools.c')
 wrapper_sources += files('hint.c', 'limits.c', 'needs.c')
 wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
-wrapper_sources += files('cache/step.c')
-dispatcher_sources = wrapper_sources + files('agent.c', 'main.c', '../src/base/elf_file.c')
+wrapper_sources += files('cache/client.c', 'cache/outputs.c', 'cache/step.c')
+wrapper_sources += files('interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
+  'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c')
+dispatcher_sources = wrapper_sources + files('agent.c', 'cache/server.c', 'main.c', '../src/base/elf_file.c')
 sources += wrapper_sources
-cache_sources = files('cache/answers.c', 'cache/entry.c', 'cache/file_times.c', 'cache/folder.c', 'cache/names.c', 'cache/result.c',
+cache_sources = files('cache/answers.c', 'cache/entry.c', 'cache/file_times.c', 'cache/names.c', 'cache/result.c',
   'cache/search.c')
 sources += cache_sources
-cacher_sources = cache_sources + files('cache/main.c', '../src/base/digest.c')
+cacher_sources = cache_sources + files('cache/main.c', 'cache/outputs.c', '../src/base/digest.c')
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.
 # The request's address is TRACE_REQUEST_ADDRESS. The dispatcher also stands in for a missing loader,

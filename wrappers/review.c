@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "wrappers/cache/outputs.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/shim/shim.h"
 #include "wrappers/streams.h"
@@ -28,20 +29,34 @@ const char *job_against_review(const struct job *job)
 	return NULL;
 }
 
-const char *job_read_output(const char *path)
+const char *job_read_output(const struct job *job, const char *path)
 {
 	struct stat status;
 
+	if (path && outputs_find(job->log, path) >= 0)
+		path = fd_path(outputs_find(job->log, path));
 	if (!path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
 		return NULL;
 	return file_read(AT_FDCWD, path, SIZE_MAX / 4, NULL);
 }
 
+static int rewrite(int fd, const char *text)
+{
+	return fd < 0 || ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0
+		       ? -1
+		       : fd_write(fd, text, strlen(text));
+}
+
+/* An unobserved run may follow, and reads the file itself. */
 void job_write_output(struct job *job, const char *path, const char *text)
 {
-	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int copy = outputs_find(job->log, path);
+	AUTO_CLOSE int fd = job->log && !equal(path, fd_path(STDOUT_FILENO))
+				    ? outputs_open_real(path)
+				    : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
-	if (fd < 0 || fd_write(fd, text, strlen(text)) < 0)
+	if (fd < 0 || fd_write(fd, text, strlen(text)) < 0 ||
+	    (copy >= 0 && rewrite(copy, text) < 0))
 		error_set(&job->failure, errno, "cannot write %s", path);
 }
 
@@ -81,6 +96,11 @@ struct shim_report *job_new_report(void)
 void job_give_to_qemu(struct job *job, const char *reason)
 {
 	job->how = HOW_QEMU;
+	if (job->log) {
+		log_unfit(job->log, "it was emulated");
+		outputs_forget(job->log);
+		job->log = NULL;
+	}
 	job_record(job, STATS_TAKEN, format("%s: %s", job->name, reason), 0, 0);
 }
 

@@ -9,8 +9,11 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "wrappers/cache/client.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/hint.h"
+#include "wrappers/interpose/gate.h"
+#include "wrappers/interpose/interpose.h"
 #include "wrappers/load.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/streams.h"
@@ -53,9 +56,11 @@ const char *loader_operand(const char *file)
 	return *file == '/' || *file == '.' ? file : format("./%s", file);
 }
 
-static int execute(const struct job *job, const char *file, const struct list *command,
-		   struct error *err)
+int job_execute(const struct job *job, const char *file, const struct list *command,
+		struct error *err)
 {
+	if (interpose_is_active())
+		return load_and_enter(file, command, NULL, err);
 	execv(file, list_argv(command));
 	error_set(err, errno, "cannot run %s", equal(file, job->file) ? job->path : file);
 	return -1;
@@ -67,7 +72,7 @@ static int start_directly(const struct job *job, const char *file, struct error 
 
 	list_add(&command, job_argv0(job));
 	job_add_arguments(job, &command);
-	return execute(job, file, &command, err);
+	return job_execute(job, file, &command, err);
 }
 
 static bool is_in_box(const struct job *job)
@@ -95,7 +100,9 @@ static int check_loader(const struct job *job, struct error *err)
 {
 	const char *loader = job_loader(job);
 
-	if (!loader || path_exists(loader))
+	/* See add_loader_notice. */
+	if (!loader || (path_exists(loader) && (job->how != HOW_NATIVE ||
+						!equal(path_absolute(loader), TOOLS_DISPATCHER))))
 		return 0;
 	error_set(err, 0,
 		  "cannot run %s: its loader %s is not in this box\n"
@@ -127,6 +134,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->has_large_heap = rule->has_large_heap && !job->settings->has_slow_huge_pages;
 	message->report = job->report;
 	message->log = job->log;
+	message->outer_gate = (unsigned long)gate_return;
 	if (rule->adjust_twin)
 		rule->adjust_twin(job);
 	message->python = job->python;
@@ -143,7 +151,7 @@ static int start_twin(struct job *job, struct error *err)
 		 "--argv0", job_argv0(job), job_path(job, job->entry->twin));
 	job_add_arguments(job, &command);
 	load_hide_variables();
-	return load_and_enter(&command, message, err);
+	return load_and_enter(command.items[0], &command, message, err);
 }
 
 /* Without namespaces, the box's own x86_64 programs need the box's loader, not the host's. */
@@ -159,7 +167,7 @@ static int start_native(const struct job *job, struct error *err)
 			      "@", job->root),
 		 "--argv0", job_argv0(job), loader_operand(job->file));
 	job_add_arguments(job, &command);
-	return load_and_enter(&command, NULL, err);
+	return load_and_enter(command.items[0], &command, NULL, err);
 }
 
 static int start_wine(const struct job *job, struct error *err)
@@ -168,7 +176,8 @@ static int start_wine(const struct job *job, struct error *err)
 
 	LIST_ADD(&command, job_path(job, job->table->wine), loader_operand(job->file));
 	job_add_arguments(job, &command);
-	return execute(job, command.items[0], &command, err);
+	execv(command.items[0], list_argv(&command));
+	return fail_errno(err, "cannot run %s", (char *)command.items[0]);
 }
 
 static int start(struct job *job, struct error *err)
@@ -295,17 +304,19 @@ int job_start(struct job *job, struct error *err)
 
 	if (job->how != HOW_TWIN && check_loader(job, err) < 0)
 		return -1;
+	if (job->how != HOW_NATIVE && job->settings->has_cache && job->rule->against_cache &&
+	    !job->is_step)
+		step_ask_server(job);
+	interpose_name_program(job->file);
 	restore_tmpdir();
 	/* A twin would look for the target's locales at the root, then quote and sort as in C. */
 	if (*job->sysroot && job->program.kind == PROGRAM_FOREIGN && wants_locale)
 		setenv("LOCPATH", path_join(job->sysroot, "/usr/lib/locale"), 0);
 	if (job->how == HOW_NATIVE && !is_in_box(job))
 		return start(job, err);
-	if (job->how == HOW_TWIN && survey_answer(job))
+	if (job->how == HOW_TWIN && !job->is_step && survey_answer(job))
 		return give_kept_answer(job, err);
 	if (job->rule->prepare)
 		job->rule->prepare(job);
-	if (*job->settings->cache && job->rule->against_cache)
-		return step_run(job, err);
-	return job_follow_rule(job, err);
+	return job->is_step ? step_run(job, err) : job_follow_rule(job, err);
 }

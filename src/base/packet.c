@@ -27,7 +27,7 @@ int packet_send(int socket, const void *data, size_t size, const int *fds, size_
 	return sendmsg(socket, &packet, MSG_NOSIGNAL) < 0 ? -1 : 0;
 }
 
-bool packet_receive(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS])
+ssize_t packet_take(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS])
 {
 	union control control = {0};
 	struct iovec part = {data, size};
@@ -45,5 +45,10 @@ bool packet_receive(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS
 		fds[i] = -1;
 	if (got > 0 && packet.msg_controllen && control.header.cmsg_type == SCM_RIGHTS)
 		memcpy(fds, control.space + CMSG_LEN(0), control.header.cmsg_len - CMSG_LEN(0));
-	return got == (ssize_t)size;
+	return got;
+}
+
+bool packet_receive(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS])
+{
+	return packet_take(socket, data, size, fds) == (ssize_t)size;
 }

@@ -55,6 +55,7 @@ static const struct key run_keys[] = {
 	{"chdir", START_FOLDER, .reaches_host = false},
 	{"env", WORDS, .reaches_host = true},
 	{"ignore-env", WORDS, .reaches_host = false},
+	{"scratch", WORDS, .reaches_host = false},
 	{"net", FLAG, .reaches_host = true, .harmless = KEY_FALSE},
 	{"hostname", TEXT, .reaches_host = false},
 	/* User 0 can leave a set-user-id file. */

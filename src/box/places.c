@@ -81,3 +81,14 @@ const char *store_path(const char *below)
 {
 	return format("%s/" STORE_FORMAT "/%s", store_folder(), below);
 }
+
+/* The loader splits its path at colons before it expands $ORIGIN, and the store's may have one. */
+struct list host_box_command(const char *root, const char *program)
+{
+	const char *libraries = "$ORIGIN/../lib/x86_64-linux-gnu";
+	struct list argv = {0};
+
+	LIST_ADD(&argv, path_join(root, "usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"),
+		 "--library-path", libraries, format("%s/usr/bin/%s", root, program));
+	return argv;
+}

@@ -9,6 +9,10 @@ const char *installed_data(const char *name);
 /* The runner, whichever of crossbox's programs asks. */
 const char *installed_runner(void);
 
+/* The command for a program in /usr/bin of a box for x86_64. It runs on the host, unconfined, with
+ * the box's own loader and libraries. */
+struct list host_box_command(const char *root, const char *program);
+
 #define HELPER_PROGRAM "crossbox-fetch"
 #define DISPATCHER_PROGRAM "crossbox-dispatch"
 

@@ -1,5 +1,8 @@
+#include <stdlib.h>
+
 #include "base/path.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "cli/verb.h"
 #include "run/launch.h"
 #include "view/survey.h"
@@ -52,6 +55,8 @@ static int run_in_view(struct arguments *arguments, struct error *err)
 	plan.hostname = "crossbox";
 	plan.limits.seconds = MOST_SECONDS;
 	plan.is_quiet = true;
+	if (equal(getenv(ISOLATION_VARIABLE), "none"))
+		plan.isolation = ISOLATION_NONE;
 	return sandbox_run(&plan, &outcome, err) < 0 ? -1 : outcome.status;
 }
 #endif

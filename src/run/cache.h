@@ -1,9 +1,16 @@
-/* The runner's part of --cache; the rest is in wrappers/cache. */
+/* The runner's part of --cache: the keeper of wrappers/cache/protocol.h. */
 #pragma once
 
 #include "run/request.h"
 
-/* Makes the folders, and gives them to the plan. Does nothing without the option. */
-int cache_plan(const struct request *request, struct plan *plan, struct error *err);
-/* After a run, in which pip may have downloaded. */
-void cache_finish(const struct plan *plan);
+struct cache {
+	const char *folder; /* NULL without the option, and then these do nothing */
+	uint64_t size;
+	pid_t keeper;
+};
+
+int cache_plan(const struct request *request, struct cache *cache, struct plan *plan,
+	       struct error *err);
+/* Around each run of the plan. */
+int cache_begin(struct cache *cache, struct plan *plan, struct error *err);
+void cache_finish(const struct cache *cache, const struct plan *plan);

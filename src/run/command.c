@@ -5,16 +5,13 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/file.h"
 #include "base/inroot.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "run/protect.h"
-
-enum { MOST_SEARCHED = 50000 };
+#include "run/named_paths.h"
 
 /* The caller's own history file would let a build plant commands in the caller's shell. */
 static void plan_history(struct plan *plan)
@@ -77,39 +74,6 @@ static const char *prepare_debugger(struct launch *launch, struct error *err)
 	return folder;
 }
 
-struct fresh_program {
-	time_t since;
-	size_t seen;
-	const char *found;
-};
-
-static int find_fresh_program(const struct tree_entry *entry, void *context, struct error *err)
-{
-	struct fresh_program *fresh = context;
-	struct program program;
-
-	if (S_ISREG(entry->status.st_mode) && (entry->status.st_mode & S_IXUSR) &&
-	    entry->status.st_ctime >= fresh->since &&
-	    program_read_at(entry->dir, entry->name, &program) == 0 &&
-	    program.kind == PROGRAM_FOREIGN && program.has_entry)
-		fresh->found = format("%s", entry->path);
-	return fresh->found || ++fresh->seen > MOST_SEARCHED ? fail(err, "enough") : 0;
-}
-
-/* In wrap mode the failed exec is between a build tool and the kernel, and we never see it. */
-static void explain_wrap_failure(time_t began)
-{
-	struct fresh_program fresh = {.since = began};
-	struct error ignored;
-
-	tree_walk(AT_FDCWD, ".", find_fresh_program, &fresh, &ignored);
-	if (fresh.found)
-		notice("in wrap mode a program built during the run, such as %s, cannot be started by it "
-		       "(\"Exec format error\"): only the box's own programs are wrapped\n"
-		       "it runs as a command of its own: crossbox run -- %s",
-		       fresh.found, text_quote(format("./%s", fresh.found)));
-}
-
 void launch_remark(const struct launch *launch)
 {
 	if (launch->remarks.count && is_building_layer())
@@ -120,28 +84,23 @@ void launch_remark(const struct launch *launch)
 
 void launch_suggest_top(const struct launch *launch)
 {
-	const char *here = path_absolute(".");
-	struct project project;
-	struct error none;
+	const char *top = launch->request->project.top;
+	const struct mount *mount = top ? plan_mount_at(&launch->plan, top) : NULL;
 
-	if (launch->request->binds_project || launch->plan.is_unconfined || is_building_layer() ||
-	    project_find(&project, &none) < 0 || equal(project.top, here))
-		return;
-	LIST_EACH (const struct mount, mount, &launch->plan.mounts)
-		if (path_below(project.top, mount->host))
-			return;
-	notice("the box has only this folder of the project in %s: if the command needs more, add "
-	       "--top",
-	       project.top);
+	if (mount && mount->kind == MOUNT_READ_ONLY && !launch->plan.is_unconfined &&
+	    !equal(top, path_absolute(".")))
+		notice("the rest of the project in %s is read-only: if the command writes there, add --top",
+		       top);
 }
 
 int launch_run_and_report(struct launch *launch, struct error *err)
 {
 	const char *debug_folder = NULL;
-	time_t began = time(NULL);
 	struct outcome outcome;
 	struct error ignored;
 
+	if (named_paths_find(&launch->plan, err) < 0)
+		return -1;
 	if (launch->request->debug && !(debug_folder = prepare_debugger(launch, err)))
 		return -1;
 
@@ -156,7 +115,5 @@ int launch_run_and_report(struct launch *launch, struct error *err)
 		return -1;
 	if (launch->request->stats)
 		stats_print(outcome.stats);
-	if (outcome.status && outcome.modes.exec == EXEC_WRAP)
-		explain_wrap_failure(began);
 	return outcome.status;
 }

@@ -30,6 +30,9 @@ static const struct index_setting {
 	{"PIP_RETRIES", PLAIN},	     {"PIP_DISABLE_PIP_VERSION_CHECK", PLAIN},
 	{"PIP_CLIENT_CERT", SECRET}, {"UV_DEFAULT_INDEX", PLACES},
 	{"UV_INDEX_URL", PLACES},    {"UV_EXTRA_INDEX_URL", PLACES},
+	{"http_proxy", PROXY},	     {"HTTP_PROXY", PROXY},
+	{"https_proxy", PROXY},	     {"HTTPS_PROXY", PROXY},
+	{"no_proxy", PLAIN},	     {"NO_PROXY", PLAIN},
 	{"all_proxy", PROXY},	     {"ALL_PROXY", PROXY},
 };
 
@@ -124,14 +127,6 @@ static const char *local_path(const char *place)
 	return strstr(place, "://") ? NULL : place;
 }
 
-static bool is_hidden(const struct plan *plan, const char *path)
-{
-	LIST_EACH (const struct mount, mount, &plan->mounts)
-		if (path_below(path_absolute(path), mount->guest))
-			return false;
-	return plan->isolation != ISOLATION_NONE;
-}
-
 static bool is_empty(const char *path)
 {
 	struct stat status;
@@ -151,7 +146,7 @@ static const char *screen(const struct index_setting *setting, const char *value
 	LIST_EACH (const char, word, &words) {
 		const char *path = setting->kind == PLACES ? local_path(word) : NULL;
 
-		if (path && is_hidden(plan, path)) {
+		if (path && !plan_mount_at(plan, path_absolute(path))) {
 			if (equal(name, "PIP_FIND_LINKS") && is_empty(path))
 				continue;
 			*remark = format(

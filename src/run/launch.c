@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "box/allow.h"
 #include "box/places.h"
-#include "run/cache.h"
 #include "run/index.h"
 #include "run/options.h"
 #include "run/protect.h"
@@ -69,6 +68,7 @@ static int check_cpu(const struct launch *launch, struct error *err)
 	asking.plan.streams[STDOUT_FILENO] = answer;
 	asking.plan.status_fd = -1;
 	asking.plan.is_quiet = true;
+	asking.plan.router = (struct list){0};
 	if (launch_run(&asking, &outcome, err) < 0)
 		return -1;
 
@@ -102,8 +102,13 @@ static int complete_request(struct launch *launch, struct error *err)
 	if (launch->box.run.count && !is_building_layer() &&
 	    request_add_defaults(request, &launch->box, err) < 0)
 		return -1;
-	if (request->binds_project && project_find(&request->project, err) < 0)
-		return -1;
+	if (request->isolation == ISOLATION_NONE) /* a pull runs the box's programs too */
+		setenv(ISOLATION_VARIABLE, "none", 1);
+	if (!request->outside && !is_building_layer() && project_find(&request->project, err) < 0) {
+		if (request->binds_project)
+			return -1;
+		request->project = (struct project){0};
+	}
 	if (request->project.remark)
 		list_add(&launch->remarks, request->project.remark);
 	return 0;
@@ -170,7 +175,7 @@ static int prepare_in_image(struct launch *launch, struct error *err)
 	    request_plan(launch->request, NULL, &launch->plan, err) < 0 ||
 	    plan_gpu(launch, err) < 0 || check_gpu(launch, err) < 0)
 		return -1;
-	return cache_plan(launch->request, &launch->plan, err);
+	return cache_plan(launch->request, &launch->cache, &launch->plan, err);
 }
 
 int launch_prepare(const struct request *asked, struct launch *launch, struct error *err)
@@ -185,13 +190,13 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 	const char *allowances = allow_folder();
 
 	if (request_plan(request, &launch->box, &launch->plan, err) < 0 ||
-	    cache_plan(request, &launch->plan, err) < 0 ||
+	    cache_plan(request, &launch->cache, &launch->plan, err) < 0 ||
 	    protect_check(request, &launch->plan, allowances, err) < 0 ||
 	    plan_gpu(launch, err) < 0 || find_files(launch, err) < 0 || check_gpu(launch, err) < 0)
 		return -1;
 	name_compiler_cache(&launch->plan);
 	meet_caller(launch);
-	protect_own_folders(&launch->plan, allowances);
+	protect_own_folders(&launch->plan, allowances, launch->cache.folder);
 	if (check_cpu(launch, err) < 0)
 		return -1;
 	if (!request->persist || request->isolation == ISOLATION_NONE)
@@ -201,15 +206,12 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 
 int launch_run(struct launch *launch, struct outcome *outcome, struct error *err)
 {
+	if (cache_begin(&launch->cache, &launch->plan, err) < 0)
+		return -1;
+
 	int result = sandbox_run(&launch->plan, outcome, err);
 
-	if (result < 0 && outcome->needs_view) {
-		if (view_need(&launch->request->choice, &launch->box, &launch->plan.view, err) < 0)
-			return -1;
-		launch->plan.root = NULL;
-		result = sandbox_run(&launch->plan, outcome, err);
-	}
-	cache_finish(&launch->plan);
+	cache_finish(&launch->cache, &launch->plan);
 	return result;
 }
 
@@ -226,15 +228,13 @@ void launch_on_copy(struct launch *launch, const char *copy)
 {
 	struct plan *plan = &launch->plan;
 	const char *here = request_workspace(launch->request);
-	const char *below = path_below(plan->folder, here),
-		   *git = launch->request->project.git_folder;
-	bool can_mount = gets_namespaces(plan);
+	const char *git = launch->request->project.git_folder;
 	struct list kept = {0};
 
 	LIST_EACH (struct mount, mount, &plan->mounts) {
 		if (equal(mount->host, here) && equal(mount->guest, here)) {
 			mount->host = copy;
-			mount->guest = can_mount ? here : copy;
+			mount->guest = plan->is_unconfined ? copy : here;
 		}
 		/* It is not copied, and one run must leave nothing there for the next. */
 		if (equal(mount->host, git) && equal(mount->guest, git))
@@ -244,6 +244,6 @@ void launch_on_copy(struct launch *launch, const char *copy)
 			list_add(&kept, mount);
 	}
 	plan->mounts = kept;
-	if (!can_mount && below)
-		plan->folder = path_join(copy, below);
+	if (plan->is_unconfined && path_below(plan->folder, here))
+		plan->folder = path_join(copy, path_below(plan->folder, here));
 }

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "run/cache.h"
 #include "run/planning.h"
 #include "sandbox/sandbox.h"
 
@@ -10,6 +11,7 @@ struct launch {
 	const struct request *request; /* with the box's [run] */
 	struct box box;		       /* unset in an exported image */
 	struct plan plan;
+	struct cache cache;
 	struct list remarks; /* on what of the caller's stays outside; see launch_remark */
 };
 
@@ -18,13 +20,12 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 int launch_run(struct launch *launch, struct outcome *outcome, struct error *err);
 /* Prints the remarks: for a verb whose messages a person reads. */
 void launch_remark(const struct launch *launch);
-/* After a command has failed: points to --top, if it saw only a part of its project. */
+/* After a command has failed: points to --top, if it could write only a part of its project. */
 void launch_suggest_top(const struct launch *launch);
 
 /* The box's root, as the host sees it. */
 const char *launch_root(const struct launch *launch);
-/* Lets the command work on `copy` in place of its request_workspace: at the same path where there
- * are namespaces, and else where the copy lies. */
+/* Lets the command work on `copy` in place of its request_workspace, at the same path. */
 void launch_on_copy(struct launch *launch, const char *copy);
 
 /* Fills `argv` with the box's interactive shell, and gives the plan its prompt and history. */

@@ -15,7 +15,9 @@ const struct option_row run_options[] = {
 	{"--ro-bind", &option_pairs, IN_REQUEST(read_only_binds), "HOST GUEST",
 	 "the same, read-only"},
 	{"--top", &option_flag, IN_REQUEST(binds_project), NULL,
-	 "show the whole project, not just the working folder"},
+	 "let it write the whole project, not just the working folder"},
+	{"--scratch", &option_list, IN_REQUEST(scratch), "PATH",
+	 "a path of the box's own: not the host's, and not to be kept"},
 	{"--chdir", &option_text, IN_REQUEST(folder), "DIR",
 	 "start there, not in the working folder"},
 	{"--env", &option_list, IN_REQUEST(env), "NAME[=VALUE]",
@@ -36,7 +38,7 @@ const struct option_row run_options[] = {
 	{"--exec", &option_choice, IN_REQUEST(exec_mode), EXEC_MODE_NAMES,
 	 "how foreign programs are caught; default: CROSSBOX_EXEC"},
 	{"--isolation", &option_choice, IN_REQUEST(isolation), ISOLATION_NAMES,
-	 "auto warns if it has to do without namespaces"},
+	 "default: " ISOLATION_VARIABLE},
 	{"--emulate", &option_flag, IN_REQUEST(emulate), NULL, "no twins: everything under qemu"},
 	{"--cpu", &option_text, IN_REQUEST(cpu), "MODEL",
 	 "the emulated processor; default: neoverse-n1"},
@@ -105,13 +107,18 @@ static int read_setting(struct request *request, const struct setting *setting, 
 
 int request_add_variables(struct request *request, struct error *err)
 {
-	const struct option_row *row = row_of("exec");
-	char *mode = getenv("CROSSBOX_EXEC");
+	static const char *const defaults[][2] = {{"CROSSBOX_EXEC", "exec"},
+						  {ISOLATION_VARIABLE, "isolation"}};
 
-	if (!mode || !*mode || is_given(request, row))
-		return 0;
-	if (row->type->read(row, mode, &request->exec_mode, err) < 0)
-		return fail(err, "CROSSBOX_EXEC: %s", err->text);
+	TABLE_EACH (each, defaults) {
+		const struct option_row *row = row_of((*each)[1]);
+		char *mode = getenv((*each)[0]);
+
+		if (mode && *mode && !is_given(request, row) &&
+		    (!request->outside || each == defaults) &&
+		    row->type->read(row, mode, (char *)request + row->offset, err) < 0)
+			return fail(err, "%s: %s", (*each)[0], err->text);
+	}
 	return 0;
 }
 

@@ -10,7 +10,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "box/places.h"
 #include "run/variables.h"
+#include "store/store.h"
 
 static int plan_binds(const struct list *pairs, enum mount_kind kind, struct plan *plan,
 		      struct error *err)
@@ -51,7 +53,7 @@ void mounts_sort(struct plan *plan)
 
 const char *request_workspace(const struct request *request)
 {
-	return request->project.top ? request->project.top : path_absolute(".");
+	return request->binds_project ? request->project.top : path_absolute(".");
 }
 
 /* From version 4.4 make's jobserver is a FIFO, and no longer two descriptors. */
@@ -83,10 +85,21 @@ static int plan_workspace(const struct request *request, struct plan *plan, stru
 	plan->folder = format("%s", here);
 
 	const char *workspace = request_workspace(request), *git = request->project.git_folder;
+	const char *top = request->project.top ? request->project.top : workspace;
 
-	plan_mount(plan, MOUNT_WRITABLE, workspace, workspace);
-	if (git)
-		plan_mount(plan, MOUNT_WRITABLE, git, git);
+	if (!plan_mount_at(plan, workspace) ||
+	    !equal(plan_mount_at(plan, workspace)->guest, workspace))
+		plan_mount(plan, MOUNT_WRITABLE, workspace, workspace);
+	if (!plan_mount_at(plan, top))
+		plan_mount(plan, MOUNT_READ_ONLY, top, top);
+	if (git && !plan_mount_at(plan, git))
+		plan_mount(plan, request->binds_project ? MOUNT_WRITABLE : MOUNT_READ_ONLY, git,
+			   git);
+	if (!plan->is_unconfined && !is_building_layer())
+		plan->project = top;
+	LIST_EACH (const char, path, &request->scratch)
+		list_add(&plan->scratch_paths,
+			 path_clean(path_join(*path == '/' ? "/" : here, path)));
 	if (request->folder)
 		plan->folder = path_clean(
 			path_join(*request->folder == '/' ? "/" : here, request->folder));
@@ -97,9 +110,10 @@ static int plan_workspace(const struct request *request, struct plan *plan, stru
 static int plan_mounts(const struct request *request, struct plan *plan, struct error *err)
 {
 	plan->folder = "/";
-	if ((!request->is_container && plan_workspace(request, plan, err) < 0) ||
-	    plan_binds(&request->binds, MOUNT_WRITABLE, plan, err) < 0 ||
-	    plan_binds(&request->read_only_binds, MOUNT_READ_ONLY, plan, err) < 0)
+	plan->project = request->host_volume;
+	if (plan_binds(&request->binds, MOUNT_WRITABLE, plan, err) < 0 ||
+	    plan_binds(&request->read_only_binds, MOUNT_READ_ONLY, plan, err) < 0 ||
+	    (!request->is_container && plan_workspace(request, plan, err) < 0))
 		return -1;
 	mounts_sort(plan);
 	return 0;
@@ -155,7 +169,7 @@ static const char *needs_namespaces(const struct request *request, const struct 
 		return "--persist";
 	if (request->needs_writable_root)
 		return "--writable";
-	if (request->hostname)
+	if (request->hostname && plan->is_unconfined)
 		return "--hostname";
 	if (plan->uid != geteuid())
 		return "--uid";
@@ -177,6 +191,7 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 		plan->gid = 0;
 	plan->hostname = request->hostname ? request->hostname : "crossbox";
 	plan->shares_network = request->shares_network;
+	plan->router = request->router;
 	plan->needs_writable_root = request->needs_writable_root;
 	plan->changes_much = plan->outlives_caller = request->is_container;
 	/* Only user 0 can write in the box's own /tmp. */
@@ -200,4 +215,16 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 			(long long)request->status_fd);
 	variables_plan(request, box, plan);
 	return plan_mounts(request, plan, err) < 0 ? -1 : plan_settings(request, box, plan, err);
+}
+
+bool path_is_staged(const char *path)
+{
+	const char *below = path_below(path, path_absolute(store_path(STORE_STAGING)));
+
+	return below && strchr(below, '/');
+}
+
+bool is_building_layer(void)
+{
+	return path_is_staged(path_absolute("."));
 }

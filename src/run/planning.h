@@ -11,3 +11,6 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 const char *request_workspace(const struct request *request);
 /* Puts each folder before what is mounted inside it. */
 void mounts_sort(struct plan *plan);
+/* Whether a pull builds a layer in that folder, or in the working folder. */
+bool path_is_staged(const char *path);
+bool is_building_layer(void);

@@ -78,7 +78,7 @@ static void find_git_folder(struct project *project)
 	project->git_folder = is_of_submodule(own, top) ? own : common_of_linked(own, top);
 	if (!project->git_folder)
 		project->remark =
-			format("--top leaves out the git folder %s, which does not name %s "
+			format("the box does not get the git folder %s, which does not name %s "
 			       "as its work tree\nrun `git worktree repair`, or --bind it",
 			       own, top);
 }
@@ -91,6 +91,8 @@ static const char *why_too_wide(const char *top)
 
 	if (equal(top, "/") || (home && *home == '/' && path_below(path_absolute(home), top)))
 		return "holds your home";
+	if (text_matches(top, "/usr|/usr/local|/opt|/etc|/var"))
+		return "would hide the box's own";
 	if (stat(top, &status) == 0 && (status.st_mode & S_ISVTX) && (status.st_mode & S_IWOTH))
 		return "all users share";
 	return NULL;

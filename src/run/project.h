@@ -1,4 +1,4 @@
-/* The project around the working folder, which --top binds. */
+/* The project around the working folder, which a box can read, and with --top write. */
 #pragma once
 
 #include "base/error.h"

@@ -4,20 +4,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
+#include "run/cache_folder.h"
 #include "run/planning.h"
 #include "store/store.h"
-
-static bool is_staged(const char *path)
-{
-	const char *below = path_below(path, path_absolute(store_path(STORE_STAGING)));
-
-	return below && strchr(below, '/');
-}
-
-bool is_building_layer(void)
-{
-	return is_staged(path_absolute("."));
-}
 
 /* The folder of the store's format may be a link to another disk. */
 struct own_folders {
@@ -27,7 +16,8 @@ struct own_folders {
 static int refuse_inside(const struct own_folders *own, const char *what, const char *path,
 			 struct error *err)
 {
-	if ((path_below(path, own->store) || path_below(path, own->format)) && !is_staged(path))
+	if ((path_below(path, own->store) || path_below(path, own->format)) &&
+	    !path_is_staged(path))
 		return fail(err,
 			    "%s %s lies in the store %s, which no build may change\n"
 			    "work in a folder outside it, or set CROSSBOX_STORE to another one",
@@ -87,20 +77,28 @@ static void pin_way(struct plan *plan, const struct mount *mount, const char *be
 	}
 }
 
-void protect_own_folders(struct plan *plan, const char *allowances)
+static void protect_in_place(struct plan *plan, const char *folder)
 {
 	struct list holders = {0};
 
 	/* It is made if need be, or the build could make it. */
 	LIST_EACH (const struct mount, mount, &plan->mounts)
-		if (allowances && !plan->is_unconfined && mount->kind == MOUNT_WRITABLE &&
-		    path_below(allowances, mount->host) && folder_make(allowances) == 0)
+		if (mount->kind == MOUNT_WRITABLE && path_below(folder, mount->host) &&
+		    folder_make(folder) == 0)
 			list_add(&holders, mount);
-	plan_protect(plan, store_folder());
 	if (!holders.count)
 		return;
-	plan_protect(plan, allowances);
+	plan_protect(plan, folder);
 	LIST_EACH (const struct mount, mount, &holders)
-		pin_way(plan, mount, path_below(allowances, mount->host));
+		pin_way(plan, mount, path_below(folder, mount->host));
 	mounts_sort(plan);
+}
+
+void protect_own_folders(struct plan *plan, const char *allowances, const char *cache)
+{
+	plan_protect(plan, store_folder());
+	if (allowances && !plan->is_unconfined)
+		protect_in_place(plan, allowances);
+	if (cache && !plan->is_unconfined)
+		protect_in_place(plan, path_join(cache, CACHE_STEPS));
 }

@@ -1,5 +1,5 @@
-/* Folders that no build may write, since it would change every later run: the store, and the
- * allowances of box files. */
+/* Folders that no build may write, since it would change every later run: the store, the
+ * allowances of box files, and the entries of --cache. */
 #pragma once
 
 #include "run/request.h"
@@ -8,6 +8,4 @@
 int protect_check(const struct request *request, const struct plan *plan, const char *allowances,
 		  struct error *err);
 /* Keeps those read-only that lie inside what the run writes. */
-void protect_own_folders(struct plan *plan, const char *allowances);
-/* Whether the working folder is one in which a pull builds a layer. */
-bool is_building_layer(void);
+void protect_own_folders(struct plan *plan, const char *allowances, const char *cache);

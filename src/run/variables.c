@@ -12,9 +12,6 @@ static const char *const passed_variables[] = {
 	"MAKELEVEL", "MFLAGS",	  "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL",
 };
 static const char *const gpu_variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
-static const char *const network_variables[] = {
-	"http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY",
-};
 /* An outside build's values of these are about the host's compilers and libraries. */
 #define HOST_VARIABLES                                                                             \
 	"PATH=*|LD_LIBRARY_PATH=*|LIBRARY_PATH=*|CPATH=*|C_INCLUDE_PATH=*|CPLUS_INCLUDE_PATH=*|"   \
@@ -92,9 +89,6 @@ void variables_plan(const struct request *request, const struct box *box, struct
 		pass_variable(&plan->env, *name);
 	if (request->has_gpu)
 		TABLE_EACH (name, gpu_variables)
-			pass_variable(&plan->env, *name);
-	if (request->shares_network)
-		TABLE_EACH (name, network_variables)
 			pass_variable(&plan->env, *name);
 	for (char **setting = environ; plan->is_unconfined && *setting; setting++)
 		if (strchr(*setting, '=') && (!box || !text_matches(*setting, HOST_VARIABLES)))

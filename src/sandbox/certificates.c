@@ -137,23 +137,24 @@ static void name_bundle(struct sandbox *sandbox, const struct list *env)
 
 /* For programs that read no variable, or start with an empty environment. --persist would keep the
  * file, and with it a trust that the host may withdraw. */
-static int replace_in_root(const struct sandbox *sandbox, int root, const char *text)
+int certificates_place(struct sandbox *sandbox, int root, int changes, struct error *err)
 {
-	if (!sandbox->modes.namespaces || sandbox->plan->upper.changes)
+	if (!sandbox->certificates.count)
 		return 0;
-	/* A bind may have put the host's own file there. */
-	LIST_EACH (const struct mount, mount, &sandbox->plan->mounts)
-		if (path_below(path_absolute(CERTIFICATES_PLACE), path_absolute(mount->guest)) ||
-		    path_below(path_absolute(path_folder(CERTIFICATES_PLACE)),
-			       path_absolute(mount->guest)))
-			return 0;
+	add_text(&sandbox->certificates, inroot_read(root, CERTIFICATES_PLACE));
+	if (sandbox->plan->upper.changes)
+		return 0;
 
-	AUTO_CLOSE int folder = inroot_make_folder(root, path_folder(CERTIFICATES_PLACE));
+	AUTO_CLOSE int folder = inroot_make_folder(changes, path_folder(CERTIFICATES_PLACE));
 	const char *name = path_base(CERTIFICATES_PLACE);
 
-	if (folder < 0 || (unlinkat(folder, name, 0) < 0 && errno != ENOENT))
-		return errno == EROFS || errno == EACCES ? 0 : -1;
-	return file_write(folder, name, text, 0644);
+	if (folder >= 0 && (unlinkat(folder, name, 0) == 0 || errno == ENOENT) &&
+	    file_write(folder, name, format("%s\n", text_join(&sandbox->certificates, "\n")),
+		       0644) == 0)
+		return 0;
+	return errno == EROFS || errno == EACCES
+		       ? 0
+		       : fail_errno(err, "cannot write the host's certificates in the box");
 }
 
 int certificates_provide(struct sandbox *sandbox, struct error *err)
@@ -161,19 +162,14 @@ int certificates_provide(struct sandbox *sandbox, struct error *err)
 	if (!sandbox->certificates.count)
 		return 0;
 
-	AUTO_CLOSE int root = open(format("%s/", sandbox->root), O_PATH | O_CLOEXEC);
 	struct list env = plan_environment(sandbox->plan, "");
-	const char *for_apt = path_join(sandbox->run_folder, "apt.conf");
+	const char *for_apt = in_run_folder(sandbox, "apt.conf");
 
-	add_text(&sandbox->certificates, inroot_read(root, CERTIFICATES_PLACE));
-	sandbox->bundle = path_join(sandbox->run_folder, "certificates.pem");
-
-	const char *text = format("%s\n", text_join(&sandbox->certificates, "\n"));
-
-	if (file_write(AT_FDCWD, sandbox->bundle, text, 0644) < 0 ||
-	    file_write(AT_FDCWD, for_apt,
-		       format("Acquire::https::CAInfo \"%s\";\n", sandbox->bundle), 0644) < 0 ||
-	    replace_in_root(sandbox, root, text) < 0)
+	sandbox->bundle = in_run_folder(sandbox, "certificates.pem");
+	if (file_write(AT_FDCWD, path_join(sandbox->run_folder, path_base(sandbox->bundle)),
+		       format("%s\n", text_join(&sandbox->certificates, "\n")), 0644) < 0 ||
+	    file_write(AT_FDCWD, path_join(sandbox->run_folder, path_base(for_apt)),
+		       format("Acquire::https::CAInfo \"%s\";\n", sandbox->bundle), 0644) < 0)
 		return fail_errno(err, "cannot write the host's certificates in the box");
 	name_bundle(sandbox, &env);
 	if (!env_get(&env, "APT_CONFIG"))

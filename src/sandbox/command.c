@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "sandbox/internal.h"
+#include "wrappers/interpose/interpose.h"
 
 static int take_streams(const struct sandbox *sandbox, int terminal, struct error *err)
 {
@@ -48,11 +49,16 @@ static int close_leaks(bool has_terminal, struct error *err)
 	return 0;
 }
 
-static int enter_folder(const struct plan *plan, struct error *err)
+static int enter_folder(const struct sandbox *sandbox, struct error *err)
 {
+	const struct plan *plan = sandbox->plan;
+
 	if (plan->makes_folder)
 		folder_make(plan->folder);
-	if (chdir(plan->folder) == 0)
+
+	const char *folder = map_reach(sandbox, plan->folder);
+
+	if (folder && chdir(folder) == 0)
 		return 0;
 	error_set(err, errno, "cannot enter %s", plan->folder);
 	return advise(err, "give --chdir a folder of the box, or one that --bind shows there");
@@ -75,15 +81,11 @@ static struct list environment(const struct sandbox *sandbox)
 		env_set(&env, setting);
 	jobserver_share(sandbox->jobserver, &env);
 	env_set(&env, format("PWD=%s", plan->folder));
-	if (sandbox->modes.namespaces) {
-		set_default(&env, "HOME", plan_home(plan));
+	if (plan->is_unconfined) {
+		env_set(&env, format(RUN_VARIABLE "=%s", sandbox->run_folder));
 		return env;
 	}
-	env_set(&env, format(RUN_VARIABLE "=%s", sandbox->run_folder));
-	if (!plan->is_unconfined) {
-		set_default(&env, "HOME", path_join(sandbox->run_folder, "home"));
-		set_default(&env, "TMPDIR", path_join(sandbox->run_folder, "tmp"));
-	}
+	set_default(&env, "HOME", plan_home(plan));
 	return env;
 }
 
@@ -116,36 +118,83 @@ static int cannot_run(const struct plan *plan, const char *name, struct error *e
 	return -1;
 }
 
+/* Like path_search, among the box's files. */
+static const char *find_program(const struct sandbox *sandbox, const char *name, const char *path)
+{
+	struct list folders = text_split(
+		text_replace(format(":%s:", path ? path : USUAL_PATH), "::", ":.:"), ":");
+	int code = ENOENT;
+
+	if (!is_mapped(sandbox) || strchr(name, '/'))
+		return path_search(name, path);
+	LIST_EACH (const char, folder, &folders) {
+		const char *reached = map_reach(sandbox, path_join(folder, name));
+
+		if (reached && path_search(path_base(reached), path_folder(reached)))
+			return path_join(folder, name);
+		if (reached && errno == EACCES)
+			code = EACCES;
+	}
+	errno = code;
+	return NULL;
+}
+
+void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
+		      const struct list *env)
+{
+	struct list command = {0};
+
+	list_add(&command, map_reach(sandbox, format("%s" TOOLS_DISPATCHER, sandbox->root)));
+	if (is_interposed(sandbox))
+		LIST_ADD(&command, INTERPOSE_OPTION, sandbox->map_file, TOOLS_DISPATCHER,
+			 TOOLS_DISPATCHER);
+	list_append(&command, argv);
+	execve(command.items[0], list_argv(&command), list_argv(env));
+}
+
 static int exec_command(const struct sandbox *sandbox, const struct list *argv, struct error *err)
 {
-	const char *dispatcher = format("%s" TOOLS_DISPATCHER, sandbox->root);
 	struct list env = environment(sandbox), dispatched = {0};
 	const char *name = argv->items[0], *path = name;
 	char relocated[PATH_MAX];
 
-	if (!sandbox->plan->skips_path_search && !(path = path_search(name, env_get(&env, "PATH"))))
+	if (!sandbox->plan->skips_path_search &&
+	    !(path = find_program(sandbox, name, env_get(&env, "PATH"))))
 		return cannot_run(sandbox->plan, name, err);
-	if (equal(path, TOOLS_DISPATCHER))
-		path = dispatcher;
-	else if (relocate_program(sandbox->root, path, relocated))
+	if (equal(path, TOOLS_DISPATCHER)) {
+		list_add_all(&dispatched, (const char *const *)argv->items + 1);
+		command_dispatch(sandbox, &dispatched, &env);
+		return cannot_run(sandbox->plan, name, err);
+	}
+	if (relocate_program(sandbox->root, path, relocated))
 		path = relocated;
-	/* Where the box is not the root and no tracer steps in, the kernel would look up a script's
-	 * interpreter on the host. So we act as if it had refused, and go to the dispatcher. */
+	/* Where neither the kernel nor a tracer would step in, we go to the dispatcher at once. */
 	errno = ENOEXEC;
-	if (!*sandbox->root || sandbox->modes.exec == EXEC_TRACE || path == dispatcher)
+	if (is_traced(sandbox) || (!*sandbox->root && !is_interposed(sandbox)))
 		execve(path, list_argv(argv), list_argv(&env));
 
 	int code = errno;
+	const char *reached = map_reach(sandbox, path);
 
 	/* The dispatcher runs what the kernel would not, or else can say why. */
-	if (access(path, X_OK) < 0)
+	if (!reached || access(reached, X_OK) < 0)
 		return cannot_run(sandbox->plan, name, err);
-	LIST_ADD(&dispatched, dispatcher, "--run", path);
+	LIST_ADD(&dispatched, "--run", path);
 	list_append(&dispatched, argv);
 	if (code == ENOEXEC || code == ENOENT)
-		execve(dispatcher, list_argv(&dispatched), list_argv(&env));
+		command_dispatch(sandbox, &dispatched, &env);
 	errno = code;
 	return cannot_run(sandbox->plan, name, err);
+}
+
+int command_confine(const struct sandbox *sandbox, struct error *err)
+{
+	if (limits_apply(sandbox->limits, err) < 0 || landlock_confine(sandbox, err) < 0)
+		return -1;
+	if (is_mapped(sandbox) && dup2(sandbox->broker_client, sandbox->map->broker) < 0)
+		return fail_errno(err, "cannot give the command descriptor %d",
+				  sandbox->map->broker);
+	return filter_install(sandbox, err);
 }
 
 void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal)
@@ -154,9 +203,8 @@ void command_main(const struct sandbox *sandbox, const struct list *argv, int te
 	struct error err = {0};
 
 	if (take_streams(sandbox, terminal, &err) < 0 ||
-	    (sandbox->modes.namespaces && close_leaks(terminal >= 0, &err) < 0) ||
-	    enter_folder(plan, &err) < 0 || limits_apply(sandbox->limits, &err) < 0 ||
-	    landlock_confine(sandbox, &err) < 0 || filter_install(sandbox, &err) < 0) {
+	    (!plan->is_unconfined && close_leaks(terminal >= 0, &err) < 0) ||
+	    enter_folder(sandbox, &err) < 0 || command_confine(sandbox, &err) < 0) {
 		message_send(sandbox->channel, MESSAGE_FAILED, FEATURE_NONE, -1, &err);
 		_exit(STATUS_FAILED);
 	}

@@ -140,11 +140,12 @@ void doctor_report(bool as_json)
 	report(json, "network", "a network of the box's own", probe(FEATURE_NETWORK));
 	report(json, "overlay", "a writable root, and --persist", probe(FEATURE_OVERLAY));
 	report(json, "none", "--isolation=none", (struct diagnosis){0});
-	report(json, "landlock", "confines writes without namespaces", check_landlock());
+	report(json, "landlock", "confines a run without namespaces", check_landlock());
 
 	bool has_binfmt = report(json, "binfmt", "--exec=binfmt", probe(FEATURE_BINFMT));
 
-	if (report(json, "trace", "--exec=trace", probe(FEATURE_PTRACE)))
+	if (report(json, "trace", "--exec=trace", probe(FEATURE_PTRACE)) &&
+	    equal(isolation, "namespace"))
 		exec = "trace";
 	if (has_binfmt)
 		exec = "binfmt";
@@ -167,6 +168,9 @@ void doctor_report(bool as_json)
 				     isolation, "architectures", json_any_texts(&arches), "checks",
 				     json, "gpu", json_object_get(whole, "gpu")));
 	else
-		printf("\nemulators: %s\nruns here use --exec=%s --isolation=%s\n",
-		       text_join(&arches, ", "), exec, isolation);
+		printf("\nemulators: %s\nruns here %s --exec=%s --isolation=%s\n",
+		       text_join(&arches, ", "),
+		       equal(isolation, "none") && !landlock_version() ? "stop, unless they name"
+								       : "use",
+		       exec, isolation);
 }

@@ -54,6 +54,9 @@ static int describe_network(const struct plan *plan, int etc, struct error *err)
 		hosts = file_read(AT_FDCWD, "/etc/hosts", MOST_BYTES, NULL);
 		resolver = file_read(AT_FDCWD, "/etc/resolv.conf", MOST_BYTES, NULL);
 	}
+	if (plan->router.count)
+		resolver = format("nameserver " ROUTER_RESOLVER "\n%s",
+				  text_replace(resolver ? resolver : "", "nameserver", "#"));
 	if (resolver && replace(etc, "resolv.conf", resolver, err) < 0)
 		return -1;
 	return replace(etc, "hosts",
@@ -88,22 +91,23 @@ static void add_loader_notice(const struct plan *plan, int root)
 	AUTO_CLOSE int folder = inroot_make_folder(root, "/lib64");
 
 	if (folder >= 0 && symlinkat(TOOLS_DISPATCHER, folder, arch_host()->loader) < 0)
-		return; /* the box has a real one */
+		return; /* the root is read-only */
 }
 
-int etc_write(const struct sandbox *sandbox, int root, struct error *err)
+int etc_write(const struct sandbox *sandbox, int root, int changes, struct error *err)
 {
 	const struct plan *plan = sandbox->plan;
-	AUTO_CLOSE int etc = inroot_make_folder(root, "/etc");
-	AUTO_CLOSE int home = inroot_make_folder(root, plan_home(plan));
+	AUTO_CLOSE int etc = inroot_make_folder(changes, "/etc");
+	AUTO_CLOSE int home = inroot_make_folder(changes, plan_home(plan));
 
 	if (etc < 0 || home < 0)
 		return fail_errno(err, "cannot make /etc and %s in the box", plan_home(plan));
-	add_loader_notice(plan, root);
+	if (!inroot_exists(root, path_join("/lib64", arch_host()->loader)))
+		add_loader_notice(plan, changes);
 	if (add_account(root, etc, "passwd", plan->uid,
 			format("%u::%s:/bin/sh", plan->gid, plan_home(plan)), err) < 0 ||
 	    add_account(root, etc, "group", plan->gid, "", err) < 0 ||
-	    keep_apt_as_root(sandbox, root, err) < 0)
+	    (root == changes && keep_apt_as_root(sandbox, root, err) < 0))
 		return -1;
 	return describe_network(plan, etc, err);
 }

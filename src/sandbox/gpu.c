@@ -6,31 +6,29 @@
 #include "sandbox/internal.h"
 #include "wrappers/gpu/glue.h"
 
-int gpu_mount(const struct sandbox *sandbox, int root, struct error *err)
+/* On a read-only mount a device can be written, but its mode and owner stay. */
+struct list gpu_mounts(const struct plan *plan)
 {
-	const struct gpu_driver *driver = &sandbox->plan->gpu;
-	char **libraries = list_argv(&driver->libraries);
+	struct plan shown = {0};
 
-	for (; *libraries; libraries += 2)
-		if (mount_bind(root, path_join(TOOLS_RUN "/" RUN_DRIVER, libraries[0]),
-			       libraries[1], true) < 0)
-			return fail_errno(err, "cannot mount %s", libraries[1]);
-	/* On a read-only mount a device can be written, but its mode and owner stay. */
-	LIST_EACH (const char, device, &driver->devices)
-		if (mount_bind(root, device, device, true) < 0)
-			return fail_errno(err, "cannot mount %s", device);
-	LIST_EACH (const char, fact, &driver->facts)
-		if (!sandbox->plan->shows_sys && mount_bind(root, fact, fact, true) < 0)
-			return fail_errno(err, "cannot mount %s", fact);
-	return 0;
+	for (char **names = list_argv(&plan->gpu.libraries); *names; names += 2)
+		plan_mount(&shown, MOUNT_READ_ONLY, names[1],
+			   path_join(TOOLS_RUN "/" RUN_DRIVER, names[0]));
+	LIST_EACH (const char, device, &plan->gpu.devices)
+		plan_mount(&shown, MOUNT_READ_ONLY, device, device);
+	LIST_EACH (const char, fact, &plan->gpu.facts)
+		if (!plan->shows_sys)
+			plan_mount(&shown, MOUNT_READ_ONLY, fact, fact);
+	return shown.mounts;
 }
 
+/* An unconfined run has no mounts, and sees the host's devices. */
 int gpu_provide(struct sandbox *sandbox, struct error *err)
 {
 	const char *folder = path_join(sandbox->run_folder, RUN_DRIVER);
 	char **libraries = list_argv(&sandbox->plan->gpu.libraries);
 
-	if (sandbox->modes.namespaces || !*libraries)
+	if (!sandbox->plan->is_unconfined || !*libraries)
 		return 0;
 	if (mkdir(folder, 0755) < 0)
 		return fail_errno(err, "cannot make %s", folder);

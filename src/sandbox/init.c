@@ -22,8 +22,6 @@ struct init {
 	struct tracer tracer;
 	int children; /* a signalfd */
 	int stats;
-	const char *here; /* the caller's working folder */
-	struct list beside;
 	pid_t command;
 	int wait_status;
 	bool is_ready, was_told_to_end;
@@ -34,12 +32,13 @@ static int enter_box(struct sandbox *sandbox, struct error *err)
 	const struct plan *plan = sandbox->plan;
 
 	if (sandbox->modes.namespaces)
-		return namespaces_prepare(sandbox, err) < 0 ? -1 : root_enter(sandbox, err);
-	sandbox->root = plan->in_image ? "" : root_source(sandbox);
-	sandbox->run_folder = folder_make_temporary("crossbox-");
-	if (sandbox->run_folder && mkdir(path_join(sandbox->run_folder, "tmp"), 0700) == 0 &&
-	    mkdir(path_join(sandbox->run_folder, "home"), 0700) == 0)
-		return 0;
+		return namespaces_prepare(sandbox, err) < 0 || network_open(sandbox, err) < 0
+			       ? -1
+			       : root_enter(sandbox, err);
+	sandbox->root = is_outside(plan) ? root_source(sandbox) : "";
+	sandbox->run_folder = sandbox->own_folder = folder_make_temporary("crossbox-");
+	if (sandbox->own_folder)
+		return is_mapped(sandbox) ? map_make(sandbox, err) : 0;
 	error_set(err, errno, "cannot make a temporary folder");
 	return advise(err, "set TMPDIR to a folder that can be written");
 }
@@ -97,19 +96,21 @@ static int prepare(struct init *init, struct error *err)
 		return fail_errno(err, "cannot watch for children");
 	if (!sandbox->plan->shares_session)
 		leave_session();
-	init->here = path_absolute(".");
+	boundary_find(sandbox);
 	if (enter_box(sandbox, err) < 0)
 		return -1;
 	if (sandbox->run_folder && fill_run_folder(init, err) < 0)
 		return -1;
-	init->beside = beside_watch(sandbox, init->here);
+	if ((is_interposed(sandbox) && map_write(sandbox, err) < 0) ||
+	    boundary_check_start(sandbox, err) < 0)
+		return -1;
 	init->tracer = (struct tracer){sandbox->root, sandbox->run_folder,
 				       .dispatcher = format("%s" TOOLS_DISPATCHER, sandbox->root)};
-	if (sandbox->guards_attributes)
-		init->tracer.free_folders = attributes_free_folders(sandbox);
 	/* We hold descriptors of the host, and /proc must not offer them to the command. */
 	prctl(PR_SET_DUMPABLE, 0);
-	return privileges_drop(sandbox, err);
+	if (privileges_drop(sandbox, err) < 0)
+		return -1;
+	return sandbox->plan->settings.has_cache ? steps_start(sandbox, err) : 0;
 }
 
 /* Only before the first command: the shell after a failure starts at once. */
@@ -207,7 +208,8 @@ static void pass_signal(struct init *init, int signal)
 static void wait_for_command(struct init *init)
 {
 	struct pollfd watches[] = {{init->children, POLLIN, 0},
-				   {init->sandbox->channel, POLLIN, 0}};
+				   {init->sandbox->channel, POLLIN, 0},
+				   {init->sandbox->broker, POLLIN, 0}};
 	struct message message;
 
 	for (;;) {
@@ -215,6 +217,8 @@ static void wait_for_command(struct init *init)
 			continue;
 		if (watches[0].revents && reap(init))
 			return;
+		if (watches[2].revents)
+			broker_serve(init->sandbox);
 		if (!watches[1].revents)
 			continue;
 		if (!message_receive(init->sandbox->channel, &message)) {
@@ -272,11 +276,11 @@ void init_main(struct sandbox *sandbox)
 	heed_notes(&init);
 	if (sandbox->run_folder)
 		hints_print(sandbox->run_folder);
-	beside_report(sandbox->plan, &init.beside, init.here);
-	if (result == 0 && WIFEXITED(init.wait_status) && init.wait_status)
-		beside_explain_failure(sandbox);
-	if (!sandbox->modes.namespaces && sandbox->run_folder)
-		tree_remove(AT_FDCWD, sandbox->run_folder, &ignored);
+	if (result == 0 && WIFEXITED(init.wait_status) &&
+	    boundary_report(sandbox, init.wait_status) && !init.wait_status)
+		init.wait_status = W_EXITCODE(STATUS_FAILED, 0);
+	if (sandbox->own_folder)
+		tree_remove(AT_FDCWD, sandbox->own_folder, &ignored);
 	if (result < 0)
 		message_send(sandbox->channel, MESSAGE_FAILED, (int)sandbox->refused, -1, &err);
 	else

@@ -18,6 +18,7 @@
 #include "base/text.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/terminal.h"
+#include "wrappers/interpose/paths.h"
 
 /* What a machine may refuse. */
 enum feature {
@@ -61,6 +62,14 @@ struct disk {
 	int in_use;
 };
 
+struct boundary {
+	const char
+		*fence; /* the highest folder that is only there to lead to the project; or NULL */
+	struct list watched; /* of boundary.c's own */
+	struct list named;
+	struct timespec began;
+};
+
 struct sandbox {
 	const struct plan *plan;
 	struct modes modes;
@@ -69,31 +78,63 @@ struct sandbox {
 	uid_t host_uid;
 	gid_t host_gid;
 	struct superuser superuser;
-	bool guards_attributes; /* see attributes.c */
 	struct disk disk;
 	struct list certificates; /* each in PEM form */
 	int jobserver;		  /* make's FIFO, or -1 */
 	bool starts_in_background;
 	int input_master, input_slave; /* the command's input in the background; else -1 */
-	pid_t init;
+	pid_t init, relay;
 	int channel;
 
 	enum feature refused; /* set together with a failure that other modes may avoid */
 	/* Known to init. */
-	const char *root; /* where the box lies; "" once it is the root */
-	const char *run_folder;
-	const char *bundle; /* the file of certificates, or NULL */
+	const char *root;	/* where programs find the box; "" but for an outside build */
+	const char *own_folder; /* without namespaces: for all that the run needs on the host */
+	const char *run_folder; /* as init finds it */
+	struct path_map *map;	/* for the interposer, or NULL */
+	const char *map_file;
+	int broker, broker_client; /* -1 unless is_mapped */
+	struct boundary boundary;
+	const char *bundle; /* the file of certificates, as the command finds it; or NULL */
 	struct list env;    /* on top of the plan's */
 };
 
+/* A map of paths stands in for mounts: see wrappers/interpose. */
+static inline bool is_mapped(const struct sandbox *sandbox)
+{
+	return !sandbox->modes.namespaces && !sandbox->plan->is_unconfined;
+}
+
+/* The tools of an outside build see the host, and the box where it lies in the store. */
+static inline bool is_outside(const struct plan *plan)
+{
+	return plan->is_unconfined && !plan->in_image;
+}
+
+static inline bool is_interposed(const struct sandbox *sandbox)
+{
+	const struct plan *plan = sandbox->plan;
+
+	return is_mapped(sandbox) || (sandbox->modes.exec == EXEC_WRAP && !is_outside(plan) &&
+				      (plan->view || plan->in_image));
+}
+
+/* A tracer would stop at each of the interposer's signals, and would have nothing to do. */
 static inline bool is_traced(const struct sandbox *sandbox)
 {
-	return sandbox->modes.exec == EXEC_TRACE || sandbox->guards_attributes;
+	return sandbox->modes.exec == EXEC_TRACE && !is_interposed(sandbox);
+}
+
+/* A file of the run folder, as the command finds it. */
+static inline const char *in_run_folder(const struct sandbox *sandbox, const char *name)
+{
+	return path_join(is_mapped(sandbox) ? TOOLS_RUN : sandbox->run_folder, name);
 }
 
 enum message_kind {
 	MESSAGE_FAILED,	  /* value: the feature that was refused */
 	MESSAGE_MAP,	  /* with init's folder in /proc; the answer's value: the ids are mapped */
+	MESSAGE_ROUTE,	  /* with a packet socket on the box's network; answered with MESSAGE_GO */
 	MESSAGE_READY,	  /* the modes hold; init waits for MESSAGE_GO */
 	MESSAGE_GO,	  /* from the runner */
 	MESSAGE_STARTED,  /* from the command's process, so that its id comes along */
@@ -139,10 +180,19 @@ int feature_probe(enum feature feature, enum feature *refused, struct error *err
 /* The kernel's Landlock ABI, or 0. */
 int landlock_version(void);
 
+#define BOX_DEVICES "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"
+#define BOX_DEVICE_LINKS                                                                           \
+	{"fd", "/proc/self/fd"}, {"stdin", "/proc/self/fd/0"}, {"stdout", "/proc/self/fd/1"},      \
+	{                                                                                          \
+		"stderr", "/proc/self/fd/2"                                                        \
+	}
+
 /* These fail like system calls. Each makes `guest` if it is missing. */
 int mount_new(int root, const char *guest, const char *type, unsigned long flags,
 	      const char *options);
 int mount_bind(int root, const char *guest, const char *host, bool read_only);
+/* That mount alone, and none below it. */
+int mount_seal(int root, const char *guest);
 /* Quicker than mount_bind, for a new tmpfs of our own, where no link can lie. */
 int mount_device(int folder, const char *host, bool read_only);
 /* `scratch` is a folder of ours on a tmpfs, for changes that are thrown away. */
@@ -163,9 +213,32 @@ int namespaces_take_ids(struct sandbox *sandbox, struct error *err);
 const char *root_source(const struct sandbox *sandbox);
 /* Builds the root, and moves into it. */
 int root_enter(struct sandbox *sandbox, struct error *err);
-/* Writes the files of /etc that describe this run. */
-int etc_write(const struct sandbox *sandbox, int root, struct error *err);
-int gpu_mount(const struct sandbox *sandbox, int root, struct error *err);
+/* Writes the files of /etc that describe this run, into `changes`: the root, or a tree for them. */
+int etc_write(const struct sandbox *sandbox, int root, int changes, struct error *err);
+/* Of struct mount: the host's GPUs and its driver. */
+struct list gpu_mounts(const struct plan *plan);
+/* The host's folder for the box's /sys, which is made in `spare` if the view has none. */
+const char *processors_folder(const struct plan *plan, const char *spare, struct error *err);
+/* Fails for a bind that would leave the box without its own system. */
+int mount_check(const struct plan *plan, const struct mount *mount, struct error *err);
+
+/* In place of root_enter, without namespaces. */
+int map_make(struct sandbox *sandbox, struct error *err);
+/* Leaves the map for the interposer, or one that changes no path. */
+int map_write(struct sandbox *sandbox, struct error *err);
+/* A path of the box as init reaches it, or NULL if a folder on its way is missing. */
+const char *map_reach(const struct sandbox *sandbox, const char *guest);
+
+/* Serves one request of wrappers/interpose/broker.h. */
+void broker_serve(const struct sandbox *sandbox);
+
+/* In init: gives its network a device, and has the runner connect that to the plan's router. */
+int network_open(struct sandbox *sandbox, struct error *err);
+/* In the runner: answers MESSAGE_ROUTE. What it starts ends with the runner, or by network_close.
+ */
+int network_route(struct sandbox *sandbox, int device, struct error *err);
+void network_close(struct sandbox *sandbox);
+#define ROUTER_RESOLVER "10.0.2.3"
 /* Mounts an instance of binfmt_misc that belongs to our user namespace. */
 int binfmt_mount(struct sandbox *sandbox, int root, const char *folder, struct error *err);
 int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err);
@@ -177,6 +250,8 @@ void disk_release(struct disk *disk);
 #define CERTIFICATES_PLACE "/etc/ssl/certs/ca-certificates.crt"
 /* In the runner. None without --net. */
 struct list certificates_gather(const struct plan *plan);
+/* Writes them to CERTIFICATES_PLACE in `changes`, together with the root's own. */
+int certificates_place(struct sandbox *sandbox, int root, int changes, struct error *err);
 /* In init, in this order: each writes to the run folder, and adds to the sandbox's `env`. */
 int certificates_provide(struct sandbox *sandbox, struct error *err);
 int git_provide(struct sandbox *sandbox, struct error *err);
@@ -188,10 +263,14 @@ int jobserver_open(const struct plan *plan);
 /* In the command's process. */
 void jobserver_share(int fd, struct list *env);
 
-/* In init, before the command and after it. `here` is the caller's working folder. */
-struct list beside_watch(const struct sandbox *sandbox, const char *here);
-void beside_report(const struct plan *plan, const struct list *all, const char *here);
-void beside_explain_failure(const struct sandbox *sandbox);
+/* In init: before it leaves the host's files, and once the box is ready. */
+void boundary_find(struct sandbox *sandbox);
+int boundary_check_start(struct sandbox *sandbox, struct error *err);
+/* After the command. Says what it has missed or has written in vain, and returns whether it has. */
+bool boundary_report(const struct sandbox *sandbox, bool has_failed);
+/* The folders in which the interposer is to note what is sought in vain. */
+struct list boundary_watched(const struct sandbox *sandbox);
+#define RUN_MISSES "misses"
 
 struct superuser superuser_find(const struct plan *plan);
 /* It has rights over other users' files, and cannot take them into a user namespace. */
@@ -209,12 +288,23 @@ void limits_end(const struct limit *limits);
 uint64_t privileges_held(void);
 uint64_t privileges_kept(const struct sandbox *sandbox);
 int privileges_drop(const struct sandbox *sandbox, struct error *err);
+/* The broker keeps to both as well. */
+bool filter_pretends_owners(const struct sandbox *sandbox);
+bool filter_allows_setuid_files(const struct sandbox *sandbox);
 int filter_install(const struct sandbox *sandbox, struct error *err);
 int landlock_confine(const struct sandbox *sandbox, struct error *err);
 
 _Noreturn void init_main(struct sandbox *sandbox);
 /* In a child of init. `terminal` is the slave side, or -1. */
 _Noreturn void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal);
+
+/* In init, before the command: starts the server of --cache, and waits until it is ready. */
+int steps_start(const struct sandbox *sandbox, struct error *err);
+/* In a child of init, from limits to filter. */
+int command_confine(const struct sandbox *sandbox, struct error *err);
+/* Returns only on failure, like execve. */
+void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
+		      const struct list *env);
 
 /* The runner's part, from MESSAGE_GO on. */
 int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct error *err);
@@ -224,25 +314,10 @@ void forwarded_signals(sigset_t *set);
 /* Whether a process of that session waits in a read of the terminal. */
 bool session_reads(pid_t session, int terminal);
 
-/* A call that changes a file without opening it for writing. Arguments count from 1; 0 is none. */
-struct attribute_call {
-	long number;
-	int descriptor, path, flags;
-	bool keeps_link;
-};
-
-/* NULL past the last. */
-const struct attribute_call *attribute_call_at(size_t index);
-struct list attributes_free_folders(const struct sandbox *sandbox);
-/* Whether the file that process `pid` names lies in one of those. `path` may be "". */
-bool attributes_may_change(const struct list *folders, pid_t pid, int dir, const char *path,
-			   bool keeps_link);
-
 struct tracer {
 	const char *root; /* where the box lies; "" at our root */
 	const char *run_folder, *dispatcher;
-	struct list free_folders; /* where attributes may change */
-	struct list pending;	  /* execs between their call and their end */
+	struct list pending; /* execs between their call and their end */
 };
 
 /* Takes on a child that waits for us, and with it all that it will start. */

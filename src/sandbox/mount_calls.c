@@ -76,6 +76,13 @@ static int remount_each_read_only(int fd)
 	return result;
 }
 
+int mount_seal(int root, const char *guest)
+{
+	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH, 0);
+
+	return fd < 0 ? -1 : remount_read_only(fd_path(fd));
+}
+
 static int mount_make_read_only(int root, const char *guest)
 {
 	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH, 0);

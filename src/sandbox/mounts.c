@@ -158,7 +158,8 @@ static int mount_tools(struct new_root *root, struct error *err)
 
 	if (!plan->view)
 		return 0;
-	if (((plan->root || root->sandbox->disk.copy) &&
+	/* The server of --cache runs what lies there. */
+	if (((plan->root || root->sandbox->disk.copy || plan->settings.has_cache) &&
 	     mount_bind(root->fd, TOOLS_FOLDER, path_join(plan->view, VIEW_ROOT TOOLS_FOLDER),
 			true) < 0) ||
 	    mount_new(root->fd, TOOLS_RUN, "tmpfs", PLAIN, "mode=755") < 0)
@@ -203,13 +204,8 @@ static int mount_proc(struct new_root *root, struct error *err)
 
 static int mount_devices(const struct new_root *root, struct error *err)
 {
-	static const char *const devices[] = {"/dev/null",   "/dev/zero",    "/dev/full",
-					      "/dev/random", "/dev/urandom", "/dev/tty"};
-	static const char *const links[][2] = {
-		{"fd", "/proc/self/fd"},       {"stdin", "/proc/self/fd/0"},
-		{"stdout", "/proc/self/fd/1"}, {"stderr", "/proc/self/fd/2"},
-		{"ptmx", "pts/ptmx"},
-	};
+	static const char *const devices[] = {BOX_DEVICES};
+	static const char *const links[][2] = {BOX_DEVICE_LINKS, {"ptmx", "pts/ptmx"}};
 
 	if (mount_new(root->fd, "/dev", "tmpfs", MS_NOSUID, tmpfs_options(root->plan, "755")) < 0 ||
 	    mount_new(root->fd, "/dev/pts", "devpts", MS_NOSUID | MS_NOEXEC,
@@ -230,6 +226,21 @@ static int mount_devices(const struct new_root *root, struct error *err)
 	return mkdirat(dev, "shm", 01777) < 0 ? fail_errno(err, "cannot make /dev/shm") : 0;
 }
 
+const char *processors_folder(const struct plan *plan, const char *spare, struct error *err)
+{
+	const struct processors *processors =
+		processors_find(plan->settings.cpu_arch, plan->settings.cpu);
+	const char *folder = plan->view ? processors_keep(plan->view, processors) : NULL;
+
+	if (folder)
+		return folder;
+	folder = path_join(spare, "processors");
+	if (mkdir(folder, 0755) == 0 && processors_write(folder, processors) == 0)
+		return folder;
+	error_set(err, errno, "cannot describe the processors in " PROCESSORS_PLACE);
+	return NULL;
+}
+
 /* Of the host's /sys, a box gets only a description of processors that is made up. */
 static int mount_sys(const struct new_root *root, struct error *err)
 {
@@ -241,32 +252,47 @@ static int mount_sys(const struct new_root *root, struct error *err)
 		return 0;
 	}
 
-	const struct processors *processors =
-		processors_find(plan->settings.cpu_arch, plan->settings.cpu);
-	const char *folder = plan->view ? processors_keep(plan->view, processors) : NULL;
+	const char *folder = processors_folder(plan, fd_path(root->scratch), err);
 
-	if (!folder) {
-		folder = path_join(fd_path(root->scratch), "processors");
-		if (mkdir(folder, 0755) < 0 || processors_write(folder, processors) < 0)
-			return fail_errno(err,
-					  "cannot describe the processors in " PROCESSORS_PLACE);
-	}
+	if (!folder)
+		return -1;
 	if (mount_bind(root->fd, PROCESSORS_PLACE, folder, true) < 0)
 		return fail_errno(err, "cannot mount " PROCESSORS_PLACE);
 	return 0;
 }
 
-static int mount_system(struct new_root *root, struct error *err)
+/* boundary.c asks an overlay what has been sought in it, and a tmpfs does not remember. So the
+ * folders around the project are made in the root, also those that /tmp is going to cover. */
+static int mount_tmp(const struct new_root *root, struct error *err)
 {
 	const struct plan *plan = root->plan;
+	const char *fence = root->sandbox->boundary.fence;
+	bool holds_project = plan->project && equal(path_folder(plan->project), "/tmp") &&
+			     !plan->upper.changes && !plan->limits.tmpfs;
+	AUTO_CLOSE int kept = fence || holds_project
+				      ? inroot_make_folder(root->fd, fence ? fence : "/tmp/own")
+				      : -1;
 
-	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0 || mount_sys(root, err) < 0 ||
-	    gpu_mount(root->sandbox, root->fd, err) < 0)
-		return -1;
+	if (holds_project && kept >= 0 && chmod(fd_path(kept), 01777) == 0)
+		return mount_bind(root->fd, "/tmp", fd_path(kept), false) < 0
+			       ? fail_errno(err, "cannot mount /tmp")
+			       : 0;
 	if (!plan->keeps_tmp &&
 	    mount_new(root->fd, "/tmp", "tmpfs", PLAIN, tmpfs_options(plan, "1777")) < 0)
 		return fail_errno(err, "cannot mount /tmp");
-	return plan->keeps_etc ? 0 : etc_write(root->sandbox, root->fd, err);
+	if (fence && (kept < 0 ? mount_new(root->fd, fence, "tmpfs", PLAIN, "mode=755")
+			       : mount_bind(root->fd, fence, fd_path(kept), false)) < 0)
+		return fail_errno(err, "cannot mount %s", fence);
+	return 0;
+}
+
+static int mount_system(struct new_root *root, struct error *err)
+{
+	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0 || mount_sys(root, err) < 0 ||
+	    mount_tmp(root, err) < 0 ||
+	    certificates_place(root->sandbox, root->fd, root->fd, err) < 0)
+		return -1;
+	return root->plan->keeps_etc ? 0 : etc_write(root->sandbox, root->fd, root->fd, err);
 }
 
 /* The scratch lies in the store, so a recursive bind of the store would carry it along, and the
@@ -284,19 +310,32 @@ static int mount_one(const struct new_root *root, const struct mount *wanted)
 	return mount_overlay(root->fd, wanted, root->scratch);
 }
 
+int mount_check(const struct plan *plan, const struct mount *mount, struct error *err)
+{
+	if (plan->allows_system_binds || !text_matches(mount->guest, SYSTEM_FOLDERS) ||
+	    !equal(mount->guest, mount->host))
+		return 0;
+	return fail(err,
+		    "the host's %s would hide the box's own\n"
+		    "run crossbox from your project's folder",
+		    mount->guest);
+}
+
 static int mount_requested(const struct new_root *root, struct error *err)
 {
-	LIST_EACH (const struct mount, mount, &root->plan->mounts) {
-		if (!root->plan->allows_system_binds &&
-		    text_matches(mount->guest, SYSTEM_FOLDERS) && equal(mount->guest, mount->host))
-			return fail(err,
-				    "the host's %s would hide the box's own\n"
-				    "run crossbox from your project's folder",
-				    mount->guest);
+	const char *fence = root->sandbox->boundary.fence;
+	struct list mounts = gpu_mounts(root->plan);
+
+	list_append(&mounts, &root->plan->mounts);
+	LIST_EACH (const struct mount, mount, &mounts) {
+		if (mount_check(root->plan, mount, err) < 0)
+			return -1;
 		if (mount_one(root, mount) < 0)
 			return fail_errno(err, "cannot mount %s at %s", mount->host, mount->guest);
 	}
-	return 0;
+	return fence && mount_seal(root->fd, fence) < 0
+		       ? fail_errno(err, "cannot make %s read-only", fence)
+		       : 0;
 }
 
 /* With "." for both folders, pivot_root stacks the old root on the new one, from where it is
@@ -314,7 +353,8 @@ static int switch_root(struct new_root *root, struct error *err)
 const char *root_source(const struct sandbox *sandbox)
 {
 	const struct plan *plan = sandbox->plan;
-	const char *tree = sandbox->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
+	const char *tree =
+		is_outside(plan) && sandbox->modes.exec == EXEC_WRAP ? VIEW_WRAPPED : VIEW_ROOT;
 
 	return plan->root ? plan->root : path_join(plan->view, tree);
 }

@@ -5,23 +5,21 @@
 #include <unistd.h>
 
 #include "sandbox/internal.h"
-#include "wrappers/cache/folder.h"
 
 int pip_provide(struct sandbox *sandbox, struct error *err)
 {
-	static const char *const downloads[] = {CACHE_PIP_FOLDERS};
+	static const char *const downloads[] = {PIP_CACHE_FOLDERS};
 	const struct plan *plan = sandbox->plan;
 	const char *folder = path_join(sandbox->run_folder, "pip");
 
-	if (!*plan->settings.cache || env_get(&plan->env, "PIP_CACHE_DIR") ||
+	if (!plan->pip_cache || env_get(&plan->env, "PIP_CACHE_DIR") ||
 	    env_get(&plan->box_env, "PIP_CACHE_DIR"))
 		return 0;
 	if (mkdir(folder, 0755) < 0)
 		return fail_errno(err, "cannot make %s", folder);
 	TABLE_EACH (name, downloads)
-		if (symlink(format("%s/" CACHE_PIP "/%s", plan->settings.cache, *name),
-			    path_join(folder, *name)) < 0)
+		if (symlink(path_join(plan->pip_cache, *name), path_join(folder, *name)) < 0)
 			return fail_errno(err, "cannot write in %s", folder);
-	list_add(&sandbox->env, format("PIP_CACHE_DIR=%s", folder));
+	list_add(&sandbox->env, format("PIP_CACHE_DIR=%s", in_run_folder(sandbox, "pip")));
 	return 0;
 }

@@ -21,6 +21,17 @@ struct mount *plan_mount(struct plan *plan, enum mount_kind kind, const char *ho
 	return mount;
 }
 
+const struct mount *plan_mount_at(const struct plan *plan, const char *guest)
+{
+	const struct mount *found = NULL;
+
+	LIST_EACH (const struct mount, mount, &plan->mounts)
+		if (path_below(guest, mount->guest) &&
+		    (!found || path_below(mount->guest, found->guest)))
+			found = mount;
+	return found;
+}
+
 void plan_protect(struct plan *plan, const char *folder)
 {
 	for (size_t i = 0, count = plan->mounts.count; i < count; i++) {

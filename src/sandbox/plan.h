@@ -36,6 +36,16 @@ struct limits {
 	int64_t pids, seconds;
 };
 
+/* A path on the command line that is not in a bind. See boundary.c. */
+struct named_path {
+	const char *written, *guest;
+	const char *host; /* with the host's links resolved, and as far as it exists there */
+	bool is_on_host;
+	bool is_word;	       /* and not a part of a script, which may change its folder first */
+	bool is_output;	       /* if the command makes it, then to be kept */
+	bool is_install_place; /* and so is all that the command puts there */
+};
+
 struct plan {
 	/* The files. `view` is a folder of the store, or NULL to do without the dispatcher.
 	 * `root`, if set, is an unpacked root to use instead of the view's, of which only
@@ -43,8 +53,11 @@ struct plan {
 	const char *view, *root;
 	bool in_image;
 	struct upper upper;
-	struct list mounts;	   /* of struct mount, in order */
-	bool uses_root_in_place;   /* `root` is never traded for a copy in the store */
+	struct list mounts; /* of struct mount, in order */
+	/* The mount whose surroundings in the box are not to be taken for the host's; or NULL. */
+	const char *project;
+	struct list named_paths;   /* of struct named_path */
+	struct list scratch_paths; /* there the box's own are meant */
 	bool keeps_tmp, keeps_etc; /* as the root has them: no tmpfs; no account, home or hosts */
 	bool needs_writable_root;  /* it is copied where there is no overlay */
 	bool changes_much; /* the root's changes, /tmp among them, go to a disk if there is one */
@@ -72,6 +85,9 @@ struct plan {
 	bool acts_as_root;
 	bool maps_one_id; /* even for a caller who is root */
 	bool shares_network, shares_ipc;
+	struct list router; /* slirp4netns, through which a network of its own reaches that one */
+	int cache_keeper;   /* a socket, if the settings have a cache */
+	const char *pip_cache;
 	struct gpu_driver gpu;
 	bool outlives_caller; /* the run goes on when our parent ends */
 	bool shares_session;  /* it stays in the caller's session and process group */
@@ -98,6 +114,8 @@ struct plan {
 void plan_init(struct plan *plan);
 struct mount *plan_mount(struct plan *plan, enum mount_kind kind, const char *host,
 			 const char *guest);
+/* The mount that shows that path of the box, or NULL. */
+const struct mount *plan_mount_at(const struct plan *plan, const char *guest);
 /* Keeps a folder read-only where it lies inside a writable mount. */
 void plan_protect(struct plan *plan, const char *folder);
 const char *exec_mode_name(enum exec_mode mode);
@@ -106,6 +124,8 @@ const char *exec_mode_name(enum exec_mode mode);
 void env_set(struct list *env, const char *setting);
 const char *env_get(const struct list *env, const char *name);
 
+#define ISOLATION_VARIABLE "CROSSBOX_ISOLATION"
+#define PIP_CACHE_FOLDERS "http", "http-v2"
 #define BOX_USER "builder"
 const char *plan_home(const struct plan *plan);
 /* The command's whole environment. `root` is where the box lies, or "" if at the root. */

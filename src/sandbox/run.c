@@ -9,11 +9,13 @@
 
 static void choose_first(const struct plan *plan, bool namespaces, struct modes *modes)
 {
-
 	*modes = (struct modes){plan->exec_mode, namespaces, namespaces, namespaces,
-				.own_network = namespaces && !plan->shares_network};
+				.own_network = namespaces &&
+					       (!plan->shares_network || plan->router.count)};
 	if (modes->exec == EXEC_AUTO)
-		modes->exec = namespaces ? EXEC_BINFMT : EXEC_TRACE;
+		modes->exec = namespaces	    ? EXEC_BINFMT
+			      : plan->is_unconfined ? EXEC_TRACE
+						    : EXEC_WRAP;
 	/* Without a dispatcher there is nothing to catch. */
 	if (!plan->view && !plan->in_image)
 		modes->exec = EXEC_WRAP;
@@ -24,15 +26,14 @@ static bool fall_back(const struct plan *plan, enum feature feature, struct mode
 {
 	switch (feature) {
 	case FEATURE_NAMESPACES:
-		*modes = (struct modes){.exec = modes->exec == EXEC_BINFMT ? EXEC_TRACE
-									   : modes->exec};
+		choose_first(plan, false, modes);
 		return plan->isolation == ISOLATION_AUTO && plan->exec_mode != EXEC_BINFMT;
 	case FEATURE_PROC:
 		modes->own_proc = false;
 		return true;
 	case FEATURE_NETWORK:
 		modes->own_network = false;
-		return true;
+		return !plan->router.count;
 	case FEATURE_OVERLAY:
 		modes->overlay = false;
 		return !plan->upper.changes;
@@ -41,8 +42,7 @@ static bool fall_back(const struct plan *plan, enum feature feature, struct mode
 		return plan->exec_mode == EXEC_AUTO;
 	case FEATURE_PTRACE:
 		modes->exec = EXEC_WRAP;
-		modes->lacks_ptrace = true;
-		return plan->exec_mode == EXEC_AUTO || plan->exec_mode == EXEC_WRAP;
+		return plan->exec_mode == EXEC_AUTO;
 	default:
 		return false;
 	}
@@ -64,24 +64,19 @@ static const char *needs_namespaces(const struct plan *plan)
 	LIST_EACH (const struct mount, mount, &plan->mounts) {
 		if (mount->is_precaution)
 			continue;
-		if (!equal(path_absolute(mount->host), path_absolute(mount->guest)))
+		if (plan->is_unconfined &&
+		    !equal(path_absolute(mount->host), path_absolute(mount->guest)))
 			return format("showing %s at %s", mount->host, mount->guest);
 		if (mount->kind != MOUNT_WRITABLE && lies_in_writable(plan, mount))
 			return format("keeping %s read-only inside a writable folder", mount->host);
 	}
-	if (plan->view && strpbrk(plan->view, ":;$"))
+	if (is_outside(plan) && strpbrk(plan->view, ":;$"))
 		return "a store whose path holds ':', ';' or '$'";
 	return plan->needs_namespaces;
 }
 
-static bool needs_attribute_guard(const struct sandbox *sandbox)
+static int check_modes(const struct plan *plan, const struct modes *modes, struct error *err)
 {
-	return sandbox->superuser.is_caller && !sandbox->modes.namespaces && landlock_version();
-}
-
-static int check_modes(const struct plan *plan, struct outcome *outcome, struct error *err)
-{
-	const struct modes *modes = &outcome->modes;
 	const char *wanted = modes->namespaces ? NULL : needs_namespaces(plan);
 
 	if (wanted)
@@ -91,14 +86,17 @@ static int check_modes(const struct plan *plan, struct outcome *outcome, struct 
 			    wanted,
 			    plan->isolation == ISOLATION_NONE ? "this run has none"
 							      : "this machine refuses them");
-	outcome->needs_view = plan->root && plan->view && !plan->uses_root_in_place &&
-			      (!modes->namespaces || modes->exec == EXEC_WRAP);
-	if (outcome->needs_view)
-		return fail(err, "%s has to be copied into the store", plan->root);
+	if (!modes->namespaces && plan->isolation == ISOLATION_AUTO && !landlock_version())
+		return fail(
+			err,
+			"this machine has neither namespaces nor Landlock, so nothing would confine the command\n"
+			"`crossbox doctor` says how to get either\n"
+			"or let it reach all that you can, with --isolation=none or " ISOLATION_VARIABLE
+			"=none");
 	return 0;
 }
 
-/* One line, however much was lost. Trace in place of binfmt loses nothing. */
+/* One line, however much was lost. Another exec mode loses nothing. */
 static void warn_of_fallbacks(const struct sandbox *sandbox)
 {
 	const struct plan *plan = sandbox->plan;
@@ -106,12 +104,10 @@ static void warn_of_fallbacks(const struct sandbox *sandbox)
 	bool lost_namespaces = !modes->namespaces && plan->isolation == ISOLATION_AUTO;
 	struct list losses = {0};
 
-	if (lost_namespaces && landlock_version())
+	if (lost_namespaces)
 		list_add(
 			&losses,
-			"no namespaces, so the command can read the host's files and use its network");
-	else if (lost_namespaces)
-		list_add(&losses, "no namespaces and no Landlock, so the command is not confined");
+			"no namespaces, so the box's own files are read-only, and the command can see the host's processes");
 	if (superuser_loses_rights(&sandbox->superuser) && modes->namespaces)
 		list_add(
 			&losses,
@@ -129,11 +125,6 @@ static void warn_of_fallbacks(const struct sandbox *sandbox)
 	if (modes->namespaces && !modes->overlay && !sandbox->disk.copy)
 		list_add(&losses,
 			 "no overlay, so the box's own files are read-only without --writable");
-	if (modes->exec == EXEC_WRAP && plan->exec_mode == EXEC_AUTO &&
-	    (plan->view || plan->in_image))
-		list_add(&losses, "no ptrace, so programs built during the run cannot start");
-	if (modes->lacks_ptrace && needs_attribute_guard(sandbox))
-		list_add(&losses, "without ptrace root can change the owner and mode of any file");
 	if (losses.count && !plan->is_quiet)
 		notice("warning: %s (see `crossbox doctor`)", text_join(&losses, "; "));
 }
@@ -146,8 +137,10 @@ static int await_setup(struct sandbox *sandbox, struct outcome *outcome, struct 
 
 	if (!message_receive(sandbox->channel, &message))
 		return INIT_DIED;
-	if (message.kind == MESSAGE_MAP) {
-		int result = namespaces_map_others(sandbox, message.fd, err);
+	if (message.kind == MESSAGE_MAP || message.kind == MESSAGE_ROUTE) {
+		int result = message.kind == MESSAGE_MAP
+				     ? namespaces_map_others(sandbox, message.fd, err)
+				     : network_route(sandbox, message.fd, err);
 
 		fd_close(&message.fd);
 		return result < 0 ? -1 : await_setup(sandbox, outcome, err);
@@ -183,6 +176,7 @@ static int try_once(struct sandbox *sandbox, struct outcome *outcome, struct err
 
 	int status = init > 0 ? process_wait(init) : 0;
 
+	network_close(sandbox);
 	if (result != INIT_DIED)
 		return result;
 	return refusal_of_death(sandbox,
@@ -195,9 +189,8 @@ static int try_with_fallbacks(struct sandbox *sandbox, struct outcome *outcome, 
 	do {
 		sandbox->modes = outcome->modes;
 		sandbox->refused = FEATURE_NONE;
-		sandbox->guards_attributes =
-			!sandbox->modes.lacks_ptrace && needs_attribute_guard(sandbox);
-		if (check_modes(sandbox->plan, outcome, err) < 0 || disk_prepare(sandbox, err) < 0)
+		if (check_modes(sandbox->plan, &sandbox->modes, err) < 0 ||
+		    disk_prepare(sandbox, err) < 0)
 			return -1;
 		outcome->modes = sandbox->modes;
 		if (try_once(sandbox, outcome, err) == 0)
@@ -208,6 +201,8 @@ static int try_with_fallbacks(struct sandbox *sandbox, struct outcome *outcome, 
 
 	struct blocker blocker = blocker_find(sandbox->refused);
 
+	if (sandbox->refused == FEATURE_NETWORK)
+		blocker.workaround = "give the container --network host, or --network none";
 	if (blocker.remedy)
 		return advise(err, "%s\n%s\nor %s", blocker.cause, blocker.remedy,
 			      blocker.workaround);
@@ -221,7 +216,7 @@ static bool tries_namespaces(const struct sandbox *sandbox)
 
 	if (plan->isolation != ISOLATION_AUTO)
 		return plan->isolation == ISOLATION_NAMESPACE;
-	return !superuser_is_shut_out(sandbox) || needs_namespaces(plan);
+	return !superuser_is_shut_out(sandbox) || needs_namespaces(plan) || !landlock_version();
 }
 
 static int open_input(struct sandbox *sandbox, struct error *err)
@@ -252,6 +247,8 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 				  .host_gid = getegid(),
 				  .superuser = superuser_find(plan),
 				  .certificates = certificates_gather(plan),
+				  .broker = -1,
+				  .broker_client = -1,
 				  .input_master = -1,
 				  .input_slave = -1};
 	AUTO_CLOSE int jobserver = jobserver_open(plan);

@@ -9,7 +9,6 @@ struct modes {
 	enum exec_mode exec;
 	bool namespaces, own_proc, overlay;
 	bool own_network; /* it has a network namespace */
-	bool lacks_ptrace;
 };
 
 struct outcome {
@@ -17,8 +16,6 @@ struct outcome {
 	int wait_status;
 	int status; /* for crossbox to exit with */
 	int stats;  /* RUN_STATS, open, if the plan asked for it; else -1 */
-	/* On failure: the plan's `root` would work if it were a view of the store. */
-	bool needs_view;
 };
 
 /* Runs the command to its end, in the best modes that the plan allows and the machine grants.

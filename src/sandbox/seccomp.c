@@ -1,6 +1,7 @@
 /* The seccomp filter. It leaves namespaces and mounts alone, so that a box runs in a box. */
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -17,15 +18,23 @@ static const int absent[] = {
 	SCMP_SYS(syslog),
 };
 
-/* With one id mapped these could only fail, and tar, dpkg and apt do not expect that of root. */
+/* With one id mapped these could only fail, and tar and dpkg do not expect that of root. */
 static const int owner_setters[] = {SCMP_SYS(chown), SCMP_SYS(fchown), SCMP_SYS(lchown),
 				    SCMP_SYS(fchownat)};
-static const int id_setters[] = {
-	SCMP_SYS(setuid),    SCMP_SYS(setgid),	  SCMP_SYS(setreuid),  SCMP_SYS(setregid),
-	SCMP_SYS(setresuid), SCMP_SYS(setresgid), SCMP_SYS(setgroups),
-};
 
-enum { SYSCALL_OPENAT2 = 437, SYSCALL_FCHMODAT2 = 452 };
+enum { SYSCALL_OPENAT2 = 437, SYSCALL_FCHMODAT2 = 452, SYSCALL_SETXATTRAT = 463 };
+enum { SYSCALL_REMOVEXATTRAT = 466, SYSCALL_FILE_SETATTR = 469, SOCKET_TYPE = 0xf };
+
+/* Besides those that set an owner. See wrappers/interpose/broker.h. */
+static const int brokered[] = {
+	SCMP_SYS(chmod),	SCMP_SYS(fchmod),	SCMP_SYS(fchmodat),  SYSCALL_FCHMODAT2,
+	SCMP_SYS(utime),	SCMP_SYS(utimes),	SCMP_SYS(futimesat), SCMP_SYS(utimensat),
+	SCMP_SYS(setxattr),	SCMP_SYS(lsetxattr),	SCMP_SYS(fsetxattr), SCMP_SYS(removexattr),
+	SCMP_SYS(lremovexattr), SCMP_SYS(fremovexattr), SCMP_SYS(truncate),  SCMP_SYS(listen),
+	SCMP_SYS(connect),
+};
+static const int newer_than_broker[] = {SYSCALL_SETXATTRAT, SYSCALL_REMOVEXATTRAT,
+					SYSCALL_FILE_SETATTR};
 
 /* Calls that set a mode, and which argument it is. open reads it only when it creates. */
 static const struct {
@@ -74,7 +83,7 @@ static void refuse_setuid_files(struct filter *filter)
 	add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), SYSCALL_OPENAT2, 0, NULL);
 }
 
-static bool pretends_owners(const struct sandbox *sandbox)
+bool filter_pretends_owners(const struct sandbox *sandbox)
 {
 	const struct superuser *root = &sandbox->superuser;
 
@@ -82,12 +91,71 @@ static bool pretends_owners(const struct sandbox *sandbox)
 	       !(root->knows_others && privileges_kept(sandbox) >> CAP_CHOWN & 1);
 }
 
-/* Without namespaces no package can be installed, so only --uid 0 asks for the pretence. */
-static bool pretends_ids(const struct sandbox *sandbox)
+bool filter_allows_setuid_files(const struct sandbox *sandbox)
+{
+	return sandbox->plan->acts_as_root || sandbox->superuser.is_caller ||
+	       sandbox->plan->allows_setuid_files;
+}
+
+/* With one id mapped the kernel refuses any list of groups. A change of user is left to fail. */
+static bool pretends_groups(const struct sandbox *sandbox)
 {
 	return (sandbox->plan->acts_as_root ||
 		(sandbox->superuser.is_caller && sandbox->modes.namespaces)) &&
 	       !(privileges_kept(sandbox) & MAY_SET_IDS);
+}
+
+/* Only sockets that have to connect before they send. */
+static void refuse_datagrams(struct filter *filter, unsigned family, uint32_t code)
+{
+	for (unsigned type = 0; type <= SOCK_PACKET; type++) {
+		const struct scmp_arg_cmp tests[] = {
+			SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, family),
+			SCMP_A1(SCMP_CMP_MASKED_EQ, SOCKET_TYPE, type)};
+
+		if (type == SOCK_STREAM || (type == SOCK_SEQPACKET && family == AF_UNIX))
+			continue;
+		add_rule(filter, SCMP_ACT_ERRNO(code), SCMP_SYS(socket), 2, tests);
+		if (family == AF_UNIX)
+			add_rule(filter, SCMP_ACT_ERRNO(code), SCMP_SYS(socketpair), 2, tests);
+	}
+}
+
+/* TCP is left, for the run's own servers. Its fast open would connect without the broker. */
+static void refuse_network(struct filter *filter)
+{
+	const uint32_t refusal = SCMP_ACT_ERRNO(ENETUNREACH);
+
+	add_rule(filter, refusal, SCMP_SYS(socket), 1, &SCMP_A0(SCMP_CMP_GT, AF_INET6));
+	for (unsigned family = AF_INET + 1; family < AF_INET6; family++)
+		add_rule(filter, refusal, SCMP_SYS(socket), 1, &SCMP_A0(SCMP_CMP_EQ, family));
+	add_rule(filter, refusal, SCMP_SYS(socket), 1, &SCMP_A2(SCMP_CMP_GT, IPPROTO_TCP));
+	refuse_datagrams(filter, AF_INET, ENETUNREACH);
+	refuse_datagrams(filter, AF_INET6, ENETUNREACH);
+	add_rule(filter, refusal, SCMP_SYS(sendto), 1,
+		 &SCMP_A3(SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN));
+	add_rule(filter, refusal, SCMP_SYS(sendmsg), 1,
+		 &SCMP_A2(SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN));
+	add_rule(filter, refusal, SCMP_SYS(sendmmsg), 1,
+		 &SCMP_A3(SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN));
+}
+
+static void leave_to_broker(struct filter *filter, const struct plan *plan)
+{
+	TABLE_EACH (call, owner_setters)
+		add_rule(filter, SCMP_ACT_ERRNO(EPERM), *call, 0, NULL);
+	TABLE_EACH (call, brokered)
+		add_rule(filter, SCMP_ACT_ERRNO(EPERM), *call, 0, NULL);
+	TABLE_EACH (call, newer_than_broker)
+		add_rule(filter, SCMP_ACT_ERRNO(ENOSYS), *call, 0, NULL);
+	/* Before Linux 6.2 Landlock takes this for reading. */
+	add_rule(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(open), 1,
+		 &SCMP_A1(SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC, O_TRUNC));
+	add_rule(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(openat), 1,
+		 &SCMP_A2(SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC, O_TRUNC));
+	refuse_datagrams(filter, AF_UNIX, EACCES);
+	if (!plan->shares_network)
+		refuse_network(filter);
 }
 
 static void add_guards(struct filter *filter, const struct sandbox *sandbox)
@@ -102,21 +170,19 @@ static void add_guards(struct filter *filter, const struct sandbox *sandbox)
 	TABLE_EACH (request, typing)
 		add_rule(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(ioctl), 1,
 			 &SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, *request));
-	if (pretends_owners(sandbox))
+	if (is_mapped(sandbox))
+		leave_to_broker(filter, plan);
+	else if (filter_pretends_owners(sandbox))
 		TABLE_EACH (call, owner_setters)
 			add_rule(filter, SCMP_ACT_ERRNO(0), *call, 0, NULL);
-	if (pretends_ids(sandbox))
-		TABLE_EACH (call, id_setters)
-			add_rule(filter, SCMP_ACT_ERRNO(0), *call, 0, NULL);
-	if (!plan->acts_as_root && !sandbox->superuser.is_caller && !plan->allows_setuid_files)
+	if (pretends_groups(sandbox))
+		add_rule(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(setgroups), 0, NULL);
+	if (!filter_allows_setuid_files(sandbox))
 		refuse_setuid_files(filter);
 	/* In place of a network namespace. */
 	if (sandbox->modes.namespaces && !sandbox->modes.own_network && !plan->shares_network)
 		add_rule(filter, SCMP_ACT_ERRNO(ENETUNREACH), SCMP_SYS(socket), 1,
 			 &SCMP_A0(SCMP_CMP_NE, AF_UNIX));
-	/* Of two rules for one call the first holds, so a pretended chown stays that. */
-	for (size_t i = 0; sandbox->guards_attributes && attribute_call_at(i); i++)
-		add_rule(filter, SCMP_ACT_TRACE(0), (int)attribute_call_at(i)->number, 0, NULL);
 }
 
 static int build_and_load(scmp_filter_ctx context, const struct sandbox *sandbox)
@@ -136,7 +202,7 @@ static int build_and_load(scmp_filter_ctx context, const struct sandbox *sandbox
 	seccomp_attr_set(context, SCMP_FLTATR_CTL_SSB, 1);
 	if (!plan->is_unconfined)
 		add_guards(&filter, sandbox);
-	if (sandbox->modes.exec == EXEC_TRACE) {
+	if (is_traced(sandbox)) {
 		add_rule(&filter, SCMP_ACT_TRACE(0), SCMP_SYS(execve), 0, NULL);
 		add_rule(&filter, SCMP_ACT_TRACE(0), SCMP_SYS(execveat), 0, NULL);
 	}
@@ -145,7 +211,7 @@ static int build_and_load(scmp_filter_ctx context, const struct sandbox *sandbox
 
 int filter_install(const struct sandbox *sandbox, struct error *err)
 {
-	if (sandbox->plan->is_unconfined && sandbox->modes.exec != EXEC_TRACE)
+	if (sandbox->plan->is_unconfined && !is_traced(sandbox))
 		return 0;
 
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
@@ -154,14 +220,8 @@ int filter_install(const struct sandbox *sandbox, struct error *err)
 	errno = -result;
 	if (result == 0)
 		return 0;
-	/* Wrap mode without namespaces is what is left when a machine grants nothing. */
-	if (!sandbox->modes.namespaces && sandbox->modes.exec == EXEC_WRAP &&
-	    (is_refusal(errno) || errno == ECANCELED)) {
-		notice("warning: this machine refuses a seccomp filter, so the run has none");
-		return 0;
-	}
 	error_set(err, errno, "cannot install the seccomp filter");
 	if (err->code == ENOMEM)
 		return -1;
-	return advise(err, "run with --isolation=none --exec=wrap, which can do without");
+	return advise(err, "allow seccomp filters; the tools of `crossbox wrap` can do without");
 }

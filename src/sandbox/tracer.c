@@ -1,5 +1,5 @@
 /* Trace mode: a seccomp filter stops each exec, and the tracer hands the files that the kernel
- * cannot run to the dispatcher. The only other calls that stop are those of attributes.c. */
+ * cannot run to the dispatcher. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -118,24 +118,6 @@ static void before_exec(struct tracer *tracer, pid_t pid, struct user_regs_struc
 		remember(tracer, pid, path);
 }
 
-static void before_change(const struct tracer *tracer, pid_t pid, const struct attribute_call *call,
-			  struct user_regs_struct registers)
-{
-	const uint64_t arguments[] = {
-		0, registers.rdi, registers.rsi, registers.rdx, registers.r10, registers.r8};
-	int dir = call->descriptor ? (int)arguments[call->descriptor] : AT_FDCWD;
-	bool keeps_link = call->keeps_link || (arguments[call->flags] & AT_SYMLINK_NOFOLLOW);
-	char path[PATH_MAX] = "";
-
-	if ((!arguments[call->path] || read_path(pid, arguments[call->path], path)) &&
-	    attributes_may_change(&tracer->free_folders, pid, dir, path, keeps_link))
-		return;
-	/* The kernel skips call -1, and returns what we leave as its result. */
-	registers.orig_rax = -1ULL;
-	registers.rax = -(unsigned long long)EPERM;
-	ptrace(PTRACE_SETREGS, pid, NULL, &registers);
-}
-
 static void before_call(struct tracer *tracer, pid_t pid)
 {
 	struct user_regs_struct registers;
@@ -144,9 +126,6 @@ static void before_call(struct tracer *tracer, pid_t pid)
 		return;
 	if (registers.orig_rax == SYS_execve || registers.orig_rax == SYS_execveat)
 		before_exec(tracer, pid, registers);
-	for (size_t i = 0; tracer->free_folders.count && attribute_call_at(i); i++)
-		if (attribute_call_at(i)->number == (long)registers.orig_rax)
-			before_change(tracer, pid, attribute_call_at(i), registers);
 }
 
 static void after_exec(struct tracer *tracer, pid_t pid)

@@ -5,7 +5,6 @@
 #include "fetch/fetch.h"
 #include "sources/source.h"
 
-#define LIBRARIES "lib/x86_64-linux-gnu"
 enum { QUOTED_LINES = 8, QUOTED_WIDTH = 240 };
 
 const char *last_lines(const char *text, size_t count)
@@ -15,17 +14,6 @@ const char *last_lines(const char *text, size_t count)
 	for (size_t i = lines.count > count ? lines.count - count : 0; i < lines.count; i++)
 		list_add(&kept, format("| %.*s", QUOTED_WIDTH, (char *)lines.items[i]));
 	return kept.count ? text_join(&kept, "\n") : "| (no message)";
-}
-
-/* The loader splits its path at colons before it expands $ORIGIN, and the store's may have one. */
-struct list client_command(const struct task *task, const char *program)
-{
-	const char *libraries = "$ORIGIN/../" LIBRARIES;
-	struct list argv = {0};
-
-	LIST_ADD(&argv, path_join(task->client_root, "usr/" LIBRARIES "/ld-linux-x86-64.so.2"),
-		 "--library-path", libraries, format("%s/usr/bin/%s", task->client_root, program));
-	return argv;
 }
 
 int client_run(const struct task *task, const struct client *client, struct process process,

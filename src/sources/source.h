@@ -143,9 +143,6 @@ struct client {
 	int (*explain)(const struct task *task, const char *messages, struct error *err);
 };
 
-/* The command for a program in /usr/bin of the task's client_root. It runs on the host, unconfined,
- * with the box's own loader and libraries. */
-struct list client_command(const struct task *task, const char *program);
 /* Collects standard output in *output. A failure quotes the end of the client's messages. */
 int client_run(const struct task *task, const struct client *client, struct process process,
 	       char **output, struct error *err);

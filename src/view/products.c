@@ -72,7 +72,10 @@ static int make(const struct survey *survey, const struct list *products,
 	int status = process_run(&process, err);
 
 	if (status > 0)
-		error_set(err, 0, "%s", first_error(messages));
+		error_set(err, 0, "%s",
+			  after_prefix(messages, "crossbox: ")
+				  ? text_replace(messages + strlen("crossbox: "), "\n  ", "\n")
+				  : first_error(messages));
 	LIST_EACH (const struct product, product, products)
 		if (status == 0 && keep(survey, scratch, product, err) < 0)
 			return -1;
@@ -95,6 +98,8 @@ static int make_missing(const struct survey *survey, const struct list *products
 			missing = (struct list){0};
 		}
 	}
+	if (result > 0 && !loss)
+		return -1;
 	if (result > 0)
 		notice("warning: %s\n%s", loss, err->text);
 	return result;

@@ -13,6 +13,7 @@
 #include "view/lost.h"
 #include "view/supply.h"
 #include "view/survey.h"
+#include "wrappers/probe.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/survey.h"
 
@@ -99,8 +100,8 @@ int survey_probes(const struct survey *survey, struct list *losses, struct error
 		list_add(&probed, pair);
 	}
 	LIST_ADD(&command, TOOLS_DISPATCHER, PROBE_OPTION);
-	if (survey_produce(survey, &products, &command, "the twins could not be probed", err) < 0)
-		return -1;
+	if (survey_produce(survey, &products, &command, NULL, err) < 0)
+		return advise(err, "a pull runs the box's programs, to probe their twins");
 	for (size_t i = 0; i < products.count; i++) {
 		const char *kept =
 			path_join(survey->cache, ((struct product *)products.items[i])->name);

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <time.h>
 
+#define CHANGED "an input changed while it ran, or just before"
 #define USES_TIME "it uses the date or the time"
 
 /* Entries hold these letters. */
@@ -67,7 +68,16 @@ struct event {
 	char subject[];		   /* for a link or a real path, the answer follows its NUL */
 };
 
+/* The build could change a file between the twin's writing it and the cacher's reading it. So the
+ * twin writes to memory, and the file gets a copy once the step has ended. */
+struct private_output {
+	int fd;
+	uint64_t device, inode; /* of the file */
+	char path[PATH_MAX];	/* "" while it is unused */
+};
+
 struct step_log {
+	struct private_output outputs[8];
 	unsigned traits;
 	char root[PATH_MAX];   /* the box's */
 	struct timespec began; /* on the clock that stamps files */

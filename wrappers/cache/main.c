@@ -1,4 +1,4 @@
-/* The cacher: `get|put LOG-DESCRIPTOR FOLDER MOST-BYTES`. It is a program of its own so that the
+/* The cacher: `get|put LOG-DESCRIPTOR KEEPER-DESCRIPTOR`. It is a program of its own so that the
  * dispatcher, which runs at every exec, holds neither SHA-256 nor zstd. Its standard streams are
  * the step's, so it says nothing itself. */
 #include <errno.h>
@@ -9,9 +9,11 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/packet.h"
 #include "base/text.h"
 #include "wrappers/cache/answers.h"
-#include "wrappers/cache/folder.h"
+#include "wrappers/cache/outputs.h"
+#include "wrappers/cache/protocol.h"
 #include "wrappers/cache/result.h"
 #include "wrappers/cache/search.h"
 #include "wrappers/cache/step.h"
@@ -77,28 +79,52 @@ static bool replay_output(const struct list *names, const struct record *output)
 		content.size = strlen(content.data);
 	}
 
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int fd = outputs_open_real(path);
 	bool is_written = fd >= 0 && fd_write(fd, content.data, content.size) == 0;
 
 	return close(fd) == 0 && is_written;
 }
 
+/* Returns the keeper's answer. `entry` may be -1. */
+static int ask_keeper(int keeper, enum keeper_verb verb, const struct step_log *log, int slot,
+		      int entry)
+{
+	struct keeper_request request = {verb, .slot = slot};
+	int ends[2], answer = -EPIPE;
+
+	memcpy(request.key, log->key, sizeof(request.key));
+	if (pipe(ends) < 0)
+		return -errno;
+
+	AUTO_CLOSE int reply = ends[0];
+
+	packet_send(keeper, &request, sizeof(request), (int[]){ends[1], entry}, entry < 0 ? 1 : 2);
+	close(ends[1]);
+	return read(reply, &answer, sizeof(answer)) == sizeof(answer) ? answer : -EPIPE;
+}
+
+/* Reads the first entry from *slot on, and moves that to it. */
+static bool fetch(int keeper, const struct step_log *log, int *slot, struct bytes *entry)
+{
+	AUTO_CLOSE int fd = memfd_create("entry", MFD_CLOEXEC);
+
+	*slot = ask_keeper(keeper, KEEPER_GET, log, *slot, fd);
+	return *slot >= 0 && lseek(fd, 0, SEEK_SET) == 0 &&
+	       (entry->data = fd_read(fd, INT_MAX, &entry->size));
+}
+
 /* If an output cannot be written, the step runs, and says why in its own words. */
-static int get(struct step_log *log, const char *cache)
+static int get(struct step_log *log, int keeper)
 {
 	struct list names = names_of(log), folders = search_folders(log);
+	struct bytes entry;
 
 	make_key(log, &names, &folders);
-	for (int slot = 0; slot < CACHE_SLOTS && !*log->unfit; slot++) {
-		const char *path = cache_slot(cache, log->key, slot);
+	for (int slot = 0; !*log->unfit && fetch(keeper, log, &slot, &entry); slot++) {
 		struct list questions = {0}, outputs = {0};
-		struct bytes entry;
 
-		entry.data = file_read(AT_FDCWD, path, INT_MAX, &entry.size);
-		if (!entry.data)
-			continue;
 		if (!entry_questions(log->key, &entry, &questions)) {
-			unlink(path);
+			ask_keeper(keeper, KEEPER_DROP, log, slot, -1);
 			continue;
 		}
 		if (!answers_hold(&names, &folders, &questions) || !entry_outputs(&entry, &outputs))
@@ -106,13 +132,13 @@ static int get(struct step_log *log, const char *cache)
 		LIST_EACH (const struct record, output, &outputs)
 			if (!replay_output(&names, output))
 				return CACHER_DECLINED;
-		utimensat(AT_FDCWD, path, NULL, 0);
+		ask_keeper(keeper, KEEPER_USED, log, slot, -1);
 		return CACHER_DONE;
 	}
 	return CACHER_DECLINED;
 }
 
-static int put(struct step_log *log, const char *cache, uint64_t most)
+static int put(struct step_log *log, int keeper)
 {
 	struct list questions = {0}, outputs = {0};
 
@@ -120,20 +146,24 @@ static int put(struct step_log *log, const char *cache, uint64_t most)
 		return CACHER_DECLINED;
 
 	struct bytes entry = entry_pack(log->key, &questions, &outputs);
+	AUTO_CLOSE int fd = memfd_create("entry", MFD_CLOEXEC);
 
-	if (entry.data && cache_put(cache, log->key, entry.data, entry.size, most) == 0)
-		return CACHER_DONE;
-	if (errno == EFBIG)
+	if (!entry.data || fd_write(fd, entry.data, entry.size) < 0)
+		return CACHER_CANNOT_WRITE;
+
+	int answer = ask_keeper(keeper, KEEPER_PUT, log, 0, fd);
+
+	if (answer == -EFBIG)
 		log_unfit(log, "its result is larger than the whole cache");
-	return CACHER_CANNOT_WRITE;
+	return answer < 0 ? CACHER_CANNOT_WRITE : CACHER_DONE;
 }
 
 int main(int argc, char **argv)
 {
-	uint64_t fd, most;
+	uint64_t fd, keeper;
 
-	if (argc != 5 || !parse_number(argv[2], INT_MAX, &fd) ||
-	    !parse_number(argv[4], UINT64_MAX, &most))
+	if (argc != 4 || !parse_number(argv[2], INT_MAX, &fd) ||
+	    !parse_number(argv[3], INT_MAX, &keeper))
 		return CACHER_DECLINED;
 
 	struct step_log *log =
@@ -141,5 +171,5 @@ int main(int argc, char **argv)
 
 	if (log == MAP_FAILED)
 		return CACHER_DECLINED;
-	return equal(argv[1], "get") ? get(log, argv[3]) : put(log, argv[3], most);
+	return equal(argv[1], "get") ? get(log, (int)keeper) : put(log, (int)keeper);
 }

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
+#include <linux/magic.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -20,6 +21,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/ucontext.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "wrappers/cache/log.h"
@@ -62,9 +64,11 @@ static void note_answer(enum event_kind kind, const char *path, long result, con
 		event->error = (int)-result;
 }
 
-static _Noreturn void abandon(void)
+#define UNUSUAL "it starts a thread or a program, or makes another unusual call"
+
+static _Noreturn void abandon(const char *reason)
 {
-	log_unfit(the_log(), "it starts a thread or a program, or makes another unusual call");
+	log_unfit(the_log(), reason);
 	the_log()->is_abandoned = true;
 	for (;;)
 		CALL(SYS_exit_group, 1);
@@ -73,34 +77,121 @@ static _Noreturn void abandon(void)
 static const char *path_at(long folder, long path)
 {
 	if (!path || ((int)folder != AT_FDCWD && *(const char *)path != '/'))
-		abandon();
+		abandon(UNUSUAL);
 	return (const char *)path;
+}
+
+#define OUTPUTS_EACH(output)                                                                       \
+	for (struct private_output * (output) = the_log()->outputs;                                \
+	     (output) < the_log()->outputs + COUNT(the_log()->outputs); (output)++)
+
+static struct private_output *output_like(const struct stat *status)
+{
+	OUTPUTS_EACH(output)
+	if (*output->path && output->inode == status->st_ino && output->device == status->st_dev)
+		return output;
+	return NULL;
+}
+
+/* With "", one that is unused. */
+static struct private_output *output_named(const char *path)
+{
+	OUTPUTS_EACH(output)
+	if (strcmp(output->path, path) == 0)
+		return output;
+	return NULL;
+}
+
+static long reopen_in_memory(long fd, const struct private_output *output, long flags)
+{
+	char link[48];
+
+	CALL(SYS_close, fd);
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", output->fd);
+	return CALL(SYS_openat, AT_FDCWD, (long)link, flags & ~(O_CREAT | O_EXCL | O_NOFOLLOW));
+}
+
+static long open_output(const char *path, long fd, const struct stat *status, long flags)
+{
+	struct private_output *output = output_named(path) ? output_named(path) : output_named("");
+	struct statfs system = {0};
+
+	note(flags & O_EXCL ? EVENT_CREATE : EVENT_WRITE, path, fd, NULL);
+	if (strcmp(path, "/dev/null") == 0 && S_ISCHR(status->st_mode))
+		return fd;
+	CALL(SYS_fstatfs, fd, (long)&system);
+	if (!output || !S_ISREG(status->st_mode) || !status->st_nlink ||
+	    system.f_type == PROC_SUPER_MAGIC ||
+	    (output_like(status) && output_like(status) != output))
+		abandon("an output is not a plain file");
+	output->device = status->st_dev;
+	output->inode = status->st_ino;
+	stpncpy(output->path, path, sizeof(output->path) - 1);
+	return reopen_in_memory(fd, output, flags | O_TRUNC);
+}
+
+/* A write through a shared mapping may leave the file's times alone. The kernel refuses a lease
+ * while the file is open for writing anywhere. */
+static void check_writers(long fd)
+{
+	CALL(SYS_fcntl, fd, F_SETSIG, SIGURG);
+
+	long result = CALL(SYS_fcntl, fd, F_SETLEASE, F_RDLCK);
+
+	if (result == -EAGAIN)
+		log_unfit(the_log(), CHANGED);
+	if (result == 0)
+		CALL(SYS_fcntl, fd, F_SETLEASE, F_UNLCK);
 }
 
 static long open_file(const char *path, long flags, long mode)
 {
-	long fd = CALL(SYS_openat, AT_FDCWD, (long)path, flags, mode);
+	bool is_read = (flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC));
 	struct stat status = {0};
 
-	if ((flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC))) {
-		if (fd >= 0)
-			CALL(SYS_fstat, fd, (long)&status);
-		note(EVENT_READ, path, fd, &status);
-	} else if (fd >= 0 && (flags & O_CREAT) && (flags & (O_TRUNC | O_EXCL))) {
-		note(flags & O_EXCL ? EVENT_CREATE : EVENT_WRITE, path, fd, NULL);
-	} else {
-		log_unfit(the_log(), "it changes a file that it has not made");
+	if (!is_read && (!(flags & O_CREAT) || !(flags & (O_TRUNC | O_EXCL))))
+		abandon("it changes a file that it has not made");
+
+	long fd = CALL(SYS_openat, AT_FDCWD, (long)path, flags, mode);
+
+	if (fd >= 0)
+		CALL(SYS_fstat, fd, (long)&status);
+	if (!is_read) {
+		if (fd < 0)
+			log_unfit(the_log(), "it cannot make an output");
+		return fd < 0 ? fd : open_output(path, fd, &status, flags);
 	}
+	note(EVENT_READ, path, fd, &status);
+	if (fd < 0 || !S_ISREG(status.st_mode))
+		return fd;
+
+	const struct private_output *output =
+		output_named(path) ? output_named(path) : output_like(&status);
+
+	if (output)
+		return reopen_in_memory(fd, output, flags);
+	check_writers(fd);
 	return fd;
 }
 
-static long stat_file(const char *path, long status, long flags)
+static long stat_file(const char *path, long address, long flags)
 {
-	long result = CALL(SYS_newfstatat, AT_FDCWD, (long)path, status, flags);
+	struct stat *status = (struct stat *)address, copy = {0};
+	long result = CALL(SYS_newfstatat, AT_FDCWD, (long)path, address, flags);
 
-	note(flags & AT_SYMLINK_NOFOLLOW ? EVENT_LSTAT : EVENT_STAT, path, result,
-	     (const struct stat *)status);
+	note(flags & AT_SYMLINK_NOFOLLOW ? EVENT_LSTAT : EVENT_STAT, path, result, status);
+	if (result == 0 && output_like(status) &&
+	    CALL(SYS_fstat, output_like(status)->fd, (long)&copy) == 0)
+		status->st_size = copy.st_size;
 	return result;
+}
+
+static long remove_file(const char *path)
+{
+	note(EVENT_REMOVE, path, 0, NULL);
+	if (*path && output_named(path))
+		*output_named(path)->path = '\0';
+	return CALL(SYS_unlink, (long)path);
 }
 
 static long check_access(const char *path, long mode)
@@ -126,15 +217,13 @@ static long read_link(const char *path, long buffer, long size)
 
 static long rename_file(const char *from, const char *to)
 {
-	long result = CALL(SYS_rename, (long)from, (long)to);
-	bool is_own = false;
+	struct private_output *output = *from ? output_named(from) : NULL;
 
-	LOG_EACH(event, the_log())
-	is_own |= event->kind == EVENT_CREATE && strcmp(event->subject, from) == 0;
-	if (result < 0 || !is_own)
-		log_unfit(the_log(), "it changes a file that it has not made");
+	if (!output || output_named(to) || CALL(SYS_rename, (long)from, (long)to) < 0)
+		abandon("it changes a file that it has not made");
+	stpncpy(output->path, to, sizeof(output->path) - 1);
 	note(EVENT_WRITE, to, 0, NULL);
-	return result;
+	return 0;
 }
 
 /* A call that traps while SIGSYS is blocked would kill the program. The kernel restores the mask
@@ -180,8 +269,7 @@ static long serve(long number, const long *given, ucontext_t *context)
 	case SYS_rename:
 		return rename_file(path_at(AT_FDCWD, given[0]), path_at(AT_FDCWD, given[1]));
 	case SYS_unlink:
-		note(EVENT_REMOVE, path_at(AT_FDCWD, given[0]), 0, NULL);
-		break;
+		return remove_file(path_at(AT_FDCWD, given[0]));
 	case SYS_getcwd:
 		note(EVENT_FOLDER, "", 0, NULL);
 		break;
@@ -204,7 +292,7 @@ static long serve(long number, const long *given, ucontext_t *context)
 		the_log()->is_complete = (int)given[0] == 0;
 		break;
 	default:
-		abandon();
+		abandon(UNUSUAL);
 	}
 	return gate(number, given);
 }
@@ -255,6 +343,9 @@ static bool install_filter(void)
 		HARMLESS_IF(rt_sigaction, 0, BPF_JEQ, SIGSYS, false),
 		LOAD(FIELD(instruction_pointer)), SKIP_UNLESS((uintptr_t)gate_return, 3),
 		LOAD(FIELD(instruction_pointer) + 4), SKIP_UNLESS((uintptr_t)gate_return >> 32, 1),
+		ALLOW,
+		LOAD(FIELD(instruction_pointer)), SKIP_UNLESS(shim_message()->outer_gate, 3),
+		LOAD(FIELD(instruction_pointer) + 4), SKIP_UNLESS(0, 1),
 		ALLOW,
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
 	};

@@ -11,10 +11,10 @@
 #include "base/text.h"
 #include "wrappers/cache/answers.h"
 #include "wrappers/cache/file_times.h"
+#include "wrappers/cache/outputs.h"
 #include "wrappers/cache/search.h"
 #include "wrappers/dispatch.h"
 
-#define CHANGED "an input changed while it ran, or just before"
 #define MACHINE_FACTS                                                                              \
 	"/proc/self/*|/proc/meminfo|/proc/sys/vm/*|/proc/stat|/sys/devices/system/*|"              \
 	"/sys/kernel/mm/*|/dev/urandom"
@@ -66,18 +66,17 @@ static bool gather_file(struct gathering *work, const struct event *event)
 {
 	const char *path = event->subject;
 	struct bytes content = {"", 0};
-	struct stat status;
+	int copy = outputs_find(work->log, path);
 
 	if (equal(path, "/dev/null"))
 		return true;
-	if (lstat(path, &status) < 0) {
+	if (copy < 0) {
 		if (event->kind != EVENT_CREATE)
 			add_output(work, OUTPUT_GONE, path, content);
 		return true;
 	}
-	if (!S_ISREG(status.st_mode) ||
-	    !(content.data = file_read(AT_FDCWD, path, INT_MAX, &content.size)))
-		return log_unfit(work->log, "an output is not a plain file");
+	if (lseek(copy, 0, SEEK_SET) < 0 || !(content.data = fd_read(copy, INT_MAX, &content.size)))
+		return log_unfit(work->log, "an output is too long");
 	add_output(work, OUTPUT_FILE, path, content);
 	return true;
 }
@@ -136,24 +135,22 @@ static bool is_settled(const struct timespec *seen, const struct timespec *now,
 	return memcmp(seen, now, sizeof(*now)) == 0 && (!began || !is_too_new(now, began));
 }
 
-static uint64_t mount_of(const char *path)
-{
-	struct statx status;
-
-	if (statx(AT_FDCWD, path, 0, STATX_MNT_ID, &status) < 0 ||
-	    !(status.stx_mask & STATX_MNT_ID))
-		return 0;
-	return status.stx_mnt_id;
-}
-
 /* Views share the store's files by hard links, so any run that makes or removes one moves their
- * time of change. No step can write them: an overlay copies a file first, and the copy has one
- * link. */
-static bool is_in_store(const struct step_log *log, const char *path, const struct stat *status)
+ * time of change. No step can write them: they are read-only, or an overlay first makes a copy,
+ * which is younger than the box. */
+static bool is_in_store(const struct step_log *log, const char *path)
 {
-	uint64_t mount = mount_of(path);
+	const unsigned wanted = STATX_MNT_ID | STATX_BTIME | STATX_NLINK;
+	struct statx file, root, table;
 
-	return status->st_nlink > 1 && mount && mount == mount_of(log->root) &&
+	if (access("/", W_OK) < 0 && errno == EROFS)
+		return access(path, W_OK) < 0 && errno == EROFS;
+	return statx(AT_FDCWD, path, 0, wanted, &file) == 0 &&
+	       statx(AT_FDCWD, log->root, 0, wanted, &root) == 0 &&
+	       statx(AT_FDCWD, path_join(log->root, TOOLS_TABLE), 0, wanted, &table) == 0 &&
+	       (file.stx_mask & table.stx_mask & wanted) == wanted && file.stx_nlink > 1 &&
+	       file.stx_mnt_id == root.stx_mnt_id &&
+	       file.stx_btime.tv_sec <= table.stx_btime.tv_sec &&
 	       path_below(path_absolute(path), path_absolute(log->root));
 }
 
@@ -182,7 +179,7 @@ static bool is_unchanged(const struct gathering *work, const struct event *event
 
 	return is_settled(&file->changed, &status->st_ctim, began) ||
 	       (is_settled(&file->modified, &status->st_mtim, began) &&
-		is_in_store(work->log, event->subject, status));
+		is_in_store(work->log, event->subject));
 }
 
 static bool check_input(const struct gathering *work, const struct event *event,

@@ -13,6 +13,8 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "wrappers/cache/outputs.h"
+#include "wrappers/load.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/streams.h"
 
@@ -81,15 +83,15 @@ static pid_t fork_quietly(const struct job *job, int *status, struct error *err)
 /* Returns a wait status. */
 static int ask_cacher(const struct job *job, const char *verb, int log, struct error *err)
 {
-	const char *cacher = format("%s" TOOLS_CACHER, job->root);
+	struct list command = {0};
 	int status = 0;
 	pid_t child = fork_quietly(job, &status, err);
 
 	if (child != 0)
 		return child < 0 ? -1 : status;
-	fcntl(log, F_SETFD, 0);
-	execl(cacher, cacher, verb, format("%d", log), job->settings->cache,
-	      format("%llu", (unsigned long long)job->settings->cache_size), NULL);
+	LIST_ADD(&command, format("%s" TOOLS_CACHER, job->root), verb, format("%d", log),
+		 format("%d", job->keeper));
+	load_and_enter(command.items[0], &command, NULL, err);
 	_exit(CACHER_CANNOT_WRITE);
 }
 
@@ -102,13 +104,15 @@ static double children_seconds(void)
 	       (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
 }
 
-static int run_observed(struct job *job, struct step_log *log, struct error *err)
+static int run_observed(struct job *job, struct step_log *log, int fd, struct error *err)
 {
 	int status = 0;
 	pid_t child = fork_quietly(job, &status, err);
 
 	if (child != 0)
 		return child < 0 ? -1 : status;
+	close(fd);
+	close(job->keeper);
 	job->log = log;
 	job_follow_rule(job, err);
 	if (!err->status)
@@ -159,7 +163,12 @@ static int replay_or_run(struct job *job, struct step_log *log, int fd, struct s
 		return status;
 	if (streams_rewind(streams) < 0)
 		return fail_errno(err, "cannot hold back the output of %s", job->path);
-	status = run_observed(job, log, err);
+	status = run_observed(job, log, fd, err);
+
+	const char *unwritten = status < 0 || log->is_abandoned ? NULL : outputs_publish(log);
+
+	if (unwritten)
+		return fail_errno(err, "cannot write %s", unwritten);
 	if (status == 0 && !log->is_abandoned)
 		keep(job, log, fd);
 	return status;
@@ -169,13 +178,8 @@ static const char *against_keeping(const struct job *job, unsigned *traits)
 {
 	struct rlimit limit;
 
-	if (job->how != HOW_TWIN || !job->entry->twin_runtime.loader)
-		return "it was emulated";
 	if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
 		return "the size of files is limited";
-	if (words_inputs(&job->words, "-|/dev/stdin|/dev/fd/*|/proc/*").count ||
-	    job_against_review(job))
-		return "it reads a pipe or its standard input";
 	return job->rule->against_cache(job, traits);
 }
 
@@ -187,7 +191,7 @@ int step_run(struct job *job, struct error *err)
 
 	if (reason) {
 		record_unkept(job, reason);
-		return job_follow_rule(job, err);
+		return -1;
 	}
 
 	int fd = memfd_create("step", MFD_CLOEXEC);
@@ -195,7 +199,7 @@ int step_run(struct job *job, struct error *err)
 
 	if (fd >= 0 && ftruncate(fd, sizeof(*log)) == 0)
 		log = mmap(NULL, sizeof(*log), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (log == MAP_FAILED || streams_hold(&streams, false) < 0)
+	if (log == MAP_FAILED || outputs_prepare(log) < 0 || streams_hold(&streams, false) < 0)
 		return fail_errno(err, "cannot hold back the output of %s", job->path);
 	log->traits = traits;
 	describe(job, log);
@@ -206,10 +210,8 @@ int step_run(struct job *job, struct error *err)
 		streams_rewind(&streams);
 	if (streams_release(&streams) < 0 && status == 0)
 		return fail_errno(err, "cannot write the output of %s", job->path);
-	if (status < 0)
-		return -1;
-	if (!log->is_abandoned)
-		process_end_as(status);
+	if (status < 0 || !log->is_abandoned)
+		return status;
 	record_unkept(job, log->unfit);
-	return job_follow_rule(job, err);
+	return -1;
 }

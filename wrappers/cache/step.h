@@ -1,4 +1,4 @@
-/* The dispatcher's part of --cache. */
+/* One step under --cache, in the server. */
 #pragma once
 
 #include "wrappers/cache/log.h"
@@ -7,8 +7,8 @@
 /* The cacher's exit statuses. */
 enum { CACHER_DONE, CACHER_DECLINED, CACHER_CANNOT_WRITE };
 
-/* Takes the place of the rule's run: replays the step, or runs it and keeps its result. Returns
- * only on failure. */
+/* Takes the place of the rule's run: replays the step, or runs it and keeps its result. Returns its
+ * wait status, or -1 without a message if it has to run unobserved. */
 int step_run(struct job *job, struct error *err);
 /* For a reviewer that lets a variable or the working folder into the output. */
 void step_depends_on(const struct job *job, enum event_kind kind, const char *subject);

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/shim/shim.h"
+#include "wrappers/survey.h"
 
 #define RUN_HELPER "-I -S -B " TOOLS_PYTHON
 #define TOOL_MODULES "pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython"
@@ -149,8 +150,8 @@ static void add_missing_names(const char *lines, const char *other, struct list 
 
 static const char *find_differing_names(struct job *job)
 {
-	struct reply twin = probe_ask(*job, HOW_TWIN, job_exec),
-		     foreign = probe_ask(*job, HOW_QEMU, job_exec);
+	struct reply twin = survey_run(*job, HOW_TWIN, job_exec),
+		     foreign = survey_run(*job, HOW_QEMU, job_exec);
 	struct list names = {0};
 
 	if (twin.status || foreign.status || !twin.output || !foreign.output)

@@ -61,6 +61,7 @@ struct shim_message {
 	bool may_change_charset; /* after it has used UTF-8 */
 
 	struct step_log *log;	    /* for the observer, if that is preloaded too */
+	unsigned long outer_gate;   /* likewise: see wrappers/interpose/gate.h */
 	struct shim_report *report; /* NULL if nobody reviews the run */
 	const char *strncmp_folder; /* as in struct rule */
 	bool reads_images;	    /* likewise */

@@ -104,6 +104,9 @@ static int open_engine(const struct option_row *const *tables, struct engine *en
 				 "start the command as: crossbox engine -- COMMAND");
 	engine->folder = folder;
 	engine->start_folder = json_text(settings, "folder");
+	engine->project = (struct project){json_text(settings, "top"),
+					   .git_folder = json_text(settings, "git")};
+	engine->output_folder = json_text(settings, "output");
 	engine->request = REQUEST_DEFAULTS;
 	if (options_parse(&parser, list_argv(&options), &engine->request, &(struct list){0}, err) !=
 	    OPTIONS_OK)

@@ -6,7 +6,11 @@
 #include "base/file.h"
 #include "base/inroot.h"
 #include "base/path.h"
+#include "box/places.h"
 #include "compat/docker/internal.h"
+#include "view/open.h"
+
+#define ROUTER_BOX "network-host"
 
 enum { MOST_ENV_FILE = 1 << 20 };
 
@@ -21,14 +25,20 @@ static void add_variable(struct list *env, const char *setting)
 int container_variables(const struct call *call, struct list *env, struct error *err)
 {
 	LIST_EACH (const char, file, &call->flags.env_files) {
-		const char *text = file_read(AT_FDCWD, file, MOST_ENV_FILE, NULL);
+		size_t size;
+		const char *text = file_read(AT_FDCWD, file, MOST_ENV_FILE, &size);
 
 		if (!text) {
 			error_set(err, errno, "%s: cannot read %s", call->command, file);
 			return advise(err, "give --env-file a file of NAME=VALUE lines");
 		}
 
-		struct list lines = text_split(text, "\r\n");
+		if (strlen(text) != size)
+			return fail(err, "%s: %s is in UTF-16, or is no text\nsave it as UTF-8",
+				    call->command, file);
+
+		struct list lines = text_split(
+			after_prefix(text, "\ufeff") ? text + strlen("\ufeff") : text, "\r\n");
 
 		LIST_EACH (const char, line, &lines)
 			if (line[strspn(line, " \t")] != '#')
@@ -39,11 +49,50 @@ int container_variables(const struct call *call, struct list *env, struct error 
 	return 0;
 }
 
-static void add_bind(struct request *request, const char *host, const char *guest,
+static void add_pair(struct request *request, const char *host, const char *guest,
 		     bool is_read_only)
 {
-	LIST_ADD(is_read_only ? &request->read_only_binds : &request->binds, path_absolute(host),
-		 guest);
+	LIST_ADD(is_read_only ? &request->read_only_binds : &request->binds, host, guest);
+}
+
+static void add_engine_binds(const struct engine *engine, const struct list *binds,
+			     const char *place, bool is_read_only, struct request *request)
+{
+	for (char **pair = list_argv(binds); *pair; pair += 2) {
+		const char *host =
+			path_absolute(path_join(**pair == '/' ? "/" : engine->start_folder, *pair));
+
+		add_pair(request, host, path_join(place, host), is_read_only);
+	}
+}
+
+/* cibuildwheel asks for all of the host. It gets what a run would, and its own output. */
+static void add_host(const struct engine *engine, const char *place, bool is_read_only,
+		     struct request *request)
+{
+	const char *top = engine->project.top ? engine->project.top : engine->start_folder;
+	const char *git = engine->project.git_folder, *output = engine->output_folder;
+
+	request->host_volume = path_clean(path_join(place, top));
+	add_pair(request, engine->start_folder, path_join(place, engine->start_folder),
+		 is_read_only);
+	if (!equal(top, engine->start_folder))
+		add_pair(request, top, request->host_volume, true);
+	if (git)
+		add_pair(request, git, path_join(place, git), true);
+	if (output && !path_below(output, engine->start_folder) && folder_make(output) == 0)
+		add_pair(request, output, path_join(place, output), is_read_only);
+	add_engine_binds(engine, &engine->request.binds, place, is_read_only, request);
+	add_engine_binds(engine, &engine->request.read_only_binds, place, true, request);
+}
+
+static void add_bind(const struct call *call, struct request *request, const char *host,
+		     const char *guest, bool is_read_only)
+{
+	if (equal(path_absolute(host), "/"))
+		add_host(&call->engine, guest, is_read_only, request);
+	else
+		add_pair(request, path_absolute(host), guest, is_read_only);
 }
 
 /* As Docker does, it makes a folder that is missing. */
@@ -67,7 +116,7 @@ static int add_volume(const struct call *call, const char *volume, struct reques
 				call->command, mode);
 	if (!path_exists(parts.items[0]))
 		folder_make(parts.items[0]);
-	add_bind(request, parts.items[0], parts.items[1], text_in(&modes, "ro"));
+	add_bind(call, request, parts.items[0], parts.items[1], text_in(&modes, "ro"));
 	return 0;
 }
 
@@ -94,7 +143,7 @@ static int add_mount(const struct call *call, const char *mount, struct request 
 			"%s: crossbox cannot mount '%s'\n"
 			"write --mount type=bind,source=HOST,target=PATH, and readonly if you want that",
 			call->command, mount);
-	add_bind(request, host, guest, is_read_only);
+	add_bind(call, request, host, guest, is_read_only);
 	return 0;
 }
 
@@ -139,19 +188,33 @@ static int choose_user(const struct call *call, const struct image *image, const
 	return 0;
 }
 
+static int find_router(struct request *request, struct error *err)
+{
+	const struct box_choice choice = {ROUTER_BOX, .offline = request->choice.offline};
+	const char *view;
+	struct box box;
+
+	if (box_load(&choice, &box, err) < 0 || view_need(&choice, &box, &view, err) < 0)
+		return advise(err, "a container's network needs the box " ROUTER_BOX
+				   "; --network host and none do without");
+	request->router = host_box_command(path_join(view, VIEW_ROOT), "slirp4netns");
+	return 0;
+}
+
 static int choose_surroundings(const struct call *call, const char *id, struct request *request,
 			       struct error *err)
 {
 	const struct flags *flags = &call->flags;
 
 	if (flags->network && !text_matches(flags->network, "none|host|bridge|default"))
-		return fail(
-			err,
-			"%s: crossbox has no network '%s'\nwrite none, or host; without the flag it is the host's too",
-			call->command, flags->network);
+		return fail(err, "%s: crossbox has no network '%s'\nwrite none, host or bridge",
+			    call->command, flags->network);
 	request->is_container = request->needs_writable_root = true;
 	request->isolation = ISOLATION_NAMESPACE;
 	request->shares_network = !equal(flags->network, "none");
+	if (request->shares_network && !equal(flags->network, "host") &&
+	    find_router(request, err) < 0)
+		return -1;
 	request->hostname = flags->hostname ? flags->hostname : text_copy(id, SHORT_ID);
 	if (flags->gpus && !equal(flags->gpus, "all"))
 		return fail(
@@ -194,6 +257,26 @@ struct list call_command(const struct call *call, const struct image *image)
 	return argv;
 }
 
+static json_t *describe_mounts(const struct call *call, const struct request *request)
+{
+	const struct list *const kinds[] = {&request->binds, &request->read_only_binds};
+	json_t *mounts = json_array();
+
+	TABLE_EACH (kind, kinds)
+		for (char **pair = list_argv(*kind); *pair; pair += 2)
+			json_array_append_new(
+				mounts,
+				json_pack(
+					"{ss so so sb}", "Type", "bind", "Source",
+					json_any_text(**pair == '/'
+							      ? *pair
+							      : path_join(call->engine.start_folder,
+									  *pair)),
+					"Destination", json_any_text(pair[1]), "RW",
+					kind == kinds));
+	return mounts;
+}
+
 int container_describe(const struct call *call, const struct image *image, const char *id,
 		       struct request *request, json_t **record, struct error *err)
 {
@@ -207,6 +290,9 @@ int container_describe(const struct call *call, const struct image *image, const
 		return fail(err, "%s: %s names no command\nwrite one after the image",
 			    call->command, image->name);
 	*request = call->engine.request;
+	request->binds = request->read_only_binds = (struct list){0};
+	list_append(&request->binds, &call->engine.request.binds);
+	list_append(&request->read_only_binds, &call->engine.request.read_only_binds);
 	request->choice.name = image->box;
 	if (container_variables(call, &own, err) < 0 ||
 	    choose_user(call, image, user, request, err) < 0 ||
@@ -225,5 +311,6 @@ int container_describe(const struct call *call, const struct image *image, const
 			    "User", json_any_text(user), "Labels", json_any_texts(&flags->labels),
 			    "Tty", flags->tty, "OpenStdin", flags->interactive, "HostConfig",
 			    "AutoRemove", flags->removes);
+	json_object_set_new(*record, "Mounts", describe_mounts(call, request));
 	return 0;
 }

@@ -25,11 +25,35 @@ bool docker_is_called(const char *argv0)
 	return false;
 }
 
-/* Returns the lifeline. */
-static int fill_folder(const char *folder, const struct list *options)
+static const char *output_of(const struct list *command)
 {
-	json_auto_t *settings = json_pack("{so so}", "options", json_any_texts(options), "folder",
-					  json_any_text(path_absolute(".")));
+	const char *named = getenv("CIBW_OUTPUT_DIR");
+
+	for (char **word = list_argv(command); *word; word++) {
+		if (equal(*word, "--output-dir"))
+			named = word[1];
+		else if (after_prefix(*word, "--output-dir="))
+			named = after_prefix(*word, "--output-dir=");
+	}
+	return named && *named ? path_absolute(named) : NULL;
+}
+
+static json_t *describe_engine(const struct list *options, const struct list *command)
+{
+	struct project project;
+
+	if (project_find(&project, &(struct error){0}) < 0)
+		project = (struct project){0};
+	return json_pack("{so so so so so}", "options", json_any_texts(options), "folder",
+			 json_any_text(path_absolute(".")), "top", json_any_text(project.top),
+			 "git", json_any_text(project.git_folder), "output",
+			 json_any_text(output_of(command)));
+}
+
+/* Returns the lifeline. */
+static int fill_folder(const char *folder, const struct list *options, const struct list *command)
+{
+	json_auto_t *settings = describe_engine(options, command);
 	const char *bin = path_join(folder, "bin"), *lifeline = path_join(folder, ENGINE_LIFELINE);
 
 	if (mkdir(bin, 0700) < 0 || mkdir(path_join(folder, ENGINE_CONTAINERS), 0700) < 0 ||
@@ -101,7 +125,7 @@ int engine_run(const struct list *options, const struct list *command, struct er
 {
 	const char *folder = folder_make_temporary("crossbox-engine-");
 	const struct engine engine = {.folder = folder ? path_absolute(folder) : NULL};
-	int lifeline = folder ? fill_folder(engine.folder, options) : -1, status = 0;
+	int lifeline = folder ? fill_folder(engine.folder, options, command) : -1, status = 0;
 
 	if (lifeline < 0 || strchr(engine.folder, ':')) {
 		error_set(err, lifeline < 0 ? errno : 0, "cannot make the engine's folder");

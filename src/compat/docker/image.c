@@ -186,6 +186,31 @@ static const char *mark_of(const struct image *image)
 	return path_join(path_folder(image->box), "pulled");
 }
 
+/* In a folder beside the image's, which takes that one's place only when all has gone well. */
+static int pull_aside(const struct call *call, const struct image *image, bool renews,
+		      struct error *err)
+{
+	static const char *const files[] = {"box.lock", "box.ini"};
+	const char *folder = path_folder(image->box), *aside = path_join(folder, "next");
+	struct image next = *image;
+
+	next.box = path_join(aside, path_base(image->box));
+	if (tree_remove(AT_FDCWD, aside, err) < 0 || folder_make(aside) < 0)
+		return fail_errno(err, "cannot write in %s", folder);
+
+	/* Offline, the image stays the one that it is. */
+	int result =
+		link(path_join(folder, *files), path_join(aside, *files)) < 0 && errno != ENOENT
+			? fail_errno(err, "cannot write in %s", folder)
+			: pull_real(call, &next, renews, err);
+
+	TABLE_EACH (file, files)
+		if (result == 0 && rename(path_join(aside, *file), path_join(folder, *file)) < 0)
+			result = fail_errno(err, "cannot write in %s", folder);
+	tree_remove(AT_FDCWD, aside, &(struct error){0});
+	return result;
+}
+
 static int need_real(const struct call *call, struct image *image, struct error *err)
 {
 	const char *pull = call->flags.pull, *folder = path_folder(image->box);
@@ -202,8 +227,8 @@ static int need_real(const struct call *call, struct image *image, struct error 
 		return fail_errno(err, "cannot keep the image %s in the store %s", image->name,
 				  store_folder());
 	flock(guard, LOCK_EX);
-	if (pull_real(call, image, equal(pull, "always") && !call->engine.request.choice.offline,
-		      err) < 0) {
+	if (pull_aside(call, image, equal(pull, "always") && !call->engine.request.choice.offline,
+		       err) < 0) {
 		if (!path_exists(mark_of(image)))
 			tree_remove(AT_FDCWD, folder, &(struct error){0});
 		return -1;

@@ -16,8 +16,10 @@ enum { SHORT_ID = 12 };
 
 struct engine {
 	const char *folder;
-	const char *start_folder; /* where paths in its options and in names of boxes begin */
-	struct request request;	  /* what its options ask for every container */
+	const char *start_folder;  /* where paths in its options and in names of boxes begin */
+	struct request request;	   /* what its options ask for every container */
+	struct project project;	   /* around that folder */
+	const char *output_folder; /* cibuildwheel's, where its command names one; or NULL */
 	bool is_podman;
 };
 

@@ -65,7 +65,7 @@ int translate_root(const char *rootfs, struct plan *plan, struct error *err)
 	plan->root = path_absolute(rootfs);
 	plan->folder = "/";
 	plan->isolation = ISOLATION_NAMESPACE;
-	plan->uses_root_in_place = plan->keeps_tmp = plan->keeps_etc = plan->shows_sys = true;
+	plan->keeps_tmp = plan->keeps_etc = plan->shows_sys = true;
 	plan->makes_folder = plan->has_exact_env = plan->skips_path_search = true;
 	plan->shares_network = plan->shares_ipc = plan->shares_session = true;
 	plan->root_keeps_capabilities = plan->allows_setuid_files = plan->allows_32_bit_calls =

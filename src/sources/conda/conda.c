@@ -177,7 +177,7 @@ static int pin_package(struct task *task, const json_t *item, struct error *err)
 
 static int resolve(struct task *task, struct error *err)
 {
-	struct process process = {.argv = client_command(task, "python3")};
+	struct process process = {.argv = host_box_command(task->client_root, "python3")};
 	struct list channels = {0};
 	const char *cuda = cuda_version(task);
 	char *output;

@@ -63,7 +63,7 @@ static struct process python_command(const struct task *task)
 		return process;
 	}
 	/* The host's PYTHONPATH is for another Python, and nothing may be written in a view. */
-	process.argv = client_command(task, "python3");
+	process.argv = host_box_command(task->client_root, "python3");
 	LIST_ADD(&process.argv, "-I", "-X",
 		 format("pycache_prefix=%s/bytecode", task->store->staging));
 	return process;

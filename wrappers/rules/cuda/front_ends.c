@@ -101,7 +101,7 @@ const char *front_end_against_cache(const struct job *job, unsigned *traits)
 static bool pin_module_id(struct job *job, pid_t pid)
 {
 	const char *file = words_value(&job->words, "--module_id_file_name");
-	const char *id = job_read_output(file), *command = getenv(COMMAND_VARIABLE);
+	const char *id = job_read_output(job, file), *command = getenv(COMMAND_VARIABLE);
 
 	if (!id || !command || !has_suffix(id, format("_%d", pid)) ||
 	    !words_find(&job->words, "--gen_module_id_file", NULL))
@@ -146,7 +146,7 @@ static bool respell_literals(struct job *job)
 		/* cudafe++ only names the stub file, which cicc writes. */
 		bool is_read = is_cicc(job) ? equal(*option, STUB_FILE) || is_kept(path)
 					    : equal(*option, C_FILE);
-		const char *source = is_read ? job_read_output(path) : NULL;
+		const char *source = is_read ? job_read_output(job, path) : NULL;
 		char *respelled = NULL;
 		size_t size;
 
@@ -197,7 +197,7 @@ static const char *try_source(const struct job *job, const char *source)
 		LIST_ADD(&trial.last, DEVICE_FILE, device);
 	list_add(&trial.last, copy);
 	if (file_write(AT_FDCWD, copy, source, 0600) >= 0 && job_run(&trial, NULL, &ignored) == 0)
-		code = is_cicc(job) ? job_read_output(device) : "";
+		code = is_cicc(job) ? job_read_output(job, device) : "";
 	tree_remove(AT_FDCWD, folder, &ignored);
 	return code;
 }
@@ -209,7 +209,7 @@ static const char *against_structors(const struct job *job, const char *code, bo
 	if (job->traits & SAME_STRUCTORS)
 		return NULL;
 
-	const char *ptx = job_read_output(words_value(&job->words, "-o"));
+	const char *ptx = job_read_output(job, words_value(&job->words, "-o"));
 
 	is_shown |= words_find(&job->words, "-g|-G|*debug*|*lto*|*-O0|*optix*|*nvvm-ir*", NULL) ||
 		    !ptx || !strstr(ptx, "\n.version ");
@@ -243,18 +243,19 @@ static const char *against_device_code(const struct job *job)
 	const char *device = words_value(&job->words, DEVICE_FILE),
 		   *host = words_value(&job->words, C_FILE);
 	/* With -ptx, nvcc does not ask for the device code. */
-	const char *code = device ? job_read_output(device) : try_source(job, read_source(job));
+	const char *code =
+		device ? job_read_output(job, device) : try_source(job, read_source(job));
 	const char *reason = against_lowered(job, code, is_kept(device));
 
-	if (!reason && is_kept(host) && job_read_output(host))
-		reason = against_lowered(job, job_read_output(host), true);
+	if (!reason && is_kept(host) && job_read_output(job, host))
+		reason = against_lowered(job, job_read_output(job, host), true);
 	return reason || !nans_may_be_in(code) ? reason : against_nans(job);
 }
 
 /* Only the x86_64 build warns of a NaN that becomes an unsigned long. */
-static bool warns_of_conversion(void)
+static bool warns_of_conversion(const struct job *job)
 {
-	const char *messages = job_read_output(fd_path(STDERR_FILENO));
+	const char *messages = job_read_output(job, fd_path(STDERR_FILENO));
 
 	return messages && strstr(messages, "#173-D");
 }
@@ -270,7 +271,7 @@ static bool review(struct job *job, pid_t pid)
 
 	if (reason)
 		return emulate(job, format("its device code has %s", reason));
-	if (warns_of_conversion())
+	if (warns_of_conversion(job))
 		return emulate(job, "it converts a number that does not fit");
 	return respell_literals(job) || emulate(job, "its output has a literal of an unknown form");
 }

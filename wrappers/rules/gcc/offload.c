@@ -98,7 +98,7 @@ bool offload_is_in_source(const struct job *job)
 			list_add(&probe.words.list, word);
 	LIST_ADD(&probe.last, "-E", "-o", path_join(folder, "source"));
 	if (job_run(&probe, NULL, &ignored) == 0)
-		source = job_read_output(path_join(folder, "source"));
+		source = job_read_output(job, path_join(folder, "source"));
 	tree_remove(AT_FDCWD, folder, &ignored);
 	return !source || names_device(source);
 }

@@ -44,7 +44,7 @@ static bool renumber_sections(struct job *job, pid_t pid)
 	if (equal(output, "-"))
 		output = fd_path(STDOUT_FILENO);
 
-	const char *assembly = job_read_output(output);
+	const char *assembly = job_read_output(job, output);
 	const char *renumbered = assembly ? lto_renumber(assembly, salt) : NULL;
 
 	if (renumbered)

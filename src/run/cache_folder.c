@@ -1,4 +1,4 @@
-#include "wrappers/cache/folder.h"
+#include "run/cache_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,13 +4,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "wrappers/cache/protocol.h"
+
 /* Each has its format's version in its name. Nothing else in the folder is ever removed. */
 #define CACHE_STEPS "steps-1"
 #define CACHE_PIP "pip-1"
-#define CACHE_PIP_FOLDERS "http", "http-v2" /* in that, as pip names them */
-
-/* One key may have results for several states of its headers. */
-enum { CACHE_SLOTS = 8 };
 
 const char *cache_slot(const char *cache, const char *key, int slot);
 /* Writes an entry into the key's free or oldest slot, and keeps the folder under `most` bytes.

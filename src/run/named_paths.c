@@ -1,0 +1,139 @@
+#include "run/named_paths.h"
+
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* The host's are not meant: a box has its own. */
+#define SYSTEM_PATHS                                                                               \
+	"/|/usr|/usr/*|/etc|/etc/*|/lib*|/bin|/bin/*|/sbin*|/proc*|/sys*|/dev|/dev/*|/run|/run/*|" \
+	"/boot*|/var|/var/[!t]*|/host|/host/*"
+#define SCRATCH_PATHS "/tmp/*|/var/tmp/*|/dev/shm/*"
+#define INSTALL_SETTINGS                                                                                  \
+	"DESTDIR|INSTALL_ROOT|INSTALL_PREFIX|PREFIX|prefix|--prefix|--install-prefix|--destdir|--target|" \
+	"--root|-DCMAKE_INSTALL_PREFIX*|CMAKE_INSTALL_PREFIX"
+#define OUTPUT_SETTINGS ">|-o|-w|-B|--out*|--wheel-dir|--dist-dir|--dest"
+#define COPYING_COMMANDS "cp|mv|install|tee|touch|rsync|tar|zip"
+/* These only write a path into the output. */
+#define NAMING_OPTIONS "-*-prefix-map=*|*rpath*|*RPATH*|-Wl,-R*|*--dynamic-linker*"
+
+static const char *nearest_on_host(const char *path)
+{
+	while (!equal(path, "/") && !path_exists(path))
+		path = path_folder(path);
+	return path;
+}
+
+/* `setting` is the word or the option before it. */
+static void add_path(struct plan *plan, const char *text, const char *setting, bool is_word,
+		     bool is_copied)
+{
+	const struct mount *here = plan_mount_at(plan, plan->folder);
+	struct named_path *named = NEW(struct named_path);
+	struct stat status;
+
+	if (*text != '/' &&
+	    (!here || !equal(here->host, here->guest) ||
+	     (!strstr(text, "..") &&
+	      (lstat(path_join(plan->folder, text_copy(text, strcspn(text, "/"))), &status) < 0 ||
+	       !S_ISLNK(status.st_mode)))))
+		return;
+
+	const char *whole = *text == '/' ? text : path_join(plan->folder, text);
+	const char *guest = plan_mount_at(plan, path_clean(whole)) && *text == '/'
+				    ? path_clean(whole)
+				    : path_clean(*text == '/' ? whole : path_absolute(whole));
+	bool is_install_place = text_matches(setting, INSTALL_SETTINGS);
+
+	if (plan_mount_at(plan, guest))
+		return;
+	/* A script may use what it has made, and the last use tells. */
+	LIST_EACH (struct named_path, earlier, &plan->named_paths)
+		if (!is_word && !earlier->is_word &&
+		    (path_below(guest, earlier->guest) || path_below(earlier->guest, guest)))
+			earlier->is_output = false;
+	*named = (struct named_path){text, guest, nearest_on_host(path_absolute(whole)),
+				     .is_word = is_word};
+	named->is_on_host = (is_word || *text == '/') && path_exists(whole) &&
+			    !text_matches(guest, SYSTEM_PATHS);
+	named->is_install_place = is_install_place && is_word;
+	named->is_output =
+		is_word ||
+		(text_matches(guest, SCRATCH_PATHS) &&
+		 (is_install_place || is_copied || text_matches(setting, OUTPUT_SETTINGS)));
+	list_add(&plan->named_paths, named);
+}
+
+/* As in -I../include, @file, --prefix=/opt/x or -Wl,-Map,/tmp/map. */
+static void add_word(struct plan *plan, const char *word, const char *before, bool is_word,
+		     bool is_copied)
+{
+	struct list parts = text_split(word, strstr(word, "://")	    ? ""
+					     : *word == '/' || *word == '.' ? ":"
+									    : "=,:;");
+
+	if (text_matches(word, NAMING_OPTIONS) || text_matches(before, "*rpath") ||
+	    strpbrk(word, "$*?`{["))
+		return;
+	LIST_EACH (const char, part, &parts) {
+		size_t option =
+			*part == '-'
+				? strspn(part + 1,
+					 "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") +
+					  1
+				: *part == '@';
+
+		if (text_matches(part, "-[IL]?*"))
+			option = 2;
+		if (part[option] && strlen(part) < PATH_MAX)
+			add_path(plan, part + option, option ? text_copy(part, option) : before,
+				 is_word, is_copied);
+		before = part;
+	}
+}
+
+static void add_script(struct plan *plan, const char *script)
+{
+	struct list commands = text_split(text_replace(script, ">", " > "), ";&|()\n");
+
+	LIST_EACH (const char, command, &commands) {
+		struct list words = text_split(command, " \t'\"<");
+
+		for (size_t i = 0; i < words.count; i++)
+			add_word(plan, words.items[i], i ? words.items[i - 1] : "", false,
+				 i && i + 1 == words.count &&
+					 text_matches(words.items[0], COPYING_COMMANDS));
+	}
+}
+
+int named_paths_find(struct plan *plan, struct error *err)
+{
+	const char *before = "";
+
+	if (!plan->project)
+		return 0;
+
+	const char *parent = path_folder(plan->folder);
+	const struct mount *beside = plan_mount_at(plan, parent);
+
+	if (plan->argv.count &&
+	    text_matches(path_base(plan->argv.items[0]), "dpkg-buildpackage|debuild") &&
+	    (!beside || beside->kind != MOUNT_WRITABLE))
+		return fail(
+			err,
+			"%s writes its packages beside the working folder, where the box keeps nothing\nadd --bind %s %s",
+			(char *)plan->argv.items[0], text_quote(parent), text_quote(parent));
+	LIST_EACH (const char, word, &plan->argv) {
+		if (text_matches(before, "-c|-[a-z]c|-[a-z][a-z]c|-c[a-z]") &&
+		    strpbrk(word, " \t\n>"))
+			add_script(plan, word);
+		else
+			add_word(plan, word, before, true, false);
+		before = word;
+	}
+	LIST_EACH (const char, setting, &plan->env)
+		if (text_matches(text_copy(setting, strcspn(setting, "=")), INSTALL_SETTINGS))
+			add_word(plan, setting, "", true, false);
+	return 0;
+}
