@@ -118,6 +118,8 @@ def is_tool_path(path: str) -> bool:
     folder, tools = os.path.realpath(os.path.dirname(path)) + "/", TOOLS.split()
     if folder.startswith(LIBRARY + "/") and not folder.startswith(LIBRARY + "/site-packages/"):
         return True
+    if path == os.path.normpath(LIBRARY + "/../../bin/meson"):
+        return True
     return any(
         (part in tools or part.startswith("__editable__")) and has_packages("/".join(parts[:place]))
         for place, part in enumerate(parts)

@@ -26,8 +26,9 @@ build_module() {
 as_emulated() {
 	mkdir -p tool-1.dist-info
 	cat >pathspec.py
-	only_as twin python3 -m pathspec
-	same "$(crossbox run -- python3 -m pathspec)" "$(crossbox run --emulate -- python3 -m pathspec)"
+	echo 'import pathspec' >setup.py
+	only_as twin python3 setup.py
+	same "$(crossbox run -- python3 setup.py)" "$(crossbox run --emulate -- python3 setup.py)"
 }
 
 @test "pip, venv and Meson run as twins, and other programs are emulated" {
@@ -49,7 +50,7 @@ print(platform.machine(), platform.platform(), platform.libc_ver(), sys.version,
 print(sysconfig.get_platform(), sysconfig.get_config_vars(), importlib.machinery.EXTENSION_SUFFIXES)
 print(sys.implementation, os.uname().machine, [str(tag) for tag in tags.sys_tags()])
 SOURCE
-	contains "$(crossbox run -- python3 -m pathspec)" cp311-cp311-manylinux_2_36_aarch64
+	contains "$(crossbox run -- python3 setup.py)" cp311-cp311-manylinux_2_36_aarch64
 }
 
 @test "its math is that of the target's libm" {
@@ -102,10 +103,11 @@ SOURCE
 }
 
 @test "bytecode that the twin writes has Arm's constants" {
-	echo 'NAN = 1e999 - 1e999; BOTH = (1e999 * 0, 2.5 ** 0.3)' >numbers_.py
-	echo 'import numbers_' >setup.py
+	echo 'NAN = 1e999 - 1e999; BOTH = (1e999 * 0, 2.5 ** 0.3)' >pathspec.py
+	mkdir tool-1.dist-info
+	echo 'import pathspec' >setup.py
 	only_as twin python3 setup.py
-	show='import struct, numbers_ as n; print(struct.pack("3d", n.NAN, *n.BOTH))'
+	show='import struct, pathspec as n; print(struct.pack("3d", n.NAN, *n.BOTH))'
 	from_twin=$(crossbox run -- python3 -c "$show")
 	rm -r __pycache__
 	same "$from_twin" "$(crossbox run -- python3 -c "$show")"

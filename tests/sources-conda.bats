@@ -114,7 +114,7 @@ lock_and_pull() {
 
 @test "twins pair only if version and build number agree, and follows sees to that" {
 	echo '#include <stdio.h>
-		int main(void) { puts(WHO); }' >tool.c
+		int main(int count) { puts(count > 1 ? "1" : WHO); }' >tool.c
 	cc -static -DWHO='"twin"' tool.c -o native
 	crossbox run -- cc -DWHO='"foreign"' tool.c -o foreign
 	fixture conda "$WWW/conda-forge" 'tool;1;number:1;bin/tool@755<foreign' \

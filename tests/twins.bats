@@ -58,11 +58,11 @@ setup() {
 }
 
 @test "the foreign file stays in place, and a changed one loses its twin" {
-	run -0 crossbox run --stats -- sh -c 'cp /usr/local/cuda/bin/fatbinary . && ./fatbinary --version'
+	run -0 crossbox run --stats -- sh -c 'cp /usr/local/cuda/bin/fatbinary . && ./fatbinary --help'
 	contains "$(readelf -h fatbinary)" AArch64
 	grep -E '^fatbinary +twin' <<<"$output"
 	printf x | dd of=fatbinary bs=1 seek=$(($(stat -c %s fatbinary) - 1)) conv=notrunc status=none
-	run -0 crossbox run --stats -- ./fatbinary --version
+	run -0 crossbox run --stats -- ./fatbinary --help
 	grep -E '^fatbinary +qemu' <<<"$output"
 }
 
@@ -217,7 +217,7 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 }
 
 @test "a twin of one's own is dropped if it names its machine, or loads modules" {
-	own_box "${TOOL[@]}" 'version = 1' "${TOOL_TWIN[@]}" 'twins = tool loader'
+	own_box "${TOOL[@]}" 'version = 1' "${TOOL_TWIN[@]}" 'twins = tool loader' 'runtime = system-twins'
 	cc -static -DVERSION='"1 x86_64"' -DWORD='"right"' "$BATS_FILE_TMPDIR/tool.c" -o good/bin/tool
 	echo 'void *dlopen(); int main(int n, char **words) { return n > 5 && dlopen(words[1], 1); }' >loader.c
 	cc loader.c -o good/bin/loader
@@ -233,12 +233,12 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 	mkdir "$own"
 	# shellcheck disable=SC2153 # common.bash sets it
 	cp -RL "$BUILD"/{crossbox{,-fetch,-dispatch,-cacher,-*.so},*.py,boxes} "$own"
-	# Another build of crossbox, in which the front ends are no longer told to parse for Arm.
-	sed -i 's/--arm_cross_compiler/--display_error_numb/' "$own/crossbox-dispatch"
+	# Another build of crossbox, in which cicc's pointers to member functions go unnoticed.
+	sed -i 's/void (\*f)();/void (*g)();/' "$own/crossbox-dispatch"
 	id=$(grep -o '[0-9a-f]\{16,\}' "$BUILD/build_id.h")
 	sed -i "s/$id/$(rev <<<"$id")/g" "$own"/crossbox{,-fetch}
 	run -0 "$own/crossbox" pull
-	contains "$output" "cicc, cudafe++ will be emulated: the twin in layer 'cuda-twins' fails the probe of"
+	contains "$output" "cicc will be emulated: the twin in layer 'cuda-twins' fails the probe of a pointer to a member"
 	contains "$("$own/crossbox" which ptxas)" 'runs as: twin'
 }
 

@@ -185,7 +185,8 @@ static const char *verdict_on(struct job *pair)
 
 	if (!rule->names && loads_modules(pair))
 		return format("%cloads modules, and cannot load the target's", PROBES_FAILED);
-	for (; probe->name; probe++) {
+	/* In a box without qemu there is nothing that the twin could differ from. */
+	for (; probe->name && (pair->table->emulators || rule->names); probe++) {
 		if ((pair->traits & probe->unless) ||
 		    (probe->looks_in_root && pair->table->sysroot))
 			continue;

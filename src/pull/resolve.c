@@ -260,7 +260,7 @@ static int resolve_own(struct store *store, const struct box *box, const struct 
 		return -1;
 	if (lock_write(box->lock, &new, err) < 0)
 		return -1;
-	if (afresh)
+	if (afresh || (old.pins.count && !box->is_shipped))
 		notice("wrote %s", box->lock);
 	return 0;
 }

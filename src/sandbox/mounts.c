@@ -261,6 +261,15 @@ static int mount_sys(const struct new_root *root, struct error *err)
 	return 0;
 }
 
+/* The root is unbindable but for this. */
+static int bind_within(const struct new_root *root, const char *guest, int folder)
+{
+	if (mount(NULL, fd_path(root->fd), NULL, MS_PRIVATE, NULL) < 0 ||
+	    mount_bind(root->fd, guest, fd_path(folder), false) < 0)
+		return -1;
+	return mount(NULL, fd_path(root->fd), NULL, MS_UNBINDABLE, NULL);
+}
+
 /* boundary.c asks an overlay what has been sought in it, and a tmpfs does not remember. So the
  * folders around the project are made in the root, also those that /tmp is going to cover. */
 static int mount_tmp(const struct new_root *root, struct error *err)
@@ -274,14 +283,13 @@ static int mount_tmp(const struct new_root *root, struct error *err)
 				      : -1;
 
 	if (holds_project && kept >= 0 && chmod(fd_path(kept), 01777) == 0)
-		return mount_bind(root->fd, "/tmp", fd_path(kept), false) < 0
-			       ? fail_errno(err, "cannot mount /tmp")
-			       : 0;
+		return bind_within(root, "/tmp", kept) < 0 ? fail_errno(err, "cannot mount /tmp")
+							   : 0;
 	if (!plan->keeps_tmp &&
 	    mount_new(root->fd, "/tmp", "tmpfs", PLAIN, tmpfs_options(plan, "1777")) < 0)
 		return fail_errno(err, "cannot mount /tmp");
 	if (fence && (kept < 0 ? mount_new(root->fd, fence, "tmpfs", PLAIN, "mode=755")
-			       : mount_bind(root->fd, fence, fd_path(kept), false)) < 0)
+			       : bind_within(root, fence, kept)) < 0)
 		return fail_errno(err, "cannot mount %s", fence);
 	return 0;
 }

@@ -127,7 +127,7 @@ static void rules_emulate_only_what_they_must(void **state)
 		{LD " -plugin other.so", true},
 		{LD " -soname --help", false},
 		{"aarch64-linux-gnu-nm --plugin=other.so", true},
-		{"nvcc --verbose a.cu", true},
+		{"nvcc --verbose --run a.cu", true},
 		{"nvcc -Xptxas -v a.cu", false},
 		{"nvlink --dlto", true},
 		{"sort -rg", true},

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/cache/step.h"
@@ -187,10 +188,17 @@ static const char *try_source(const struct job *job, const char *source)
 	trial.log = NULL;
 	trial.is_edited = trial.is_silent = true;
 	trial.words.list = trial.last = (struct list){0};
-	LIST_EACH (const struct word, word, &job->words.list)
+	LIST_EACH (const struct word, word, &job->words.list) {
+		struct word *kept = memcpy(NEW(struct word), word, sizeof(*word));
+
+		if (equal(word->option, "-o") ||
+		    (equal(word->option, "--module_id_file_name") &&
+		     words_find(&job->words, "--gen_module_id_file", NULL)))
+			word_set_value(kept, path_join(folder, word->option));
 		if (word != input && !(word->option && text_matches(word->option, C_FILE
 								    "|" DEVICE_FILE "|" STUB_FILE)))
-			list_add(&trial.words.list, word);
+			list_add(&trial.words.list, kept);
+	}
 	LIST_ADD(&trial.last, C_FILE, format("%s/host", folder), STUB_FILE,
 		 format("%s/stub", folder));
 	if (is_cicc(job))
