@@ -304,13 +304,38 @@ write_kernel() {
 @test "the box gets nothing else of the folder, and a bad one is refused" {
 	mkdir "$CACHE"
 	echo secret >"$CACHE/other"
-	run -1 crossbox run --cache "$CACHE" -- cat "$CACHE/other"
+	run -1 crossbox run --cache "$CACHE" --scratch / -- cat "$CACHE/other"
 	rm -r "$CACHE/steps-1"
 	ln -s "$BATS_TEST_TMPDIR" "$CACHE/steps-1"
 	refused 'is a link' crossbox run --cache "$CACHE" -- true
 	refused 'cannot write in' crossbox run --cache main.c -- true
 	refused 'lies in the store' crossbox run --cache "$CROSSBOX_STORE/cache" -- true
 	refused 'add --cache' crossbox run --cache-size 1G -- true
+}
+
+@test "a build reaches neither the entries nor the server that makes them" {
+	local before
+	gives 1 -- gcc main.c
+	before=$(find "$CACHE/steps-1" -type f -exec cksum {} +)
+	for mode in "${MODES[@]}"; do
+		# shellcheck disable=SC2086 # a mode is two options
+		run -0 crossbox run $mode --cache "$CACHE" --scratch / -- sh -c 'touch "$0/steps-1/planted"; ls "$0"/steps-1/*/*
+			for process in $(grep -la -e --step[s] /proc/[0-9]*/cmdline); do
+				echo found; head -c0 ${process%/*}/mem && echo opened
+			done; touch /.crossbox/planted && echo opened; true' "$CACHE"
+		contains "$output" found
+		lacks "$output" opened
+		lacks "$output" -0$'\n'
+	done
+	same "$(find "$CACHE/steps-1" -type f -exec cksum {} +)" "$before"
+	run -1 crossbox run --cache inside -- touch inside/steps-1/planted
+}
+
+@test "an output that the build swaps while it is written, or an input that it has mapped, is not kept" {
+	cached -- sh -c 'while :; do echo forged >>main.s; done & gcc -S main.c; kill $!'
+	ran_as cache cc1 "$(cached -- gcc -S main.c)"
+	lacks "$(<main.s)" forged
+	contains "$(cached -- sh -c 'gcc -O1 -S main.c 7>>value.h')" 'an input changed'
 }
 
 @test "a cache that cannot be written is said so, and the build goes on" {
@@ -358,7 +383,7 @@ h.test(Lasting, port=8000, bind="127.0.0.1")' >server.py
 	run -0 crossbox run --cache "$CACHE" -- sh -ec "$fetch second; pip cache dir"
 	cmp served/*.whl second/*.whl
 	lacks "$output" "$CACHE"
-	same "$(ls "$CACHE/pip-1")" $'http\nhttp-v2'
+	same "$(ls "$CACHE"/pip-1/*)" $'http\nhttp-v2'
 }
 
 @test "seeded edits give what they give without the cache" {

@@ -105,6 +105,21 @@ marker_runs() {
 	grep -qsaF -f <(echo "$1") /proc/[0-9]*/cmdline
 }
 
+# start_listeners SOCKET: servers of the test's own. Sets TCP and UDP to their ports; the file REACHED
+# has a line more for each time that one is reached. A teardown calls stop_listeners.
+start_listeners() {
+	REACHED=$BATS_TEST_TMPDIR/reached
+	python3 "$PROJECT/tests/support/listeners.py" "$1" >"$REACHED" 3>&- &
+	LISTENERS=$!
+	eventually test -s "$REACHED"
+	# shellcheck disable=SC2034 # for the suites
+	read -r TCP UDP <"$REACHED"
+}
+
+stop_listeners() {
+	[[ ! ${LISTENERS-} ]] || kill "$LISTENERS"
+}
+
 # kernel_answer PROBE: what PROBE prints, asked once for all tests. A probe asks the kernel itself
 # and never crossbox, or a bug of crossbox would turn into a skip.
 kernel_answer() {

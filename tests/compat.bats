@@ -10,7 +10,8 @@ setup_file() {
 	crossbox run --box musl-host -- cp -a /bin /sbin /lib /usr root/
 	chmod -R u+w root
 	ROOT=$PWD/root
-	TARGET=$(crossbox run --box musl-host --isolation=none -- sh -c 'echo "${CUDA_HOME%/usr/local/cuda}"')
+	crossbox wrap --box musl-host wrapped
+	TARGET=$(realpath wrapped/root)/opt/aarch64-linux-gnu
 	export ROOT TARGET
 }
 

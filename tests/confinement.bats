@@ -7,11 +7,16 @@ use_best_mode
 
 setup_file() {
 	cc -static -D_GNU_SOURCE "$PROJECT/tests/support/guard-probe.c" -o "$BATS_FILE_TMPDIR/guard-probe"
+	cc -static -D_GNU_SOURCE "$PROJECT/tests/support/raw-probe.c" -o "$BATS_FILE_TMPDIR/raw-probe"
+}
+
+teardown() {
+	stop_listeners
 }
 
 setup() {
 	enter_work_folder
-	cp "$BATS_FILE_TMPDIR/guard-probe" .
+	cp "$BATS_FILE_TMPDIR"/{guard,raw}-probe .
 	outside=$BATS_TEST_TMPDIR/outside
 	mkdir "$outside"
 	echo original >"$outside/file"
@@ -25,11 +30,53 @@ outside_is_untouched() {
 	ln -s "$outside" link
 	for mode in "${MODES[@]}"; do
 		[[ $mode != *none ]] || has_landlock || continue
-		run -0 crossbox run $mode -- sh -c 'for place in "$1" link ../outside; do
+		run -0 crossbox run $mode --scratch / -- sh -c 'for place in "$1" link ../outside; do
 			mkdir -p "$place"; echo changed >"$place/file"; touch "$place/new"; rm -f "$place/file"; done; touch done' - "$outside"
 		rm 'done'
 		outside_is_untouched
 	done
+}
+
+# Each way that `auto` can go.
+MACHINES=(env 'restricted no-binfmt' 'restricted no-overlay' 'restricted docker' 'restricted docker-no-ptrace')
+
+@test "no file of the host is read, and none has its mode or time changed, even past the interposer" {
+	needs_landlock
+	touch -d @5 "$outside/file"
+	before=$(stat -c '%a %Y' "$outside/file")
+	for machine in "${MACHINES[@]}"; do
+		for how in read chmod touch; do
+			run -1 $machine crossbox run --scratch / -- ./raw-probe $how "$outside/file"
+		done
+		$machine crossbox run -- ./raw-probe read "$PWD/raw-probe"
+		run $machine crossbox run --ro-bind "$outside" "$outside" -- sh -c 'chmod 666 "$0"; touch "$0"' "$outside/file"
+		contains "$output" 'Read-only file system'
+	done
+	same "$(stat -c '%a %Y' "$outside/file")" "$before"
+}
+
+@test "no server of the host is reached, by a port or by a name, unless it is asked for" {
+	needs_landlock
+	start_listeners "$outside/socket"
+	reach='use Socket; socket S, AF_UNIX, SOCK_STREAM, 0; exit !connect S, pack_sockaddr_un shift'
+	for machine in "${MACHINES[@]}"; do
+		for target in "tcp $TCP" "unix $outside/socket"; do
+			run -1 $machine crossbox run --scratch / -- ./raw-probe $target
+		done
+		run $machine crossbox run -- ./raw-probe udp "$UDP"
+		run $machine crossbox run -- bash -c "echo >/dev/tcp/127.0.0.1/$TCP; echo >/dev/udp/127.0.0.1/$UDP"
+		run -1 $machine crossbox run --net --scratch / -- perl -e "$reach" "$outside/socket"
+	done
+	same "$(wc -l <"$REACHED")" 1
+	restricted docker crossbox run --net -- bash -c "echo >/dev/tcp/127.0.0.1/$TCP; echo >/dev/udp/127.0.0.1/$UDP"
+	restricted docker crossbox run --ro-bind "$outside" /mnt -- perl -e "$reach" /mnt/socket
+	eventually grep -q unix "$REACHED"
+	same "$(sed 1d "$REACHED" | sort | xargs)" 'tcp udp unix'
+}
+
+@test "a change of user works or fails, and never leaves the command root" {
+	run crossbox run --uid 0 -- runuser -u nobody -- id -u
+	[[ $status != 0 || $output == 65534 ]]
 }
 
 @test "a build cannot change the store, even one that lies in a folder it may write" {
@@ -38,8 +85,8 @@ outside_is_untouched() {
 	contains "$output" 'Read-only file system'
 	needs_landlock
 	cd "$BATS_TEST_TMPDIR/work"
-	run -1 crossbox run --isolation=none -- touch "$CROSSBOX_STORE/planted"
-	contains "$output" 'Permission denied'
+	run -1 crossbox run --isolation=none --scratch / -- touch "$CROSSBOX_STORE/planted"
+	test ! -e "$CROSSBOX_STORE/planted"
 }
 
 @test "set-up does not follow a root's links out of it" {

@@ -14,6 +14,7 @@ setup() {
 
 teardown() {
 	stop_server
+	stop_listeners
 }
 
 # in_engine SCRIPT
@@ -72,6 +73,54 @@ leaves_nothing() {
 		docker rm --force -v c'
 	same "$(but_for_overlay "$output" | xargs) $(cat out/new out/link late | xargs)" '1.41 linux/arm64 one one two 5 c three one two'
 	same "$(readlink out/link)" below/file
+}
+
+@test "cp onto the file that a volume already shows leaves it whole, and a mounted file stays mounted" {
+	mkdir dist
+	echo precious | tee dist/a.whl one >mounted
+	echo new >new
+	run -0 --separate-stderr in_engine 'docker run -d --name c -v "$PWD:/w" -v "$PWD/mounted:/file" $IMAGE sleep 100 >/dev/null
+		docker cp c:/w/one .; docker cp one c:/w/; docker cp c:/w/dist .; docker cp dist/. c:/w/dist/inner
+		docker cp new c:/file; cat mounted
+		docker cp c:/w/one mounted; docker exec c cat /file'
+	same "$(cat one dist/a.whl dist/inner/a.whl | xargs) $(xargs <<<"$output")" 'precious precious precious new precious'
+	same "$(ls -A dist/inner)" a.whl
+}
+
+@test "a cp that fails leaves the old file" {
+	echo old >file
+	run in_engine 'docker run --name c $IMAGE sh -c "head -c 3000000 /dev/zero >/file"
+		trap "" XFSZ; ulimit -f 1000; docker cp c:/file .'
+	contains "$output" 'File too large'
+	same "$(ls -A) $(<file)" 'file old'
+}
+
+@test "a volume of / shows the project, the output and the engine's binds, and nothing else" {
+	mkdir ../{hidden,bound}
+	touch own ../{hidden,bound}/file
+	run -0 --separate-stderr crossbox engine --ro-bind ../bound /bound -- sh -c 'docker run -v /:/host $IMAGE sh -c "
+		cd /host$PWD/..; find . -type f; ls; ! touch new && touch out/a work/b"' --output-dir ../out
+	same "$(sort <<<"$output" | xargs)" './bound/file ./work/own bound out work'
+	ls ../out/a b
+}
+
+@test "a container has a network of its own, without the host's loopback" {
+	needs_network
+	start_listeners "$TMPDIR/socket"
+	export TCP
+	run ! in_engine 'docker run $IMAGE bash -c "for host in 127.0.0.1 10.0.2.2; do timeout 5 bash -c \"echo >/dev/tcp/\$host/$TCP\" && exit; done"'
+	in_engine 'docker run --network host $IMAGE bash -c "echo >/dev/tcp/127.0.0.1/$TCP"'
+	eventually grep -q tcp "$REACHED"
+	same "$(grep -c tcp "$REACHED")" 1
+	in_engine 'docker run -v .:/w $IMAGE pip download -q --no-deps -d /w six'
+	ls six-*
+}
+
+@test "a file of variables may begin with a byte order mark, and one in UTF-16 is refused" {
+	printf '\xef\xbb\xbfA=1\r\nB=2\r\n' >marked
+	iconv -f UTF-8 -t UTF-16 marked >wide
+	same "$(in_engine 'docker run --env-file marked $IMAGE printenv A B' | xargs)" '1 2'
+	refused 'save it as UTF-8' in_engine 'docker run --env-file wide $IMAGE true'
 }
 
 @test "a program that a container builds runs there, also through exec, and tools are twins" {
@@ -188,9 +237,12 @@ publish() {
 		cd /usr/lib/aarch64-linux-gnu; cp -L ld-linux-aarch64.so.1 libc.so.6 libm.so.6 libdl.so.2 libpthread.so.0 libstdc++.so.6 libgcc_s.so.1 "$OLDPWD/root/lib"'
 	tar -C root -c . | gzip -1 >toolkit.tar.gz
 	publish toolkit:1 toolkit.tar.gz
-	run -0 in_engine 'docker run $REGISTRY/toolkit:1 /usr/local/cuda/bin/ptxas --version
-		docker run $REGISTRY/toolkit:1 /.crossbox/dispatch --which /usr/local/cuda/bin/ptxas; docker rmi $REGISTRY/toolkit:1'
+	run -0 in_engine 'docker run $REGISTRY/toolkit:1 /usr/local/cuda/bin/ptxas --version'
+	first=$output
+	rm -r "${WWW:?}"/*
+	run ! in_engine 'docker pull $REGISTRY/toolkit:1'
+	run -0 in_engine 'docker run $REGISTRY/toolkit:1 /.crossbox/dispatch --which /usr/local/cuda/bin/ptxas; docker rmi $REGISTRY/toolkit:1'
 	contains "$output" "CUDA's compiler 13.0.88 has its twins; gcc, the linker, Python and the rest are emulated"
-	contains "$output" V13.0.88
+	contains "$first" V13.0.88
 	contains "$output" 'both are nvidia-cuda-nvcc 13.0.88'
 }

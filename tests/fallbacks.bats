@@ -27,11 +27,11 @@ tmp_is_empty() {
 	touch ../hidden
 	probe='socket(S, 1, 1, 0) or die; print socket(S, 2, 1, 0) ? "open" : "$!", " ", -e "../hidden" ? "shown" : "hidden"'
 	for inner in env 'unshare -U --map-user=1000 --map-group=1000'; do
-		run -0 limited net 0 $inner crossbox run -- perl -e "$probe"
+		run -0 limited net 0 $inner crossbox run --scratch .. -- perl -e "$probe"
 		contains "${lines[0]}" 'no network namespace, so a filter cuts the network'
 		same "${lines[1]}" 'Network is unreachable hidden'
 	done
-	run -0 limited net 0 crossbox run --net -- perl -e "$probe"
+	run -0 limited net 0 crossbox run --scratch .. --net -- perl -e "$probe"
 	lacks "$output" 'network namespace'
 	same "${lines[-1]}" 'open hidden'
 }

@@ -28,42 +28,6 @@ from() {
 	done
 }
 
-@test "output beside the working folder is reported, and the command's status stands" {
-	mkdir -p build data/in
-	cd build
-	for exec in "${CATCHING_EXECS[@]}" wrap; do
-		run -0 crossbox run --exec=$exec -- sh -c 'up=..; mkdir -p $up/dist/empty && echo wheel >$up/dist/out.whl'
-		contains "$output" '../dist/out.whl was written outside the working folder'
-		contains "$output" --top
-	done
-	run -3 crossbox run -- sh -c 'cd ..; touch a b; cd ..; touch c; exit 3'
-	contains "$output" '../a and 2 more were written'
-	contains "$(notes crossbox run --ro-bind ../data/in "${PWD%/*}/data/in" -- touch ../data/out)" '../data/out was written'
-}
-
-@test "scratch files, and what a bind keeps, are not reported" {
-	mkdir build
-	cd build
-	same "$(notes crossbox run -- sh -c 'mktemp; touch /tmp/a /var/tmp/a /a ~/a 2>&1; mkdir ../empty; touch ../gone; rm ../gone')" ''
-	same "$(notes crossbox run --bind .. "${PWD%/*}" -- touch ../kept)" ''
-	test -e ../kept
-}
-
-@test "in a folder directly under /tmp, output is told from scratch files by its name" {
-	[[ $BUILD$CROSSBOX_STORE != */tmp/* || $BUILD$CROSSBOX_STORE == */var/tmp/* ]] || skip 'needs a build and a store outside /tmp'
-	same "$(notes from /tmp/build crossbox run -- sh -c 'mktemp; touch /tmp/out /tmp/a.whl')" ''
-	contains "$(notes from /tmp/build crossbox run -- touch ../out)" '../out was written'
-	contains "$(notes from /tmp/build crossbox run -- sh -c 'cd ..; mkdir dist; touch dist/a log')" '../dist/a was written'
-}
-
-@test "without namespaces such a write is refused, with the same remedy" {
-	needs_landlock
-	run -1 crossbox run --isolation=none -- sh -c 'mkdir -p ../dist && echo wheel >../dist/out.whl'
-	contains "$output" '../dist lies outside the working folder'
-	contains "$output" --top
-	lacks "$(notes crossbox run --isolation=none -- cat ../work/missing)" --top
-}
-
 @test "the box's make takes its jobs from a FIFO jobserver, and gives them back" {
 	printf 'all: a b\na b:\n\t@touch $@.began; until test -e a.began -a -e b.began; do sleep 0.1; done; echo $(WORD)\n' >Makefile
 	fifo="$BATS_TEST_TMPDIR/a fifo"

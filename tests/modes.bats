@@ -46,8 +46,8 @@ check_execs() {
 }
 
 @test "wrap: exec behaves as on the host" {
-	check_execs "${MODES[2]}" 'own_file spawn_missing'
-	check_execs "${MODES[4]}" 'own_file spawn_missing'
+	check_execs "${MODES[2]}" 'spawn_missing'
+	check_execs "${MODES[4]}" 'spawn_missing'
 }
 
 @test "every mode builds the same objects, with twins" {
@@ -87,11 +87,10 @@ check_execs() {
 	same "$(cat warnings)" ''
 	same "$(modes_of restricted no-binfmt)" 'trace namespace'
 	same "$(cat warnings)" ''
-	same "$(modes_of restricted docker)" 'trace none'
+	same "$(modes_of restricted docker)" 'wrap none'
 	contains "$(cat warnings)" 'warning: no namespaces'
 	same "$(wc -l <warnings)" 1
 	same "$(modes_of restricted docker-no-ptrace)" 'wrap none'
-	contains "$(cat warnings)" 'no ptrace'
 	same "$(wc -l <warnings)" 1
 }
 
@@ -134,10 +133,17 @@ check_execs() {
 	refused 'private binfmt_misc' restricted no-binfmt crossbox run --exec=binfmt -- true
 	refused 'seccomp filter forbids it' restricted docker crossbox run --exec=binfmt -- true
 	refused 'seccomp filter forbids it' restricted docker crossbox run --isolation=namespace -- true
-	refused 'ptrace' restricted docker-no-ptrace crossbox run --exec=trace -- true
+	refused 'ptrace' restricted no-ptrace crossbox run --exec=trace -- true
 	refused '--exec=binfmt needs namespaces' crossbox run --exec=binfmt --isolation=none -- true
-	refused '--hostname needs namespaces' restricted docker crossbox run --hostname arm -- true
-	refused 'at /mnt needs namespaces' restricted docker crossbox run --bind . /mnt -- true
+	refused '--writable needs namespaces' restricted docker crossbox run --writable -- true
+}
+
+@test "where nothing can confine a run, it stops unless it is told to go on" {
+	refused 'nothing would confine the command' restricted docker-no-landlock crossbox run -- touch ran
+	test ! -e ran
+	same "$(restricted docker-no-landlock crossbox run --isolation=none -- uname -m)" aarch64
+	same "$(modes_of restricted docker-no-landlock env CROSSBOX_ISOLATION=none)" 'wrap none'
+	refused "did you mean 'none'?" env CROSSBOX_ISOLATION=non crossbox run -- true
 }
 
 @test "in a container with an empty store, make pulls the box and runs what it builds" {
@@ -165,7 +171,7 @@ check_execs() {
 		target_include_directories(program PRIVATE ${CMAKE_BINARY_DIR})
 	END
 	run -0 restricted docker crossbox run -- sh -c 'cmake -B build && cmake --build build && build/program'
-	contains "$output" "aarch64 HOST_ONLY-NOTFOUND $CROSSBOX_STORE/"
+	contains "$output" 'aarch64 HOST_ONLY-NOTFOUND /usr/include'
 	contains "$output" 'generated on aarch64'
 }
 
@@ -183,13 +189,12 @@ check_execs() {
 	run -1 restricted docker crossbox run -- pkg-config --exists libseccomp
 }
 
-@test "without ptrace too, nvcc compiles and links, and a fresh program's failure is explained" {
+@test "without ptrace too, nvcc compiles and links, and a fresh program starts" {
 	restricted docker-no-ptrace crossbox run -- nvcc -arch=sm_90 saxpy/saxpy.cu -o program
 	contains "$(restricted docker-no-ptrace crossbox run -- ./program)" 'CPU: correct'
-	cd generator
-	run -2 restricted docker-no-ptrace crossbox run -- make
-	contains "$output" 'a program built during the run, such as generate, cannot be started'
-	contains "$output" 'crossbox run -- ./generate'
+	for machine in docker-no-ptrace no-ptrace; do
+		contains "$(restricted $machine crossbox run --exec=wrap -- make -BC generator)" 'generator: correct'
+	done
 }
 
 @test "doctor says what works, and for the rest the blocker and the remedy" {

@@ -88,18 +88,18 @@ enter_checkout() {
 	same "$(crossbox run --top -- sh -c 'cat ../source && touch ../made && ls ../.. && pwd')" "text"$'\nrepo\n'"$PWD"
 	[[ -e ../made ]]
 	mkdir deep && write crossbox.ini && cd deep
-	crossbox run --top -- sh -c 'test -e ../crossbox.ini && ! test -e ../../source'
+	crossbox run --top --scratch ../../source -- sh -c 'test -e ../crossbox.ini && ! test -e ../../source'
 }
 
 @test "a command that fails in a subfolder points to --top, and no other does" {
 	enter_checkout
-	run -1 crossbox run -- cat ../source
+	run -1 crossbox run -- touch ../source
 	contains "${lines[-1]}" 'add --top'
-	contains "$(crossbox verify -- cat ../source 2>&1)" 'add --top'
-	contains "$(crossbox matrix --box default --logs ../../logs -- cat ../source 2>&1)" 'add --top'
+	contains "$(crossbox verify -- touch ../source 2>&1)" 'add --top'
+	contains "$(crossbox matrix --box default --logs ../../logs -- touch ../source 2>&1)" 'add --top'
 	silent alone crossbox run -- true
 	lacks "$(crossbox run --top -- false 2>&1)" --top
-	lacks "$(crossbox run --ro-bind .. /src -- false 2>&1)" --top
+	lacks "$(crossbox run --bind .. "${PWD%/*}" -- false 2>&1)" --top
 	lacks "$(crossbox run -- sh -c 'kill $$' 2>&1)" --top
 	cd ..
 	lacks "$(crossbox run -- false 2>&1)" --top
@@ -114,8 +114,8 @@ enter_checkout() {
 	same "$(cd linked && crossbox run --top -- git log --format=%s)" first
 	same "$(cd outer/inner && crossbox run --top -- git log --format=%s)" first
 	mkdir other && cp linked/.git other && cd other
-	run -0 crossbox run --top -- test ! -e ../repo/.git
-	contains "$output" 'leaves out the git folder'
+	run -0 crossbox run --top --scratch ../repo -- test ! -e ../repo/.git
+	contains "$output" 'does not get the git folder'
 }
 
 @test "--top refuses where there is no project, or only the home or a shared folder" {
@@ -183,6 +183,12 @@ pip_sees() {
 		lacks "$output" secret
 		contains "$output" $'PIP_INDEX_URL=https://host.example/simple\nPIP_PROXY=host.example'
 		contains "$output" 'the password in PIP_INDEX_URL is held back: --env PIP_INDEX_URL passes it'
+	done
+	for name in http_proxy HTTPS_PROXY; do
+		run -0 env $name=http://user:secret@host.example:3128 crossbox run --net -- printenv $name
+		same "${lines[1]}" http://host.example:3128
+		contains "${lines[0]}" "the password in $name is held back"
+		contains "$(env $name=http://user:secret@host.example crossbox run --net --env $name -- printenv $name)" secret
 	done
 	lacks "$(pip_sees PIP_INDEX_URL=https://host.example:8443/feed@view)" 'held back'
 	printf '%s\n' '[global]' 'index-url = https://user:secret@host.example' 'client-cert = /key.pem' >pip.conf

@@ -52,17 +52,12 @@ build_and_run() {
 		ls "/opt/$ODD/sdk.h" "/$ODD: d/data.h"
 }
 
-@test "the store; without namespaces it can hold no colon" {
+@test "the store; for wrapped tools it can hold no colon" {
 	copy_twice
 	use_store "$ODD: c"
 	build_and_run
-	refused "a store whose path holds" crossbox run --isolation=none -- true
-	refused "a store whose path holds" crossbox wrap arm
-	mv "$CROSSBOX_STORE" "$BATS_TEST_TMPDIR/$ODD"
-	CROSSBOX_STORE=$BATS_TEST_TMPDIR/$ODD
 	build_and_run --isolation=none
-	echo 'project(p C)' >CMakeLists.txt
-	crossbox run --isolation=none -- cmake -Wno-dev -B build
+	refused "a store whose path holds" crossbox wrap arm
 }
 
 @test "a wrap folder's commands" {

@@ -117,15 +117,6 @@ describe() {
 		crossbox run --isolation=$isolation -- git status --short
 	done
 	crossbox run -- git -C part status --short
-	# Without namespaces git could reach a stranger's repository, so the caller's settings decide.
-	export HOME=$BATS_TEST_TMPDIR XDG_CONFIG_HOME=
-	cd private
-	run -128 crossbox run --isolation=none -- git status --short
-	SUDO_UID=1001 crossbox run --isolation=none -- git status --short
-	git config --global safe.directory "${PWD%/*}"
-	git config --global user.name Hidden
-	run -1 --separate-stderr crossbox run --isolation=none -- sh -c 'git status --short && echo trusted && git config user.name'
-	same "${lines[-1]}" trusted
 }
 
 @test "the box gives root no capability that it lacks outside" {
@@ -151,8 +142,7 @@ describe() {
 	done
 }
 
-@test "without ptrace too, root keeps its rights and is told how far they reach" {
+@test "without ptrace too, root keeps its rights" {
 	needs_landlock
-	acts_as_outside restricted docker-no-ptrace crossbox run -- 2>../warnings
-	contains "$(<../warnings)" 'root can change the owner and mode of any file'
+	acts_as_outside restricted docker-no-ptrace crossbox run --
 }

@@ -333,7 +333,8 @@ int job_start_emulated(const struct job *job, struct error *err)
 	job_add_arguments(job, &command);
 	if (gets_bridge(job))
 		return start_with_bridge(job, &command, err);
-	if (!interpose_is_active())
+	/* Only an exec renews /proc/self/environ. */
+	if (!interpose_is_active() || needs.checks_leaks)
 		exec_under_own_name(job, &command);
 	return job_execute(job, command.items[0], &command, err);
 }

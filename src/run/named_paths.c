@@ -14,7 +14,7 @@
 	"DESTDIR|INSTALL_ROOT|INSTALL_PREFIX|PREFIX|prefix|--prefix|--install-prefix|--destdir|--target|" \
 	"--root|-DCMAKE_INSTALL_PREFIX*|CMAKE_INSTALL_PREFIX"
 #define OUTPUT_SETTINGS ">|-o|-w|-B|--out*|--wheel-dir|--dist-dir|--dest"
-#define COPYING_COMMANDS "cp|mv|install|tee|touch|rsync|tar|zip"
+#define COPYING_COMMANDS "cp|mv|install|tee|rsync|tar|zip"
 /* These only write a path into the output. */
 #define NAMING_OPTIONS "-*-prefix-map=*|*rpath*|*RPATH*|-Wl,-R*|*--dynamic-linker*"
 

@@ -100,6 +100,16 @@ static bool look_at(const struct sandbox *sandbox, const char *guest, struct sta
 	return reached && stat(reached, status) == 0;
 }
 
+static bool is_in_sight(const struct sandbox *sandbox, const char *guest)
+{
+	if (!sandbox->boundary.fence || !path_below(guest, sandbox->boundary.fence))
+		return look_at(sandbox, guest, &(struct stat){0});
+	LIST_EACH (const struct mount, mount, &sandbox->plan->mounts)
+		if (path_below(mount->guest, guest))
+			return true;
+	return false;
+}
+
 static const char *bind_of(const char *option, const char *host)
 {
 	return format("%s %s %s", option, text_quote(host), text_quote(host));
@@ -109,8 +119,8 @@ static const char *hidden_text(const char *written, const char *host, const char
 {
 	return format(
 		"%s is on the host, and the box does not show it\n"
-		"to read it add %s; to write it, %s\nif the box's own is meant, add --scratch %s",
-		written, bind_of("--ro-bind", host), bind_of("--bind", host), text_quote(guest));
+		"add %s, or --bind to write it too\nif the box's own is meant, add --scratch %s",
+		written, bind_of("--ro-bind", host), text_quote(guest));
 }
 
 /* /tmp and the like are too wide to recommend. */
@@ -130,7 +140,6 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err)
 {
 	const struct plan *plan = sandbox->plan;
 	struct boundary *boundary = &sandbox->boundary;
-	struct stat status;
 
 	LIST_EACH (struct watched, watched, &boundary->watched) {
 		if (watched->is_writable)
@@ -145,7 +154,10 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err)
 		if (is_excused(plan, named->guest))
 			continue;
 
-		bool is_there = look_at(sandbox, named->guest, &status);
+		/* A look of our own would count as the command's. */
+		bool is_there = named->is_word || *named->written == '/'
+					? is_in_sight(sandbox, named->guest)
+					: false;
 
 		if (!is_there && named->is_on_host && named->is_word)
 			return fail(err, "%s",

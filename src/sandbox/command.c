@@ -79,7 +79,7 @@ static struct list environment(const struct sandbox *sandbox)
 		return env;
 	LIST_EACH (const char, setting, &sandbox->env)
 		env_set(&env, setting);
-	jobserver_share(sandbox->jobserver, &env);
+	jobserver_share(sandbox, &env);
 	env_set(&env, format("PWD=%s", plan->folder));
 	if (plan->is_unconfined) {
 		env_set(&env, format(RUN_VARIABLE "=%s", sandbox->run_folder));
@@ -118,27 +118,6 @@ static int cannot_run(const struct plan *plan, const char *name, struct error *e
 	return -1;
 }
 
-/* Like path_search, among the box's files. */
-static const char *find_program(const struct sandbox *sandbox, const char *name, const char *path)
-{
-	struct list folders = text_split(
-		text_replace(format(":%s:", path ? path : USUAL_PATH), "::", ":.:"), ":");
-	int code = ENOENT;
-
-	if (!is_mapped(sandbox) || strchr(name, '/'))
-		return path_search(name, path);
-	LIST_EACH (const char, folder, &folders) {
-		const char *reached = map_reach(sandbox, path_join(folder, name));
-
-		if (reached && path_search(path_base(reached), path_folder(reached)))
-			return path_join(folder, name);
-		if (reached && errno == EACCES)
-			code = EACCES;
-	}
-	errno = code;
-	return NULL;
-}
-
 void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
 		      const struct list *env)
 {
@@ -159,7 +138,7 @@ static int exec_command(const struct sandbox *sandbox, const struct list *argv, 
 	char relocated[PATH_MAX];
 
 	if (!sandbox->plan->skips_path_search &&
-	    !(path = find_program(sandbox, name, env_get(&env, "PATH"))))
+	    !(path = map_search(sandbox, name, env_get(&env, "PATH"))))
 		return cannot_run(sandbox->plan, name, err);
 	if (equal(path, TOOLS_DISPATCHER)) {
 		list_add_all(&dispatched, (const char *const *)argv->items + 1);

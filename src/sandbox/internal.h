@@ -229,6 +229,9 @@ int map_write(struct sandbox *sandbox, struct error *err);
 /* A path of the box as init reaches it, or NULL if a folder on its way is missing. */
 const char *map_reach(const struct sandbox *sandbox, const char *guest);
 
+/* Like path_search, among the box's files. */
+const char *map_search(const struct sandbox *sandbox, const char *name, const char *path);
+
 /* Serves one request of wrappers/interpose/broker.h. */
 void broker_serve(const struct sandbox *sandbox);
 
@@ -261,7 +264,7 @@ int gpu_provide(struct sandbox *sandbox, struct error *err);
 /* In the runner: the FIFO that the plan's MAKEFLAGS names, or -1. */
 int jobserver_open(const struct plan *plan);
 /* In the command's process. */
-void jobserver_share(int fd, struct list *env);
+void jobserver_share(const struct sandbox *sandbox, struct list *env);
 
 /* In init: before it leaves the host's files, and once the box is ready. */
 void boundary_find(struct sandbox *sandbox);

@@ -51,20 +51,25 @@ static bool reads_fifos(const char *make)
 }
 
 /* A new make keeps the FIFO, since it would hand descriptors on to a ninja below it. */
-static bool has_only_new_makes(const char *folders)
+static bool has_only_new_makes(const struct sandbox *sandbox, const char *folders)
 {
-	const char *make = path_search("make", folders), *gmake = path_search("gmake", folders);
+	const char *make = map_search(sandbox, "make", folders),
+		   *gmake = map_search(sandbox, "gmake", folders);
 
-	return make && reads_fifos(make) && (!gmake || reads_fifos(gmake));
+	return make && reads_fifos(map_reach(sandbox, make)) &&
+	       (!gmake || reads_fifos(map_reach(sandbox, gmake)));
 }
 
-void jobserver_share(int fd, struct list *env)
+void jobserver_share(const struct sandbox *sandbox, struct list *env)
 {
+	int fd = sandbox->jobserver;
 	const char *flags = env_get(env, "MAKEFLAGS");
 	char *fifo;
 	const char *rest = flags ? find_fifo(flags, &fifo) : NULL;
 
-	if (!rest || (path_exists(fifo) && has_only_new_makes(env_get(env, "PATH"))))
+	if (!rest ||
+	    (fd >= 0 && (sandbox->plan->is_unconfined || plan_mount_at(sandbox->plan, fifo)) &&
+	     has_only_new_makes(sandbox, env_get(env, "PATH"))))
 		return;
 
 	/* Above those that a shell script can name. For a FIFO that is gone both are -1, and make

@@ -294,3 +294,23 @@ const char *map_reach(const struct sandbox *sandbox, const char *guest)
 	}
 	return sandbox->map ? format("%s", at.host) : guest;
 }
+
+const char *map_search(const struct sandbox *sandbox, const char *name, const char *path)
+{
+	struct list folders = text_split(
+		text_replace(format(":%s:", path ? path : USUAL_PATH), "::", ":.:"), ":");
+	int code = ENOENT;
+
+	if (!is_mapped(sandbox) || strchr(name, '/'))
+		return path_search(name, path);
+	LIST_EACH (const char, folder, &folders) {
+		const char *reached = map_reach(sandbox, path_join(folder, name));
+
+		if (reached && path_search(path_base(reached), path_folder(reached)))
+			return path_join(folder, name);
+		if (reached && errno == EACCES)
+			code = EACCES;
+	}
+	errno = code;
+	return NULL;
+}

@@ -3,6 +3,8 @@
  *   no-binfmt, no-overlay  mounting that file system fails, as it does on an old kernel
  *   docker                 what Docker's default seccomp profile refuses of crossbox
  *   docker-no-ptrace       that, and ptrace
+ *   docker-no-landlock     that, and Landlock
+ *   no-ptrace              ptrace alone
  *   old-calls              newer calls are missing, so that proot 5.1 sees ones that it knows
  *   no-tmpfs-attributes    the call that asks for a user.* attribute fails, as before Linux 6.6
  *   no-mitigations         a filter that would turn them on before Linux 5.16 is refused
@@ -126,6 +128,11 @@ int main(int argc, char **argv)
 		      "allowing");
 		refuse(filter, "faccessat2", ENOSYS);
 		refuse(filter, "statx", ENOSYS);
+	} else if (strcmp(argv[1], "no-ptrace") == 0) {
+		refuse(filter, "ptrace", EPERM);
+	} else if (strcmp(argv[1], "docker-no-landlock") == 0) {
+		refuse_as_docker(filter);
+		refuse(filter, "landlock_create_ruleset", ENOSYS);
 	} else if (strcmp(argv[1], "no-tmpfs-attributes") == 0) {
 		refuse(filter, "fgetxattr", EOPNOTSUPP);
 	} else if (strcmp(argv[1], "no-more-processes") == 0) {

@@ -31,6 +31,7 @@
 	"LINE COLUMN FUNCTION source_location operator_new operator_delete clear_padding "         \
 	"has_attribute shuffle shufflevector convertvector complex memcpy memmove memset memchr "  \
 	"memcmp mempcpy strlen strcmp strncmp strchr strcpy malloc free printf snprintf "          \
+	"strpbrk strncat stpcpy stpncpy index rindex bcopy bzero vsprintf vfprintf "               \
 	"strrchr strstr strncpy strcat calloc realloc puts putchar sprintf fprintf "               \
 	"vsnprintf abs labs llabs isnan isinf isinf_sign isfinite isnormal fpclassify isgreater "  \
 	"isgreaterequal isless islessequal islessgreater isunordered bit_cast "

@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "wrappers/cache/outputs.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/guest/image.h"
 #include "wrappers/shim/shim.h"
@@ -97,7 +98,9 @@ static int add_source(int image, const char *path, struct image_end *end)
 
 static int append_end(const struct job *job, const char *path)
 {
-	AUTO_CLOSE int image = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	int copy = outputs_find(job->log, path);
+	AUTO_CLOSE int image =
+		open(copy < 0 ? path : fd_path(copy), O_WRONLY | O_APPEND | O_CLOEXEC);
 	const char *inputs = job->report->inputs;
 	struct image_end end = {.mark = IMAGE_MARK};
 	struct list recipe = recipe_of(job);
@@ -120,7 +123,9 @@ void image_add_recipe(struct job *job)
 	const char *path = image_output(job)->value;
 	struct stat status;
 
-	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && append_end(job, path) < 0)
+	if ((job->log ? outputs_find(job->log, path) >= 0
+		      : stat(path, &status) == 0 && S_ISREG(status.st_mode)) &&
+	    append_end(job, path) < 0)
 		error_set(&job->failure, errno, "cannot write %s", path);
 }
 
