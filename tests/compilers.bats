@@ -269,7 +269,7 @@ as_on_arm() {
 	printf '#include <bits/wordsize.h>\n#ifndef __aarch64__\n#error\n#endif\n' >a.c
 	echo '-nostdinc -I /usr/include/aarch64-linux-gnu' >options
 	run -0 crossbox run --isolation=none -- gcc @options -M a.c
-	contains "$output" /root/usr/include/aarch64-linux-gnu/bits/wordsize.h
+	contains "$output" ' /usr/include/aarch64-linux-gnu/bits/wordsize.h'
 }
 
 @test "options in a pipe reach the tool" {

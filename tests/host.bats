@@ -8,16 +8,6 @@ setup() {
 	enter_work_folder
 }
 
-# notes COMMAND...: what crossbox says, but for what the kernel lacks.
-notes() {
-	"$@" 2>&1 >/dev/null | grep -v 'crossbox doctor' || true
-}
-
-# from FOLDER COMMAND...: runs it in a new FOLDER, on a /tmp of its own.
-from() {
-	unshare -Urm sh -ec 'mount -t tmpfs none /tmp; mkdir -p "$1"; cd "$1"; shift; exec "$@"' - "$@"
-}
-
 @test "root of a user namespace with one id unpacks files of other owners" {
 	touch file
 	tar --owner=1001 --group=127 -cf archive.tar file

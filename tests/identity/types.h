@@ -29,12 +29,12 @@ struct unnamed {
 
 #define CAST_FACTS                                                                                 \
 	(int)1e10, (int)-1e10, (unsigned)-1.5, (long)(unsigned long)-1e3, (short)7e4f,             \
-		(char)300.0, (int)__builtin_nan(""), (long)__builtin_inf(), (unsigned)5e9f
+		(char)300.0, (long)__builtin_inf(), (unsigned)5e9f
 
 #define NAN_FACTS                                                                                  \
 	0.0 / 0.0, -(0.0 / 0.0), __builtin_inf() - __builtin_inf(), __builtin_nan("0x123"),        \
 		__builtin_nanf("7") * 2, __builtin_inf() * 0, (float)__builtin_nan("0xfffff"),     \
-		1e308 * 10, 4.9e-324 / 2, (double)(long)1e19
+		1e308 * 10, 4.9e-324 / 2, (double)(long)1e19, (double)(int)__builtin_nan("")
 
 #define LONG_DOUBLE_FACTS                                                                          \
 	(double)(1.0L / 3 - (double)(1.0L / 3)), (double)((1.0L + 0x1p-100L) - 1.0L),              \
