@@ -45,6 +45,9 @@ The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
 *CROSSBOX_IGNORE_ENV*
 	Patterns, as for *--ignore-env*.
 
+*CROSSBOX_ISOLATION*
+	The isolation to use without *--isolation*.
+
 *CROSSBOX_STORE*
 	The store. Default: _crossbox_ in the XDG cache folder.
 
