@@ -13,6 +13,7 @@ setup() {
 }
 
 teardown() {
+	chmod -R u+rwX "$BATS_TEST_TMPDIR"
 	[[ ! ${IN_TMP-} ]] || rm -rf "$IN_TMP"*
 }
 
