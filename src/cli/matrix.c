@@ -89,7 +89,7 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 				    "the 'persist' of %s is for one box at a time\n"
 				    "use that box with `crossbox run`",
 				    launch.box.name);
-		if (launch.request->binds_project)
+		if (launch.request->binds_project || !widest->request->binds_project)
 			*widest = launch;
 		LIST_EACH (const char, remark, &launch.remarks)
 			if (!text_in(&remarks, remark))

@@ -305,11 +305,13 @@ const char *map_search(const struct sandbox *sandbox, const char *name, const ch
 		return path_search(name, path);
 	LIST_EACH (const char, folder, &folders) {
 		const char *reached = map_reach(sandbox, path_join(folder, name));
+		struct stat status;
 
-		if (reached && path_search(path_base(reached), path_folder(reached)))
+		if (!reached || stat(reached, &status) < 0 || !S_ISREG(status.st_mode))
+			continue;
+		if (access(reached, X_OK) == 0)
 			return path_join(folder, name);
-		if (reached && errno == EACCES)
-			code = EACCES;
+		code = EACCES;
 	}
 	errno = code;
 	return NULL;
