@@ -109,6 +109,7 @@ as_on_arm() {
 	as_on_arm 'template <bool> __global__ void k() {}
 		template __global__ void k<__builtin_signbit(__builtin_inf() - __builtin_inf())>();' -ptx
 	as_on_arm '__device__ __int128 n = (__int128)1e30;' -ptx
+	as_on_arm '__global__ void k(double *p) { *p = ceil(4e19); }' -ptx
 }
 
 @test "a long double in a kernel's signature has Arm's name" {

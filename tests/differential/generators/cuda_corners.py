@@ -74,6 +74,7 @@ KINDS = [
     lambda e: f"(long)(to<__int128>({large(e)}) >> 20)",
     lambda e: f"({e.pick('unsigned', 'unsigned long', 'char')}){large(e)}",
     lambda e: f"(double)__builtin_ceill({e.digits()}e19L)",
+    lambda e: f"__builtin_{e.pick('floor', 'trunc', 'round', 'rint', 'lround', 'ceil')}({large(e)})",
     made_nan,
     lambda e: f"{made_nan(e)} {e.pick(*'+-*/')} {named_nan(e)}",
     lambda e: f"{named_nan(e)} {e.pick(*'+-*/')} {e.pick(named_nan(e), '2')}",

@@ -300,8 +300,9 @@ static const char *against_source(const struct job *job)
 
 	const char *watched = verdict.reads_nans ? nans_watch_readers(source) : NULL;
 
-	return watched && !try_source(job, watched) ? "its source may read the bits of a NaN"
-						    : NULL;
+	return watched && !try_source(job, watched)
+		       ? "its source may read the bits of a NaN, or round up a huge number"
+		       : NULL;
 }
 
 static void instruct_library(struct job *job)

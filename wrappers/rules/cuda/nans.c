@@ -12,17 +12,35 @@
 	"template <class T> " ANYWHERE "bool __crossbox_is_number(const T &, long)"                \
 	" { return false; }"                                                                       \
 	"template <class T> " ANYWHERE "T __crossbox_watch(T x)"                                   \
-	" { return __builtin_memcmp(__crossbox_is_number(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }\n"
+	" { return __builtin_memcmp(__crossbox_is_number(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }"   \
+	"template <class T> " ANYWHERE "auto __crossbox_is_small(const T &x, int)"                 \
+	" -> decltype(x < 9e18, true) { return x < 9e18; }"                                        \
+	"template <class T> " ANYWHERE "bool __crossbox_is_small(const T &, long)"                 \
+	" { return true; }"                                                                        \
+	"template <class T> " ANYWHERE "T __crossbox_watch_size(T x)"                              \
+	" { return __builtin_memcmp(__crossbox_is_small(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }\n"
 
-bool nans_is_reader(const struct token *word)
+static bool names_function(const struct token *word, const char *names)
 {
 	struct token name = *word;
 
 	if (*name.start == '_' && after_prefix(name.start, "__builtin_"))
 		name.start += strlen("__builtin_");
-	return token_length(&name) >= strlen("signbit") &&
-	       token_length(&name) <= strlen("copysignf") &&
-	       token_in(&name, " signbit signbitf signbitl copysign copysignf copysignl bit_cast ");
+	return strchr("sbc", *name.start) && token_length(&name) <= strlen("copysignf") &&
+	       token_in(&name, names);
+}
+
+/* The front ends round up by way of a long, which overflows as their own machine's does. */
+static bool is_ceil(const struct token *word)
+{
+	return names_function(word, " ceil ceilf ceill ");
+}
+
+bool nans_is_reader(const struct token *word)
+{
+	return is_ceil(word) ||
+	       names_function(word,
+			      " signbit signbitf signbitl copysign copysignf copysignl bit_cast ");
 }
 
 static void add_part(struct list *parts, const char **copied, const char *end, const char *more)
@@ -39,7 +57,7 @@ static bool is_one_number(const struct node *first, const struct node *end)
 
 const char *nans_watch_readers(const char *source)
 {
-	struct list parts = {0}, edges = {0};
+	struct list parts = {0}, edges = {0}, texts = {0};
 	const char *copied = source;
 
 	list_add(&parts, WATCHER);
@@ -49,12 +67,15 @@ const char *nans_watch_readers(const char *source)
 
 		/* Operands nest, so the last that was found begins or ends next. */
 		for (; edges.count && edges.items[edges.count - 1] == node; edges.count--)
-			add_part(&parts, &copied, start,
-				 *start == ')' ? ")" : " ::__crossbox_watch(");
+			add_part(&parts, &copied, start, texts.items[--texts.count]);
 		if (nans_is_reader(&node->token) && scopes_find_operand(node, &first, &end) &&
-		    !is_one_number(first, end) && !scopes_is_never_constant(first, end)) {
+		    (is_ceil(&node->token) || !is_one_number(first, end)) &&
+		    !scopes_is_never_constant(first, end)) {
 			list_add(&edges, end);
 			list_add(&edges, first);
+			LIST_ADD(&texts, ")",
+				 is_ceil(&node->token) ? " ::__crossbox_watch_size("
+						       : " ::__crossbox_watch(");
 		}
 	}
 	list_add(&parts, copied);
