@@ -88,7 +88,7 @@ CORPORA = [
     Corpus("cuda-nan", GENERATED, 10, 3, generated(cuda.invalid_case)),
     Corpus("cuda-constants", GENERATED, 10, 1, generated(cuda_constants.make_case)),
     Corpus("cuda-halves", GENERATED, 2, 0, cuda_constants.half_cases),
-    Corpus("cuda-corners", GENERATED, 52, 4, generated(cuda_corners.make_case)),
+    Corpus("cuda-corners", GENERATED, 58, 4, generated(cuda_corners.make_case)),
     Corpus("cuda-classes", GENERATED, 12, 2, generated(cuda_classes.make_case)),
     Corpus("ptx", GENERATED, 10, 2, generated(ptx.make_case)),
     Corpus("calls", GENERATED, 10, 2, generated(calls.make_case)),

@@ -29,6 +29,8 @@ static void what_is_not_known_is_unsafe(void **state)
 					      "1.w",
 					      "__fp16 h;",
 					      "_Float16 h;",
+					      "_Float32 f;",
+					      "1.5f64",
 					      "__builtin_next_year(1)",
 					      "1e-50f",
 					      "1e39f",

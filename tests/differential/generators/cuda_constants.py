@@ -15,14 +15,6 @@ LEAN = """
 #define __device__ __attribute__((device))
 #define __global__ __attribute__((global))
 #define __constant__ __attribute__((constant))
-#if __GNUC__ >= 13
-#define FLOATN(literal, suffix, old) literal##suffix
-#else
-#define FLOATN(literal, suffix, old) literal##old
-#endif
-typedef decltype(FLOATN(0.0, f32, f)) float32;
-typedef decltype(FLOATN(0.0, f64, )) float64;
-typedef decltype(FLOATN(0.0, f128, L)) float128;
 template <class T> __host__ __device__ constexpr T same(T x) { return x; }
 template <class T> __host__ __device__ constexpr T over(T x, T y) { return x / y; }
 template <class T, class U> __host__ __device__ constexpr T to(U x) { return x; }
@@ -33,11 +25,8 @@ REALS = {
     "float": ("{}f", -38, 38),
     "double": ("{}", -308, 308),
     "long double": ("{}L", -4932, 4932),
-    "float32": ("FLOATN({}, f32, f)", -38, 38),
-    "float64": ("FLOATN({}, f64, )", -308, 308),
-    "float128": ("FLOATN({}, f128, L)", -4932, 4932),
 }
-QUADS = ("long double", "float128")
+QUADS = ("long double",)
 WIDE = ["__int128", "unsigned __int128"]
 WHOLE = [*INTEGERS, "bool", "char16_t", "char32_t", "unsigned short", "long long", *WIDE]
 
@@ -109,7 +98,7 @@ def for_device(kind, expression):
     """Device code has no wider float than double, so it gets the bits that a double loses."""
     if kind in QUADS:
         return "double", f"(double)({expression} - (double){expression})"
-    return {"float32": "float", "float64": "double"}.get(kind, kind), expression
+    return kind, expression
 
 
 def row(e, name):

@@ -70,6 +70,8 @@ KINDS = [
     lambda e: f"(double)(({half(e)}){e.rng.randint(1, 99)} / ({half(e)})7)",
     lambda e: f"(double){e.digits()[:6]}{e.pick('f16', 'F16', 'bf16')}",
     lambda e: f"(double){e.digits()}{e.pick('q', 'w', 'f32x', 'f64x', 'f128', 'd')}",
+    lambda e: f"(double)(_Float{e.pick(32, 64, 128, '32x')})(unsigned __int128)-{e.rng.randint(1, 999)}",
+    lambda e: f"(double)({e.digits()}f{e.pick(32, 64)} / {e.digits()}f32)",
     lambda e: f"(long)(({e.pick('', 'unsigned ')}__int128){large(e)} >> {e.pick(0, 9, 40)})",
     lambda e: f"(long)(to<__int128>({large(e)}) >> 20)",
     lambda e: f"({e.pick('unsigned', 'unsigned long', 'char')}){large(e)}",

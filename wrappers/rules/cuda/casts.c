@@ -1,6 +1,7 @@
 #include "wrappers/rules/cuda/casts.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -20,25 +21,30 @@ static bool is_word(const char *text, size_t length, const char *patterns)
 	return text_matches(word, patterns);
 }
 
-/* `at` is the parenthesis that opens an operand. A single literal is no NaN. */
+/* `at` is the parenthesis that opens an operand. A NaN takes two literals, one of them zero or
+ * near it, or huge. */
 static bool may_be_constant_nan(const char *at)
 {
 	size_t depth = 0, literals = 0;
-	bool has_call = false;
+	bool has_call = false, has_extreme = false;
 
 	do {
 		size_t length = strspn(at, WORD);
 
-		if (isdigit((unsigned char)*at))
+		if (isdigit((unsigned char)*at)) {
+			double value = strtod(at, NULL);
+
 			literals += memchr(at, '.', length) != NULL;
-		else if (length && is_word(at, length, CONSTANT_CALLS))
+			has_extreme |= value < 1e-18 || value > 1e18;
+		} else if (length && is_word(at, length, CONSTANT_CALLS)) {
 			has_call = true;
-		else if (length && !is_word(at, length, FLOATING_TYPES "|long"))
+		} else if (length && !is_word(at, length, FLOATING_TYPES "|long")) {
 			return false;
+		}
 		depth = depth + (*at == '(') - (*at == ')');
 		at += length ? length : 1;
 	} while (depth && *at);
-	return has_call || literals > 1;
+	return has_call || (literals > 1 && has_extreme);
 }
 
 bool casts_floating_constant(const char *code)

@@ -5,6 +5,6 @@
 
 #include <stdbool.h>
 
-/* Whether the C code that cicc's front end wrote casts a constant that may be a NaN to a type that
+/* Whether the code that a front end wrote casts a constant that may be a NaN to a type that
  * may be unsigned. */
 bool casts_floating_constant(const char *code);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/cache/step.h"
+#include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
 #include "wrappers/rules/cuda/lowered.h"
 #include "wrappers/rules/cuda/nans.h"
@@ -268,6 +269,13 @@ static bool warns_of_conversion(const struct job *job)
 	return messages && strstr(messages, "#173-D");
 }
 
+static bool leaves_conversion(const struct job *job)
+{
+	const char *code = job_read_output(job, words_value(&job->words, C_FILE));
+
+	return code && casts_floating_constant(code);
+}
+
 static bool review(struct job *job, pid_t pid)
 {
 	if (pin_module_id(job, pid))
@@ -279,7 +287,7 @@ static bool review(struct job *job, pid_t pid)
 
 	if (reason)
 		return emulate(job, format("its device code has %s", reason));
-	if (warns_of_conversion(job))
+	if (warns_of_conversion(job) || (!is_cicc(job) && leaves_conversion(job)))
 		return emulate(job, "it converts a number that does not fit");
 	return respell_literals(job) || emulate(job, "its output has a literal of an unknown form");
 }

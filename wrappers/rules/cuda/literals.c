@@ -98,6 +98,11 @@ bool literal_is_safe(const struct token *number)
 	read_literal(number, &literal);
 	if (literal.type == TYPE_UNKNOWN && names_half_type(number))
 		return token_is_in_toolchain(number);
+	/* Such as f32, whose type the two builds convert to otherwise. */
+	if (isdigit((unsigned char)literal.suffix[1]) && literal.suffix + 1 < number->end &&
+	    literal.type != TYPE_USER && literal.type != TYPE_INTEGER &&
+	    !token_is_in_toolchain(number))
+		return false;
 	if (literal.type == TYPE_UNKNOWN || literal.type == TYPE_INTEGER)
 		return literal.type == TYPE_INTEGER;
 	/* One routine reads a hexadecimal literal in both builds. */

@@ -83,6 +83,11 @@ const struct probe cicc_probes[] = {
 	{.name = "rounding up",
 	 CICC,
 	 SOURCE(DEVICE "double up() { return __builtin_ceil(4e19); }")},
+	{.name = "the bits of a NaN",
+	 CICC,
+	 SOURCE(DEVICE
+		"constexpr long bits() { return __builtin_bit_cast(long, 0.0 / 0.0); }" DEVICE
+		"long use() { return bits(); }")},
 	{.name = "a computed NaN", CICC, SOURCE(DEVICE "double made = __builtin_inf() * 0;")},
 	{.name = "a NaN as an integer",
 	 CICC,

@@ -48,13 +48,15 @@
 /* The aarch64 builds compute these with a float's precision, or in 13.5 sometimes so. */
 #define HALF_TYPES                                                                                 \
 	"__fp16|_Float16|__bf16|__bfloat16_t|__mfp8|__Float16x*_t|__Bfloat16x*_t|__SV*loat16_t"
+/* Only the aarch64 builds notice that an integer overflows one of these. */
+#define SIZED_TYPES "_Float32|_Float64|_Float128|_Float32x|_Float64x"
 /* What Arm's headers of intrinsics make of them. */
 #define HALF_NAMES "float16*_t|bfloat16*_t|svfloat16*_t|svbfloat16*_t|v*_f16|v*_bf16|sv*f16*"
 
 struct reader {
 	struct token token, earlier[8];
 	unsigned count;
-	bool has_half_names;
+	bool has_half_names, has_stdfloat;
 	struct source_verdict verdict;
 };
 
@@ -156,6 +158,13 @@ static const char *against_reserved_word(struct reader *reader)
 			       : quote("the built-in", token);
 	if (token_is(token, "__float80") || token_is(token, "__float128"))
 		return quote("the type", token);
+	/* glibc declares its functions for each of these. */
+	if (has_prefix(token, "_Float") && token_matches(token, SIZED_TYPES)) {
+		reader->has_stdfloat |= token_is_from(token, "/stdfloat");
+		return token_is_in_toolchain(token) || token_is_from(token, "/usr/include/")
+			       ? NULL
+			       : quote("the type", token);
+	}
 	if ((!has_ending(token, "16") && !has_ending(token, "_t") && !has_ending(token, "fp8")) ||
 	    !strchr("fFbBmS", token->start[1 + (token->start[1] == '_')]) ||
 	    !token_matches(token, HALF_TYPES))
@@ -184,6 +193,9 @@ static const char *against_word(struct reader *reader)
 	if (reader->has_half_names && token_matches(token, HALF_NAMES) &&
 	    !token_is_in_toolchain(token))
 		return quote("the half-precision name", token);
+	if (reader->has_stdfloat && token_in(token, " float32_t float64_t float128_t ") &&
+	    !token_is_in_toolchain(token))
+		return quote("the type", token);
 	return *token->start == '_' ? against_reserved_word(reader) : NULL;
 }
 
