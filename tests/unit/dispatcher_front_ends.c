@@ -90,6 +90,9 @@ static void lowered_code_shows_the_abi(void **state)
 	assert_null(lowered_against_twin("struct __C1 { void (*f)(); long d;}; x = o->n;"));
 	assert_null(lowered_against_twin("x = (q.f); _Znam(__T0); __cxa_vec_ctor(p);"));
 	assert_false(lowered_uses_virtuals("struct _ZSt9exception { const long *__vptr;};"));
+	assert_false(lowered_uses_virtuals("struct B { const long *__b_1A___vptr;};"));
+	assert_null(lowered_against_twin("_ZZN4Impl8CopyCudaEPvmEUlvE_"));
+	assert_non_null(lowered_against_twin("_ZN5Vec3fdaEPvm(p);"));
 	assert_true(lowered_uses_virtuals("table = this->__vptr;"));
 }
 

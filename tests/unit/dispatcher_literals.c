@@ -29,6 +29,7 @@ static void literals_get_the_arm_spelling(void **state)
 	(void)state;
 	check_source("f((0.7), (1.3F), (1.0E10), (1.0E19), (0.0))",
 		     "f((0.6999999999999999556), (1.299999952F), (10000000000.0), (1e+19), (0.0))");
+	check_source("NAME(13MatrixMul, 3exp)", "NAME(13MatrixMul, 3exp)");
 	check_source("(1.4E-45F) (4.9E-324)", "(1.401298464e-45F) (4.940656458412465442e-324)");
 	check_source("(3.1415926535897932384626433832795028L) (6.5E-4966L) (0.0L)",
 		     "(3.141592653589793238462643383279503L) "

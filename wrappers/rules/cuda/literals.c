@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "wrappers/rules/cuda/quad.h"
 
@@ -132,7 +133,9 @@ bool literals_respell(const char *source, int digits, FILE *to)
 		struct literal literal;
 		char text[QUAD_TEXT_SIZE];
 
-		if (token.kind != TOKEN_NUMBER)
+		/* Parts of mangled names begin with digits too. A float is written with its point.
+		 */
+		if (token.kind != TOKEN_NUMBER || !memchr(token.start, '.', token_length(&token)))
 			continue;
 		read_literal(&token, &literal);
 		/* Both write a literal with a program's own suffix as the source has it. */

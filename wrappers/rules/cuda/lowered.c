@@ -1,5 +1,8 @@
 #include "wrappers/rules/cuda/lowered.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "wrappers/rules/cuda/tokens.h"
 
@@ -28,14 +31,30 @@ static bool has_floating_literal(const struct token *name)
 	return false;
 }
 
+/* What follows the identifiers that a nested name begins with, such as 4Impl8CopyCuda. */
+static struct token after_identifiers(struct token name)
+{
+	name.start += strspn(name.start, "_ZNK");
+	for (char *text; *name.start >= '1' && *name.start <= '9';) {
+		size_t length = strtoul(name.start, &text, 10);
+
+		if (length > (size_t)(name.end - text))
+			break;
+		name.start = text + length;
+	}
+	return name;
+}
+
 /* Only the plain operators come without a cookie, and only where no __cxa_vec function calls them.
  */
 static bool may_have_cookie(const struct token *name)
 {
+	struct token rest = after_identifiers(*name);
+
 	if (token_in(name, " _Znam _ZnamPv _ZdaPv _ZdaPvS_ "))
 		return false;
 	return after_prefix(name->start, "_Zna") || after_prefix(name->start, "_Zda") ||
-	       has_part(name, "naEm") || has_part(name, "daEPv") ||
+	       has_part(&rest, "naEm") || has_part(&rest, "daEPv") ||
 	       token_matches(name, "_ZN*naI*EPvm*");
 }
 
@@ -102,10 +121,19 @@ bool lowered_has_virtuals(const char *code)
 	return strstr(code, "__vptr");
 }
 
+/* Anything but a member's declaration, whose name may begin with that of a base. */
 bool lowered_uses_virtuals(const char *code)
 {
-	for (const char *at = code; (at = strstr(at, "__vptr")); at++)
-		if (at == code || at[-1] != '*' || !after_prefix(at, "__vptr;"))
+	static const char type[] = "long *";
+
+	for (const char *at = code; (at = strstr(at, "__vptr")); at++) {
+		const char *name = at;
+
+		while (name > code && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
+			name--;
+		if ((size_t)(name - code) < strlen(type) ||
+		    !after_prefix(name - strlen(type), type) || !after_prefix(at, "__vptr;"))
 			return true;
+	}
 	return false;
 }
