@@ -100,7 +100,7 @@ bool literal_is_safe(const struct token *number)
 	if (literal.type == TYPE_UNKNOWN && names_half_type(number))
 		return token_is_in_toolchain(number);
 	/* Such as f32, whose type the two builds convert to otherwise. */
-	if (isdigit((unsigned char)literal.suffix[1]) && literal.suffix + 1 < number->end &&
+	if (literal.suffix + 1 < number->end && isdigit((unsigned char)literal.suffix[1]) &&
 	    literal.type != TYPE_USER && literal.type != TYPE_INTEGER &&
 	    !token_is_in_toolchain(number))
 		return false;
