@@ -43,6 +43,8 @@ teardown() {
 			refused "--ro-bind $ABOVE/include" crossbox run $isolation -- gcc $option -E -include error.h main.c
 		done
 		contains "$(crossbox run $isolation --ro-bind "$ABOVE/include" "$ABOVE/include" -- gcc -Ilinked -dM -E -include error.h main.c)" MINE
+		refused "--ro-bind $ABOVE/include" crossbox run $isolation --env "CPATH=$ABOVE/include" -- true
+		refused "--ro-bind $ABOVE/include" crossbox run $isolation -- true "CFLAGS=-O2 -I$ABOVE/include -g"
 		crossbox run $isolation --scratch ../include -- gcc -I../include -c main.c
 	done
 }
@@ -81,11 +83,21 @@ teardown() {
 		refused "$out was written outside" crossbox run $isolation -- make install DESTDIR=$out
 		refused "$out was written outside" crossbox run $isolation --env DESTDIR=$out -- make install
 		refused "$out/a was written outside" crossbox run $isolation -- sh -c "mkdir $out && gcc main.c -o $out/a"
+		DESTDIR=$out refused "$out was written outside" crossbox run $isolation -- make install
+		PREFIX=$out refused 'add --env PREFIX' crossbox run $isolation -- make install
+		refused "$out was written outside" crossbox run $isolation -- sh -c "tar cf $out main.c"
+		touch "${out##*/}"
+		refused "$out was written outside" crossbox run $isolation -- cp "${out##*/}" /tmp
+		refused "$out was written outside" crossbox run $isolation -- sh -c "cp ${out##*/} /tmp/"
 		crossbox run $isolation -- sh -c "gcc main.c -o $out && $out"
+		DESTDIR=$PWD/stage crossbox run $isolation -- make install
+		rm stage/share/main.c
 		crossbox run $isolation --scratch /tmp -- gcc main.c -o $out
 	done
 	needs_overlay
 	refused '/usr/local was written outside' crossbox run -- make install PREFIX=/usr/local
+	refused '/opt/x was written outside' crossbox run -- sh -c 'make install PREFIX=/opt/x'
+	crossbox run -- sh -c 'make install PREFIX=/opt/x; PATH=/opt/x/share:$PATH true'
 	crossbox run -- make -n install PREFIX=/usr/local
 	crossbox run --persist ../kept -- make install PREFIX=/usr/local
 }

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "run/named_paths.h"
+#include "run/variables.h"
 
 /* The caller's own history file would let a build plant commands in the caller's shell. */
 static void plan_history(struct plan *plan)
@@ -99,7 +100,8 @@ int launch_run_and_report(struct launch *launch, struct error *err)
 	struct outcome outcome;
 	struct error ignored;
 
-	if (named_paths_find(&launch->plan, err) < 0)
+	if (variables_check_install(launch->request, &launch->plan, err) < 0 ||
+	    named_paths_find(&launch->plan, err) < 0)
 		return -1;
 	if (launch->request->debug && !(debug_folder = prepare_debugger(launch, err)))
 		return -1;

@@ -9,12 +9,14 @@
 #define SYSTEM_PATHS                                                                               \
 	"/|/usr|/usr/*|/etc|/etc/*|/lib*|/bin|/bin/*|/sbin*|/proc*|/sys*|/dev|/dev/*|/run|/run/*|" \
 	"/boot*|/var|/var/[!t]*|/host|/host/*"
-#define SCRATCH_PATHS "/tmp/*|/var/tmp/*|/dev/shm/*"
+#define SHARED_MEMORY "/dev/shm/*"
+#define SEARCH_VARIABLES                                                                           \
+	"C*FLAGS|LDFLAGS|NVCC*FLAGS|FFLAGS|CPATH|*_INCLUDE_PATH|*LIBRARY_PATH|PKG_CONFIG_PATH|PYTHONPATH|CMAKE_ARGS|CMAKE_*_PATH|CMAKE_TOOLCHAIN_FILE"
 #define INSTALL_SETTINGS                                                                                  \
 	"DESTDIR|INSTALL_ROOT|INSTALL_PREFIX|PREFIX|prefix|--prefix|--install-prefix|--destdir|--target|" \
 	"--root|-DCMAKE_INSTALL_PREFIX*|CMAKE_INSTALL_PREFIX"
-#define OUTPUT_SETTINGS ">|-o|-w|-B|--out*|--wheel-dir|--dist-dir|--dest"
-#define COPYING_COMMANDS "cp|mv|install|tee|rsync|tar|zip"
+#define OUTPUT_SETTINGS ">|-o|-w|-B|--out*|--wheel-dir|--dist-dir|--dest|of|tee|zip|c*f|-c*f"
+#define COPYING_COMMANDS "cp|mv|install|rsync"
 /* These only write a path into the output. */
 #define NAMING_OPTIONS "-*-prefix-map=*|*rpath*|*RPATH*|-Wl,-R*|*--dynamic-linker*"
 
@@ -60,7 +62,7 @@ static void add_path(struct plan *plan, const char *text, const char *setting, b
 	named->is_install_place = is_install_place && is_word;
 	named->is_output =
 		is_word ||
-		(text_matches(guest, SCRATCH_PATHS) &&
+		((!text_matches(guest, SYSTEM_PATHS) || text_matches(guest, SHARED_MEMORY)) &&
 		 (is_install_place || is_copied || text_matches(setting, OUTPUT_SETTINGS)));
 	list_add(&plan->named_paths, named);
 }
@@ -73,8 +75,7 @@ static void add_word(struct plan *plan, const char *word, const char *before, bo
 					     : *word == '/' || *word == '.' ? ":"
 									    : "=,:;");
 
-	if (text_matches(word, NAMING_OPTIONS) || text_matches(before, "*rpath") ||
-	    strpbrk(word, "$*?`{["))
+	if (text_matches(word, NAMING_OPTIONS) || text_matches(before, "*rpath"))
 		return;
 	LIST_EACH (const char, part, &parts) {
 		size_t option =
@@ -86,11 +87,36 @@ static void add_word(struct plan *plan, const char *word, const char *before, bo
 
 		if (text_matches(part, "-[IL]?*"))
 			option = 2;
-		if (part[option] && strlen(part) < PATH_MAX)
+		if (part[option] && strlen(part) < PATH_MAX && !strpbrk(part, "$*?`{["))
 			add_path(plan, part + option, option ? text_copy(part, option) : before,
 				 is_word, is_copied);
 		before = part;
 	}
+}
+
+/* As in CFLAGS=-O2 -I../include. */
+static void add_argument(struct plan *plan, const char *argument, const char *before)
+{
+	struct list words = text_split(argument, strstr(argument, " -") ? " " : "");
+
+	LIST_EACH (const char, word, &words) {
+		add_word(plan, word, before, true, false);
+		before = word;
+	}
+}
+
+/* A copy into a folder that the box has too, such as /tmp, leaves a file that no word names. */
+static void add_copies(struct plan *plan, const struct list *words, bool is_word)
+{
+	const char *folder = words->count > 2 ? words->items[words->count - 1] : NULL;
+
+	if (!folder || !text_matches(words->items[0], COPYING_COMMANDS) ||
+	    !path_exists(path_join(folder, ".")))
+		return;
+	for (size_t i = 1; i + 1 < words->count; i++)
+		if (*(char *)words->items[i] != '-')
+			add_word(plan, path_join(folder, path_base(words->items[i])), "", is_word,
+				 true);
 }
 
 static void add_script(struct plan *plan, const char *script)
@@ -104,6 +130,7 @@ static void add_script(struct plan *plan, const char *script)
 			add_word(plan, words.items[i], i ? words.items[i - 1] : "", false,
 				 i && i + 1 == words.count &&
 					 text_matches(words.items[0], COPYING_COMMANDS));
+		add_copies(plan, &words, false);
 	}
 }
 
@@ -129,11 +156,13 @@ int named_paths_find(struct plan *plan, struct error *err)
 		    strpbrk(word, " \t\n>"))
 			add_script(plan, word);
 		else
-			add_word(plan, word, before, true, false);
+			add_argument(plan, word, before);
 		before = word;
 	}
+	add_copies(plan, &plan->argv, true);
 	LIST_EACH (const char, setting, &plan->env)
-		if (text_matches(text_copy(setting, strcspn(setting, "=")), INSTALL_SETTINGS))
-			add_word(plan, setting, "", true, false);
+		if (text_matches(text_copy(setting, strcspn(setting, "=")),
+				 INSTALL_SETTINGS "|" SEARCH_VARIABLES))
+			add_argument(plan, setting, "");
 	return 0;
 }

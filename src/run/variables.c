@@ -8,8 +8,9 @@
 #define IGNORE_VARIABLE "CROSSBOX_IGNORE_ENV"
 
 static const char *const passed_variables[] = {
-	"TERM",	     "COLORTERM", "NO_COLOR",	       "MAKEFLAGS",
-	"MAKELEVEL", "MFLAGS",	  "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL",
+	"TERM",	     "COLORTERM",    "NO_COLOR",	  "MAKEFLAGS",
+	"MAKELEVEL", "MFLAGS",	     "SOURCE_DATE_EPOCH", "CMAKE_BUILD_PARALLEL_LEVEL",
+	"DESTDIR",   "INSTALL_ROOT",
 };
 static const char *const gpu_variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
 /* An outside build's values of these are about the host's compilers and libraries. */
@@ -153,6 +154,27 @@ static void remark_on_unpassed(const struct request *request, const struct plan 
 				 "--ignore-env %s hides this",
 				 text_join(&names, ", "), names.count == 1 ? "is" : "are",
 				 list_argv(&names)[0], list_argv(&names)[0]));
+}
+
+int variables_check_install(const struct request *request, const struct plan *plan,
+			    struct error *err)
+{
+	static const char *const places[] = {"PREFIX", "CMAKE_INSTALL_PREFIX"};
+
+	TABLE_EACH (name, places) {
+		const char *place = getenv(*name), *command = text_join(&plan->argv, " ");
+
+		if (place &&
+		    text_matches(command, "*make* install*|*ninja* install*|cmake *--install*") &&
+		    *place && !env_get(&plan->env, *name) &&
+		    !strstr(command, format("%s=", *name)) && !variable_is_ignored(request, *name))
+			return fail(
+				err,
+				"%s is set and not passed to the box, so nothing would be installed in %s\n"
+				"add --env %s, or --ignore-env %s if it is not meant for this command",
+				*name, place, *name, *name);
+	}
+	return 0;
 }
 
 static bool names_itself(const struct setting *setting)

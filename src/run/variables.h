@@ -13,3 +13,7 @@ bool variable_is_ignored(const struct request *request, const char *name);
  * to expect an expansion. */
 void variables_remark(const struct request *request, const struct box *box, const struct plan *plan,
 		      struct list *remarks);
+/* Fails if the command installs, and the place that the caller's variables name would not reach it.
+ */
+int variables_check_install(const struct request *request, const struct plan *plan,
+			    struct error *err);
