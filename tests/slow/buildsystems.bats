@@ -8,13 +8,10 @@ setup() {
 	copy_twice
 }
 
-# cmake_relocated WAY
-cmake_relocated() {
-	local toolkit
-	toolkit=$(crossbox run --isolation=none -- printenv CUDA_HOME)
+# cmake_without_namespaces WAY
+cmake_without_namespaces() {
 	cmake_inside "$1" --isolation=none
-	contains "$toolkit" "$(realpath "$CROSSBOX_STORE")"
-	check_cmake_output "$toolkit"
+	check_cmake_output /usr/local/cuda
 }
 
 @test "Meson builds and tests a CUDA project" {
@@ -34,15 +31,15 @@ cmake_relocated() {
 }
 
 @test "without namespaces: CMake's CUDA language" {
-	cmake_relocated language
+	cmake_without_namespaces language
 }
 
 @test "without namespaces: FindCUDAToolkit" {
-	cmake_relocated toolkit
+	cmake_without_namespaces toolkit
 }
 
 @test "without namespaces: the legacy FindCUDA" {
-	cmake_relocated legacy
+	cmake_without_namespaces legacy
 }
 
 @test "without namespaces: Meson" {

@@ -82,15 +82,12 @@ delegated() {
 	done
 }
 
-@test "Landlock's first version, which would refuse that, is left off with a warning" {
+@test "Landlock's first version, which would refuse that, is left off, so that auto stops" {
 	needs_landlock
 	cc "$BATS_TEST_DIRNAME/landlock-1.c" -lseccomp -o landlock-1
 	run -0 ./landlock-1 crossbox run --isolation=none -- sh -ec "$RENAME_AND_LINK"
-	contains "${lines[0]}" 'the command is not confined'
-	same "${lines[1]}" 2
-	run -0 ./landlock-1 "$BUILD/tests/restrict" docker crossbox run -- true
-	contains "$output" 'the command is not confined'
-	same "${#lines[@]}" 1
+	same "$output" 2
+	refused CROSSBOX_ISOLATION=none ./landlock-1 "$BUILD/tests/restrict" docker crossbox run -- true
 	contains "$(./landlock-1 crossbox doctor)" 'before Linux 5.19 it refuses every rename and link'
 }
 
@@ -103,8 +100,7 @@ delegated() {
 
 @test "where only network namespaces are refused, the others are kept" {
 	set_sysctl user.max_net_namespaces 0
-	touch ../outside
-	run -0 crossbox run -- bash -ec 'test ! -e ../outside; test $$ = 2; test "$(uname -nm)" = "crossbox aarch64"
+	run -0 crossbox run -- bash -ec 'test $$ = 2; test "$(uname -nm)" = "crossbox aarch64"
 		! true 2>/dev/null >/dev/udp/127.0.0.1/9'
 	: >/dev/udp/127.0.0.1/9
 	contains "$output" 'no network namespace'
@@ -113,15 +109,15 @@ delegated() {
 
 @test "where Debian's own switch refuses user namespaces, a box runs without, and doctor names it" {
 	set_sysctl kernel.unprivileged_userns_clone 0
-	run -0 crossbox run -- uname -m
-	contains "${lines[0]}" "$(by_kernel 'not confined' "read the host's files" "read the host's files")"
-	same "${lines[1]}" aarch64
+	run "-$(by_kernel 125 0 0)" crossbox run -- uname -m
+	contains "${lines[0]}" "$(by_kernel 'nothing would confine' 'no namespaces' 'no namespaces')"
+	same "$(CROSSBOX_ISOLATION=none crossbox run -- uname -m)" aarch64
 	contains "$(crossbox doctor)" 'the sysctl kernel.unprivileged_userns_clone is 0'
 }
 
 @test "where Yama refuses ptrace, doctor names it" {
 	set_sysctl kernel.yama.ptrace_scope 2
-	refused 'kernel.yama.ptrace_scope is above 1' crossbox run --exec=trace --isolation=none -- true
+	refused 'kernel.yama.ptrace_scope is above 1' crossbox run --exec=trace -- true
 	contains "$(crossbox doctor)" 'kernel.yama.ptrace_scope is above 1'
 }
 
@@ -171,9 +167,10 @@ delegated() {
 	same $status "$(by_kernel 2 0 0)"
 }
 
-@test "without namespaces, Landlock confines writes from version 2 and truncation from version 3" {
-	echo text | tee ../written >../truncated
+@test "without namespaces, the host's files are neither read nor changed" {
+	echo text | tee ../read ../written >../truncated
 	cc -static -include unistd.h -xc - -o cut <<<'int main(void) { return truncate("../truncated", 0); }'
-	run crossbox run --isolation=none -- sh -c 'printf more >>../written; ./cut'
-	same "$(stat -c %s ../written ../truncated | xargs)" "$(by_kernel '9 0' '5 0' '5 5')"
+	run -125 crossbox run --isolation=none -- sh -c 'cat ../read; printf more >>../written; ./cut'
+	lacks "$output" text
+	same "$(stat -c %s ../written ../truncated | xargs)" '5 5'
 }
