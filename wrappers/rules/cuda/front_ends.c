@@ -269,9 +269,13 @@ static bool warns_of_conversion(const struct job *job)
 	return messages && strstr(messages, "#173-D");
 }
 
+/* In the file of host code. cicc's has no initialiser that is not constant, so its source tells. */
 static bool leaves_conversion(const struct job *job)
 {
-	const char *code = job_read_output(job, words_value(&job->words, C_FILE));
+	const char *host = words_value(&job->words, C_FILE);
+	const char *code = !is_cicc(job)   ? job_read_output(job, host)
+			   : is_kept(host) ? read_source(job)
+					   : NULL;
 
 	return code && casts_floating_constant(code);
 }
@@ -287,7 +291,7 @@ static bool review(struct job *job, pid_t pid)
 
 	if (reason)
 		return emulate(job, format("its device code has %s", reason));
-	if (warns_of_conversion(job) || (!is_cicc(job) && leaves_conversion(job)))
+	if (warns_of_conversion(job) || leaves_conversion(job))
 		return emulate(job, "it converts a number that does not fit");
 	return respell_literals(job) || emulate(job, "its output has a literal of an unknown form");
 }
