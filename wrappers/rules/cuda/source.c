@@ -152,6 +152,8 @@ static const char *against_reserved_word(struct reader *reader)
 
 	if (token_is(token, "__attribute__") || token_is(token, "__attribute"))
 		return against_attributes(token_after(*token));
+	if (has_prefix(token, "__builtin_nan") && !token_is_in_toolchain(token))
+		reader->verdict.names_nan = true;
 	if (has_prefix(token, "__builtin_"))
 		return is_safe_builtin(*token) || token_is_in_toolchain(token)
 			       ? NULL

@@ -8,6 +8,7 @@ struct source_verdict {
 	const char *unsafe; /* what in it is not known to be safe, or NULL */
 	bool shows_va_list; /* a use of va_list may show what type that is */
 	bool reads_nans;    /* it names what can read the sign or the bits of a NaN */
+	bool names_nan;	    /* outside the toolchain's headers */
 };
 
 struct source_verdict source_judge(const char *source);
