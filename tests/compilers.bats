@@ -112,6 +112,13 @@ as_on_arm() {
 	as_on_arm '__global__ void k(double *p) { *p = ceil(4e19); }' -ptx
 }
 
+@test "rounding up, and the sign of an ordinary number, keep both front ends' twins" {
+	echo '__host__ __device__ double f() { return ceil(2.5) + copysign(2.0, -1.0 / 3); }' >k.cu
+	run -0 crossbox run --stats -- nvcc -cuda k.cu
+	ran_as twin cudafe++ "$output"
+	lacks "$output" qemu
+}
+
 @test "a long double in a kernel's signature has Arm's name" {
 	as_on_arm 'template <class T> __global__ void k(T t, decltype(t * 0.3L) *) {}
 		void start() { k<<<1, 1>>>(1, nullptr); }' -w -c

@@ -7,18 +7,18 @@
 /* The shim ends a twin that folds a memcmp of unequal texts. A class may hold a NaN anywhere.
  * CUDA 11 folds no comparison with a NaN. */
 #define ANYWHERE "__attribute__((host)) __attribute__((device)) constexpr "
-#define WATCHER                                                                                     \
-	"template <class T> " ANYWHERE "auto __crossbox_is_number(const T &x, int)"                 \
-	" -> decltype((double)x, true) { return !__is_class(T) && !__builtin_isnan((double)x); }"   \
-	"template <class T> " ANYWHERE "bool __crossbox_is_number(const T &, long)"                 \
-	" { return false; }"                                                                        \
-	"template <class T> " ANYWHERE "T __crossbox_watch(T x)"                                    \
-	" { return __builtin_memcmp(__crossbox_is_number(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }"    \
-	"template <class T> " ANYWHERE "auto __crossbox_is_small(const T &x, int)"                  \
-	" -> decltype((double)x, true) { return !__builtin_isnan((double)x) && (double)x < 9e18; }" \
-	"template <class T> " ANYWHERE "bool __crossbox_is_small(const T &, long)"                  \
-	" { return true; }"                                                                         \
-	"template <class T> " ANYWHERE "T __crossbox_watch_size(T x)"                               \
+#define WATCHER                                                                                          \
+	"template <class T> " ANYWHERE "auto __crossbox_is_number(const T &x, int)"                      \
+	" -> decltype((double)x, true) { return !__is_class(T) && !__builtin_isnan((double)x); }"        \
+	"template <class T> " ANYWHERE "bool __crossbox_is_number(const T &, long)"                      \
+	" { return false; }"                                                                             \
+	"template <class T> " ANYWHERE "T __crossbox_watch(T x)"                                         \
+	" { return __builtin_memcmp(__crossbox_is_number(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }"         \
+	"template <class T> " ANYWHERE "auto __crossbox_is_small(const T &x, int)"                       \
+	" -> decltype((double)x, true) { return !__builtin_isnan((double)x) && (double)x < 1ul << 63; }" \
+	"template <class T> " ANYWHERE "bool __crossbox_is_small(const T &, long)"                       \
+	" { return true; }"                                                                              \
+	"template <class T> " ANYWHERE "T __crossbox_watch_size(T x)"                                    \
 	" { return __builtin_memcmp(__crossbox_is_small(x, 0) ? \"a\" : \"b\", \"a\", 1), x; }\n"
 
 static bool names_function(const struct token *word, const char *names)
