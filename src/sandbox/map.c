@@ -35,8 +35,8 @@ static uint32_t add_text(struct path_map *map, const char *text)
 
 static int add_place(struct path_map *map, const char *guest, const char *host, uint32_t flags)
 {
-	guest += equal(guest, "/");
-	host += equal(host, "/");
+	guest += strcmp(guest, "/") == 0;
+	host += strcmp(host, "/") == 0;
 
 	struct place place = {add_text(map, guest), add_text(map, host), (uint16_t)strlen(guest),
 			      (uint16_t)strlen(host), flags};

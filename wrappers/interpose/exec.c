@@ -130,10 +130,11 @@ static long read_link(struct call *call)
 {
 	struct resolved link;
 	long size = call_resolve(call, call->row->paths, &link);
+	char *to = (char *)call_argument(call, call->row->first);
 	size_t room = (size_t)call_argument(call, call->row->first + 1U);
 
-	if (size < 0)
-		return size;
+	if (size < 0 || !to)
+		return size < 0 ? size : -EFAULT;
 	if (paths_is_own_program(link.host)) {
 		stpcpy(link.host, own_program);
 	} else if (link.flags & PLACE_PROC) {
@@ -146,7 +147,7 @@ static long read_link(struct call *call)
 		return gate(call->number, call->arguments);
 	}
 	room = strnlen(link.host, room);
-	memcpy((char *)call_argument(call, call->row->first), link.host, room);
+	memcpy(to, link.host, room);
 	return (long)room;
 }
 

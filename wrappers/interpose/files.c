@@ -84,8 +84,9 @@ static long link_at(struct call *call)
 	return result;
 }
 
-static long open_path(struct call *call)
+static long open_path(struct call *asked)
 {
+	struct call copy = *asked, *call = &copy;
 	struct path_argument argument = call->row->paths[0];
 	long flags = call->row->first ? call_argument(call, call->row->first) : O_CREAT | O_WRONLY;
 	struct resolved file;

@@ -151,10 +151,9 @@ static long enter_link(struct walk *walk, size_t size)
 
 		if (paths_is_own_program(walk->guest))
 			stpcpy(text, own_program);
-		else if (strchr(text, ':') && *text != '/')
-			return LEAVE_TO_KERNEL;
-		else if (*text == '/' && ((is_descriptor && !*walk->rest) ||
-					  (text[1] && !paths_to_guest(walk->map, text))))
+		else if (*text != '/' ? strchr(text, ':') != NULL
+				      : (is_descriptor && !*walk->rest) ||
+						(text[1] && !paths_to_guest(walk->map, text)))
 			return LEAVE_TO_KERNEL;
 		size = strlen(text);
 	}
