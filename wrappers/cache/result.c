@@ -141,18 +141,17 @@ static bool is_settled(const struct timespec *seen, const struct timespec *now,
 static bool is_in_store(const struct step_log *log, const char *path)
 {
 	const unsigned wanted = STATX_MNT_ID | STATX_BTIME | STATX_NLINK;
-	const char *real = path_absolute(path);
+	const char *real = path_absolute(path), *top = path_absolute(log->root);
 	struct statx file, root, table;
 
 	if (access("/", W_OK) < 0 && errno == EROFS)
 		return access(real, W_OK) < 0 && errno == EROFS;
 	return statx(AT_FDCWD, real, 0, wanted, &file) == 0 &&
-	       statx(AT_FDCWD, log->root, 0, wanted, &root) == 0 &&
-	       statx(AT_FDCWD, path_join(log->root, TOOLS_TABLE), 0, wanted, &table) == 0 &&
+	       statx(AT_FDCWD, top, 0, wanted, &root) == 0 &&
+	       statx(AT_FDCWD, path_join(top, TOOLS_TABLE), 0, wanted, &table) == 0 &&
 	       (file.stx_mask & table.stx_mask & wanted) == wanted && file.stx_nlink > 1 &&
 	       file.stx_mnt_id == root.stx_mnt_id &&
-	       file.stx_btime.tv_sec <= table.stx_btime.tv_sec &&
-	       path_below(real, path_absolute(log->root));
+	       file.stx_btime.tv_sec <= table.stx_btime.tv_sec && path_below(real, top);
 }
 
 /* Whether the answer is still the one that the twin got. */
