@@ -7,6 +7,7 @@
 #undef fail
 
 #include "base/text.h"
+#include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/lowered.h"
 #include "wrappers/rules/cuda/source.h"
 
@@ -93,6 +94,8 @@ static void lowered_code_shows_the_abi(void **state)
 	assert_false(lowered_uses_virtuals("struct B { const long *__b_1A___vptr;};"));
 	assert_null(lowered_against_twin("_ZZN4Impl8CopyCudaEPvmEUlvE_"));
 	assert_non_null(lowered_against_twin("_ZN5Vec3fdaEPvm(p);"));
+	assert_false(casts_floating_constant("(half)(-__builtin_inff())", false));
+	assert_true(casts_floating_constant("(unsigned)(__builtin_inff() * (0))", false));
 	assert_true(lowered_uses_virtuals("table = this->__vptr;"));
 }
 

@@ -6,5 +6,5 @@
 #include <stdbool.h>
 
 /* Whether the code that a front end wrote casts a constant that may be a NaN to a type that
- * may be unsigned. */
-bool casts_floating_constant(const char *code);
+ * may be unsigned. In C++ a lone infinity is not counted: there it is mostly half(-INFINITY). */
+bool casts_floating_constant(const char *code, bool counts_infinity);

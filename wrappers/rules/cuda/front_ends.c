@@ -277,7 +277,7 @@ static bool leaves_conversion(const struct job *job)
 			   : is_kept(host) ? read_source(job)
 					   : NULL;
 
-	return code && casts_floating_constant(code);
+	return code && casts_floating_constant(code, false);
 }
 
 static bool review(struct job *job, pid_t pid)

@@ -108,5 +108,5 @@ const char *nans_replace_named(const char *source)
 
 bool nans_may_be_in(const char *code)
 {
-	return strstr(code, "__builtin_nan") || casts_floating_constant(code);
+	return strstr(code, "__builtin_nan") || casts_floating_constant(code, true);
 }
