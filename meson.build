@@ -13,8 +13,9 @@ libexec = 'libexec/crossbox'
 data = 'share/crossbox'
 
 sources = []
-foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'cuda', 'gpu', 'sources', 'view', 'pull', 'sandbox',
-                  'run', 'outside', 'export', 'matrix', 'verify', 'audit', 'compat', 'cli']
+foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'sources', 'layouts', 'view', 'twins',
+                  'pull', 'plan', 'environment', 'sandbox', 'run', 'doctor', 'outside', 'export',
+                  'matrix', 'verify', 'audit', 'compat', 'engine', 'cli']
   subdir('src' / folder)
 endforeach
 subdir('wrappers')
@@ -32,9 +33,9 @@ dispatcher = custom_target('crossbox-dispatch',
 libraries = []
 foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
                         'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link],
-                        'image': [image_sources, image_link], 'bridge': [bridge_sources, bridge_link],
+                        'precompiled': [precompiled_sources, arm_link], 'bridge': [bridge_sources, bridge_link],
                         'front-end': [front_end_sources, shim_link + '-fno-builtin'],
-                        'bridge-guest': [bridge_guest_sources, image_link]}
+                        'bridge-guest': [bridge_guest_sources, arm_link]}
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],
     output: 'crossbox-' + name + '.so',
@@ -84,7 +85,7 @@ runner = executable('crossbox', verbs,
 )
 
 foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_probe.c'}
-  executable(name, 'src/compat/sandbox' / main,
+  executable(name, 'src/compat' / main,
     include_directories: includes,
     link_with: library,
     dependencies: static_deps,

@@ -11,28 +11,31 @@ musl_compile = generator(musl_gcc,
   arguments: wrapper_args + ['-fno-pie', '-ffunction-sections', '-MD', '-MF', '@DEPFILE@',
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
-# The families' rules serve at pull time too, and the unit tests link all but the entry.
-wrapper_sources = files('box.c', 'decide.c', 'dispatch.c', 'emulator.c', 'explain.c', 'load.c',
-  'probe.c', 'review.c', 'start.c', 'streams.c', 'survey.c', 'watch.c', 'words.c', 'rules/binutils.c', 'rules/families.c', 'rules/llvm.c', 'rules/python.c',
-  'rules/cuda/casts.c', 'rules/cuda/front_ends.c',
-  'rules/cuda/literals.c', 'rules/cuda/nvcc.c', 'rules/cuda/quad.c',
-  'rules/cuda/lowered.c', 'rules/cuda/nans.c', 'rules/cuda/probes.c', 'rules/cuda/scopes.c',
-  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/gcc/probes.c', 'rules/system/probes.c',
-  'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/driver.c', 'rules/gcc/image.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c', 'rules/gcc/order.c',
-  'rules/gcc/rules.c')
-wrapper_sources += files('rules/system/adapters.c', 'rules/system/code.c', 'rules/system/instruction.c',
-  'rules/system/locales.c', 'rules/system/tools.c')
-wrapper_sources += files('hint.c', 'limits.c', 'needs.c')
-wrapper_sources += files('rules/ccache.c', 'rules/ccache_key.c')
-wrapper_sources += files('cache/client.c', 'cache/outputs.c', 'cache/step.c')
-wrapper_sources += files('interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
-  'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c')
-dispatcher_sources = wrapper_sources + files('agent.c', 'cache/server.c', 'main.c', '../src/base/elf_file.c')
-sources += wrapper_sources
-cache_sources = files('cache/answers.c', 'cache/entry.c', 'cache/file_times.c', 'cache/names.c', 'cache/result.c',
-  'cache/search.c')
-sources += cache_sources
-cacher_sources = cache_sources + files('cache/main.c', 'cache/outputs.c', '../src/base/digest.c')
+# The families' rules serve at pull time too.
+wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/command.c',
+  'job/hint.c', 'job/load.c', 'job/streams.c', 'job/table.c', 'job/watch.c', 'job/words.c',
+  'interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
+  'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c',
+  'patch/code.c', 'patch/instruction.c', 'qemu/emulator.c', 'qemu/features.c', 'qemu/limits.c',
+  'launch/answers.c', 'launch/capture.c', 'launch/launch.c', 'launch/review.c', 'cache/client.c',
+  'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/ccache_key.c', 'rules/cuda/casts.c',
+  'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/lowered.c', 'rules/cuda/nans.c',
+  'rules/cuda/nvcc.c', 'rules/cuda/probes.c', 'rules/cuda/quad.c', 'rules/cuda/scopes.c',
+  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/families.c', 'rules/gcc/adapt.c',
+  'rules/gcc/banner.c', 'rules/gcc/driver.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
+  'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
+  'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
+  'rules/system/probes.c', 'rules/system/tools.c')
+dispatch_sources = files('dispatch/agent.c', 'dispatch/decide.c', 'dispatch/explain.c',
+  'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c', 'dispatch/start.c',
+  'dispatch/step_server.c')
+dispatcher_sources = wrapper_sources + dispatch_sources
+dispatcher_sources += files('dispatch/main.c', '../src/base/elf_file.c')
+cache_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',
+  'cache/cacher/names.c', 'cache/cacher/result.c', 'cache/cacher/search.c')
+cacher_sources = cache_sources
+cacher_sources += files('cache/cacher/main.c', 'protocol/step_outputs.c', '../src/base/digest.c')
+sources += wrapper_sources + cache_sources
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.
 # The request's address is TRACE_REQUEST_ADDRESS. The dispatcher also stands in for a missing loader,
@@ -44,26 +47,28 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 # These libraries take their symbols from the C library of the box that they are in.
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
-bare_headers = files('guest/guest.h', 'guest/image.h', 'guest/machine.h', 'shim/shim.h', 'cache/log.h')
-shim_sources = files('shim/cpuinfo.c', 'shim/doubt.c', 'shim/machine.c')
-shim_sources += files('shim/charsets.c', 'shim/heap.c', 'shim/libm.c', 'shim/llvm.c', 'shim/modules.c', 'shim/python.c', 'shim/numbers.c', 'shim/stop.c')
+bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/precompiled.h',
+  'protocol/shim.h', 'protocol/step_log.h', 'shim/shim.h')
+shim_sources = files('shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
+  'shim/llvm.c', 'shim/machine.c', 'shim/modules.c', 'shim/numbers.c', 'shim/python.c',
+  'shim/review.c', 'shim/stop.c')
 shim_link = meson.get_compiler('c').cmd_array() + bare_library
 shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
 front_end_sources = files('shim/front_end.c')
 observer_sources = files('cache/observer.c')
-guest_sources = files('guest/guest.c')
+guest_sources = files('qemu/guest/guest.c')
 guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
 guest_link = [guest_gcc, '-ffreestanding', '-Wl,-e,check_libm'] + bare_library
-machine_sources = files('guest/machine.c')
+machine_sources = files('qemu/guest/machine.c')
 machine_link = [guest_gcc, '-ffreestanding', '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'] + bare_library
-image_sources = files('guest/image.c')
-image_link = [guest_gcc, '-ffreestanding'] + bare_library
+precompiled_sources = files('qemu/guest/precompiled.c')
+arm_link = [guest_gcc, '-ffreestanding'] + bare_library
 
 # The two ends of --gpu.
 sources += files('gpu/mapped.c')
-bare_headers += files('gpu/bridge.h', 'gpu/glue.h', 'gpu/mapped.h', 'gpu/protocol.h')
+bare_headers += files('gpu/bridge.h', 'protocol/gpu_glue.h', 'gpu/mapped.h', 'gpu/protocol.h')
 bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/mapped.c', 'gpu/objects.c',
-  'gpu/plugin.c', 'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c', 'dispatch.c',
+  'gpu/plugin.c', 'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c', 'protocol/tools.c',
   '../src/base/elf_file.c')
 dependency('libffi')
 bridge_link = shim_link + ['-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/platform_tag.h"
 #include "base/text.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 enum value_kind {
 	TEXT,

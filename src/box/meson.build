@@ -1,2 +1,2 @@
-sources += files('allow.c', 'boxfile.c', 'keys.c', 'lines.c', 'load.c', 'parts.c', 'places.c', 'shipped.c', 'root.c',
-  'setting.c', 'variables.c', 'with.c')
+sources += files('allow.c', 'boxfile.c', 'keys.c', 'lines.c', 'load.c', 'parts.c', 'places.c',
+  'root.c', 'setting.c', 'shipped.c', 'variables.c', 'with.c')

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "box/box.h"
 #include "box/keys.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 const struct setting *setting_find(const struct list *settings, const char *key)
 {

@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "cli/verb.h"
+#include "doctor/doctor.h"
 #include "sandbox/apparmor.h"
-#include "sandbox/sandbox.h"
 
 struct doctor_arguments {
 	struct arguments common;

@@ -1,5 +1,5 @@
+#include "engine/engine.h"
 #include "cli/verb.h"
-#include "compat/docker/docker.h"
 
 const struct option_row engine_options[] = {
 	{"--env", &option_list, AT(request.env), "NAME[=VALUE]",

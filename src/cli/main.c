@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "box/places.h"
 #include "cli/verb.h"
-#include "compat/docker/docker.h"
+#include "engine/engine.h"
 
 /* The linker makes these two for the section that VERB fills. */
 extern const struct verb *const verbs_begin[] __asm__("__start_verbs");

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/verb.h"
 #include "run/launch.h"
-#include "view/survey.h"
+#include "twins/products.h"
 
 struct run_arguments {
 	struct arguments common;

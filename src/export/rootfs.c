@@ -11,7 +11,7 @@
 #include "base/tree.h"
 #include "export/export.h"
 #include "unpack/edit.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 /* The layer whose x86_64 glibc serves the programs that CI agents put into a container. */
 #define NATIVE_LAYER TOOLS_LAYERS "/system-twins"

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "box/with.h"
 #include "pull/steps.h"
-#include "view/assemble.h"
 #include "view/open.h"
 
 /* The layers of --with get a record of their own, as if their lock were a box file. So gc keeps

@@ -15,6 +15,9 @@ bool resolve_is_locked(const struct box *box, const struct list *tasks);
 /* Sees to it that the store holds the task's layer, and sets the task's id. A layer appears there
  * whole or not at all, and never changes. */
 int layer_pull(struct task *task, struct error *err);
+/* Sees to it that the store holds that view of `tasks`, whose layers are all there. */
+int view_assemble(struct store *store, const struct box *box, const struct list *tasks,
+		  const char *view_name, struct error *err);
 /* Names the layer's `licence` and where its text lies, unless that has been done before. */
 void licence_name_once(const struct task *task);
 

@@ -1,7 +1,7 @@
-/* The runner's part of --cache: the keeper of wrappers/cache/protocol.h. */
+/* The runner's part of --cache: the keeper of wrappers/protocol/cache.h. */
 #pragma once
 
-#include "run/request.h"
+#include "plan/request.h"
 
 struct cache {
 	const char *folder; /* NULL without the option, and then these do nothing */

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "wrappers/cache/protocol.h"
+#include "wrappers/protocol/cache.h"
 
 /* Each has its format's version in its name. Nothing else in the folder is ever removed. */
 #define CACHE_STEPS "steps-1"

@@ -11,8 +11,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "environment/variables.h"
 #include "run/named_paths.h"
-#include "run/variables.h"
 
 /* The caller's own history file would let a build plant commands in the caller's shell. */
 static void plan_history(struct plan *plan)

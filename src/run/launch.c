@@ -9,10 +9,13 @@
 #include "base/text.h"
 #include "box/allow.h"
 #include "box/places.h"
-#include "run/index.h"
+#include "environment/pip_index.h"
+#include "environment/variables.h"
+#include "run/gpu_driver.h"
 #include "run/options.h"
+#include "run/project.h"
 #include "run/protect.h"
-#include "run/variables.h"
+#include "sandbox/mounts/persist.h"
 #include "view/open.h"
 
 /* An exported image is a box's wrapped tree, and its own default box. */
@@ -131,7 +134,7 @@ static void meet_caller(struct launch *launch)
 	variables_remark(request, &launch->box, &launch->plan, &launch->remarks);
 	if (!request->shares_network)
 		return;
-	index_plan(request, &launch->plan, &launch->remarks);
+	pip_index_plan(request, &launch->plan, &launch->remarks);
 	let_pip_install(&launch->plan);
 }
 

@@ -1,8 +1,8 @@
-/* The paths that a command line names outside the binds. sandbox/boundary.c judges them. */
+/* The paths that a command line names outside the binds. sandbox/mounts/boundary.c judges them. */
 #pragma once
 
 #include "base/error.h"
-#include "sandbox/plan.h"
+#include "plan/plan.h"
 
 /* Fills the plan's `named_paths`, from its command and its variables. */
 int named_paths_find(struct plan *plan, struct error *err);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "run/request.h"
+#include "plan/request.h"
 
 /* Their target is a struct request. */
 extern const struct option_row run_options[];

@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
-#include "run/variables.h"
+#include "environment/variables.h"
 #include "store/store.h"
 
 static int plan_binds(const struct list *pairs, enum mount_kind kind, struct plan *plan,

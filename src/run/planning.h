@@ -1,7 +1,7 @@
 /* The plan that a request and a box make together. */
 #pragma once
 
-#include "run/request.h"
+#include "plan/request.h"
 
 /* Fills all of the plan but its view, its upper folders and its command. `box` is NULL in an
  * exported image. */

@@ -2,7 +2,7 @@
  * allowances of box files, and the entries of --cache. */
 #pragma once
 
-#include "run/request.h"
+#include "plan/request.h"
 
 /* Fails if the run asks to write inside one. `allowances` is allow_folder(). */
 int protect_check(const struct request *request, const struct plan *plan, const char *allowances,

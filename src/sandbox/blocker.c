@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "sandbox/apparmor.h"
-#include "sandbox/internal.h"
+#include "sandbox/processes.h"
 
 static bool reads(const char *path, const char *patterns)
 {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/status.h"
-#include "sandbox/internal.h"
+#include "sandbox/processes.h"
 #include "wrappers/interpose/interpose.h"
 
 static int take_streams(const struct sandbox *sandbox, int terminal, struct error *err)
@@ -77,7 +77,7 @@ static struct list environment(const struct sandbox *sandbox)
 
 	if (plan->has_exact_env)
 		return env;
-	LIST_EACH (const char, setting, &sandbox->env)
+	LIST_EACH (const char, setting, &sandbox->environment.variables)
 		env_set(&env, setting);
 	jobserver_share(sandbox, &env);
 	env_set(&env, format("PWD=%s", plan->folder));

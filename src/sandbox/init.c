@@ -14,8 +14,8 @@
 #include "base/status.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "sandbox/internal.h"
-#include "wrappers/hint.h"
+#include "sandbox/processes.h"
+#include "wrappers/job/hint.h"
 
 struct init {
 	struct sandbox *sandbox;
@@ -61,11 +61,16 @@ static int write_settings(struct init *init, struct error *err)
 /* For every user in the box to read, whatever the caller's umask. */
 static int fill_run_folder(struct init *init, struct error *err)
 {
+	struct environment *given = &init->sandbox->environment;
 	mode_t mask = umask(0);
-	bool has_failed =
-		write_settings(init, err) < 0 || certificates_provide(init->sandbox, err) < 0 ||
-		git_provide(init->sandbox, err) < 0 || pip_provide(init->sandbox, err) < 0 ||
-		gpu_provide(init->sandbox, err) < 0;
+
+	given->folder = init->sandbox->run_folder;
+	given->folder_in_box = is_mapped(init->sandbox) ? TOOLS_RUN : given->folder;
+	given->sees_host = is_mapped(init->sandbox);
+
+	bool has_failed = write_settings(init, err) < 0 || certificates_provide(given, err) < 0 ||
+			  git_provide(given, err) < 0 || pip_provide(given, err) < 0 ||
+			  gpu_provide(init->sandbox, err) < 0;
 
 	umask(mask);
 	return has_failed ? -1 : 0;

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sandbox/internal.h"
+#include "sandbox/processes.h"
 
 #define OPTION "--jobserver-auth="
 #define SHORTENED "--jobserver-aut="

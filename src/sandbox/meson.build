@@ -1,5 +1,7 @@
-sources += files('apparmor.c', 'background.c', 'binfmt.c', 'blocker.c', 'boundary.c', 'broker.c',
-  'certificates.c', 'command.c', 'disk.c', 'doctor.c', 'etc.c', 'git.c', 'gpu.c', 'init.c',
-  'jobserver.c', 'landlock.c', 'limits.c', 'map.c', 'message.c', 'mount_calls.c', 'mounts.c', 'namespaces.c', 'network.c',
-  'persist.c', 'pip.c', 'plan.c', 'privileges.c', 'probe.c', 'refusal.c', 'route.c', 'run.c', 'seccomp.c',
-  'stats.c', 'steps.c', 'superuser.c', 'supervise.c', 'terminal.c', 'tracer.c')
+sources += files('apparmor.c', 'background.c', 'blocker.c', 'cache_server.c', 'command.c',
+  'features.c', 'init.c', 'jobserver.c', 'run.c', 'stats.c', 'supervise.c', 'terminal.c',
+  'confine/broker.c', 'confine/landlock.c', 'confine/limits.c', 'confine/namespaces.c',
+  'confine/network.c', 'confine/privileges.c', 'confine/seccomp.c', 'confine/superuser.c',
+  'exec/binfmt.c', 'exec/route.c', 'exec/tracer.c', 'mounts/boundary.c', 'mounts/calls.c',
+  'mounts/disk.c', 'mounts/gpu.c', 'mounts/map.c', 'mounts/persist.c', 'mounts/root.c',
+  'state/message.c', 'state/refusal.c')

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/process.h"
-#include "sandbox/internal.h"
+#include "sandbox/processes.h"
 
 static void choose_first(const struct plan *plan, bool namespaces, struct modes *modes)
 {
@@ -246,7 +246,6 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 				  .host_uid = geteuid(),
 				  .host_gid = getegid(),
 				  .superuser = superuser_find(plan),
-				  .certificates = certificates_gather(plan),
 				  .broker = -1,
 				  .broker_client = -1,
 				  .input_master = -1,
@@ -255,6 +254,8 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 	sigset_t forwarded;
 
 	sandbox.jobserver = jobserver;
+	sandbox.environment = (struct environment){plan, sandbox.superuser.is_caller,
+						   .certificates = certificates_gather(plan)};
 	*outcome = (struct outcome){.stats = -1};
 	choose_first(plan, tries_namespaces(&sandbox), &outcome->modes);
 	if (plan->status_fd > STDERR_FILENO)

@@ -1,15 +1,7 @@
 /* Applying a plan. */
 #pragma once
 
-#include "base/error.h"
-#include "sandbox/plan.h"
-
-/* How a plan is carried out on this machine. */
-struct modes {
-	enum exec_mode exec;
-	bool namespaces, own_proc, overlay;
-	bool own_network; /* it has a network namespace */
-};
+#include "sandbox/state/state.h"
 
 struct outcome {
 	struct modes modes;
@@ -24,14 +16,16 @@ struct outcome {
 int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *err);
 
 bool sandbox_has_namespaces(void);
-/* Tries every feature, and prints what works. Changes nothing on the machine. */
-void doctor_report(bool as_json);
 
-/* Makes the folder of --persist if need be, and holds it for this process alone. */
-int persist_open(const char *folder, struct upper *upper, struct error *err);
-/* Its two steps, for a folder with another runner's layout. Paths have their links resolved. */
-int persist_hold(const char *folder, struct error *err);
-int persist_make(const char *folder, const struct upper *upper, struct error *err);
+/* What on this machine most likely refuses a feature. */
+struct blocker {
+	const char *cause, *remedy; /* `remedy` is NULL if the cause is not known */
+	const char *workaround;	    /* how to do without the feature */
+};
+
+struct blocker blocker_find(enum feature feature);
+/* Tries the feature alone, in a child. *refused may name another one that it rests on. */
+int feature_probe(enum feature feature, enum feature *refused, struct error *err);
 
 /* One line of --stats. */
 struct usage {

@@ -10,7 +10,7 @@
 
 #include "base/process.h"
 #include "base/status.h"
-#include "sandbox/internal.h"
+#include "sandbox/processes.h"
 
 enum { GRACE_SECONDS = 3, TICK_MILLISECONDS = 50, SYSCALL_PIDFD_OPEN = 434 };
 enum { WATCH_CHANNEL, WATCH_SIGNALS, WATCH_CALLER, WATCH_TERMINAL, WATCHES = WATCH_TERMINAL + 2 };

@@ -1,4 +1,4 @@
-/* Where layers come from. A source is a file in sources/ and a row in source.c. */
+/* Where layers come from. A source is a file in sources/ and a row in sources.c. */
 #pragma once
 
 #include "base/process.h"

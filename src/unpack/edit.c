@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 /* Walking a tree takes a descriptor for each level, and a path that fits behind the store's. */
 enum { MOST_DEPTH = 128, MOST_LENGTH = PATH_MAX / 2 };

@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "wrappers/guest/image.h"
+#include "wrappers/protocol/precompiled.h"
 
 struct bytes {
 	const char *data;
@@ -135,12 +135,14 @@ static bool are_images(struct bytes one, struct bytes other)
 	size_t from_twin = 0;
 
 	TABLE_EACH (file, files) {
-		const size_t tail = sizeof(struct image_end) - offsetof(struct image_end, mark);
+		const size_t tail =
+			sizeof(struct precompiled_end) - offsetof(struct precompiled_end, mark);
 
-		if (file->size < sizeof(struct image_end) || memcmp(file->data, "gpch", 4) != 0)
+		if (file->size < sizeof(struct precompiled_end) ||
+		    memcmp(file->data, "gpch", 4) != 0)
 			return false;
-		from_twin +=
-			memcmp(file->data + file->size - tail, IMAGE_MARK, sizeof(IMAGE_MARK)) == 0;
+		from_twin += memcmp(file->data + file->size - tail, PRECOMPILED_MARK,
+				    sizeof(PRECOMPILED_MARK)) == 0;
 	}
 	return from_twin == 1;
 }

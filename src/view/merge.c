@@ -1,13 +1,16 @@
-/* Merging one layer into a view. */
+#include "view/merge.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cuda/layout.h"
-#include "view/assemble.h"
-#include "view/manylinux.h"
+#include "base/tree.h"
+#include "layouts/cuda/layout.h"
+#include "layouts/manylinux/manylinux.h"
+#include "view/processors.h"
 
 static int layout_manylinux(const struct editor *tree, const struct arch *arch, struct error *err)
 {
@@ -99,7 +102,9 @@ static int add_links(const struct layer *layer, const struct editor *view, struc
 	return 0;
 }
 
-int merge_layer(const struct task *task, int root, struct unpacked_layer *merged, struct error *err)
+/* The layer in the store stays as it is. */
+static int merge_layer(const struct task *task, int root, struct unpacked_layer *merged,
+		       struct error *err)
 {
 	const struct layer *layer = task->layer;
 	struct merge merge = {
@@ -120,4 +125,54 @@ int merge_layer(const struct task *task, int root, struct unpacked_layer *merged
 	    tree_walk(AT_FDCWD, merged->tree, merge_entry, &merge, err) < 0)
 		return -1;
 	return add_links(layer, &merge.view, err);
+}
+
+/* Debian makes these in a package's script, and unpacking runs none. */
+static int add_local_folders(const struct editor *tree, struct error *err)
+{
+	static const char *const local[] = {"bin",     "etc",  "games", "include",   "lib",
+					    "libexec", "sbin", "share", "share/man", "src"};
+
+	TABLE_EACH (name, local)
+		if (!edit_exists(tree, path_join("usr/local", *name)) &&
+		    edit_folder(tree, path_join("usr/local", *name), err) < 0)
+			return -1;
+	if (edit_exists(tree, "usr/local/man"))
+		return 0;
+	return edit_link(tree, "usr/local/man", "usr/local/share/man", err);
+}
+
+int layers_merge(const struct box *box, const struct list *tasks, const char *folder,
+		 struct list *layers, struct error *err)
+{
+	static const char *const usual[] = {"dev",  "sys", "tmp", "run",     "home",
+					    "root", "etc", "var", "var/tmp", PROCESSORS_PLACE};
+	AUTO_CLOSE int root =
+		mkdir(folder, 0755) < 0 ? -1 : open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	const struct editor tree = {.root = root, .place = "/", .what = "the usual folders"};
+
+	if (root < 0)
+		return fail_errno(err, "cannot make %s", folder);
+	LIST_EACH (const struct task, task, tasks) {
+		struct unpacked_layer *layer = NEW(struct unpacked_layer);
+
+		if (merge_layer(task, root, layer, err) < 0)
+			return -1;
+		list_add(layers, layer);
+	}
+	LIST_EACH (const struct task, task, tasks)
+		if (task->source->configure && !task->layer->is_private &&
+		    task->source->configure(task, root, err) < 0)
+			return -1;
+	if (layout_cuda_complete(box, root, err) < 0)
+		return -1;
+	TABLE_EACH (path, usual)
+		if (edit_folder(&tree, *path, err) < 0)
+			return -1;
+	/* Where the target's files are not at the root, qemu looks among them first. An empty
+	 * folder there would hide every process from ps. */
+	if (edit_remove(&tree, "proc", err) < 0 ||
+	    edit_remove(&tree, path_join(box->sysroot, "proc"), err) < 0)
+		return -1;
+	return add_local_folders(&tree, err);
 }

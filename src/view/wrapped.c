@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 struct trees {
 	int wrapped;

@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "compat/sandbox/compat.h"
+#include "compat/compat.h"
 
 static void check(const char *text, bool takes_type, struct list *mounts)
 {

@@ -71,7 +71,7 @@ static void apply_rule(struct job *job)
 	bool is_emulated = rule->against_twin && rule->against_twin(job);
 
 	/* A compiler's would start qemu. */
-	if (!is_emulated && rule->adjust_twin && !rule->strncmp_folder)
+	if (!is_emulated && rule->adjust_twin && !rule->folding_function)
 		rule->adjust_twin(job);
 	job_add_arguments(job, &arguments);
 	REQUIRE(arguments.count >= job->first.count + job->last.count);

@@ -2,7 +2,7 @@
 
 #include "audit/audit.h"
 #include "audit/internal.h"
-#include "cuda/layout.h"
+#include "layouts/cuda/layout.h"
 
 static void versions_compare_as_numbers(void **state)
 {

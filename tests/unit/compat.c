@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #undef fail
 
-#include "compat/sandbox/compat.h"
+#include "compat/compat.h"
 
 static void mount_arguments_are_read_skipped_or_refused(void **state)
 {

@@ -1,6 +1,6 @@
 #include "layout_fixture.h"
 
-#include "cuda/compatible.h"
+#include "layouts/cuda/compatible.h"
 
 static const struct layer *no_layer(const struct box_files *files, const char *path)
 {

@@ -4,7 +4,7 @@
 
 #include "audit/binary.h"
 #include "base/inroot.h"
-#include "cuda/layout.h"
+#include "layouts/cuda/layout.h"
 #include "store/store.h"
 
 static const char header[] = "#define CUDA_VERSION 12040\n"

@@ -13,6 +13,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "wrappers/launch/launch.h"
 
 struct surroundings step_surroundings(void)
 {

@@ -1,8 +1,8 @@
 /* The dispatcher's end of protocol.h. */
 #pragma once
 
-#include "wrappers/cache/protocol.h"
-#include "wrappers/job.h"
+#include "wrappers/job/job.h"
+#include "wrappers/protocol/cache.h"
 
 /* Ends as the step does. Returns if the server leaves it to us. */
 void step_ask_server(const struct job *job);

@@ -24,7 +24,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "wrappers/cache/log.h"
+#include "wrappers/protocol/step_log.h"
 #include "wrappers/shim/shim.h"
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))

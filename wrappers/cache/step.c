@@ -13,10 +13,11 @@
 #include "base/process.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "wrappers/cache/outputs.h"
-#include "wrappers/load.h"
-#include "wrappers/rules/family.h"
-#include "wrappers/streams.h"
+#include "wrappers/job/load.h"
+#include "wrappers/job/streams.h"
+#include "wrappers/launch/launch.h"
+#include "wrappers/protocol/cache.h"
+#include "wrappers/protocol/step_outputs.h"
 
 /* What the C library reads by itself, which the observer cannot see. */
 #define LIBRARY_VARIABLES "LANG=*|LANGUAGE=*|LC_*|LOCPATH=*|NLSPATH=*|OUTPUT_CHARSET=*|TZ=*"

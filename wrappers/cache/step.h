@@ -1,11 +1,8 @@
 /* One step under --cache, in the server. */
 #pragma once
 
-#include "wrappers/cache/log.h"
-#include "wrappers/job.h"
-
-/* The cacher's exit statuses. */
-enum { CACHER_DONE, CACHER_DECLINED, CACHER_CANNOT_WRITE };
+#include "wrappers/job/job.h"
+#include "wrappers/protocol/step_log.h"
 
 /* Takes the place of the rule's run: replays the step, or runs it and keeps its result. Returns its
  * wait status, or -1 without a message if it has to run unobserved. */

@@ -6,8 +6,8 @@
 #include <ffi.h>
 #include <stddef.h>
 
-#include "wrappers/gpu/glue.h"
 #include "wrappers/gpu/protocol.h"
+#include "wrappers/protocol/gpu_glue.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/elf_file.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 enum { HASHED_BYTES = 1 << 20 };
 

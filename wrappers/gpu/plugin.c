@@ -11,7 +11,7 @@
 #include "base/status.h"
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/gpu/mapped.h"
-#include "wrappers/shim/shim.h"
+#include "wrappers/protocol/shim.h"
 
 enum { ARM_SIGACTION = 134 };
 

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-#include "wrappers/interpose/broker.h"
 #include "wrappers/interpose/gate.h"
 #include "wrappers/interpose/paths.h"
+#include "wrappers/protocol/broker.h"
 
 struct call {
 	const struct path_map *map;

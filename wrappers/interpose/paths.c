@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "wrappers/dispatch.h"
 #include "wrappers/interpose/gate.h"
+#include "wrappers/protocol/tools.h"
 
 enum { MOST_LINKS = 40, KNOWN_FOLDERS = 512, LEAVE_TO_KERNEL = 1 };
 

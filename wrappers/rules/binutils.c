@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/rules/family.h"
-#include "wrappers/survey.h"
 
 static const struct syntax tool_syntax = {.separate = "-plugin -o", .file = "@", .one_dash = true};
 static const struct syntax linker_syntax = {
@@ -44,7 +43,7 @@ static bool finds_foreign_plugin(const struct job *job)
 
 static const char *against_plain_tool(const struct job *job)
 {
-	if (words_find(&job->words, "-help", NULL) && !survey_agrees(job, "--help"))
+	if (words_find(&job->words, "-help", NULL) && !answer_is_agreed(job, "--help"))
 		return ASKED_HOW_BUILT;
 	return words_find(&job->words, "-info|-target-help", NULL) ? ASKED_HOW_BUILT : NULL;
 }
@@ -70,11 +69,11 @@ static const char *against_linker(const struct job *job)
 {
 	if (getenv("LD_RUN_PATH"))
 		return "only a native linker reads LD_RUN_PATH";
-	if (words_find(&job->words, "-V", NULL) && !survey_agrees(job, "-V"))
+	if (words_find(&job->words, "-V", NULL) && !answer_is_agreed(job, "-V"))
 		return ASKED_HOW_BUILT;
 	/* In a link it lists each file that it tries, and a native linker tries more. */
 	if (words_find(&job->words, "-verbose", NULL) &&
-	    (job->words.list.count > 1 || !survey_agrees(job, "--verbose")))
+	    (job->words.list.count > 1 || !answer_is_agreed(job, "--verbose")))
 		return ASKED_HOW_BUILT;
 	return against_tool(job);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/process.h"
-#include "wrappers/job.h"
+#include "wrappers/job/job.h"
 
 struct nvcc_call {
 	const char *nvcc;

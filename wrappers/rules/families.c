@@ -52,8 +52,3 @@ const char *family_stamp(const char *path)
 	elf_file_close(&file);
 	return stamp;
 }
-
-struct list rule_questions(const struct rule *rule)
-{
-	return text_split(rule->questions ? rule->questions : "", "|");
-}

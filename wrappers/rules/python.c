@@ -11,9 +11,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/family.h"
-#include "wrappers/shim/shim.h"
-#include "wrappers/survey.h"
 
 #define RUN_HELPER "-I -S -B " TOOLS_PYTHON
 #define TOOL_MODULES "pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython"
@@ -150,8 +149,8 @@ static void add_missing_names(const char *lines, const char *other, struct list 
 
 static const char *find_differing_names(struct job *job)
 {
-	struct reply twin = survey_run(*job, HOW_TWIN, job_exec),
-		     foreign = survey_run(*job, HOW_QEMU, job_exec);
+	struct reply twin = job_capture(*job, HOW_TWIN, job_exec),
+		     foreign = job_capture(*job, HOW_QEMU, job_exec);
 	struct list names = {0};
 
 	if (twin.status || foreign.status || !twin.output || !foreign.output)

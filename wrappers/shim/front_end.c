@@ -20,7 +20,7 @@ static _Noreturn void give_up(const char *reason)
 	struct shim_report *report = shim_message()->report;
 
 	stpncpy(report->reason, reason, sizeof(report->reason) - 1);
-	shim_doubt();
+	shim_hand_to_qemu();
 }
 
 FILE *fopen(const char *path, const char *mode)
@@ -55,13 +55,13 @@ int memcmp(const void *one, const void *other, size_t size)
 	if (!is_reading)
 		return order;
 
-	unsigned long folder = shim_message()->front_end->memcmp_folder;
+	unsigned long folder = shim_message()->front_end->memcmp_caller;
 	unsigned long caller = (unsigned long)__builtin_return_address(0) - _r_debug.r_map->l_addr;
 
 	if (order && caller == folder)
 		give_up("it folds a memcmp");
 	if (!folder && order && size == sizeof(MEMCMP_MARK) && strncmp(one, MEMCMP_MARK, size) == 0)
-		shim_message()->report->memcmp_folder = caller;
+		shim_message()->report->memcmp_caller = caller;
 	return order;
 }
 

@@ -95,11 +95,11 @@ static void record(struct shim_report *report, struct libm_call call)
 	unsigned place = __atomic_fetch_add(&report->call_count, 1, __ATOMIC_RELAXED);
 
 	if (place >= sizeof(report->calls) / sizeof(call))
-		shim_doubt();
+		shim_hand_to_qemu();
 	report->calls[place] = call;
 }
 
-static double settle(struct libm_call call)
+static double check_result(struct libm_call call)
 {
 	const struct shim_message *message = shim_message();
 
@@ -117,7 +117,8 @@ static double settle(struct libm_call call)
 	type name parameters                                                                       \
 	{                                                                                          \
 		type result = NEXT(name) arguments;                                                \
-		return (type)settle((struct libm_call){LIBM_##name, false, x, second, result});    \
+		return (type)check_result(                                                         \
+			(struct libm_call){LIBM_##name, false, x, second, result});                \
 	}
 // NOLINTEND(bugprone-macro-parentheses)
 #define UNARY(name)                                                                                \
@@ -132,6 +133,6 @@ LIBM_BINARY(BINARY)
 void sincos(double x, double *sine, double *cosine)
 {
 	NEXT(sincos)(x, sine, cosine);
-	*sine = settle((struct libm_call){LIBM_sin, false, x, 0, *sine});
-	*cosine = settle((struct libm_call){LIBM_cos, false, x, 0, *cosine});
+	*sine = check_result((struct libm_call){LIBM_sin, false, x, 0, *sine});
+	*cosine = check_result((struct libm_call){LIBM_cos, false, x, 0, *cosine});
 }

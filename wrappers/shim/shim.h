@@ -1,88 +1,14 @@
-/* The shim is preloaded into every twin, so that it answers as the foreign program would.
- *
- * It is linked without a C library, which leaves its symbols without versions: it has to load
- * with the glibc of any layer, whatever glibc it was built beside. The dispatcher's memory stays
- * mapped under the twin, so its message to the shim is a pointer in the auxiliary vector. */
+/* What the shim's files share. wrappers/protocol/shim.h says what the shim is. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/auxv.h>
-
-#include "wrappers/guest/guest.h"
-
-#define AT_SHIM_MESSAGE 0x63627800
-
-/* The target's LD_* variables begin with this byte while the twin's loader reads them. */
-#define HIDDEN_L '\1'
-
-/* Shared with a dispatcher that waits to review the run. */
-struct shim_report {
-	bool is_in_doubt; /* the twin has stopped where the foreign program might differ */
-	char reason[64];  /* for that; may be "" */
-	unsigned long memcmp_folder; /* found by MEMCMP_MARK */
-	bool lists_inputs;
-	unsigned long inputs_size;
-	unsigned call_count;
-	struct libm_call calls[1 << 16];
-	char inputs[1 << 22]; /* the path of each file that it has opened, with its NUL */
-};
-
-struct python_message {
-	const char *source;		    /* of data/python-twin.py */
-	const char *library, *twin_library; /* the two standard libraries */
-	const char *triplet, *twin_triplet;
-	const char *differing; /* the names of constants, with a space between them */
-	char *const *libm_command;
-	/* How it starts again under qemu. There is no command where the pull runs that file. */
-	char *const *restart_command, *const *variables;
-	const char *folder;
-};
-
-/* See front_end.c. */
-struct front_end_message {
-	/* Where it folds a memcmp, from the program's start. With 0, it is to report that. */
-	unsigned long memcmp_folder;
-	bool is_trial;		 /* it is to end once it has read the source, */
-	const char *device_file; /* or, unless this is NULL, once it has written this */
-};
-#define MEMCMP_MARK "find me"
-
-struct shim_message {
-	const char *machine;		     /* for uname */
-	const char *triple;		     /* for libLLVM */
-	const char *program;		     /* the foreign file, for /proc/self/exe */
-	const char *plugin, *plugin_twin;    /* as in struct table, or NULL */
-	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */
-	const char *stop_note;		     /* the file of NOTE_TWIN_STOPPED */
-	const struct python_message *python; /* NULL for any other program */
-	const struct front_end_message *front_end; /* likewise */
-	bool has_fixed_pid, has_large_heap;
-	const char *libraries;	 /* the folder of the twin's glibc */
-	bool may_change_charset; /* after it has used UTF-8 */
-
-	struct step_log *log;	    /* for the observer, if that is preloaded too */
-	unsigned long outer_gate;   /* likewise: see wrappers/interpose/gate.h */
-	struct shim_report *report; /* NULL if nobody reviews the run */
-	const char *strncmp_folder; /* as in struct rule */
-	bool reads_images;	    /* likewise */
-};
-
-/* For the shim's own files. */
-static inline const struct shim_message *shim_message(void)
-{
-	static const struct shim_message *message;
-
-	if (!message)
-		message = (const struct shim_message *)getauxval(AT_SHIM_MESSAGE);
-	return message;
-}
+#include "wrappers/protocol/shim.h"
 
 /* The foreign program for /proc/self/exe, and any other path as it is. */
 const char *shim_path(const char *path);
 /* Ends a twin that cannot do what the foreign program would, and says what that is. */
 _Noreturn void shim_stop(const char *action, const char *object);
 /* In a reviewed run: ends the twin, to have the program run under qemu. */
-_Noreturn void shim_doubt(void);
+_Noreturn void shim_hand_to_qemu(void);
 /* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 

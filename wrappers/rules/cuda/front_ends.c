@@ -9,13 +9,13 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/cache/step.h"
+#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/literals.h"
 #include "wrappers/rules/cuda/lowered.h"
 #include "wrappers/rules/cuda/nans.h"
 #include "wrappers/rules/cuda/source.h"
 #include "wrappers/rules/family.h"
-#include "wrappers/shim/shim.h"
 
 #define C_FILE "--gen_c_file_name"
 #define DEVICE_FILE "--gen_device_file_name"
@@ -325,7 +325,7 @@ static void instruct_library(struct job *job)
 {
 	struct front_end_message *message = NEW(struct front_end_message);
 
-	message->memcmp_folder = job->fact ? strtoul(job->fact, NULL, 10) : 0;
+	message->memcmp_caller = job->fact ? strtoul(job->fact, NULL, 10) : 0;
 	job->front_end = message;
 }
 
@@ -352,5 +352,5 @@ const char *front_end_find_memcmp(struct job *job)
 	job->is_silent = true;
 	if (!(job->report = job_new_report()) || job_run(job, NULL, &ignored) != 0)
 		return NULL;
-	return job->report->memcmp_folder ? format("%lu", job->report->memcmp_folder) : NULL;
+	return job->report->memcmp_caller ? format("%lu", job->report->memcmp_caller) : NULL;
 }

@@ -1,7 +1,7 @@
 /* cudafe++ and cicc, the two programs of CUDA that parse C++ and fold its constants. */
 #pragma once
 
-#include "wrappers/job.h"
+#include "wrappers/job/job.h"
 
 extern const struct syntax front_end_syntax;
 

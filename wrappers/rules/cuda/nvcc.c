@@ -13,7 +13,6 @@
 #include "wrappers/rules/cuda/front_ends.h"
 #include "wrappers/rules/cuda/probes.h"
 #include "wrappers/rules/family.h"
-#include "wrappers/survey.h"
 
 #define SHOWS_COMMANDS "-v|-dryrun"
 
@@ -98,7 +97,7 @@ static int run_back_end(struct job *job, struct error *err)
 static const char *against_nvcc(const struct job *job)
 {
 	if (words_find(&job->words, "-V|-h", NULL))
-		return survey_serves(job) ? NULL : ASKED_HOW_BUILT;
+		return answer_is_known(job) ? NULL : ASKED_HOW_BUILT;
 	if (words_find(&job->words, SHOWS_COMMANDS, NULL) &&
 	    (isatty(STDERR_FILENO) || words_find(&job->words, "-run", NULL)))
 		return "it is asked to show its commands, and the twin's have one option more";
@@ -126,8 +125,9 @@ static const char *mend_commands(const struct job *job, const char *text)
 /* Each build names its own day. */
 static const char *against_version(const struct job *job)
 {
-	return words_find(&job->words, "-V", NULL) && !survey_serves(job) ? ASKED_HOW_BUILT
-									  : job_against_review(job);
+	return words_find(&job->words, "-V", NULL) && !answer_is_known(job)
+		       ? ASKED_HOW_BUILT
+		       : job_against_review(job);
 }
 
 static const char *against_nvlink(const struct job *job)

@@ -1,7 +1,7 @@
 #include "wrappers/rules/cuda/probes.h"
 
+#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/cuda/front_ends.h"
-#include "wrappers/shim/shim.h"
 
 /* As nvcc runs them. */
 #define BOTH                                                                                       \

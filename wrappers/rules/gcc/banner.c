@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "wrappers/survey.h"
+#include "wrappers/rules/family.h"
 
 #define CHECKSUM_LINE "Compiler executable checksum: "
 
@@ -60,8 +60,8 @@ const char *banner_mend(const struct job *job, const char *text)
 
 void banner_emulate(struct job *job)
 {
-	if (!words_find(&job->words, VERBOSE, NULL) || job->is_surveyed ||
-	    (job_is_mended(job) && survey_agrees(job, ASK_BANNER)))
+	if (!words_find(&job->words, VERBOSE, NULL) || job->is_questioned ||
+	    (job_is_mended(job) && answer_is_agreed(job, ASK_BANNER)))
 		return;
 
 	char *unwanted;

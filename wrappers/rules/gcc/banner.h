@@ -1,7 +1,7 @@
 /* With -v a compiler tells how it was built, and CMake asks that of every language. */
 #pragma once
 
-#include "wrappers/job.h"
+#include "wrappers/job/job.h"
 
 #define VERBOSE "-v|-version"
 #define ASK_BANNER "-quiet -v -version -imultiarch aarch64-linux-gnu /dev/null -o /dev/null"

@@ -1,7 +1,7 @@
 /* What gcc's driver shares with Clang's, which takes the same options. */
 #pragma once
 
-#include "wrappers/job.h"
+#include "wrappers/job/job.h"
 
 extern const struct syntax driver_syntax, compiler_syntax;
 

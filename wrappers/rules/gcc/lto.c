@@ -1,7 +1,7 @@
 #include "wrappers/rules/gcc/lto.h"
 
 #include "base/text.h"
-#include "wrappers/dispatch.h"
+#include "wrappers/protocol/tools.h"
 
 #define SECTION "\n\t.section\t.gnu.lto_"
 

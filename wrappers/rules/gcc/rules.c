@@ -6,16 +6,16 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "wrappers/cache/step.h"
+#include "wrappers/launch/answers.h"
 #include "wrappers/rules/cuda/front_ends.h"
 #include "wrappers/rules/gcc/adapt.h"
 #include "wrappers/rules/gcc/banner.h"
 #include "wrappers/rules/gcc/driver.h"
-#include "wrappers/rules/gcc/image.h"
 #include "wrappers/rules/gcc/lto.h"
 #include "wrappers/rules/gcc/offload.h"
 #include "wrappers/rules/gcc/order.h"
+#include "wrappers/rules/gcc/precompiled.h"
 #include "wrappers/rules/gcc/probes.h"
-#include "wrappers/survey.h"
 
 /* With these, the working folder may reach an output in another form than its name. */
 #define USES_FOLDER                                                                                \
@@ -27,7 +27,7 @@ static const char *against_driver(const struct job *job)
 	if (driver_asks_processor(job))
 		return ASKED_PROCESSOR;
 	if (words_find(&job->words, "--help|--target-help|-dumpspecs|*-print-sysroot*", NULL))
-		return survey_serves(job) ? NULL : ASKED_HOW_BUILT;
+		return answer_is_known(job) ? NULL : ASKED_HOW_BUILT;
 	return offload_against_driver(job);
 }
 
@@ -56,7 +56,7 @@ static bool finish_image(struct job *job, pid_t pid)
 {
 	(void)pid;
 	if (job->how == HOW_TWIN)
-		image_add_recipe(job);
+		precompiled_add_recipe(job);
 	return true;
 }
 
@@ -85,8 +85,8 @@ static int run_compiler(struct job *job, struct error *err)
 		return job_exec(job, err);
 	if (job->how == HOW_TWIN && offload_is_in_source(job))
 		job_give_to_qemu(job, "its source may offload to a GPU");
-	job->lists_inputs = image_output(job);
-	if (image_output(job))
+	job->lists_inputs = precompiled_output(job);
+	if (precompiled_output(job))
 		return job_run_reviewed(job, finish_image, err);
 	return job_run_reviewed(job, numbers_at_random(words) ? renumber_sections : NULL, err);
 }
@@ -97,7 +97,7 @@ static const char *against_compiler(const struct job *job)
 
 	if (words_find(words, "-fplugin", NULL))
 		return LOADS_PLUGIN;
-	if (image_output(job) && words_inputs(words, "-|/dev/*|/proc/*").count)
+	if (precompiled_output(job) && words_inputs(words, "-|/dev/*|/proc/*").count)
 		return "a precompiled header from its standard input could not be made again";
 	if (words_find(words, "-f*-charset", "[!Uu]*|?[!Tt]*|*[!8]"))
 		return "it converts text with the target's iconv modules";
@@ -172,9 +172,9 @@ static bool adapt_front_end(struct adaptation *work)
 	.probes = driver_probes
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
-	.adjust_twin = banner_emulate, .strncmp_folder = FOLD_CONST_CALL, .has_large_heap = true
+	.adjust_twin = banner_emulate, .folding_function = FOLD_CONST_CALL, .has_large_heap = true
 #define FRONT_END                                                                                  \
-	COMPILER, .reads_images = true, .adjust_emulated = image_prepare_emulation,                \
+	COMPILER, .reads_precompiled = true, .adjust_emulated = precompiled_prepare_emulation,     \
 		  .questions = ASK_BANNER, .mend_messages = banner_mend,                           \
 		  .telling_options = VERBOSE, .against_cache = against_caching
 

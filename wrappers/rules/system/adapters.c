@@ -4,7 +4,7 @@
 #include "wrappers/rules/system/adapters.h"
 
 #include "base/text.h"
-#include "wrappers/rules/system/code.h"
+#include "wrappers/patch/code.h"
 
 /* The first value of an FNV hash, which each copy of hash_string loads. The hash orders associative
  * arrays, `hash` and `complete`. */

@@ -1,0 +1,343 @@
+/* A container's folder, and the run behind it. A process of ours, its keeper, is that run's runner.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/packet.h"
+#include "base/path.h"
+#include "base/tree.h"
+#include "engine/internal.h"
+#include "run/launch.h"
+#include "view/open.h"
+
+#define RECORD "record"
+#define COMMAND "command"
+#define SOCKET "socket"
+#define MESSAGES "messages" /* the keeper's */
+/* The keeper holds two locks on it. That of fcntl names the keeper. That of flock is shared by the
+ * processes that it forks, and so lasts until the run has cleaned up after itself. */
+#define HOLD "hold"
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
+enum { MOST_MESSAGES = 1 << 16 };
+
+static const char *in(const struct container *container, const char *name)
+{
+	return path_join(container->folder, name);
+}
+
+/* A socket's path has at most 107 bytes, so it begins at a descriptor. */
+static int open_socket(const struct container *container, bool listens)
+{
+	AUTO_CLOSE int folder = open(container->folder, O_PATH | O_CLOEXEC);
+	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s/" SOCKET, fd_path(folder));
+	if (listens ? bind(fd, (void *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0
+		    : connect(fd, (void *)&address, sizeof(address)) < 0)
+		return -1;
+	return fd_take(&fd);
+}
+
+static const char *messages_of(const struct container *container)
+{
+	const char *text = file_read(AT_FDCWD, in(container, MESSAGES), MOST_MESSAGES, NULL);
+
+	return text ? text : "";
+}
+
+static int gone(const struct container *container, struct error *err)
+{
+	return fail(err, "the container %s has been ended, and its files are gone\ncreate it anew",
+		    container->name);
+}
+
+int agent_connect(const struct container *container, struct error *err)
+{
+	int connection = open_socket(container, false);
+
+	return connection < 0 ? gone(container, err) : connection;
+}
+
+int agent_await(const struct container *container, int connection, struct agent_reply *reply,
+		int *fd, struct error *err)
+{
+	int fds[PACKET_MOST_FDS];
+
+	if (!packet_receive(connection, reply, sizeof(*reply), fds))
+		return gone(container, err);
+	if (fd)
+		*fd = fds[0];
+	return 0;
+}
+
+int agent_ask(const struct container *container, struct agent_request request,
+	      struct agent_reply *reply, int *fd, struct error *err)
+{
+	AUTO_CLOSE int connection = agent_connect(container, err);
+
+	if (connection < 0)
+		return -1;
+	packet_send(connection, &request, sizeof(request), NULL, 0);
+	return agent_await(container, connection, reply, fd, err);
+}
+
+/* It must hold none of its caller's pipes, whose readers would wait for it. */
+static int leave_caller(const struct container *container, int listener, struct error *err)
+{
+	int messages = open(in(container, MESSAGES), O_WRONLY | O_CREAT | O_APPEND, 0600);
+	int nothing = open("/dev/null", O_RDWR);
+	struct list open_fds = tree_names(AT_FDCWD, "/proc/self/fd");
+
+	if (setsid() < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0 ||
+	    dup2(messages, STDERR_FILENO) < 0)
+		return fail_errno(err, "cannot start the container's process");
+	LIST_EACH (const char, name, &open_fds) {
+		int fd = (int)strtol(name, NULL, 10);
+
+		if (fd > STDERR_FILENO && fd != listener)
+			close(fd);
+	}
+
+	int hold = open(in(container, HOLD), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+
+	if (hold < 0 || fcntl(hold, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 ||
+	    flock(hold, LOCK_EX) < 0)
+		return fail_errno(err, "cannot lock %s", in(container, HOLD));
+	return fcntl(listener, F_SETFD, 0);
+}
+
+/* A FIFO that has no writer reads as ended. */
+static bool engine_has_ended(int lifeline)
+{
+	char byte;
+
+	return read(lifeline, &byte, 1) >= 0 || errno != EAGAIN;
+}
+
+static int keep(const struct engine *engine, const struct container *container,
+		const struct request *request, int listener, struct error *err)
+{
+	struct launch launch;
+	struct outcome outcome;
+
+	if (leave_caller(container, listener, err) < 0)
+		return -1;
+
+	int lifeline = open(path_join(engine->folder, ENGINE_LIFELINE), O_RDONLY | O_NONBLOCK);
+
+	if (engine_has_ended(lifeline))
+		return fail(
+			err,
+			"the engine has ended\nrun docker inside the command of `crossbox engine`");
+	if (chdir(engine->start_folder) < 0)
+		return fail_errno(err, "cannot enter %s", engine->start_folder);
+	if (launch_prepare(request, &launch, err) < 0)
+		return -1;
+	list_add(&launch.plan.argv, TOOLS_DISPATCHER);
+	LIST_ADD(&launch.plan.argv, AGENT_OPTION, format("%d", listener), format("%d", lifeline));
+
+	int result = launch_run(&launch, &outcome, err);
+
+	/* An engine that was killed cannot remove its folder. */
+	if (engine_has_ended(lifeline))
+		tree_remove(AT_FDCWD, engine->folder, &(struct error){0});
+	return result;
+}
+
+static int start_keeper(const struct engine *engine, const struct container *container,
+			const struct request *request, struct error *err)
+{
+	struct agent_reply reply;
+	int listener = open_socket(container, true);
+	pid_t keeper = listener < 0 ? -1 : fork();
+
+	if (keeper == 0)
+		_exit(keep(engine, container, request, listener, err) < 0 ? error_report(err) : 0);
+	if (keeper < 0)
+		return fail_errno(err, "cannot start the container %s", container->name);
+	close(listener);
+
+	int result = agent_ask(container, (struct agent_request){.verb = AGENT_STATE}, &reply, NULL,
+			       err);
+
+	fputs(messages_of(container), stderr);
+	if (result < 0 && *messages_of(container))
+		*err = (struct error){0}; /* the keeper has said why */
+	return result;
+}
+
+static int claim_name(const struct call *call, const char *id, struct container *container,
+		      struct error *err)
+{
+	const char *name = call->flags.name ? call->flags.name : text_copy(id, SHORT_ID);
+
+	if (strchr("_.-", *name) || name[strspn(name, NAME_LETTERS)])
+		return fail(err,
+			    "%s: '%s' is not a container's name\nuse letters, digits and _ . -",
+			    call->command, name);
+	container->name = name;
+	container->folder = format("%s/" ENGINE_CONTAINERS "/%s", call->engine.folder, name);
+	/* That removes one that has ended, if it was made with --rm. */
+	container_find(&call->engine, name, &(struct container){0}, &(struct error){0});
+	if (mkdir(container->folder, 0700) == 0)
+		return 0;
+	if (errno != EEXIST)
+		return fail_errno(err, "cannot make %s", container->folder);
+	return fail(err, "%s: the name %s is in use\nremove that container with `docker rm`",
+		    call->command, name);
+}
+
+/* Here, where the caller sees the pull's progress. */
+static int pull_added(const struct call *call, const struct request *request, struct error *err)
+{
+	const char *view;
+	struct box box;
+
+	if (chdir(call->engine.start_folder) < 0)
+		return fail_errno(err, "cannot enter %s", call->engine.start_folder);
+	if (box_load(&request->choice, &box, err) < 0)
+		return -1;
+	return view_need(&request->choice, &box, &view, err);
+}
+
+/* Apart from the record, whose JSON cannot hold bytes that are not UTF-8. */
+static int write_command(const struct container *container, const struct list *argv)
+{
+	AUTO_CLOSE int fd = open(in(container, COMMAND), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	LIST_EACH (const char, word, argv)
+		if (fd_write(fd, word, strlen(word) + 1) < 0)
+			return -1;
+	return 0;
+}
+
+struct list container_command(const struct container *container)
+{
+	size_t size = 0;
+	const char *data = file_read(AT_FDCWD, in(container, COMMAND), SIZE_MAX / 4, &size);
+	struct list argv = {0};
+
+	for (size_t at = 0; data && at < size; at += strlen(data + at) + 1)
+		list_add(&argv, data + at);
+	return argv;
+}
+
+static int write_record(const struct container *container, struct list argv, struct error *err)
+{
+	json_object_set_new(container->record, "Name", json_sprintf("/%s", container->name));
+
+	const char *text = json_format(container->record, 0);
+
+	if (write_command(container, &argv) < 0 ||
+	    file_replace(in(container, RECORD), text, strlen(text), 0600) < 0)
+		return fail_errno(err, "cannot write in %s", container->folder);
+	return 0;
+}
+
+int container_create(const struct call *call, struct container *container, struct error *err)
+{
+	char noise[32];
+	struct request request;
+	struct image image;
+
+	if (!sandbox_has_namespaces())
+		return fail(
+			err,
+			"%s: this machine refuses namespaces, and without them a container cannot have a root of its own\n"
+			"`crossbox doctor` names the cause; `crossbox run` builds without them",
+			call->command);
+	if (getrandom(noise, sizeof(noise), 0) < 0)
+		return fail_errno(err, "cannot make up an id");
+
+	const char *id = digest_of(noise, sizeof(noise));
+
+	if (image_open(call, call->operands.items[0], &image, err) < 0 ||
+	    container_describe(call, &image, id, &request, &container->record, err) < 0 ||
+	    pull_added(call, &request, err) < 0 || claim_name(call, id, container, err) < 0)
+		return -1;
+	if (image.remark && !call->flags.quiet)
+		notice("%s", image.remark);
+	if (start_keeper(&call->engine, container, &request, err) == 0 &&
+	    write_record(container, call_command(call, &image), err) == 0)
+		return 0;
+	container_remove(container, &(struct error){0});
+	return -1;
+}
+
+struct list containers_all(const struct engine *engine)
+{
+	const char *folder = path_join(engine->folder, ENGINE_CONTAINERS);
+	struct list names = tree_names(AT_FDCWD, folder), all = {0};
+
+	LIST_EACH (const char, name, &names) {
+		struct container *container = NEW(struct container);
+
+		*container = (struct container){name, path_join(folder, name), NULL};
+		container->record = json_load_file(in(container, RECORD), 0, NULL);
+		list_add(&all, container);
+	}
+	return all;
+}
+
+bool container_is_temporary(const struct container *container)
+{
+	return json_is_true(
+		json_object_get(json_object_get(container->record, "HostConfig"), "AutoRemove"));
+}
+
+/* Nobody waits for a detached container, so --rm takes effect when it is next looked for. */
+static bool is_removed(const struct container *container)
+{
+	struct agent_reply reply = {0};
+	struct error ignored;
+
+	if (!container_is_temporary(container))
+		return false;
+	agent_ask(container, (struct agent_request){.verb = AGENT_STATE}, &reply, NULL, &ignored);
+	return reply.state == AGENT_EXITED && container_remove(container, &ignored) == 0;
+}
+
+int container_find(const struct engine *engine, const char *name, struct container *container,
+		   struct error *err)
+{
+	struct list all = containers_all(engine);
+	const struct container *found = NULL;
+
+	LIST_EACH (const struct container, one, &all) {
+		const char *id = json_text(one->record, "Id");
+
+		if (id && *name && (equal(one->name, name) || (!found && after_prefix(id, name))))
+			found = one;
+	}
+	if (!found || is_removed(found))
+		return fail(err,
+			    "no such container: %s\n`docker ps --all` lists those of this engine",
+			    name);
+	*container = *found;
+	return 0;
+}
+
+int container_remove(const struct container *container, struct error *err)
+{
+	AUTO_CLOSE int hold = open(in(container, HOLD), O_RDWR | O_CLOEXEC);
+	struct flock keeper = {.l_type = F_WRLCK};
+
+	if (hold >= 0 && fcntl(hold, F_GETLK, &keeper) == 0 && keeper.l_type != F_UNLCK &&
+	    keeper.l_pid > 0)
+		kill(keeper.l_pid, SIGKILL);
+	if (hold >= 0)
+		flock(hold, LOCK_EX);
+	return tree_remove(AT_FDCWD, container->folder, err);
+}

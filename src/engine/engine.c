@@ -1,0 +1,147 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/status.h"
+#include "base/tree.h"
+#include "box/places.h"
+#include "engine/internal.h"
+#include "run/project.h"
+
+static const char *const names[] = {"docker", "podman"};
+
+bool docker_is_called(const char *argv0)
+{
+	TABLE_EACH (name, names)
+		if (equal(path_base(argv0), *name))
+			return true;
+	return false;
+}
+
+static const char *output_of(const struct list *command)
+{
+	const char *named = getenv("CIBW_OUTPUT_DIR");
+
+	for (char **word = list_argv(command); *word; word++) {
+		if (equal(*word, "--output-dir"))
+			named = word[1];
+		else if (after_prefix(*word, "--output-dir="))
+			named = after_prefix(*word, "--output-dir=");
+	}
+	return named && *named ? path_absolute(named) : NULL;
+}
+
+static json_t *describe_engine(const struct list *options, const struct list *command)
+{
+	struct project project;
+
+	if (project_find(&project, &(struct error){0}) < 0)
+		project = (struct project){0};
+	return json_pack("{so so so so so}", "options", json_any_texts(options), "folder",
+			 json_any_text(path_absolute(".")), "top", json_any_text(project.top),
+			 "git", json_any_text(project.git_folder), "output",
+			 json_any_text(output_of(command)));
+}
+
+/* Returns the lifeline. */
+static int fill_folder(const char *folder, const struct list *options, const struct list *command)
+{
+	json_auto_t *settings = describe_engine(options, command);
+	const char *bin = path_join(folder, "bin"), *lifeline = path_join(folder, ENGINE_LIFELINE);
+
+	if (mkdir(bin, 0700) < 0 || mkdir(path_join(folder, ENGINE_CONTAINERS), 0700) < 0 ||
+	    file_write(AT_FDCWD, path_join(folder, ENGINE_SETTINGS), json_format(settings, 0),
+		       0600) < 0)
+		return -1;
+	TABLE_EACH (name, names)
+		if (symlink(installed_runner(), path_join(bin, *name)) < 0)
+			return -1;
+	return mkfifo(lifeline, 0600) < 0 ? -1 : open(lifeline, O_RDWR | O_CLOEXEC);
+}
+
+static _Noreturn void exec_command(const char *folder, const struct list *command,
+				   const sigset_t *mask)
+{
+	const char *path = getenv("PATH"), *name = command->items[0];
+	struct error err = {0};
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	setenv(ENGINE_VARIABLE, folder, 1);
+	setenv("PATH", format("%s/bin:%s", folder, path ? path : USUAL_PATH), 1);
+	execvp(name, list_argv(command));
+	error_set(&err, errno, "cannot run %s", name);
+	error_add_line(&err, "the engine's command runs on this machine, so install it here");
+	err.status = err.code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	_exit(error_report(&err));
+}
+
+/* The terminal signals the command itself, and we must outlast it to clean up. */
+static int run_command(const char *folder, const struct list *command, int *status,
+		       struct error *err)
+{
+	static const int handled[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+	sigset_t waited, before;
+	siginfo_t info;
+
+	sigemptyset(&waited);
+	TABLE_EACH (number, handled)
+		sigaddset(&waited, *number);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &waited, &before);
+
+	pid_t child = fork();
+
+	if (child < 0)
+		return fail_errno(err, "cannot start a process");
+	if (child == 0)
+		exec_command(folder, command, &before);
+	while (waitpid(child, status, WNOHANG) == 0)
+		if (sigwaitinfo(&waited, &info) > 0 && info.si_signo != SIGCHLD &&
+		    info.si_code != SI_KERNEL)
+			kill(child, info.si_signo);
+	return 0;
+}
+
+static int clean_up(const struct engine *engine, int lifeline, struct error *err)
+{
+	struct list containers = containers_all(engine);
+
+	close(lifeline);
+	LIST_EACH (const struct container, container, &containers)
+		if (container_remove(container, err) < 0)
+			return -1;
+	return tree_remove(AT_FDCWD, engine->folder, err);
+}
+
+int engine_run(const struct list *options, const struct list *command, struct error *err)
+{
+	const char *folder = folder_make_temporary("crossbox-engine-");
+	const struct engine engine = {.folder = folder ? path_absolute(folder) : NULL};
+	int lifeline = folder ? fill_folder(engine.folder, options, command) : -1, status = 0;
+
+	if (lifeline < 0 || strchr(engine.folder, ':')) {
+		error_set(err, lifeline < 0 ? errno : 0, "cannot make the engine's folder");
+		if (folder)
+			tree_remove(AT_FDCWD, folder, &(struct error){0});
+		return advise(
+			err,
+			"set TMPDIR to a folder that can be written, and has no ':' in its path");
+	}
+
+	int result = run_command(engine.folder, command, &status, err);
+
+	if (clean_up(&engine, lifeline, err) < 0 || result < 0)
+		return -1;
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
+		process_end_as(status);
+	return exit_status_of(status);
+}

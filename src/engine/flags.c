@@ -1,0 +1,120 @@
+/* Docker's flags. */
+#include "engine/internal.h"
+
+#define IN(field) offsetof(struct flags, field)
+
+/* A row's `values` is the flag's letter. One letter may serve several commands differently. */
+static const struct option_row rows[] = {
+	{"--all", &option_flag, IN(all), "a", NULL},
+	{"--attach", &option_flag, IN(attach), "a", NULL},
+	{"--debug", &option_flag, IN(has_no_effect), "", NULL},
+	{"--detach", &option_flag, IN(detach), "d", NULL},
+	{"--entrypoint", &option_text, IN(entrypoint), "", NULL},
+	{"--env", &option_list, IN(env), "e", NULL},
+	{"--env-file", &option_list, IN(env_files), "", NULL},
+	{"--force", &option_flag, IN(force), "f", NULL},
+	{"--format", &option_text, IN(format), "f", NULL},
+	{"--gpus", &option_text, IN(gpus), "", NULL},
+	{"--hostname", &option_text, IN(hostname), "h", NULL},
+	{"--init", &option_flag, IN(has_no_effect), "", NULL},
+	{"--interactive", &option_flag, IN(interactive), "i", NULL},
+	{"--label", &option_list, IN(labels), "l", NULL},
+	{"--memory", &option_size, IN(memory), "m", NULL},
+	{"--mount", &option_list, IN(mounts), "", NULL},
+	{"--name", &option_text, IN(name), "", NULL},
+	{"--net", &option_text, IN(network), "", NULL},
+	{"--network", &option_text, IN(network), "", NULL},
+	{"--pids-limit", &option_number, IN(pids), "", NULL},
+	{"--platform", &option_text, IN(platform), "", NULL},
+	{"--pull", &option_text, IN(pull), "", NULL},
+	{"--quiet", &option_flag, IN(quiet), "q", NULL},
+	{"--rm", &option_flag, IN(removes), "", NULL},
+	{"--signal", &option_text, IN(signal), "s", NULL},
+	{"--time", &option_number, IN(seconds), "t", NULL},
+	{"--tty", &option_flag, IN(tty), "t", NULL},
+	{"--user", &option_text, IN(user), "u", NULL},
+	{"--volume", &option_list, IN(volumes), "v", NULL},
+	{"--volumes", &option_flag, IN(has_no_effect), "v", NULL},
+	{"--workdir", &option_text, IN(folder), "w", NULL},
+};
+
+static const struct option_row *table_of(const struct list *accepted)
+{
+	struct option_row *table = allocate(sizeof(rows) + sizeof(*rows)), *end = table;
+
+	TABLE_EACH (row, rows)
+		if (text_in(accepted, row->name))
+			*end++ = *row;
+	return table;
+}
+
+/* Spells out a word such as -it or -eNAME. Returns the last flag if its value is the next word. */
+static const struct option_row *spell_out(const struct option_row *table, const char *word,
+					  struct list *words)
+{
+	for (const char *letter = word + 1; *letter; letter++) {
+		const struct option_row *row = table;
+
+		while (row->name && *row->values != *letter)
+			row++;
+		list_add(words, row->name ? row->name : format("-%c", *letter));
+		if (!row->name)
+			break;
+		if (row->type->value_count && !letter[1])
+			return row;
+		if (row->type->value_count) {
+			list_add(words, letter + 1 + (letter[1] == '='));
+			break;
+		}
+	}
+	return NULL;
+}
+
+static struct list with_long_names(char **argv, const struct option_row *const *tables,
+				   bool takes_command)
+{
+	struct list words = {0};
+
+	for (; *argv && !equal(*argv, "--"); argv++) {
+		const struct option_row *row = option_find(tables, *argv);
+
+		if (**argv != '-' && takes_command)
+			break;
+		if (text_matches(*argv, "-[!-]*"))
+			row = spell_out(*tables, *argv, &words);
+		else
+			list_add(&words, *argv);
+		if (row && row->type->value_count && argv[1])
+			list_add(&words, *++argv);
+	}
+	list_add_all(&words, (const char *const *)argv);
+	return words;
+}
+
+int flags_read(char **argv, const char *accepted, bool takes_command, struct call *call,
+	       struct error *err)
+{
+	struct list names = text_split(accepted, " ");
+	const struct option_row *const tables[] = {table_of(&names), NULL};
+	struct option_parser parser = {tables, takes_command, .dash_is_operand = true};
+	struct list words = with_long_names(argv, tables, takes_command);
+
+	call->flags.seconds = -1;
+	switch (options_parse(&parser, list_argv(&words), &call->flags, &call->operands, err)) {
+	case OPTIONS_OK:
+		return 0;
+	case OPTIONS_UNKNOWN:
+		text_sort(&names);
+		return fail(err, "%s: crossbox does not have the flag %s\n%s%s", call->command,
+			    parser.name, names.count ? "it has: " : "leave it out",
+			    text_join(&names, " "));
+	case OPTIONS_SURPLUS_VALUE:
+		return fail(err, "%s: %s takes no value\nwrite it alone, or leave it out",
+			    call->command, parser.name);
+	case OPTIONS_MISSING_VALUE:
+		return fail(err, "%s: %s lacks its value\nwrite it after the flag", call->command,
+			    parser.name);
+	default:
+		return -1;
+	}
+}

@@ -1,0 +1,353 @@
+/* The image crossbox/NAME is a box. For any other, a box file is written in the store. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/tree.h"
+#include "box/places.h"
+#include "engine/internal.h"
+#include "view/open.h"
+#include "wrappers/rules/family.h"
+
+#define OWN_PREFIX "crossbox/"
+#define CONFIG_PLACE "/.image.json"
+#define USUAL_TOOLKIT "/usr/local/cuda"
+#define TWINS_LAYER "cuda-twins"
+#define REFERENCE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@+"
+
+static int choose_arch(const struct call *call, struct image *image, struct error *err)
+{
+	const char *platform = call->flags.platform ? call->flags.platform : "linux/arm64";
+	struct list words = text_split(platform, "/");
+
+	if (words.count > 1 && equal(words.items[0], "linux"))
+		image->arch = arch_named(words.items[1]);
+	if (image->arch)
+		return 0;
+	return fail(err, "%s: crossbox cannot run the platform %s\nname one such as linux/arm64",
+		    call->command, platform);
+}
+
+static int find_box(const struct call *call, const char *name, struct image *image,
+		    struct error *err)
+{
+	const char *plain = has_suffix(name, ":latest")
+				    ? text_copy(name, strlen(name) - strlen(":latest"))
+				    : name;
+	const char *own = after_prefix(plain, OWN_PREFIX);
+
+	*image = (struct image){.name = name, .box = own};
+	if (choose_arch(call, image, err) < 0)
+		return -1;
+	if (own && has_suffix(own, ".ini") && *own != '/')
+		image->box = path_join(call->engine.start_folder, own);
+	if (own)
+		return 0;
+	if (!*name || name[strspn(name, REFERENCE_LETTERS)])
+		return fail(err,
+			    "%s: '%s' is not an image's name\nwrite " OWN_PREFIX
+			    "BOX, or REGISTRY/NAME:TAG",
+			    call->command, name);
+
+	const char *key = format("%s %s", plain, image->arch->name);
+
+	image->box = store_path(format(STORE_IMAGES "/%.32s/box.ini", digest_of(key, strlen(key))));
+	return 0;
+}
+
+static bool is_real(const struct image *image)
+{
+	return !after_prefix(image->name, OWN_PREFIX);
+}
+
+/* `from` and `more` are lines of a box file, or "". */
+static int write_box_file(const char *file, const struct image *image, const char *from,
+			  const char *more, struct error *err)
+{
+	const char *text =
+		format("[box]\nformat = 1\n%sarch = %s\ndescription = the image %s\n\n"
+		       "[layer image]\nsource = oci\nimage = %s\nconfig = " CONFIG_PLACE "\n%s",
+		       from, image->arch->name, image->name, image->name, more);
+
+	if (file_replace(file, text, strlen(text), 0644) < 0)
+		return fail_errno(err, "cannot write %s", file);
+	return 0;
+}
+
+static int write_box(const struct image *image, const char *more, struct error *err)
+{
+	return write_box_file(image->box, image, "from = emulator\n", more, err);
+}
+
+/* Without the engine's --with and --layer, which the container's own run adds. */
+static int open_view(const struct call *call, struct image *image, struct box *box,
+		     struct error *err)
+{
+	const struct box_choice choice = {image->box,
+					  .offline = call->engine.request.choice.offline};
+	const char *view;
+
+	if (box_load(&choice, box, err) < 0 || view_need(&choice, box, &view, err) < 0)
+		return -1;
+	image->root = path_join(view, VIEW_ROOT);
+	return 0;
+}
+
+/* As in 13.0.88; NULL if the image has no nvcc. Writes the toolkit's folder into PATH_MAX bytes. */
+static const char *nvcc_version(const struct image *image, char *folder)
+{
+	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
+	char nvcc[PATH_MAX];
+
+	if (inroot_resolve(root, USUAL_TOOLKIT, folder) < 0 ||
+	    inroot_resolve(root, USUAL_TOOLKIT "/bin/nvcc", nvcc) < 0)
+		return NULL;
+
+	const char *stamp = family_stamp(path_join(image->root, nvcc));
+
+	return stamp && strrchr(stamp, 'V') ? strrchr(stamp, 'V') + 1 : NULL;
+}
+
+/* NVIDIA's wheels hold nvcc from CUDA 13 on. conda-forge has its programs for CUDA 12. */
+static const char *twin_layers(const char *version, const char *folder)
+{
+	const char *source =
+		format("wheel\npackages = nvidia-cuda-nvcc==%s nvidia-nvvm==%s\nlayout = cuda",
+		       version, version);
+
+	if (after_prefix(version, "12."))
+		source = format(
+			"conda\nchannels = conda-forge\npackages = cuda-nvcc-tools==%s cuda-nvvm-tools==%s",
+			version, version);
+	if (strverscmp(version, "12") < 0 || version[strspn(version, "0123456789.")] ||
+	    folder[strspn(folder, REFERENCE_LETTERS)])
+		return NULL;
+	return format(
+		"\n[layer twin-libraries]\nsource = apt\narch = x86_64\nrole = runtime\n"
+		"suite = bookworm\npackages = libc6 libstdc++6\ninclude = usr/lib/x86_64-linux-gnu\n"
+		"\n[layer " TWINS_LAYER "]\nsource = %s\ndepends = no\nmount = %s\n"
+		"runtime = twin-libraries\ntwins = nvcc cicc ptxas cudafe++ fatbinary nvlink\n",
+		source, folder);
+}
+
+/* Asks the registry again, and not qemu's mirror: the image is locked alone, and without its lock
+ * the box takes each layer as the store last resolved it. */
+static int renew_lock(const struct image *image, struct error *err)
+{
+	const char *folder = path_folder(image->box), *alone = path_join(folder, "alone.ini");
+	struct process helper = {0};
+
+	if (write_box_file(alone, image, "", "", err) < 0)
+		return -1;
+	LIST_ADD(&helper.argv, installed_program(HELPER_PROGRAM), "lock", "--box", alone);
+
+	int status = process_run(&helper, err);
+
+	if (status > 0)
+		*err = (struct error){.status = status}; /* the helper has said why */
+	if (status == 0)
+		unlink(path_join(folder, "box.lock"));
+	return status ? -1 : 0;
+}
+
+static int pull_real(const struct call *call, struct image *image, bool renews, struct error *err)
+{
+	char folder[PATH_MAX];
+	struct box box;
+
+	if (write_box(image, "", err) < 0 || (renews && renew_lock(image, err) < 0) ||
+	    open_view(call, image, &box, err) < 0)
+		return -1;
+
+	const char *version = image->arch == arch_host() ? NULL : nvcc_version(image, folder);
+	const char *layers = version ? twin_layers(version, folder) : NULL;
+
+	if (!layers)
+		return 0;
+	if (write_box(image, layers, err) < 0)
+		return -1;
+	/* The helper has said what is wrong, and the image's remark says what that costs. */
+	if (open_view(call, image, &box, err) < 0)
+		return write_box(image, "", err);
+	return 0;
+}
+
+/* An image is there once this mark is, which a killed pull does not leave. */
+static const char *mark_of(const struct image *image)
+{
+	return path_join(path_folder(image->box), "pulled");
+}
+
+/* In a folder beside the image's, which takes that one's place only when all has gone well. */
+static int pull_aside(const struct call *call, const struct image *image, bool renews,
+		      struct error *err)
+{
+	static const char *const files[] = {"box.lock", "box.ini"};
+	const char *folder = path_folder(image->box), *aside = path_join(folder, "next");
+	struct image next = *image;
+
+	next.box = path_join(aside, path_base(image->box));
+	if (tree_remove(AT_FDCWD, aside, err) < 0 || folder_make(aside) < 0)
+		return fail_errno(err, "cannot write in %s", folder);
+
+	/* Offline, the image stays the one that it is. */
+	int result =
+		link(path_join(folder, *files), path_join(aside, *files)) < 0 && errno != ENOENT
+			? fail_errno(err, "cannot write in %s", folder)
+			: pull_real(call, &next, renews, err);
+
+	TABLE_EACH (file, files)
+		if (result == 0 && rename(path_join(aside, *file), path_join(folder, *file)) < 0)
+			result = fail_errno(err, "cannot write in %s", folder);
+	tree_remove(AT_FDCWD, aside, &(struct error){0});
+	return result;
+}
+
+static int need_real(const struct call *call, struct image *image, struct error *err)
+{
+	const char *pull = call->flags.pull, *folder = path_folder(image->box);
+
+	if (path_exists(mark_of(image)) && !equal(pull, "always"))
+		return 0;
+	if (equal(pull, "never"))
+		return fail(err, "%s: no such image: %s\nrun `docker pull %s` first", call->command,
+			    image->name, image->name);
+
+	AUTO_CLOSE int guard = folder_make(folder) < 0 ? -1 : open(folder, O_RDONLY | O_CLOEXEC);
+
+	if (guard < 0)
+		return fail_errno(err, "cannot keep the image %s in the store %s", image->name,
+				  store_folder());
+	flock(guard, LOCK_EX);
+	if (pull_aside(call, image, equal(pull, "always") && !call->engine.request.choice.offline,
+		       err) < 0) {
+		if (!path_exists(mark_of(image)))
+			tree_remove(AT_FDCWD, folder, &(struct error){0});
+		return -1;
+	}
+	if (file_write(AT_FDCWD, mark_of(image), "", 0644) < 0)
+		return fail_errno(err, "cannot write in %s", folder);
+	return 0;
+}
+
+static const char *remark_on(const struct image *image, const struct box *box)
+{
+	char folder[PATH_MAX];
+	const char *version = nvcc_version(image, folder);
+
+	if (image->arch == arch_host())
+		return NULL;
+	if (version && box_layer(box, TWINS_LAYER))
+		return format(
+			"in %s, CUDA's compiler %s has its twins; gcc, the linker, Python and the rest are emulated",
+			image->name, version);
+	return format("all programs of %s are emulated%s; the images " OWN_PREFIX "BOX have twins",
+		      image->name, version ? format(", nvcc %s too", version) : "");
+}
+
+static void read_config(struct image *image, const struct box *box)
+{
+	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
+	const char *text = is_real(image) ? inroot_read(root, CONFIG_PLACE) : NULL;
+	json_t *config = json_object_get(text ? json_loads(text, 0, NULL) : NULL, "config");
+
+	image->config = json_is_object(config) ? config : json_object();
+	if (is_real(image))
+		image->remark = remark_on(image, box);
+	else
+		json_object_set_new(
+			image->config, "Cmd",
+			json_pack("[s]", inroot_exists(root, "bin/bash") ? "bash" : "sh"));
+}
+
+static int check_platform(const struct call *call, struct image *image, const struct box *box,
+			  struct error *err)
+{
+	if (call->flags.platform && box->arch != image->arch)
+		return fail(err, "%s: %s is for linux/%s, not for %s\nbuild only for %s with it",
+			    call->command, image->name, box->arch->oci, call->flags.platform,
+			    box->arch->name);
+	image->arch = box->arch;
+	return 0;
+}
+
+int image_open(const struct call *call, const char *name, struct image *image, struct error *err)
+{
+	const char *pull = call->flags.pull;
+	struct box box;
+
+	if (pull && !text_matches(pull, "always|missing|never"))
+		return fail(err, "%s: --pull=%s is unknown\nwrite always, missing or never",
+			    call->command, pull);
+	if (find_box(call, name, image, err) < 0 ||
+	    (is_real(image) && need_real(call, image, err) < 0))
+		return -1;
+	if (box_load(&(struct box_choice){.name = image->box}, &box, err) < 0 ||
+	    check_platform(call, image, &box, err) < 0 || open_view(call, image, &box, err) < 0)
+		return -1;
+	read_config(image, &box);
+	return 0;
+}
+
+int docker_pull(struct call *call, struct error *err)
+{
+	struct image image;
+
+	call->flags.pull = "always";
+	if (image_open(call, call->operands.items[0], &image, err) < 0)
+		return -1;
+	return puts(image.name) < 0;
+}
+
+int docker_inspect_image(struct call *call, struct error *err)
+{
+	json_auto_t *all = json_array();
+
+	call->flags.pull = "never";
+	LIST_EACH (const char, name, &call->operands) {
+		struct image image;
+
+		if (image_open(call, name, &image, err) < 0)
+			return -1;
+
+		json_t *facts = json_pack(
+			"{ss s[o] ss ss ss so}", "Id",
+			format("sha256:%s", digest_of(image.root, strlen(image.root))), "RepoTags",
+			json_any_text(name), "Os", "linux", "Architecture", image.arch->oci,
+			"Variant", equal(image.arch->oci, "arm") ? "v7" : "", "Config",
+			image.config);
+
+		json_array_append_new(all, facts);
+		if (call->flags.format && template_print(call, facts, err) < 0)
+			return -1;
+	}
+	return call->flags.format ? 0 : template_print(call, all, err);
+}
+
+int docker_remove_image(struct call *call, struct error *err)
+{
+	LIST_EACH (const char, name, &call->operands) {
+		struct image image;
+
+		if (find_box(call, name, &image, err) < 0)
+			return -1;
+		if (!is_real(&image))
+			return fail(err, "%s: %s is a box\n`crossbox gc --all` removes boxes",
+				    call->command, name);
+		if (!path_exists(mark_of(&image)) && !call->flags.force)
+			return fail(err, "%s: no such image: %s\n`crossbox list` shows the images",
+				    call->command, name);
+		if (tree_remove(AT_FDCWD, path_folder(image.box), err) < 0)
+			return -1;
+		printf("Untagged: %s\n", name);
+	}
+	return 0;
+}

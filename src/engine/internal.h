@@ -1,0 +1,126 @@
+/* An engine is a private folder, which ENGINE_VARIABLE names. It has no daemon: each container is a
+ * run of its own, whose command is the agent of wrappers/protocol/agent.h, and a folder in the
+ * engine's. */
+#pragma once
+
+#include "base/json.h"
+#include "engine/engine.h"
+#include "plan/request.h"
+#include "wrappers/protocol/agent.h"
+
+#define ENGINE_VARIABLE "CROSSBOX_ENGINE"
+#define ENGINE_SETTINGS "settings" /* JSON: the engine's options and working folder */
+#define ENGINE_LIFELINE "lifeline" /* a FIFO that only the engine holds open for writing */
+#define ENGINE_CONTAINERS "containers"
+
+enum { SHORT_ID = 12 };
+
+struct engine {
+	const char *folder;
+	const char *start_folder;  /* where paths in its options and in names of boxes begin */
+	struct request request;	   /* what its options ask for every container */
+	struct project project;	   /* around that folder */
+	const char *output_folder; /* cibuildwheel's, where its command names one; or NULL */
+	bool is_podman;
+};
+
+/* The flags of all of Docker's commands. */
+struct flags {
+	const char *name, *platform, *pull, *folder, *user, *entrypoint, *network, *hostname;
+	const char *format, *signal;
+	struct list env, env_files, volumes, mounts, labels;
+	const char *gpus;
+	uint64_t memory;
+	int64_t pids, seconds;
+	bool interactive, tty, detach, removes, attach, force, quiet, all, has_no_effect;
+};
+
+struct call {
+	struct engine engine;
+	const char *command; /* as in "docker run", for messages */
+	struct flags flags;
+	struct list operands;
+};
+
+/* Reads the flags that `accepted` lists by their long names. */
+int flags_read(char **argv, const char *accepted, bool takes_command, struct call *call,
+	       struct error *err);
+/* Prints `value` as the call's --format says, and else as JSON. */
+int template_print(const struct call *call, const json_t *value, struct error *err);
+
+/* Images. */
+struct image {
+	const char *name; /* as it was given */
+	const char *box;  /* for --box */
+	const struct arch *arch;
+	const char *root;   /* of its view, once it is open */
+	json_t *config;	    /* Env, Cmd, Entrypoint, WorkingDir and User */
+	const char *remark; /* on what is emulated; may be NULL */
+};
+
+/* Pulls it as the flags --pull and --platform say. */
+int image_open(const struct call *call, const char *name, struct image *image, struct error *err);
+int docker_pull(struct call *call, struct error *err);
+int docker_inspect_image(struct call *call, struct error *err);
+int docker_remove_image(struct call *call, struct error *err);
+
+/* Containers. */
+struct container {
+	const char *name, *folder;
+	json_t *record; /* as `docker inspect` shows it, less its state */
+};
+
+/* The main process's arguments, from the call's operands and the image's settings. */
+struct list call_command(const struct call *call, const struct image *image);
+/* Turns the call's flags and image into the request for a run, and into the container's record. */
+int container_describe(const struct call *call, const struct image *image, const char *id,
+		       struct request *request, json_t **record, struct error *err);
+/* NAME=VALUE for each of the call's --env and --env-file. */
+int container_variables(const struct call *call, struct list *env, struct error *err);
+int container_create(const struct call *call, struct container *container, struct error *err);
+/* By its name, or by the start of its id. */
+int container_find(const struct engine *engine, const char *name, struct container *container,
+		   struct error *err);
+/* Of struct container. */
+struct list containers_all(const struct engine *engine);
+/* The main process's arguments. */
+struct list container_command(const struct container *container);
+/* Whether it was made with --rm. */
+bool container_is_temporary(const struct container *container);
+/* Ends its run, waits for that, and forgets it. */
+int container_remove(const struct container *container, struct error *err);
+
+/* Talking to a container's agent. These fail if the container's run has ended. */
+int agent_connect(const struct container *container, struct error *err);
+int agent_await(const struct container *container, int connection, struct agent_reply *reply,
+		int *fd, struct error *err);
+/* One request without descriptors, and its reply. `fd` may be NULL. */
+int agent_ask(const struct container *container, struct agent_request request,
+	      struct agent_reply *reply, int *fd, struct error *err);
+
+struct program_start {
+	enum agent_verb verb;
+	const char *folder;
+	struct list env, argv;
+	bool reads, has_terminal, is_detached;
+};
+
+/* Returns the program's exit status; if it is detached, 0 at once. */
+int container_run(const struct container *container, const struct program_start *start,
+		  struct error *err);
+
+/* Where a detached main process writes that stream. */
+const char *container_log(const struct container *container, int stream);
+
+int docker_create(struct call *call, struct error *err);
+int docker_run(struct call *call, struct error *err);
+int docker_exec(struct call *call, struct error *err);
+int docker_remove(struct call *call, struct error *err);
+int docker_inspect(struct call *call, struct error *err);
+int docker_list(struct call *call, struct error *err);
+int docker_start(struct call *call, const struct container *container, struct error *err);
+int docker_wait(struct call *call, const struct container *container, struct error *err);
+int docker_stop(struct call *call, const struct container *container, struct error *err);
+int docker_kill(struct call *call, const struct container *container, struct error *err);
+int docker_logs(struct call *call, const struct container *container, struct error *err);
+int docker_copy(struct call *call, struct error *err);

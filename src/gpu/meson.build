@@ -1,1 +1,0 @@
-sources += files('driver.c', 'install.c', 'libraries.c', 'signatures.c')

@@ -1,0 +1,95 @@
+/* Assembling a view, and publishing it in the store. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "pull/steps.h"
+#include "twins/install.h"
+#include "view/merge.h"
+#include "view/processors.h"
+
+static int make_view(const struct box *box, const char *name, const struct list *tasks,
+		     const char *view, const char *cache, struct error *err)
+{
+	struct list layers = {0}, lines = {0};
+	struct timespec begun;
+
+	if (store_now(view, &begun, err) < 0)
+		return -1;
+	LIST_EACH (const struct task, task, tasks)
+		list_add(&lines, format("%s %s\n", task->id, task->layer->name));
+	if (file_write(AT_FDCWD, path_join(view, VIEW_LAYERS), text_join(&lines, ""), 0644) < 0)
+		return fail_errno(err, "cannot write in %s", view);
+	if (layers_merge(box, tasks, path_join(view, VIEW_ROOT), &layers, err) < 0 ||
+	    twins_install(box, name, &layers, view, cache, err) < 0)
+		return -1;
+	return store_reset_times(view, &begun, err);
+}
+
+/* Runs may still hold the damaged view, so it is only renamed, and left to gc. */
+static int replace_view(const struct box *box, const char *fresh, const char *view,
+			struct error *err)
+{
+	struct list cached = store_names(STORE_TWINS);
+	char *aside = format("%s.XXXXXX", view);
+
+	notice("the assembled files of %s are damaged, and will be replaced", box->name);
+	LIST_EACH (const char, name, &cached)
+		if (tree_remove(AT_FDCWD, path_join(store_path(STORE_TWINS), name), err) < 0)
+			return -1;
+	if (!mkdtemp(aside) || rename(view, aside) < 0)
+		return fail_errno(err, "cannot replace %s", view);
+	return store_publish(fresh, view, err);
+}
+
+static int restore_modes(const char *folder, const char *what, struct error *err)
+{
+	int count = path_exists(folder) ? seal_restore_modes(folder, err) : 0;
+
+	if (count > 0)
+		notice("the permissions of %d file%s in %s were changed, and are restored", count,
+		       count == 1 ? "" : "s", what);
+	return count;
+}
+
+static int check_modes(const struct box *box, const struct list *tasks, const char *view,
+		       struct error *err)
+{
+	LIST_EACH (const struct task, task, tasks)
+		if (restore_modes(task_path(task, LAYER_TREE),
+				  format("layer '%s'", task->layer->name), err) < 0)
+			return -1;
+	return restore_modes(view, box->name, err);
+}
+
+int view_assemble(struct store *store, const struct box *box, const struct list *tasks,
+		  const char *view_name, struct error *err)
+{
+	/* One guard for all views, since they share the cache of twins. */
+	AUTO_CLOSE int guard = store_guard(store, STORE_VIEWS, NULL, err);
+	const char *view = view_path(view_name), *cache = store_path(STORE_TWINS), *fresh;
+	bool is_there = path_exists(view);
+
+	if (guard < 0)
+		return -1;
+	if (is_there && !store->check)
+		return 0;
+	if (store->check && check_modes(box, tasks, view, err) < 0)
+		return -1;
+	if ((store->check && store_scratch(store, &cache, err) < 0) ||
+	    store_scratch(store, &fresh, err) < 0 ||
+	    make_view(box, view_name, tasks, fresh, cache, err) < 0)
+		return -1;
+	/* Now, since those who run the box may not be able to write to the store. */
+	processors_keep(fresh, processors_find(box->arch->name, ""));
+	if (!is_there)
+		return store_publish(fresh, view, err);
+	if (equal(seal_digest(fresh), seal_digest(view)))
+		return 0;
+	return replace_view(box, fresh, view, err);
+}

@@ -1,0 +1,149 @@
+#include "run/gpu_driver.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/inroot.h"
+#include "base/path.h"
+#include "base/program.h"
+#include "base/text.h"
+#include "base/tree.h"
+#include "wrappers/protocol/gpu_glue.h"
+
+#define DRIVER_VARIABLE "CROSSBOX_GPU_DRIVER"
+#define DRIVER_LIBRARY "libcuda.so.1"
+#define USUAL_FOLDERS "/usr/local/nvidia/lib64:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib"
+/* With the compilers that it loads for PTX. */
+#define LIBRARIES                                                                                  \
+	"libcuda.so.1|libnvidia-ml.so.1|libnvidia-ptxjitcompiler.so.*|libnvidia-nvvm*.so.*|"       \
+	"libnvidia-gpucomp.so.*|libnvidia-tileiras.so.*"
+#define DEVICES "nvidiactl|nvidia-uvm|nvidia[0-9]*|nvidia-caps"
+#define CONTROL_DEVICE "/dev/nvidiactl"
+
+static bool has_driver(const char *folder)
+{
+	struct program program;
+
+	return *folder == '/' && !text_matches(folder, "*/stubs|*/stubs/") &&
+	       program_read_at(AT_FDCWD, path_join(folder, DRIVER_LIBRARY), &program) == 0 &&
+	       program.machine == EM_X86_64;
+}
+
+/* In the loader's order. Its cache holds each path as a string. */
+static const char *search_driver(void)
+{
+	const char *own = getenv("LD_LIBRARY_PATH");
+	struct list folders = text_split(own ? own : "", ":"),
+		    usual = text_split(USUAL_FOLDERS, ":");
+	size_t size = 0;
+	const char *cache = file_read(AT_FDCWD, "/etc/ld.so.cache", 1 << 26, &size);
+
+	for (const char *at = cache; cache && at < cache + size; at += strlen(at) + 1)
+		if (has_suffix(at, "/" DRIVER_LIBRARY))
+			list_add(&folders, path_folder(at));
+	list_append(&folders, &usual);
+	LIST_EACH (const char, folder, &folders)
+		if (has_driver(folder))
+			return folder;
+	return NULL;
+}
+
+static void add_libraries(struct gpu_driver *driver, const char *folder)
+{
+	struct list names = tree_names(AT_FDCWD, folder);
+
+	LIST_EACH (const char, name, &names)
+		if (text_matches(name, LIBRARIES) && !text_in(&driver->libraries, name) &&
+		    path_exists(path_absolute(path_join(folder, name))))
+			LIST_ADD(&driver->libraries, name, path_absolute(path_join(folder, name)));
+}
+
+static void add_devices(struct gpu_driver *driver)
+{
+	static const char *const facts[] = {"/sys/module/nvidia/initstate",
+					    "/sys/module/nvidia_uvm/initstate"};
+	struct list names = tree_names(AT_FDCWD, "/dev");
+
+	LIST_EACH (const char, name, &names)
+		if (text_matches(name, DEVICES))
+			list_add(&driver->devices, path_join("/dev", name));
+	TABLE_EACH (fact, facts)
+		if (path_exists(*fact))
+			list_add(&driver->facts, *fact);
+}
+
+static int check_devices(const struct gpu_driver *driver, const char *folder, struct error *err)
+{
+	if (!text_in(&driver->devices, CONTROL_DEVICE))
+		return fail(err,
+			    "--gpu: NVIDIA's driver is in %s, but there is no " CONTROL_DEVICE "\n"
+			    "run nvidia-smi once to load it; a container needs `--gpus all`",
+			    folder);
+	if (!text_in(&driver->devices, "/dev/nvidia-uvm"))
+		return fail(err, "--gpu: there is no /dev/nvidia-uvm, and a box cannot make it\n"
+				 "run `nvidia-modprobe -u -c 0` once");
+	if (access(CONTROL_DEVICE, R_OK | W_OK) == 0)
+		return 0;
+	error_set(err, errno, "--gpu: cannot use " CONTROL_DEVICE);
+	return advise(err, "join the group that owns it");
+}
+
+int gpu_find_driver(struct gpu_driver *driver, struct error *err)
+{
+	const char *named = getenv(DRIVER_VARIABLE);
+
+	*driver = (struct gpu_driver){0};
+	if (equal(named, "none"))
+		return 0;
+	if (named && *named && !has_driver(path_absolute(named)))
+		return fail(err,
+			    DRIVER_VARIABLE
+			    ": %s has no " DRIVER_LIBRARY " for x86_64\n"
+			    "name the folder of the driver's libraries, or unset it",
+			    named);
+
+	const char *folder = named && *named ? path_absolute(named) : search_driver();
+
+	if (!folder)
+		return fail(err,
+			    "--gpu: this machine has no driver for an NVIDIA GPU: " DRIVER_LIBRARY
+			    " is not found\ninstall it, or name its folder in " DRIVER_VARIABLE
+			    "; a container needs `--gpus all`");
+
+	const char *file = path_absolute(path_join(folder, DRIVER_LIBRARY));
+
+	if (text_matches(path_base(file), "libcuda.so.[1-9][0-9][0-9].*"))
+		driver->version = after_prefix(path_base(file), "libcuda.so.");
+	add_libraries(driver, folder);
+	add_libraries(driver, path_folder(file));
+	add_devices(driver);
+	/* Whoever names a driver knows what it needs. */
+	return named && *named ? 0 : check_devices(driver, folder, err);
+}
+
+int gpu_check_box(const struct gpu_driver *driver, const char *root, struct error *err)
+{
+	/* Any later driver runs every minor release. */
+	static const struct {
+		const char *runtime, *release, *oldest;
+	} needs[] = {{"libcudart.so.13", "13", "580"},
+		     {"libcudart.so.12", "12", "525"},
+		     {"libcudart.so.11.0", "11", "450"}};
+
+	if (!path_exists(path_join(root, TOOLS_GLUE)))
+		return fail(err, "--gpu: this image was exported without the GPU's libraries\n"
+				 "give `crossbox export` the option --with " GPU_WORD);
+	TABLE_EACH (need, needs)
+		if (driver->version && strcmp(driver->version, need->oldest) < 0 &&
+		    path_exists(format("%s" TOOLS_STAND_INS "/%s", root, need->runtime)))
+			return fail(
+				err,
+				"--gpu: the driver is release %s, and CUDA %s needs %s or later\n"
+				"upgrade the driver, or build in the box of an older toolkit",
+				driver->version, need->release, need->oldest);
+	return 0;
+}

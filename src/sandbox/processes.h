@@ -1,0 +1,33 @@
+/* The three processes of a run: see state/state.h. */
+#pragma once
+
+#include "sandbox/confine/confine.h"
+#include "sandbox/exec/exec.h"
+#include "sandbox/mounts/mounts.h"
+#include "sandbox/sandbox.h"
+#include "sandbox/terminal.h"
+
+/* In the runner: the FIFO that the plan's MAKEFLAGS names, or -1. */
+int jobserver_open(const struct plan *plan);
+/* In the command's process. */
+void jobserver_share(const struct sandbox *sandbox, struct list *env);
+
+_Noreturn void init_main(struct sandbox *sandbox);
+/* In a child of init. `terminal` is the slave side, or -1. */
+_Noreturn void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal);
+
+/* In init, before the command: starts the server of --cache, and waits until it is ready. */
+int steps_start(const struct sandbox *sandbox, struct error *err);
+/* In a child of init, from limits to filter. */
+int command_confine(const struct sandbox *sandbox, struct error *err);
+/* Returns only on failure, like execve. */
+void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
+		      const struct list *env);
+
+/* The runner's part, from MESSAGE_GO on. */
+int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct error *err);
+/* The signals that the runner passes on, and keeps blocked meanwhile. */
+void forwarded_signals(sigset_t *set);
+
+/* Whether a process of that session waits in a read of the terminal. */
+bool session_reads(pid_t session, int terminal);

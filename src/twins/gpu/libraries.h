@@ -1,0 +1,14 @@
+/* The libraries of a box that have a native side. */
+#pragma once
+
+#include "twins/gpu/install.h"
+
+struct library {
+	const char *soname;
+	const char *twin;     /* from the root; NULL for the driver's */
+	const char *exports;  /* for those: patterns for the names of their functions */
+	const char *preamble; /* C that declares its functions */
+	const char *toolkit;  /* the folder whose `include` and `lib` are the target's */
+};
+
+int libraries_find(const struct gpu_site *site, struct list *libraries, struct error *err);

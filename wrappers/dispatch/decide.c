@@ -1,0 +1,220 @@
+/* How a file runs: as it is, as its twin, under qemu or under Wine. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "wrappers/dispatch/dispatch.h"
+
+#define NO_TWIN "it has no twin"
+
+static int with_status(struct error *err, int status)
+{
+	err->status = status;
+	return -1;
+}
+
+/* The sibling that holds the code, if `path` is a wrapper of wrap mode. */
+static const char *unwrap(const char *path)
+{
+	const char *real = path_absolute(path);
+	const char *file = path_join(path_folder(real), format(WRAPPED_NAME, path_base(real)));
+
+	return path_exists(file) ? file : NULL;
+}
+
+static int open_program(struct job *job, struct error *err)
+{
+	AUTO_CLOSE int fd = open(job->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0 && program_read(fd, &job->program) == 0)
+		return fd_take(&fd);
+	error_set(err, errno, "cannot run %s", job->path);
+	return with_status(err, err->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+static int enter_interpreter(struct job *job, const char *interpreter, const char *argument,
+			     struct error *err)
+{
+	char relocated[PATH_MAX];
+	struct list argv = {0};
+	const char *script = job->path;
+
+	list_add(&argv,
+		 format("%s", relocate_program(job->root, interpreter, relocated) ? relocated
+										  : interpreter));
+	if (*argument)
+		list_add(&argv, format("%s", argument));
+	list_add(&argv, script);
+	if (job->argv.count)
+		list_add_all(&argv, (const char *const *)job->argv.items + 1);
+	job->argv = argv;
+	job->path = job->file = argv.items[0];
+	if (access(job->path, X_OK) == 0)
+		return 0;
+	error_set(err, errno, "cannot run %s: its interpreter %s", script, job->path);
+	error_add_line(err,
+		       has_suffix(job->path, "\r")
+			       ? "the script has Windows line endings; convert them"
+			       : "add a layer that holds it, or correct the script's first line");
+	return with_status(err, err->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+/* Leaves the job at a program that is neither a script nor a wrapper, and returns it open. */
+static int follow(struct job *job, struct error *err)
+{
+	for (int depth = 0; depth <= SHEBANG_DEPTH;) {
+		AUTO_CLOSE int fd = open_program(job, err);
+		const struct program *program = &job->program;
+		const char *wrapped;
+
+		if (fd < 0)
+			return -1;
+		if (program->kind == PROGRAM_NATIVE && job->file == job->path &&
+		    !program->interpreter[0] && (wrapped = unwrap(job->path))) {
+			job->file = wrapped;
+			continue;
+		}
+		/* Like execvp and the shells, take text without "#!" for a shell script. */
+		bool is_text = program->kind == PROGRAM_OTHER && !depth &&
+			       !memchr(program->head, '\0', program->head_size);
+
+		if (program->kind != PROGRAM_SCRIPT && !is_text)
+			return fd_take(&fd);
+		if (enter_interpreter(job, is_text ? "/bin/sh" : program->interpreter,
+				      program->argument, err) < 0)
+			return -1;
+		depth++;
+	}
+	error_set(err, ELOOP, "cannot run %s", job->path);
+	return with_status(err, STATUS_CANNOT_RUN);
+}
+
+static bool has_preloads(const struct job *job)
+{
+	static const char *const variables[] = {"LD_PRELOAD", "LD_AUDIT"};
+	struct stat status;
+
+	TABLE_EACH (variable, variables) {
+		const char *value = getenv(*variable);
+
+		if (value && *value)
+			return true;
+	}
+	return stat(format("%s/etc/ld.so.preload", job->sysroot), &status) == 0 && status.st_size;
+}
+
+static const char *against_by_box_file(const struct job *job)
+{
+	const char *patterns = job_text(job, job->entry->emulate_if);
+
+	for (size_t i = 1; patterns && i < job->argv.count; i++)
+		if (text_matches(job->argv.items[i], patterns))
+			return format("its layer has 'emulate-if' for %s",
+				      (char *)job->argv.items[i]);
+	return NULL;
+}
+
+/* Why the twin may not serve, or NULL. */
+static const char *against_twin(const struct job *job)
+{
+	const struct run_settings *settings = job->settings;
+
+	if (!job->entry->twin)
+		return job->entry->note ? job_text(job, job->entry->note) : NO_TWIN;
+	if (settings->emulate || text_matches(job->name, settings->untwinned))
+		return "twins are turned off";
+	if (job->is_given_up)
+		return "its twin has given up";
+	if (job_is_named(job, settings->debug) || job_is_named(job, settings->strace))
+		return "it is being debugged";
+	if (getenv("LD_TRACE_LOADED_OBJECTS") || getenv("LD_DEBUG"))
+		return "its loader is asked to report";
+	if (has_preloads(job))
+		return "a preloaded library is built for the target";
+	if (getenv("GCONV_PATH"))
+		return "GCONV_PATH names modules that are built for the target";
+	if (job->words.unreadable)
+		return format("its options in %s cannot be read in advance", job->words.unreadable);
+
+	const char *reason = job->rule->against_twin ? job->rule->against_twin(job) : NULL;
+
+	return reason ? reason : against_by_box_file(job);
+}
+
+/* A program that the build has made or brought may have a tool's name, and be anything. */
+static void take_rule(struct job *job, const char *name)
+{
+	job->name = name;
+	job->rule = family_rule(name);
+	if (job->program.kind == PROGRAM_FOREIGN && !job->entry && !job->rule->is_harmless)
+		job->rule = family_rule("");
+	if (job->rule->syntax)
+		job->words = words_read(job->rule->syntax, &job->argv);
+}
+
+static int decide_foreign(struct job *job, int fd, struct error *err)
+{
+	const struct program *program = &job->program;
+
+	if (!program->arch) {
+		error_set(
+			err, 0,
+			"cannot run %s: it is a program for %s, and crossbox has no emulator for that\n"
+			"`crossbox doctor` lists the architectures that it has",
+			job->path, arch_describe(program->machine, program->class));
+		return with_status(err, STATUS_CANNOT_RUN);
+	}
+	job->entry = job_find_entry(job, fd, program);
+	take_rule(job, path_base(job->entry ? job_text(job, job->entry->path)
+					    : path_absolute(job->path)));
+	if (job->entry) {
+		job->traits = job->entry->traits;
+		job->fact = job_text(job, job->entry->fact);
+	}
+	job->why = job->entry ? against_twin(job) : NO_TWIN;
+	job->how = job->why ? HOW_QEMU : HOW_TWIN;
+	if (job->how == HOW_TWIN)
+		job->why = job_text(job, job->entry->note);
+	return 0;
+}
+
+int job_decide(struct job *job, struct error *err)
+{
+	AUTO_CLOSE int fd = follow(job, err);
+
+	if (fd < 0)
+		return -1;
+	job->name = path_base(job->path);
+	switch (job->program.kind) {
+	case PROGRAM_FOREIGN:
+		return decide_foreign(job, fd, err);
+	case PROGRAM_NATIVE:
+		take_rule(job, job->name);
+		job->how = HOW_NATIVE;
+		job->why = "it is a program for this machine";
+		return 0;
+	case PROGRAM_WINDOWS:
+		job->rule = family_rule("");
+		job->how = HOW_WINE;
+		job->why = "it is a Windows program";
+		if (job->table->wine)
+			return 0;
+		error_set(err, 0,
+			  "cannot run %s: it is a Windows program, and this box has no Wine\n"
+			  "use --box mingw, or a box file with 'from = mingw'",
+			  job->path);
+		return with_status(err, STATUS_CANNOT_RUN);
+	default:
+		error_set(err, 0,
+			  "cannot run %s: it is neither a program nor a script\n"
+			  "an object file has to be linked first",
+			  job->path);
+		return with_status(err, STATUS_CANNOT_RUN);
+	}
+}

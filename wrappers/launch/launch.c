@@ -1,0 +1,185 @@
+#include "wrappers/launch/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "wrappers/interpose/gate.h"
+#include "wrappers/job/hint.h"
+#include "wrappers/job/load.h"
+#include "wrappers/job/streams.h"
+#include "wrappers/qemu/emulator.h"
+
+static int start_directly(const struct job *job, const char *file, struct error *err)
+{
+	struct list command = {0};
+
+	list_add(&command, job_argv0(job));
+	job_add_arguments(job, &command);
+	return job_execute(job, file, &command, err);
+}
+
+static int start_twin(struct job *job, struct error *err)
+{
+	const struct rule *rule = job->rule;
+	const struct table_runtime *runtime = &job->entry->twin_runtime;
+	struct shim_message *message = NEW(struct shim_message);
+	struct list command = {0};
+
+	message->machine = job->program.arch->machine;
+	message->triple = job->program.arch->config;
+	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
+	message->plugin = job_text(job, job->table->plugin);
+	message->plugin_twin = job_path(job, job->table->plugin_twin);
+	message->cpuinfo_command = job_cpuinfo_command(job);
+	message->reads_precompiled = rule->reads_precompiled;
+	message->folding_function = rule->folding_function;
+	message->has_fixed_pid = job->has_fixed_pid;
+	message->has_large_heap = rule->has_large_heap && !job->settings->has_slow_huge_pages;
+	message->report = job->report;
+	message->log = job->log;
+	message->outer_gate = (unsigned long)gate_return;
+	if (rule->adjust_twin)
+		rule->adjust_twin(job);
+	message->python = job->python;
+	message->front_end = job->front_end;
+	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
+	if (!runtime->loader)
+		return start_directly(job, job_path(job, job->entry->twin), err);
+	message->libraries = job_libraries(job, runtime);
+	message->may_change_charset = rule->may_change_charset && rule->may_change_charset(job);
+	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
+		 message->libraries, "--preload",
+		 format("%s" SHIM_LIBRARY "%s", job->log ? OBSERVER_LIBRARY ":" : "",
+			job->front_end ? ":" FRONT_END_LIBRARY : ""),
+		 "--argv0", job_argv0(job), job_path(job, job->entry->twin));
+	job_add_arguments(job, &command);
+	load_hide_variables();
+	return load_and_enter(command.items[0], &command, message, err);
+}
+
+/* Without namespaces, the box's own x86_64 programs need the box's loader, not the host's. */
+static int start_native(const struct job *job, struct error *err)
+{
+	const char *loader = job_loader(job);
+	struct list command = {0};
+
+	if (!loader || !job_is_in_box(job))
+		return start_directly(job, job->file, err);
+	LIST_ADD(&command, loader, "--library-path",
+		 text_replace("@/usr/lib/x86_64-linux-gnu:@/lib/x86_64-linux-gnu:@/usr/lib:@/lib",
+			      "@", job->root),
+		 "--argv0", job_argv0(job), loader_operand(job->file));
+	job_add_arguments(job, &command);
+	return load_and_enter(command.items[0], &command, NULL, err);
+}
+
+static int start_wine(const struct job *job, struct error *err)
+{
+	struct list command = {0};
+
+	LIST_ADD(&command, job_path(job, job->table->wine), loader_operand(job->file));
+	job_add_arguments(job, &command);
+	execv(command.items[0], list_argv(&command));
+	return fail_errno(err, "cannot run %s", (char *)command.items[0]);
+}
+
+static int start(struct job *job, struct error *err)
+{
+	switch (job->how) {
+	case HOW_TWIN:
+		return start_twin(job, err);
+	case HOW_QEMU:
+		if (job->is_probed)
+			_exit(STATUS_PASSED_ON);
+		if (job->rule->adjust_emulated)
+			job->rule->adjust_emulated(job);
+		return job_start_emulated(job, err);
+	case HOW_WINE:
+		return start_wine(job, err);
+	default:
+		return start_native(job, err);
+	}
+}
+
+static int run_in_child(struct job *job, pid_t *pid, struct error *err)
+{
+	int status = 0;
+	pid_t child = job_watch(job, &status, err);
+
+	if (pid)
+		*pid = child;
+	if (child != 0)
+		return child < 0 ? -1 : status;
+	for (int fd = STDOUT_FILENO; job->is_silent && fd <= STDERR_FILENO; fd++)
+		dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), fd);
+	start(job, err);
+	if (!err->status)
+		err->status = STATUS_CANNOT_RUN;
+	_exit(error_report(err));
+}
+
+/* A terminal is not held, since programs write otherwise to one. */
+bool job_is_mended(const struct job *job)
+{
+	return job->how == HOW_TWIN && job->rule->mend_messages &&
+	       words_find(&job->words, job->rule->telling_options, NULL) && !isatty(STDERR_FILENO);
+}
+
+static int mend_messages(const struct job *job)
+{
+	size_t size;
+	const char *held = lseek(STDERR_FILENO, 0, SEEK_SET) < 0
+				   ? NULL
+				   : fd_read(STDERR_FILENO, SIZE_MAX / 4, &size);
+
+	if (!held || lseek(STDERR_FILENO, 0, SEEK_SET) < 0 || ftruncate(STDERR_FILENO, 0) < 0)
+		return -1;
+	for (const char *at = held; at < held + size; at += strlen(at) + 1) {
+		const char *text = job->rule->mend_messages(job, at);
+
+		if (fd_write(STDERR_FILENO, text, strlen(text) + (at + strlen(at) < held + size)) <
+		    0)
+			return -1;
+	}
+	return 0;
+}
+
+int job_run(struct job *job, pid_t *pid, struct error *err)
+{
+	struct streams streams;
+
+	if (!job_is_mended(job) || fcntl(STDERR_FILENO, F_GETFD) < 0)
+		return run_in_child(job, pid, err);
+	if (streams_hold(&streams, false) < 0)
+		return fail_errno(err, "cannot hold back the output of %s", job->path);
+
+	int status = run_in_child(job, pid, err), mended = mend_messages(job);
+
+	if ((streams_release(&streams) < 0 || mended < 0) && status == 0)
+		return fail_errno(err, "cannot write the output of %s", job->path);
+	return status;
+}
+
+int job_exec(struct job *job, struct error *err)
+{
+	if (job->how == HOW_NATIVE ||
+	    !(job->settings->stats || job_is_mended(job) || hint_wheel(job)))
+		return start(job, err);
+
+	int status = job_run(job, NULL, err);
+
+	if (status < 0)
+		return -1;
+	process_end_as(status);
+}
+
+int job_follow_rule(struct job *job, struct error *err)
+{
+	return job->rule->run ? job->rule->run(job, err) : job_exec(job, err);
+}

@@ -1,0 +1,234 @@
+#include "wrappers/patch/code.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "wrappers/patch/instruction.h"
+
+enum { LONGEST_PATTERN = 32, JUMP = 0xe9, JUMP_SIZE = 5, CQO_SIZE = 2, NOP = 0x90 };
+
+struct pattern {
+	unsigned char value[LONGEST_PATTERN], mask[LONGEST_PATTERN];
+	const char *replacement[LONGEST_PATTERN];
+	size_t size;
+};
+
+static unsigned digit_value(char digit)
+{
+	return digit == '?' ? 0 : (unsigned)strtoul((char[]){digit, '\0'}, NULL, 16);
+}
+
+static struct pattern pattern_read(const char *text)
+{
+	struct list bytes = text_split(text, " ");
+	struct pattern pattern = {0};
+
+	for (; pattern.size < bytes.count && pattern.size < LONGEST_PATTERN; pattern.size++) {
+		const char *byte = bytes.items[pattern.size];
+
+		pattern.value[pattern.size] =
+			(unsigned char)(digit_value(byte[0]) << 4 | digit_value(byte[1]));
+		pattern.mask[pattern.size] =
+			(byte[0] == '?' ? 0 : 0xf0) | (byte[1] == '?' ? 0 : 0x0f);
+		pattern.replacement[pattern.size] = after_prefix(byte + 2, ">");
+	}
+	return pattern;
+}
+
+/* The address of each match. */
+static struct list pattern_find(const struct elf_file *file, const struct pattern *pattern)
+{
+	struct elf_file_range text = elf_file_code(file);
+	struct list places = {0};
+
+	for (size_t at = 0; at + pattern->size <= text.size; at++) {
+		size_t same = 0;
+
+		while (same < pattern->size &&
+		       (text.data[at + same] & pattern->mask[same]) == pattern->value[same])
+			same++;
+		if (same == pattern->size) {
+			uint64_t *place = NEW(uint64_t);
+
+			*place = text.address + at;
+			list_add(&places, place);
+		}
+	}
+	return places;
+}
+
+bool code_replace(struct elf_file *file, const char *text, size_t count)
+{
+	struct pattern pattern = pattern_read(text);
+	struct list places = pattern_find(file, &pattern);
+
+	if (places.count != count)
+		return false;
+	LIST_EACH (const uint64_t, place, &places) {
+		unsigned char *code = elf_file_at(file, *place, pattern.size);
+
+		if (!code)
+			return false;
+		for (size_t i = 0; i < pattern.size; i++)
+			if (pattern.replacement[i])
+				code[i] = (unsigned char)strtoul(pattern.replacement[i], NULL, 16);
+	}
+	return true;
+}
+
+/* movsx from a byte is 0f be, and movzx is 0f b6. */
+static bool unsign_function(struct elf_file *file, uint64_t address)
+{
+	struct elf_file_range function = elf_file_function(file, address);
+	bool widens = false;
+
+	for (size_t at = 0; at < function.size;) {
+		struct instruction next = instruction_read(function.data + at, function.size - at);
+		unsigned char *opcode = function.data + at + next.opcode_at;
+
+		if (!next.size)
+			return false;
+		if (opcode[0] == 0x0f && (opcode[1] == 0xbe || opcode[1] == 0xb6)) {
+			opcode[1] = 0xb6;
+			widens = true;
+		}
+		at += next.size;
+	}
+	return widens;
+}
+
+bool code_unsign_export(struct elf_file *file, const char *name)
+{
+	const Elf64_Sym *symbol = elf_file_symbol(file, name);
+
+	return symbol && unsign_function(file, symbol->st_value);
+}
+
+bool code_unsign_matches(struct elf_file *file, const char *text, size_t least)
+{
+	struct pattern pattern = pattern_read(text);
+	struct list places = pattern_find(file, &pattern);
+
+	LIST_EACH (const uint64_t, place, &places)
+		if (!unsign_function(file, *place))
+			return false;
+	return places.count >= least;
+}
+
+static bool is_rip_relative(unsigned char operand)
+{
+	return (operand & 0xc7) == 0x05;
+}
+
+/* The address of each `lea REGISTER, [rip + DISPLACEMENT]` that leads to the string. */
+static struct list find_uses(const struct elf_file *file, const char *text)
+{
+	struct pattern lea = pattern_read("4? 8d ?? ?? ?? ?? ??");
+	struct list places = pattern_find(file, &lea), uses = {0};
+
+	LIST_EACH (const uint64_t, place, &places) {
+		const unsigned char *code = elf_file_at(file, *place, lea.size);
+		int32_t displacement;
+
+		if (!code || !is_rip_relative(code[2]))
+			continue;
+		memcpy(&displacement, code + 3, sizeof(displacement));
+		if (equal(elf_file_text(file, *place + lea.size + (uint64_t)displacement), text))
+			list_add(&uses, place);
+	}
+	return uses;
+}
+
+bool code_unsign_users(struct elf_file *file, const char *text)
+{
+	struct list uses = find_uses(file, text);
+
+	LIST_EACH (const uint64_t, use, &uses)
+		if (!unsign_function(file, *use))
+			return false;
+	return uses.count > 0;
+}
+
+static void write_jump(unsigned char *code, uint64_t from, uint64_t to)
+{
+	int32_t displacement = (int32_t)(to - from - JUMP_SIZE);
+
+	code[0] = JUMP;
+	memcpy(code + 1, &displacement, sizeof(displacement));
+}
+
+#define PUT(at, ...)                                                                               \
+	mempcpy(at, (unsigned char[]){__VA_ARGS__}, sizeof((unsigned char[]){__VA_ARGS__}))
+
+/* cmp DIVISOR, VALUE names its operand just as idiv does. */
+static unsigned char *put_comparison(unsigned char *at, struct elf_file_range idiv, int value)
+{
+	at = PUT(at, idiv.data[0], 0x83);
+	at = mempcpy(at, idiv.data + 2, idiv.size - 2);
+	return PUT(at, (unsigned char)value);
+}
+
+/* cqo and idiv make room for a jump to added code. A handler for the trap would show to a shell. */
+static bool guard_division(struct elf_file *file, struct elf_file_range idiv)
+{
+	unsigned char guard[96] = {0}, *at = guard, size = (unsigned char)idiv.size;
+
+	at = put_comparison(at, idiv, 0);
+	at = PUT(at, 0x75, 7);				    /* jne, past the next three */
+	at = PUT(at, 0x48, 0x89, 0xc2, 0x31, 0xc0);	    /* mov rdx, rax; xor eax, eax */
+	at = PUT(at, 0xeb, (unsigned char)(2 * size + 12)); /* jmp to the end */
+	at = put_comparison(at, idiv, -1);
+	at = PUT(at, 0x75, 7);				      /* jne, past the next three */
+	at = PUT(at, 0x48, 0xf7, 0xd8, 0x31, 0xd2);	      /* neg rax; xor edx, edx */
+	at = PUT(at, 0xeb, (unsigned char)(size + CQO_SIZE)); /* jmp to the end */
+	at = mempcpy(at, idiv.data - CQO_SIZE, CQO_SIZE + idiv.size);
+
+	size_t end = (size_t)(at - guard);
+	uint64_t added = elf_file_add_code(file, guard, end + JUMP_SIZE);
+
+	if (!added)
+		return false;
+	write_jump(elf_file_at(file, added + end, JUMP_SIZE), added + end,
+		   idiv.address + idiv.size);
+	memset(idiv.data, NOP, idiv.size);
+	write_jump(idiv.data - CQO_SIZE, idiv.address - CQO_SIZE, added);
+	return true;
+}
+
+/* Adds to `count`. False at an idiv that is not of 64 bits and just after its cqo. */
+static bool guard_function(struct elf_file *file, uint64_t address, size_t *count)
+{
+	struct elf_file_range function = elf_file_function(file, address);
+	bool follows_cqo = false;
+
+	for (size_t at = 0; at < function.size;) {
+		unsigned char *code = function.data + at;
+		struct instruction next = instruction_read(code, function.size - at);
+		const unsigned char *opcode = code + next.opcode_at;
+
+		if (!next.size)
+			return false;
+		if (opcode[0] == 0xf7 && (opcode[1] & 0x38) == 0x38) {
+			struct elf_file_range idiv = {code, function.address + at, next.size};
+
+			if (!follows_cqo || next.opcode_at != 1 || is_rip_relative(opcode[1]) ||
+			    !guard_division(file, idiv))
+				return false;
+			++*count;
+		}
+		follows_cqo = next.size == CQO_SIZE && code[0] == 0x48 && code[1] == 0x99;
+		at += next.size;
+	}
+	return function.size > 0;
+}
+
+bool code_guard_divisions(struct elf_file *file, const char *text, size_t least)
+{
+	struct list uses = find_uses(file, text);
+	size_t count = 0;
+
+	LIST_EACH (const uint64_t, use, &uses)
+		if (!guard_function(file, *use, &count))
+			return false;
+	return count >= least;
+}

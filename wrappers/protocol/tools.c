@@ -1,0 +1,69 @@
+#include "wrappers/protocol/tools.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+const char *run_note_text(enum run_note note)
+{
+	static const char *const texts[NOTE_COUNT] = {
+		"note: AddressSanitizer ran without its leak check, which qemu cannot run\n"
+		"look for leaks in a native build; ASAN_OPTIONS=detect_leaks=0 ends this note",
+		"a program was asked to check for leaks, and that check fails under qemu\n"
+		"set detect_leaks=0, and look for leaks in a native build",
+		"note: a limit on memory was not set, because qemu itself needs more\n"
+		"raise it to 1 GiB or more, or use --memory",
+		"note: --cache kept nothing, because this machine refuses seccomp filters\n"
+		"allow them, or use ccache",
+		"note: --cache could not keep some results\n"
+		"check that its folder can be written, and that its disk has room",
+		"a twin was stopped where it could not do as the target's program, so the run fails\n"
+		"run the command with --emulate",
+	};
+
+	return texts[note];
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 29;
+}
+
+uint64_t quick_hash(const void *data, size_t size)
+{
+	const unsigned char *at = data;
+	uint64_t hash = size, word;
+
+	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		hash = mix(hash, word);
+	}
+	while (size--)
+		hash = mix(hash, *at++);
+	return hash;
+}
+
+uint64_t quick_hash_file(int fd, size_t size)
+{
+	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		return 0;
+
+	uint64_t hash = quick_hash(data, size);
+
+	munmap(data, size);
+	return hash;
+}
+
+bool relocate_program(const char *root, const char *path, char *relocated)
+{
+	return *root &&
+	       text_matches(path,
+			    "/bin/*|/sbin/*|/usr/*|/lib/*|/opt/*|/host/*|" TOOLS_LAYERS "/*") &&
+	       snprintf(relocated, PATH_MAX, "%s%s", root, path) < PATH_MAX &&
+	       access(relocated, F_OK) == 0;
+}
