@@ -1,11 +1,11 @@
 project('crossbox', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
-common_args = ['-D_GNU_SOURCE', '-Wconversion', '-DVERSION="@0@"'.format(meson.project_version())]
+common_args = ['-D_GNU_SOURCE', '-Wconversion']
 add_project_arguments(common_args, language: 'c')
 fs = import('fs')
 includes = include_directories('src', '.')
@@ -14,7 +14,7 @@ data = 'share/crossbox'
 
 sources = []
 foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'sources', 'layouts', 'view', 'twins',
-                  'pull', 'plan', 'environment', 'sandbox', 'run', 'doctor', 'outside', 'export',
+                  'pull', 'plan', 'environment', 'sandbox', 'cache', 'run', 'doctor', 'outside', 'export',
                   'matrix', 'verify', 'audit', 'compat', 'engine', 'cli']
   subdir('src' / folder)
 endforeach
@@ -54,28 +54,28 @@ cacher = executable('crossbox-cacher', cacher_sources, base_portable,
   install_dir: libexec,
 )
 
-build_id = custom_target('build_id.h',
-  input: [dispatcher, cacher, libraries, 'data/python-twin.py', 'data/cuda-launch.h'],
-  output: 'build_id.h',
-  command: [find_program('scripts/build-id'), '@INPUT@'],
-  build_always_stale: true,
-  capture: true,
-)
-
 # The runner is static: it starts faster, and it runs inside any root.
 static_deps = []
 foreach name : ['nettle', 'jansson', 'libseccomp', 'libcap']
   static_deps += dependency(name, static: true)
 endforeach
 helper_deps = []
-foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'libdw', 'zlib', 'yaml-0.1']
+foreach name : ['nettle', 'hogweed', 'gmp', 'jansson', 'libcurl', 'libarchive', 'libelf', 'libdw', 'zlib', 'yaml-0.1',
+                'hiredis']
   helper_deps += dependency(name)
 endforeach
 
 # Each program takes from this archive only what it calls.
-library = static_library('crossbox', sources, build_id, include_directories: includes)
+library = static_library('crossbox', sources, include_directories: includes)
 
-runner = executable('crossbox', verbs,
+build_id = custom_target('build_id.c',
+  input: [library, dispatcher, cacher, libraries, 'data/python-twin.py', 'data/cuda-launch.h'],
+  output: 'build_id.c',
+  command: [find_program('scripts/build-id'), meson.project_version(), '@INPUT@'],
+  capture: true,
+)
+
+runner = executable('crossbox', verbs, build_id,
   c_args: '-DBUILDING_RUNNER',
   include_directories: includes,
   link_with: library,
@@ -85,7 +85,7 @@ runner = executable('crossbox', verbs,
 )
 
 foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_probe.c'}
-  executable(name, 'src/compat' / main,
+  executable(name, 'src/compat' / main, build_id,
     include_directories: includes,
     link_with: library,
     dependencies: static_deps,
@@ -95,7 +95,7 @@ foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_pro
   )
 endforeach
 
-helper = executable('crossbox-fetch', verbs,
+helper = executable('crossbox-fetch', verbs, build_id,
   c_args: '-DBUILDING_HELPER',
   include_directories: includes,
   link_with: library,

@@ -3,7 +3,8 @@
 
 BUILD_PACKAGES="gcc libc6-dev meson ninja-build pkg-config musl-tools gcc-12-aarch64-linux-gnu
 	libseccomp-dev libcap-dev libjansson-dev nettle-dev libgmp-dev libcurl4-openssl-dev libarchive-dev
-	libelf-dev libdw-dev libffi-dev libyaml-dev zlib1g-dev libzstd-dev scdoc"
+	libelf-dev libdw-dev libffi-dev libyaml-dev zlib1g-dev libzstd-dev libxxhash-dev
+	libhiredis-dev scdoc"
 # The clients that resolve boxes. debootstrap knows Debian's mirror on a host that is not Debian.
 RESOLVER_PACKAGES="ca-certificates debian-archive-keyring debootstrap gpgv python3-pip"
 

@@ -1,6 +1,8 @@
 # Meson knows one C compiler for a machine, and the dispatcher needs musl's beside glibc's.
 wrapper_args = ['-std=gnu11', '-O2', '-Wall', '-Wextra'] + common_args
 wrapper_args += ['-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'src']
+# musl-gcc searches none of the host's folders, and xxHash is all in its header.
+wrapper_args += ['-idirafter', dependency('libxxhash').get_variable('includedir')]
 if get_option('werror')
   wrapper_args += '-Werror'
 endif
@@ -18,7 +20,7 @@ wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/comm
   'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c',
   'patch/code.c', 'patch/instruction.c', 'qemu/emulator.c', 'qemu/features.c', 'qemu/limits.c',
   'launch/answers.c', 'launch/capture.c', 'launch/launch.c', 'launch/review.c', 'cache/client.c',
-  'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/ccache_key.c', 'rules/cuda/casts.c',
+  'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/cuda/casts.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/lowered.c', 'rules/cuda/nans.c',
   'rules/cuda/nvcc.c', 'rules/cuda/probes.c', 'rules/cuda/quad.c', 'rules/cuda/scopes.c',
   'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/families.c', 'rules/gcc/adapt.c',

@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include <mntent.h>
 
 void fd_close(const int *fd)
 {
@@ -143,4 +144,22 @@ char *folder_make_temporary(const char *prefix)
 
 	return mkdtemp(
 		format("%s/%sXXXXXX", parent && *parent ? path_absolute(parent) : "/tmp", prefix));
+}
+
+struct list mounts_read(const char *table)
+{
+	FILE *file = setmntent(table, "re");
+	struct list mounts = {0};
+
+	for (const struct mntent *entry; file && (entry = getmntent(file));) {
+		struct mntent *copy = NEW(struct mntent);
+
+		copy->mnt_dir = format("%s", entry->mnt_dir);
+		copy->mnt_type = format("%s", entry->mnt_type);
+		copy->mnt_opts = format("%s", entry->mnt_opts);
+		list_add(&mounts, copy);
+	}
+	if (file)
+		endmntent(file);
+	return mounts;
 }

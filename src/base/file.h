@@ -2,6 +2,7 @@
  * system calls: -1 or NULL, with errno. Every descriptor made here is close-on-exec. */
 #pragma once
 
+#include "base/memory.h"
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -29,3 +30,7 @@ int file_replace(const char *path, const void *data, size_t size, mode_t mode);
 int folder_make(const char *path);
 /* A new private folder under TMPDIR whose name begins with `prefix`. */
 char *folder_make_temporary(const char *prefix);
+
+#define MOUNT_TABLE "/proc/self/mounts"
+/* Of struct mntent. */
+struct list mounts_read(const char *table);

@@ -65,27 +65,21 @@ const struct option_row *option_find(const struct option_row *const *tables, con
 	return NULL;
 }
 
-/* Reads the option that *argv begins with, and moves past it and its values. */
-static enum option_result read_option(struct option_parser *parser, char ***argv, char *target,
-				      struct error *err)
+/* Stores the option in `parser`, whose values are `attached`, unless that is NULL, and *argv. */
+static enum option_result store(const struct option_parser *parser, const char *attached,
+				char ***argv, char *target, struct error *err)
 {
-	const char *word = *(*argv)++;
-	const char *equals = parser->whole_words_only ? NULL : strchr(word, '=');
-
-	parser->word = word;
-	parser->name = equals ? text_copy(word, (size_t)(equals - word)) : word;
-
-	const struct option_row *row = parser->row = option_find(parser->tables, parser->name);
+	const struct option_row *row = parser->row;
 
 	if (!row)
 		return OPTIONS_UNKNOWN;
 	if (!row->type->value_count) {
 		*(bool *)(target + row->offset) = true;
-		return equals ? OPTIONS_SURPLUS_VALUE : OPTIONS_OK;
+		return attached ? OPTIONS_SURPLUS_VALUE : OPTIONS_OK;
 	}
 	for (size_t i = 0; i < row->type->value_count; i++) {
-		bool is_attached = equals && i == 0;
-		const char *value = is_attached ? equals + 1 : *(*argv)++;
+		bool is_attached = attached && i == 0;
+		const char *value = is_attached ? attached : *(*argv)++;
 
 		if (!value || (!is_attached && parser->dashes_are_no_value && equal(value, "--")))
 			return OPTIONS_MISSING_VALUE;
@@ -93,6 +87,36 @@ static enum option_result read_option(struct option_parser *parser, char ***argv
 			return OPTIONS_BAD_VALUE;
 	}
 	return OPTIONS_OK;
+}
+
+static enum option_result read_letters(struct option_parser *parser, const char *letters,
+				       char ***argv, char *target, struct error *err)
+{
+	const struct option_row *row = *parser->tables;
+
+	while (row->name && *row->values != *letters)
+		row++;
+	parser->row = row->name ? row : NULL;
+	parser->name = row->name ? row->name : format("-%c", *letters);
+	if (!row->name || row->type->value_count || !letters[1])
+		return store(parser, letters[1] ? letters + 1 + (letters[1] == '=') : NULL, argv,
+			     target, err);
+	store(parser, NULL, argv, target, err);
+	return read_letters(parser, letters + 1, argv, target, err);
+}
+
+/* Reads the option that *argv begins with, and moves past it and its values. */
+static enum option_result read_option(struct option_parser *parser, char ***argv, char *target,
+				      struct error *err)
+{
+	const char *word = parser->word = *(*argv)++;
+	const char *equals = parser->whole_words_only ? NULL : strchr(word, '=');
+
+	if (parser->has_letters && word[1] != '-')
+		return read_letters(parser, word + 1, argv, target, err);
+	parser->name = equals ? text_copy(word, (size_t)(equals - word)) : word;
+	parser->row = option_find(parser->tables, parser->name);
+	return store(parser, equals ? equals + 1 : NULL, argv, target, err);
 }
 
 enum option_result options_parse(struct option_parser *parser, char **argv, void *target,

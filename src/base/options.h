@@ -38,6 +38,7 @@ struct option_parser {
 	bool dash_is_operand;			/* "-" alone is one, and not an unknown option */
 	bool dashes_are_no_value; /* "--" ends the options even where a value is due */
 	bool whole_words_only;	  /* "--name=value" and "--" are unknown options */
+	bool has_letters; /* -it is -i -t, and -eX is -e X. A row's `values` is its letter. */
 
 	/* The last option that was read: its whole word, the part before '=', and its row. */
 	const char *word, *name;

@@ -6,7 +6,7 @@
 
 union control {
 	struct cmsghdr header;
-	char space[CMSG_SPACE(PACKET_MOST_FDS * sizeof(int))];
+	char space[CMSG_SPACE(PACKET_MOST_FDS * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred))];
 };
 
 int packet_send(int socket, const void *data, size_t size, const int *fds, size_t count)
@@ -27,14 +27,17 @@ int packet_send(int socket, const void *data, size_t size, const int *fds, size_
 	return sendmsg(socket, &packet, MSG_NOSIGNAL) < 0 ? -1 : 0;
 }
 
-ssize_t packet_take(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS])
+ssize_t packet_take(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS], pid_t *sender)
 {
 	union control control = {0};
 	struct iovec part = {data, size};
 	struct msghdr packet = {.msg_iov = &part,
 				.msg_iovlen = 1,
 				.msg_control = &control,
-				.msg_controllen = sizeof(control)};
+				.msg_controllen =
+					sender ? sizeof(control)
+					       : CMSG_LEN(PACKET_MOST_FDS * sizeof(*fds))};
+	struct cmsghdr *extra = &control.header;
 	ssize_t got;
 
 	/* A peer that closes with a message of ours unread makes one read fail, before its last. */
@@ -43,12 +46,17 @@ ssize_t packet_take(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS
 	while (got < 0 && (errno == EINTR || errno == ECONNRESET));
 	for (size_t i = 0; i < PACKET_MOST_FDS; i++)
 		fds[i] = -1;
-	if (got > 0 && packet.msg_controllen && control.header.cmsg_type == SCM_RIGHTS)
-		memcpy(fds, control.space + CMSG_LEN(0), control.header.cmsg_len - CMSG_LEN(0));
+	/* The kernel puts the sender first. */
+	if (sender && extra->cmsg_type == SCM_CREDENTIALS) {
+		memcpy(sender, CMSG_DATA(extra), sizeof(*sender));
+		extra = (void *)(control.space + CMSG_SPACE(sizeof(struct ucred)));
+	}
+	if (got > 0 && extra->cmsg_type == SCM_RIGHTS)
+		memcpy(fds, CMSG_DATA(extra), extra->cmsg_len - CMSG_LEN(0));
 	return got;
 }
 
 bool packet_receive(int socket, void *data, size_t size, int fds[PACKET_MOST_FDS])
 {
-	return packet_take(socket, data, size, fds) == (ssize_t)size;
+	return packet_take(socket, data, size, fds, NULL) == (ssize_t)size;
 }

@@ -70,6 +70,11 @@ char *path_absolute(const char *path)
 	return path_clean(is_there ? path_join(resolved, path + length) : path);
 }
 
+bool is_address(const char *text)
+{
+	return after_prefix(text + strspn(text, "abcdefghijklmnopqrstuvwxyz+"), "://");
+}
+
 bool path_exists(const char *path)
 {
 	return access(path, F_OK) == 0;

@@ -13,6 +13,8 @@ char *path_clean(const char *path);
 const char *path_below(const char *path, const char *folder);
 /* From the working folder, with links resolved as far as the path exists. */
 char *path_absolute(const char *path);
+/* As in redis://host, where a path may stand too. */
+bool is_address(const char *text);
 bool path_exists(const char *path);
 /* The first executable file `name` in the colon-separated `folders`, else NULL with errno
  * EACCES (one was there, but not executable) or ENOENT. A name with a slash is itself. */

@@ -1,5 +1,5 @@
 /* A box as its file describes it, with all that it inherits. Loading one reads box files and
- * the head of its lock; whatever loads has passed every check that needs no download. */
+ * its lock's texts; whatever loads has passed every check that needs no download. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-/* Every edition reads `from = default` as this, so another value would change what locks pin. */
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
 #define CONDA_USUAL_PREFIX "/usr/local"
@@ -25,7 +24,7 @@ enum {
 	BOX_MOST_LAYERS = 500,
 	BOX_MOST_DEPTH = 16,
 	LOCK_MOST_BYTES = 64 << 20,
-	LOCK_HEAD_BYTES = 128, /* its edition lies within these */
+	LOCK_FORMAT = 2,
 };
 
 struct setting {
@@ -49,6 +48,7 @@ struct layer {
 	const char *mount;
 	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
 	bool is_private;
+	bool is_shipped;
 	bool is_from_command_line; /* --layer, --root or --with: the box's lock does not hold it */
 	bool is_from_with_option;  /* another lock does: see box/with.h */
 };
@@ -63,11 +63,11 @@ struct box {
 	const char *name; /* a shipped box's name, or else its file's path */
 	const char *file, *lock;
 	bool is_shipped;
-	unsigned edition;     /* of the shipped boxes that it is made from */
-	struct list settings; /* of struct setting: the [box] section */
-	struct list layers;   /* of struct layer, lowest first */
-	struct list env, run; /* of struct setting */
-	struct list texts;    /* of struct file_text: its own, then those that it inherits from */
+	struct shipped *shipped; /* the shipped texts that it is made from */
+	struct list settings;	 /* of struct setting: the [box] section */
+	struct list layers;	 /* of struct layer, lowest first */
+	struct list env, run;	 /* of struct setting */
+	struct list texts; /* of struct file_text: its own, then those that it inherits from */
 
 	const struct arch *arch; /* the target's */
 	const char *sysroot;	 /* where the target's files begin; "" at the root */
@@ -80,14 +80,10 @@ struct box_choice {
 	struct list layers; /* --layer: folder, mount point, folder, ... */
 	struct list with;   /* --with */
 	bool offline;	    /* --offline */
-	bool renews_lock;   /* take the current edition, whichever the lock has */
+	bool renews_lock;   /* take the installed texts, and not the lock's */
 };
 
-/* With `root`, the box is that folder as one layer on top of the emulators.
- *
- * Shipped boxes are taken in the edition that the box's lock was made in, since a changed layer
- * would be pinned anew. To change one, first copy all of rootfs/ to rootfs/editions/N, and raise
- * the number in rootfs/edition. */
+/* With `root`, the box is that folder as one layer on top of the emulators. */
 int box_load(const struct box_choice *choice, struct box *box, struct error *err);
 /* The nearest BOX_FILE_NAME from the working folder upward, or NULL. */
 const char *box_find_file(void);
@@ -95,8 +91,6 @@ const char *box_find_file(void);
 int box_load_found(const char *file, struct box *box, struct error *err);
 /* The architecture of the programs in an unpacked root. */
 int root_arch(const char *folder, const struct arch **arch, struct error *err);
-/* The edition that a lock names at its start, or 1. Every run asks, so no JSON is parsed. */
-unsigned lock_edition(const char *data, size_t size);
 /* The names of the shipped boxes, sorted. */
 struct list box_shipped_names(void);
 

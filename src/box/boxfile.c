@@ -137,6 +137,19 @@ static int read_setting(struct parser *parser, const struct line *line, struct e
 	return key_check(parser->section, setting, err);
 }
 
+/* Word processors and web pages put these in place of plain ones, and nobody sees it. */
+static int check_characters(const char *file, const struct line *line, struct error *err)
+{
+	if (!text_matches(line->text, "*\u201c*|*\u201d*|*\u00a0*|*\u200b*|*\x1a*") ||
+	    after_prefix(line->text, "description"))
+		return 0;
+	return fail(
+		err,
+		"%s:%d: this line has a curly quote, a no-break space or an invisible character\n"
+		"type it again with plain quotes and spaces",
+		file, line->number);
+}
+
 int boxfile_parse(const char *file, const char *data, size_t size, const char *confined_to,
 		  struct box *box, struct error *err)
 {
@@ -146,7 +159,8 @@ int boxfile_parse(const char *file, const char *data, size_t size, const char *c
 	if (lines_read(file, data, size, &lines, err) < 0)
 		return -1;
 	LIST_EACH (const struct line, line, &lines)
-		if ((line->text[0] == '[' ? read_header : read_setting)(&parser, line, err) < 0)
+		if (check_characters(file, line, err) < 0 ||
+		    (line->text[0] == '[' ? read_header : read_setting)(&parser, line, err) < 0)
 			return -1;
 	if (!box_text(box, "format"))
 		return fail(err,

@@ -9,8 +9,8 @@ enum { BOX_MOST_VARIABLES = 5000 };
 int boxfile_parse(const char *file, const char *data, size_t size, const char *confined_to,
 		  struct box *box, struct error *err);
 
-/* A box file's bytes as clean logical lines, however an editor saved it: any byte-order mark,
- * UTF-16, any line ending. Comments are gone and continued lines are joined. */
+/* A box file's bytes as clean logical lines, with any byte order mark
+ * and any line ending. Comments are gone and continued lines are joined. */
 struct line {
 	const char *text; /* never empty, with no space at either end */
 	int number;	  /* where it begins */

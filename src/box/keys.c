@@ -79,7 +79,7 @@ static const struct key run_keys[] = {
 
 static const struct key layer_keys[] = {
 	{"source", CHOICE, KEY_RESOLVE, "*", "*",
-	 .choices = "apt|wheel|redist|apk|oci|tar|dir|build|conda"},
+	 .choices = "apt|wheel|redist|apk|oci|tar|dir|build|conda|text"},
 	{"arch", ARCH, KEY_RESOLVE, .sources = "*"},
 	{"packages", NAMES, KEY_RESOLVE, "apt|wheel|redist|apk|build|conda",
 	 .needed_by = "apt|wheel|redist|apk|build|conda"},
@@ -101,6 +101,7 @@ static const struct key layer_keys[] = {
 	{"sha256", SHA256, KEY_RESOLVE, .sources = "tar"},
 	{"builder", TEXT, KEY_UNPACK, "build", "build", .named_only = true},
 	{"run", TEXT, KEY_UNPACK, "build", "build", .named_only = true},
+	{"lines", WORDS, KEY_UNPACK, "text", .needed_by = "text"},
 	{"omit", WORDS, KEY_UNPACK, .sources = "apt"},
 	{"subdir", TEXT, KEY_UNPACK, .sources = "*"},
 	{"include", WORDS, KEY_UNPACK, .sources = "*"},
@@ -361,7 +362,7 @@ bool key_reaches_host(const struct setting *setting)
 {
 	const struct key *key = find_in_section(SECTION_RUN, setting->key, NULL);
 
-	if (key->is_harmless_inside &&
+	if (key->is_harmless_inside && !is_address(setting->value) &&
 	    path_below(setting_path(setting),
 		       setting->confined_to ? setting->confined_to : path_folder(setting->file)))
 		return false;
@@ -376,7 +377,7 @@ struct list key_run_values(const struct setting *setting)
 
 	if (kind == WORDS || kind == BINDS)
 		values = setting_words(setting);
-	else if (kind == ANY_HOST_PATH)
+	else if (kind == ANY_HOST_PATH && !is_address(setting->value))
 		list_add(&values, setting_path(setting));
 	else if (kind == START_FOLDER && *setting->value != '/')
 		list_add(&values, path_join(path_folder(setting->file), setting->value));
@@ -429,7 +430,8 @@ int key_check_layer(const struct layer *layer, struct error *err)
 	return 0;
 }
 
-const char *layer_digest(const struct layer *layer, enum key_stage stage)
+static const char *digest_stages(const struct layer *layer, enum key_stage first,
+				 enum key_stage last)
 {
 	struct list lines = {0};
 	struct digest digest;
@@ -438,7 +440,7 @@ const char *layer_digest(const struct layer *layer, enum key_stage stage)
 		const struct key *key =
 			find_key(layer_keys, COUNT_OF(layer_keys), setting->key, NULL);
 
-		if (key && key->stage <= stage && key->kind != ARCH)
+		if (key && key->stage >= first && key->stage <= last && key->kind != ARCH)
 			list_add(&lines, format("%s=%s", setting->key, setting->value));
 	}
 	text_sort(&lines);
@@ -447,4 +449,14 @@ const char *layer_digest(const struct layer *layer, enum key_stage stage)
 	LIST_EACH (const char, line, &lines)
 		digest_add_text(&digest, line);
 	return digest_finish(&digest);
+}
+
+const char *layer_digest(const struct layer *layer, enum key_stage stage)
+{
+	return digest_stages(layer, KEY_RESOLVE, stage);
+}
+
+const char *layer_unpacking_digest(const struct layer *layer)
+{
+	return digest_stages(layer, KEY_UNPACK, KEY_UNPACK);
 }

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -32,44 +31,6 @@ static void name_by_file(struct box *box, const char *file)
 			   box->file);
 }
 
-static unsigned current_edition(void)
-{
-	const char *text = file_read(AT_FDCWD, installed_data("boxes/edition"), 64, NULL);
-
-	return text ? (unsigned)strtoul(text, NULL, 10) : 1;
-}
-
-unsigned lock_edition(const char *data, size_t size)
-{
-	static const char field[] = "\"edition\"";
-	const char *head = text_copy(data, size < LOCK_HEAD_BYTES ? size : LOCK_HEAD_BYTES);
-	const char *at = strstr(head, field);
-
-	if (!at)
-		return 1;
-	at += strlen(field);
-	at += strspn(at, " \t\r\n");
-	return *at == ':' ? (unsigned)strtoul(at + 1, NULL, 10) : 1;
-}
-
-/* 0 without a lock. What else is wrong with one is said where it is parsed. */
-static unsigned locked_edition(const struct box *box)
-{
-	AUTO_CLOSE int fd = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	char head[LOCK_HEAD_BYTES];
-	ssize_t size = fd < 0 ? 0 : pread(fd, head, sizeof(head), 0);
-
-	return size > 0 ? lock_edition(head, (size_t)size) : 0;
-}
-
-/* What holds for a box and all that it inherits. */
-struct loading {
-	const char *confined_to;
-	unsigned edition;
-	const char *folder; /* of that edition's boxes */
-	bool lacks_box;	    /* the failure is that this folder lacks a box */
-};
-
 /* What to take in place of an unknown box. */
 static const char *alternatives_to(const char *name)
 {
@@ -86,18 +47,11 @@ static const char *alternatives_to(const char *name)
 	return format("there are %s, and each later 13.x", text_join(&releases, ", "));
 }
 
-/* `name` is a shipped box, or else a file. */
-static int locate(const struct setting *name, struct box *box, struct error *err)
+static int locate_file(const struct setting *name, struct box *box, struct error *err)
 {
-	const char *shipped = equal(name->value, "default") ? DEFAULT_BOX : name->value, *file;
 	const char *where = name->file ? format("%s: ", setting_where(name)) : "";
+	const char *file = name->file ? setting_path(name) : name->value;
 
-	if (box_is_shipped(shipped)) {
-		*box = (struct box){.name = shipped, .is_shipped = true};
-		box->lock = store_path(format(STORE_LOCKS "/%s.lock", shipped));
-		return 0;
-	}
-	file = name->file ? setting_path(name) : name->value;
 	if (name->confined_to && !path_below(file, name->confined_to))
 		return fail(
 			err,
@@ -110,8 +64,7 @@ static int locate(const struct setting *name, struct box *box, struct error *err
 	return 0;
 }
 
-static int read_file(struct box *box, const struct shipped *shipped, const char *confined_to,
-		     struct error *err)
+static int read_file(struct box *box, const char *confined_to, struct error *err)
 {
 	AUTO_CLOSE int fd = open(box->file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	size_t size;
@@ -125,16 +78,10 @@ static int read_file(struct box *box, const struct shipped *shipped, const char 
 		return advise(err, "give --box a box file, or a name from `crossbox list`");
 	}
 
-	if (shipped->values.count) {
-		data = shipped_fill(shipped, data);
-		size = strlen(data);
-	}
-
 	struct file_text *text = NEW(struct file_text);
 
 	*text = (struct file_text){box->file, data, size};
-	if (!box->is_shipped)
-		list_add(&box->texts, text);
+	list_add(&box->texts, text);
 	return boxfile_parse(box->file, data, size, confined_to, box, err);
 }
 
@@ -260,19 +207,32 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	return 0;
 }
 
-static int load(struct box *box, struct loading *loading, int depth, struct error *err)
+static int read_shipped(struct box *box, const struct shipped_text *text, struct error *err)
 {
-	struct box parent = {.arch = arch_named("aarch64"), .sysroot = ""};
-	struct shipped shipped = {0};
+	box->file = text->file;
+	if (text->data)
+		return shipped_parse(text, text->data, box, err);
+	return fail(err, "%s lacks the box '%s'\nrestore it, or run `crossbox lock`",
+		    box->shipped->lock, box->name);
+}
 
-	box->edition = loading->edition;
-	if (box->is_shipped) {
-		loading->lacks_box = !shipped_find(loading->folder, box->name, &shipped);
-		box->file = shipped.file;
-	}
-	if (read_file(box, &shipped, box->is_shipped ? NULL : loading->confined_to, err) < 0)
-		return -1;
+/* A shipped box inherits only from another. */
+static int read_parent(const struct box *box, const struct setting *from, const char *confined_to,
+		       struct box *parent, struct error *err)
+{
+	const struct shipped_text *text = shipped_find(box->shipped, from->value, true);
 
+	parent->name = from->value;
+	parent->is_shipped = text->data || box->is_shipped || box->shipped->lacks_box;
+	if (parent->is_shipped)
+		return read_shipped(parent, text, err);
+	return locate_file(from, parent, err) < 0 ? -1 : read_file(parent, confined_to, err);
+}
+
+/* `box` has been read. */
+static int add_ancestors(struct box *box, const char *confined_to, int depth, struct error *err)
+{
+	struct box parent = {.arch = arch_named("aarch64"), .sysroot = "", .shipped = box->shipped};
 	const struct setting *from = setting_find(&box->settings, "from");
 
 	if (from && depth == BOX_MOST_DEPTH)
@@ -280,39 +240,26 @@ static int load(struct box *box, struct loading *loading, int depth, struct erro
 			    "%s: 'from' goes in a circle, or more than %d boxes deep\n"
 			    "let one of them begin from a shipped box",
 			    setting_where(from), BOX_MOST_DEPTH);
-	if (from && (locate(from, &parent, err) < 0 || load(&parent, loading, depth + 1, err) < 0))
+	if (from && (read_parent(box, from, confined_to, &parent, err) < 0 ||
+		     add_ancestors(&parent, confined_to, depth + 1, err) < 0))
 		return -1;
 	return inherit(box, &parent, err);
 }
 
-static int load_in_edition(struct box *box, const char *confined_to, bool renews_lock,
-			   struct error *err)
+static int load(struct box *box, const char *confined_to, bool renews_lock, struct error *err)
 {
-	unsigned locked = locked_edition(box);
-	struct loading loading = {.confined_to = confined_to,
-				  .edition = current_edition(),
-				  .folder = installed_data("boxes")};
+	const struct box located = *box;
 
-	if (locked > loading.edition)
-		return fail(
-			err,
-			"%s was made with edition %u of the shipped boxes, and this crossbox has "
-			"edition %u\ninstall a newer crossbox, or delete the lock to pin anew",
-			box->lock, locked, loading.edition);
-	if (!locked || locked == loading.edition || renews_lock)
-		return load(box, &loading, 0, err);
-
-	struct box located = *box;
-
-	loading.edition = locked;
-	loading.folder = installed_data(format("boxes/editions/%u", locked));
-	if (load(box, &loading, 0, err) == 0)
+	box->shipped = shipped_open(renews_lock ? NULL : box->lock);
+	if ((box->is_shipped ? read_shipped(box, shipped_find(box->shipped, box->name, true), err)
+			     : read_file(box, confined_to, err)) == 0 &&
+	    add_ancestors(box, confined_to, 0, err) == 0)
 		return 0;
-	if (!loading.lacks_box)
+	if (!box->shipped->lacks_box)
 		return -1;
-	/* The box file has moved on to a newer box, which was written for today's parents. */
+	/* The box file has moved on to another box, which was written for today's parents. */
 	*box = located;
-	return load_in_edition(box, confined_to, true, err);
+	return load(box, confined_to, true, err);
 }
 
 static int add_folder(struct box *box, const char *folder, const char *mount, struct error *err)
@@ -374,7 +321,7 @@ static int load_found(const char *file, bool renews_lock, struct box *box, struc
 			    "if you trust it, name it with --box",
 			    file);
 	name_by_file(box, file);
-	return load_in_edition(box, path_folder(file), renews_lock, err);
+	return load(box, path_folder(file), renews_lock, err);
 }
 
 int box_load_found(const char *file, struct box *box, struct error *err)
@@ -395,11 +342,15 @@ static int load_chosen(const struct box_choice *choice, struct box *box, struct 
 	if (found)
 		return load_found(found, choice->renews_lock, box, err);
 	*box = (struct box){0};
-	if (!name.value)
+	if (!name.value || equal(name.value, "default"))
 		name.value = DEFAULT_BOX;
-	if (locate(&name, box, err) < 0)
+	if (box_is_shipped(name.value))
+		*box = (struct box){name.value,
+				    .lock = store_path(format(STORE_LOCKS "/%s.lock", name.value)),
+				    .is_shipped = true};
+	else if (locate_file(&name, box, err) < 0)
 		return -1;
-	return load_in_edition(box, NULL, choice->renews_lock, err);
+	return load(box, NULL, choice->renews_lock, err);
 }
 
 int box_load(const struct box_choice *choice, struct box *box, struct error *err)

@@ -1,15 +1,21 @@
 #include "box/shipped.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "box/box.h"
+#include "box/boxfile.h"
 #include "box/places.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789._-"
+
+static bool is_fragment(const char *name)
+{
+	return after_prefix(name, "with/");
+}
 
 static struct list index_lines(const char *folder)
 {
@@ -25,16 +31,15 @@ static const char *names_of(const char *line)
 	return *line == '#' ? "" : text_copy(line, strcspn(line, " "));
 }
 
-bool shipped_find(const char *folder, const char *name, struct shipped *found)
+/* The file NAME.ini, or else a template, filled in as a row of templates/index says. */
+static struct shipped_text read_from(const char *folder, const char *name)
 {
-	*found = (struct shipped){.file = format("%s/%s.ini", folder, name)};
-	if (name[strspn(name, NAME_LETTERS)])
-		return false;
-	if (path_exists(found->file))
-		return true;
-
-	struct list lines = index_lines(folder);
+	struct shipped_text text = {name, .file = format("%s/%s.ini", folder, name)};
 	const char *release = strstr(name, "cuda");
+
+	text.data = file_read(AT_FDCWD, text.file, BOX_MOST_BYTES, NULL);
+
+	struct list lines = text.data ? (struct list){0} : index_lines(folder);
 
 	LIST_EACH (const char, line, &lines) {
 		if (!text_matches(name, names_of(line)))
@@ -42,28 +47,136 @@ bool shipped_find(const char *folder, const char *name, struct shipped *found)
 
 		struct list words = text_split(line, " ");
 
-		found->file = format("%s/templates/%s.ini", folder, (char *)words.items[1]);
-		list_add_all(&found->values, (const char *const *)words.items + 2);
-		if (release)
-			list_add(&found->values, format("RELEASE=%s", release + strlen("cuda")));
-		return true;
-	}
-	return false;
-}
-
-const char *shipped_fill(const struct shipped *shipped, const char *text)
-{
-	LIST_EACH (const char, value, &shipped->values) {
-		int length = (int)strcspn(value, "=");
-
-		text = text_replace(text, format("@%.*s@", length, value), value + length + 1);
+		text.file = format("%s/templates/%s.ini", folder, (char *)words.items[1]);
+		text.data = file_read(AT_FDCWD, text.file, BOX_MOST_BYTES, NULL);
+		list_add(&words, format("RELEASE=%s", release ? release + strlen("cuda") : ""));
+		for (char **value = list_argv(&words) + 2; text.data && *value; value++)
+			text.data = text_replace(
+				text.data, format("@%.*s@", (int)strcspn(*value, "="), *value),
+				strchr(*value, '=') + 1);
+		break;
 	}
 	return text;
 }
 
+/* The migration of format 1. Its locks name an edition of the shipped boxes in place of their
+ * texts, so lock-1 keeps both as they were released. Edition 1 had no fragments. */
+static struct shipped_text read_installed(json_int_t edition, const char *name)
+{
+	if (equal(name, "default"))
+		return (struct shipped_text){name, name,
+					     .data = format("[box]\nformat = 1\nfrom = %s\n",
+							    edition ? "cuda13.0" : DEFAULT_BOX)};
+	if (!edition)
+		return read_from(installed_data("boxes"), name);
+	return read_from(installed_data(format("boxes/lock-1/edition-%lld",
+					       is_fragment(name) ? 2 : edition)),
+			 name);
+}
+
+json_t *lock_member(const char *data, size_t size, const char *name)
+{
+	const char *key = format("\"%s\"", name), *end = data + size;
+
+	for (const char *at = data; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+		for (at += strlen(key); at < end && isspace((unsigned char)*at);)
+			at++;
+		if (at < end && *at++ == ':')
+			return json_loadb(at, (size_t)(end - at),
+					  JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, NULL);
+	}
+	return NULL;
+}
+
+struct shipped *shipped_open(const char *lock)
+{
+	AUTO_CLOSE int fd = lock ? open(lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+	struct shipped *shipped = NEW(struct shipped);
+	size_t size = 0;
+	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
+	json_auto_t *version = data ? lock_member(data, size, "format") : NULL;
+
+	shipped->lock = lock;
+	if (json_integer_value(version) == LOCK_FORMAT)
+		shipped->locked = lock_member(data, size, "boxes");
+	if (json_integer_value(version) == 1) {
+		json_auto_t *edition = lock_member(data, size, "edition");
+
+		shipped->edition = edition ? json_integer_value(edition) : 1;
+	}
+	return shipped;
+}
+
+const struct shipped_text *shipped_find(struct shipped *shipped, const char *name, bool is_for_lock)
+{
+	struct shipped_text *text = NEW(struct shipped_text);
+	const json_t *locked = json_object_get(shipped->locked, name);
+	struct list lines = json_texts(locked);
+	const char *data = lines.count ? format("%s\n", text_join(&lines, "\n")) : NULL;
+
+	if (!is_fragment(name) && name[strspn(name, NAME_LETTERS)])
+		return text;
+	*text = read_installed(shipped->edition, name);
+	if (locked && !equal(data, text->data))
+		*text = (struct shipped_text){name, format("%s, box %s", shipped->lock, name), data,
+					      true};
+	if (!is_fragment(name) && (shipped->locked ? !data : !text->data)) {
+		shipped->lacks_box = read_installed(0, name).data;
+		text->data = NULL;
+	} else if (is_for_lock) {
+		list_add(&shipped->used, text);
+	}
+	return text;
+}
+
+/* A lock may come from anywhere. Its texts get what a shipped box needs, and nothing of the host.
+ */
+static const char *reach_of(const struct box *box)
+{
+	if (box->run.count)
+		return "[run]";
+	LIST_EACH (const struct layer, layer, &box->layers)
+		LIST_EACH (const struct setting, setting, &layer->settings)
+			if (text_matches(setting->key, "path|keyring|image") ||
+			    after_prefix(setting->value, "file:") ||
+			    (equal(setting->key, "builder") && !box_is_shipped(setting->value)))
+				return setting->key;
+	return NULL;
+}
+
+int shipped_parse(const struct shipped_text *text, const char *data, struct box *box,
+		  struct error *err)
+{
+	if (boxfile_parse(text->file, data, strlen(data), NULL, box, err) < 0)
+		return -1;
+	LIST_EACH (struct layer, layer, &box->layers)
+		layer->is_shipped = true;
+	if (!text->is_from_lock || !reach_of(box))
+		return 0;
+	return fail(err,
+		    "%s: its '%s' would reach the host, which no shipped box does\n"
+		    "restore the lock, or run `crossbox lock`",
+		    text->file, reach_of(box));
+}
+
+json_t *shipped_describe(const struct shipped *shipped)
+{
+	json_t *texts = json_object();
+
+	LIST_EACH (const struct shipped_text, text, &shipped->used) {
+		json_t *lines = text->data ? json_array() : json_null();
+		char *rest = format("%s", text->data ? text->data : "");
+
+		while (rest && *rest)
+			json_array_append_new(lines, json_any_text(strsep(&rest, "\n")));
+		json_object_set_new(texts, text->name, lines);
+	}
+	return texts;
+}
+
 bool box_is_shipped(const char *name)
 {
-	return shipped_find(installed_data("boxes"), name, &(struct shipped){0});
+	return !name[strspn(name, NAME_LETTERS)] && read_installed(0, name).data;
 }
 
 struct list box_shipped_names(void)

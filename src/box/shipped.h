@@ -1,18 +1,35 @@
-/* The shipped boxes of one edition. A box is the file NAME.ini in the edition's folder, or else a
- * template there, filled in as a row of templates/index says. */
+/* The texts of the shipped boxes, and of the fragments with/NAME. A lock holds each that its box
+ * was made from, so that what is shipped can change under it. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/json.h"
+#include "box/box.h"
 
-#include "base/memory.h"
-
-struct shipped {
-	const char *file;
-	struct list values; /* KEY=VALUE, for each @KEY@ in the file */
+struct shipped_text {
+	const char *name, *file; /* `file` is for messages */
+	const char *data;	 /* NULL if there is none of that name */
+	bool is_from_lock;	 /* and differs from what is installed, so it is not trusted */
 };
 
-bool shipped_find(const char *folder, const char *name, struct shipped *found);
-/* The file's text, with the values in their places. */
-const char *shipped_fill(const struct shipped *shipped, const char *text);
-/* Whether the current edition has such a box, even if box_shipped_names does not list it. */
+struct shipped {
+	const char *lock;
+	const json_t *locked; /* a lock's "boxes", or NULL */
+	json_int_t edition;   /* of a lock of format 1; else 0 */
+	bool lacks_box;	      /* the box file now inherits from one that the lock does not know */
+	struct list used;     /* of struct shipped_text, for the next lock */
+};
+
+/* With a `lock` that is NULL, missing or damaged, the texts are those that are installed. */
+struct shipped *shipped_open(const char *lock);
+const struct shipped_text *shipped_find(struct shipped *shipped, const char *name,
+					bool is_for_lock);
+/* Like boxfile_parse, for `data` that was made from that text. */
+int shipped_parse(const struct shipped_text *text, const char *data, struct box *box,
+		  struct error *err);
+/* A lock's "boxes", for what was used. */
+json_t *shipped_describe(const struct shipped *shipped);
+
+/* A member of a lock's top object, or NULL. Every run asks, so the pins are not parsed. */
+json_t *lock_member(const char *data, size_t size, const char *name);
+/* Whether such a box is installed, even if box_shipped_names does not list it. */
 bool box_is_shipped(const char *name);

@@ -1,6 +1,5 @@
 #include "box/with.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 
@@ -9,10 +8,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "box/boxfile.h"
 #include "box/keys.h"
 #include "box/parts.h"
 #include "box/places.h"
+#include "box/shipped.h"
 
 enum { NAME_DIGITS = 20 };
 
@@ -75,22 +74,22 @@ static int describe_conda(const struct box *box, const struct setting *with,
 	return 0;
 }
 
-/* A word is PREFIX followed by a name. Its fragment is FRAGMENTS/NAME.ini, where NAME has no
+/* A word is PREFIX followed by a name. Its fragment is with/PREFIX/NAME.ini, where NAME has no
  * version, not even as in clang-22. In a fragment, @PACKAGE@ and @SPEC@ stand for the name without
  * and with what follows '='. */
 static const struct kind {
-	const char *prefix, *usage, *layer, *fragments;
+	const char *prefix, *usage, *layer;
 	/* Gives the layer the settings that hold these packages. NULL if fragments are all. */
 	int (*describe)(const struct box *box, const struct setting *with, const struct list *names,
 			struct layer *layer, struct error *err);
 } kinds[] = {
-	{"", "a Debian package, as NAME or NAME=VERSION", "with", ".", describe_debian},
-	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", "conda", describe_conda},
-	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", "cuda", describe_cuda},
+	{"", "a Debian package, as NAME or NAME=VERSION", "with", describe_debian},
+	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", describe_conda},
+	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", describe_cuda},
 	{"twin:",
 	 "the twin of a tool that pip installs, as twin:cmake==VERSION or twin:ninja==VERSION", "",
-	 "twin", NULL},
-	{"gpu:", "what --gpu needs, as " GPU_WORD, "", "gpu", NULL},
+	 NULL},
+	{"gpu:", "what --gpu needs, as " GPU_WORD, "", NULL},
 };
 
 /* A colon after the first '=' belongs to the version. */
@@ -123,16 +122,6 @@ static const char *unused_name(const struct box *box, const char *usual)
 	return name;
 }
 
-/* Those of the box's edition, since a changed fragment would be pinned anew. Edition 1 has none,
- * and takes the next one's. */
-static const char *fragments_folder(const struct box *box)
-{
-	unsigned edition = box->edition > 1 ? box->edition : 2;
-	const char *frozen = installed_data(format("boxes/editions/%u", edition));
-
-	return path_join(path_exists(frozen) ? frozen : installed_data("boxes"), "with");
-}
-
 /* A box file that has a layer of the same name has made its own choice. */
 static bool is_wanted(const struct box *box, const struct box *more, const struct layer *layer)
 {
@@ -147,27 +136,35 @@ static const char *package_of(const char *name)
 }
 
 /* The fragment that brings a package which the suite itself lacks, or NULL. */
-static const char *provider_of(const struct box *box, const struct kind *kind, const char *name)
+static const struct shipped_text *provider_of(const struct box *box, const struct setting *with,
+					      const struct kind *kind, const char *name)
 {
 	const struct layer *system = debian_system(box);
-	const char *suite = system ? layer_text(system, "suite") : NULL;
-	const char *file =
-		format("%s/%s/%s.ini", fragments_folder(box), suite ? suite : "bookworm", name);
 
-	return system && !*kind->prefix && !strchr(name, '/') && path_exists(file) ? file : NULL;
+	if (!system || *kind->prefix || !equal(name, package_of(name)))
+		return NULL;
+
+	const char *suite = layer_text(system, "suite");
+	const struct shipped_text *text = shipped_find(
+		box->shipped, format("with/%s/%s", suite ? suite : "bookworm", name), with->file);
+
+	return text->data ? text : NULL;
 }
 
-static const char *fragment_file(const struct box *box, const struct kind *kind,
-				 const char *package)
+static const struct shipped_text *fragment_of(const struct box *box, const struct setting *with,
+					      const struct kind *kind, const char *package)
 {
+	const struct shipped_text *provider = provider_of(box, with, kind, package);
 	const char *dash = strrchr(package, '-');
 	bool has_number = dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")];
+	const char *stem =
+		text_copy(package, has_number ? (size_t)(dash - package) : strlen(package));
 
-	if (provider_of(box, kind, package))
-		return provider_of(box, kind, package);
-	return path_clean(format("%s/%s/%.*s.ini", fragments_folder(box), kind->fragments,
-				 (int)(has_number ? (size_t)(dash - package) : strlen(package)),
-				 package));
+	return provider ? provider
+			: shipped_find(
+				  box->shipped,
+				  format("with/%s%s", text_replace(kind->prefix, ":", "/"), stem),
+				  with->file);
 }
 
 /* What a fragment's own `with` names is for boxes that have a toolkit with such parts. */
@@ -198,13 +195,10 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 			const char *name, struct list *words, struct box *more, struct error *err)
 {
 	const char *package = package_of(name);
-	const char *file = fragment_file(box, kind, package);
-	const char *data =
-		strchr(package, '/') ? NULL : file_read(AT_FDCWD, file, BOX_MOST_BYTES, NULL);
+	const struct shipped_text *text = fragment_of(box, with, kind, package);
+	const char *data = text->data;
 	struct box fragment = {0};
 
-	if (!data && !strchr(package, '/') && errno != ENOENT && errno != ENAMETOOLONG)
-		return fail_errno(err, "cannot read %s", file);
 	if (!data && !kind->describe)
 		return fail(err, "%s: cannot add '%s%s'\nname %s", setting_where(with),
 			    kind->prefix, name, kind->usage);
@@ -212,7 +206,7 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 		return 0;
 	data = text_replace(text_replace(data, "@PACKAGE@", package), "@SPEC@",
 			    text_replace(name, "\n", " "));
-	if (boxfile_parse(file, data, strlen(data), NULL, &fragment, err) < 0)
+	if (shipped_parse(text, data, &fragment, err) < 0)
 		return -1;
 	if (!has_runtimes(box, &fragment) && !kind->describe)
 		return fail(
@@ -247,7 +241,7 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
 			    kind->prefix, kind->usage);
 	LIST_EACH (const char, name, &names)
-		if (kind->describe && !provider_of(box, kind, name))
+		if (kind->describe && !provider_of(box, with, kind, name))
 			list_add(&packages, name);
 	if (kind->describe && packages.count &&
 	    kind->describe(box, with, &packages, layer, err) < 0)

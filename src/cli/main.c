@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/build.h"
 #include "base/path.h"
 #include "box/places.h"
+#include "cache/keeper.h"
 #include "cli/verb.h"
 #include "engine/engine.h"
 
@@ -80,7 +82,10 @@ static int refuse_verb(const char *typed, struct error *err)
 
 static int dispatch(char **argv, struct error *err)
 {
-#ifndef BUILDING_HELPER
+#ifdef BUILDING_HELPER
+	if (equal(argv[1], REDIS_OPTION) && argv[2])
+		return redis_serve(argv[2], err);
+#else
 	if (docker_is_called(argv[0]))
 		return docker_main(
 			argv,
@@ -97,7 +102,7 @@ static int dispatch(char **argv, struct error *err)
 	if (text_matches(argv[1], "--help|-h|help"))
 		return print_help();
 	if (equal(argv[1], "--version"))
-		return puts("crossbox " VERSION) < 0;
+		return printf("crossbox %s\n", build_version) < 0;
 	for (const struct verb *const *verb = verbs_begin; verb < verbs_end; verb++)
 		if (equal((*verb)->name, argv[1]))
 			return (*verb)->run ? verb_run(*verb, argv + 2, err)

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/build.h"
 #include "base/path.h"
 #include "engine/internal.h"
 
@@ -23,16 +24,17 @@ static const char *version_of(const struct call *call)
 static int print_short_version(struct call *call, struct error *err)
 {
 	(void)err;
-	return printf("%s version %s, as crossbox " VERSION " imitates it\n",
-		      call->engine.is_podman ? "podman" : "Docker", version_of(call)) < 0;
+	return printf("%s version %s, as crossbox %s imitates it\n",
+		      call->engine.is_podman ? "podman" : "Docker", version_of(call),
+		      build_version) < 0;
 }
 
 static int print_version(struct call *call, struct error *err)
 {
-	json_auto_t *part =
-		json_pack("{ss ss ss ss s{ss}}", "Version", version_of(call),
-			  call->engine.is_podman ? "APIVersion" : "ApiVersion", API_VERSION, "Os",
-			  "linux", "Arch", "arm64", "Platform", "Name", "crossbox " VERSION);
+	json_auto_t *part = json_pack("{ss ss ss ss s{ss}}", "Version", version_of(call),
+				      call->engine.is_podman ? "APIVersion" : "ApiVersion",
+				      API_VERSION, "Os", "linux", "Arch", "arm64", "Platform",
+				      "Name", format("crossbox %s", build_version));
 	json_auto_t *both = json_pack("{sO sO}", "Client", part, "Server", part);
 
 	return template_print(call, both, err);
@@ -42,8 +44,8 @@ static int print_info(struct call *call, struct error *err)
 {
 	json_auto_t *info =
 		json_pack("{ss ss ss ss si}", "ServerVersion", version_of(call), "OperatingSystem",
-			  "crossbox " VERSION, "OSType", "linux", "Architecture", "aarch64",
-			  "Containers", (int)containers_all(&call->engine).count);
+			  format("crossbox %s", build_version), "OSType", "linux", "Architecture",
+			  "aarch64", "Containers", (int)containers_all(&call->engine).count);
 
 	return template_print(call, info, err);
 }

@@ -48,59 +48,16 @@ static const struct option_row *table_of(const struct list *accepted)
 	return table;
 }
 
-/* Spells out a word such as -it or -eNAME. Returns the last flag if its value is the next word. */
-static const struct option_row *spell_out(const struct option_row *table, const char *word,
-					  struct list *words)
-{
-	for (const char *letter = word + 1; *letter; letter++) {
-		const struct option_row *row = table;
-
-		while (row->name && *row->values != *letter)
-			row++;
-		list_add(words, row->name ? row->name : format("-%c", *letter));
-		if (!row->name)
-			break;
-		if (row->type->value_count && !letter[1])
-			return row;
-		if (row->type->value_count) {
-			list_add(words, letter + 1 + (letter[1] == '='));
-			break;
-		}
-	}
-	return NULL;
-}
-
-static struct list with_long_names(char **argv, const struct option_row *const *tables,
-				   bool takes_command)
-{
-	struct list words = {0};
-
-	for (; *argv && !equal(*argv, "--"); argv++) {
-		const struct option_row *row = option_find(tables, *argv);
-
-		if (**argv != '-' && takes_command)
-			break;
-		if (text_matches(*argv, "-[!-]*"))
-			row = spell_out(*tables, *argv, &words);
-		else
-			list_add(&words, *argv);
-		if (row && row->type->value_count && argv[1])
-			list_add(&words, *++argv);
-	}
-	list_add_all(&words, (const char *const *)argv);
-	return words;
-}
-
 int flags_read(char **argv, const char *accepted, bool takes_command, struct call *call,
 	       struct error *err)
 {
 	struct list names = text_split(accepted, " ");
 	const struct option_row *const tables[] = {table_of(&names), NULL};
-	struct option_parser parser = {tables, takes_command, .dash_is_operand = true};
-	struct list words = with_long_names(argv, tables, takes_command);
+	struct option_parser parser = {tables, takes_command, .dash_is_operand = true,
+				       .has_letters = true};
 
 	call->flags.seconds = -1;
-	switch (options_parse(&parser, list_argv(&words), &call->flags, &call->operands, err)) {
+	switch (options_parse(&parser, argv, &call->flags, &call->operands, err)) {
 	case OPTIONS_OK:
 		return 0;
 	case OPTIONS_UNKNOWN:

@@ -48,10 +48,10 @@ static int write_image(struct store *store, struct exported *exported, tarball_f
 	if (pull_box(store, exported->box, &exported->view_name, err) < 0)
 		return -1;
 
-	struct view_hold hold;
+	AUTO_CLOSE int hold = view_hold(exported->view_name, LOCK_SH);
 	struct progress progress = {.label = "exporting", .total = view_size(exported->view_name)};
 
-	if (view_hold(exported->view_name, LOCK_SH, &hold) < 0)
+	if (hold < 0)
 		return fail(err, "%s has just been removed from the store\ntry again",
 			    exported->box->name);
 	tarball->progress = &progress;
@@ -59,7 +59,6 @@ static int write_image(struct store *store, struct exported *exported, tarball_f
 	int result = tarball_write(tarball, fill, exported, err);
 
 	tarball->progress = NULL;
-	view_release(&hold);
 	return result;
 }
 

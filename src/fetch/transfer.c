@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/build.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -56,7 +57,7 @@ static void configure(CURL *curl, const struct transfer *transfer, long stall)
 {
 	curl_easy_reset(curl);
 	curl_easy_setopt(curl, CURLOPT_URL, transfer->url);
-	curl_easy_setopt(curl, CURLOPT_USERAGENT, "crossbox/" VERSION);
+	curl_easy_setopt(curl, CURLOPT_USERAGENT, format("crossbox/%s", build_version));
 	curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
 	/* libcurl follows no redirection to file://. */
 	curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);

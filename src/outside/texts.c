@@ -52,7 +52,9 @@ static void add_options(struct list *words, const struct request *request, const
 	if (request->cpu)
 		LIST_ADD(words, "--cpu", request->cpu);
 	if (request->cache)
-		LIST_ADD(words, "--cache", path_absolute(request->cache));
+		LIST_ADD(words, "--cache",
+			 is_address(request->cache) ? request->cache
+						    : path_absolute(request->cache));
 	if (request->cache_size)
 		LIST_ADD(words, "--cache-size",
 			 format("%llu", (unsigned long long)request->cache_size));

@@ -22,7 +22,8 @@ static int make_view(const struct box *box, const char *name, const struct list 
 	if (store_now(view, &begun, err) < 0)
 		return -1;
 	LIST_EACH (const struct task, task, tasks)
-		list_add(&lines, format("%s %s\n", task->id, task->layer->name));
+		LIST_EACH (const struct task, part, &task->parts)
+			list_add(&lines, format("%s %s\n", part->id, task->layer->name));
 	if (file_write(AT_FDCWD, path_join(view, VIEW_LAYERS), text_join(&lines, ""), 0644) < 0)
 		return fail_errno(err, "cannot write in %s", view);
 	if (layers_merge(box, tasks, path_join(view, VIEW_ROOT), &layers, err) < 0 ||
@@ -61,9 +62,10 @@ static int check_modes(const struct box *box, const struct list *tasks, const ch
 		       struct error *err)
 {
 	LIST_EACH (const struct task, task, tasks)
-		if (restore_modes(task_path(task, LAYER_TREE),
-				  format("layer '%s'", task->layer->name), err) < 0)
-			return -1;
+		LIST_EACH (const struct task, part, &task->parts)
+			if (restore_modes(task_path(part, LAYER_TREE),
+					  format("layer '%s'", task->layer->name), err) < 0)
+				return -1;
 	return restore_modes(view, box->name, err);
 }
 

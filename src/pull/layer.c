@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "box/keys.h"
 #include "pull/steps.h"
 #include "unpack/origins.h"
@@ -16,18 +17,12 @@
 /* The layers that are being built further up the chain of processes. */
 #define BUILDING_VARIABLE "CROSSBOX_BUILDING"
 
-/* crossbox 0.1.0 stored a layer with its `layout` applied. It may share the store, and must not
- * take a layer that is stored without it for one of its own. */
-static const char *version_of(const struct layer *layer)
-{
-	return layer_text(layer, "layout") ? UNPACKER_VERSION " before layout" : UNPACKER_VERSION;
-}
-
-static const char *id_of(const struct task *task, const char *version, const char *contents)
+static const char *id_of(const struct task *task, const char *version, const char *settings,
+			 const char *contents)
 {
 	struct list facts = {0};
 
-	LIST_ADD(&facts, version, layer_digest(task->layer, KEY_UNPACK), contents);
+	LIST_ADD(&facts, version, settings, contents);
 	if (task->source->depends_on_place)
 		LIST_ADD(&facts, task->layer->mount, task->pin.basis);
 	/* Package and version end up in the layer's origins. If they did not count, a lock with
@@ -38,6 +33,18 @@ static const char *id_of(const struct task *task, const char *version, const cha
 		list_add(&facts, file->version);
 	}
 	return store_name_for(&facts);
+}
+
+static const char *whole_id(const struct task *task, const char *contents)
+{
+	return id_of(task, UNPACKER_VERSION, layer_digest(task->layer, KEY_UNPACK), contents);
+}
+
+/* A toolkit's packages come in many combinations, so the store keeps each by itself. */
+static bool is_split(const struct task *task)
+{
+	return equal(layer_text(task->layer, "layout"), "cuda") &&
+	       text_matches(task->source->name, "wheel|redist|apt");
 }
 
 static int fetch_files(struct task *task, struct error *err)
@@ -105,7 +112,8 @@ static int unpack(struct task *task, const char *folder, struct seal *seal, stru
 	unpacker.selection = selection_of(task->layer);
 	unpacker.version = layer_text(task->layer, "version");
 	unpacker.progress = task->progress;
-	if (take_files(task, &unpacker, err) < 0 || check_selection(task, &unpacker, err) < 0)
+	if (take_files(task, &unpacker, err) < 0 ||
+	    (!is_split(task) && check_selection(task, &unpacker, err) < 0))
 		return -1;
 	progress_clear(task->progress);
 	if (origins_write(folder, unpacker.root, &unpacker.origins, err) < 0 ||
@@ -123,8 +131,10 @@ static int fetch_and_unpack(struct task *task, const char *folder, struct error 
 	LIST_EACH (const struct pinned_file, file, &task->pin.files)
 		progress->total += file->size;
 	if (count && !layer_text(task->layer, "path") && !task->store->offline)
-		notice("pulling layer '%s' (%zu file%s, %s)", task->layer->name, count,
-		       count == 1 ? "" : "s", format_size(progress->total));
+		notice("pulling layer '%s' (%s, %s)", task->layer->name,
+		       count > 1 ? format("%zu files", count)
+				 : ((struct pinned_file *)task->pin.files.items[0])->name,
+		       format_size(progress->total));
 	progress->label = format("fetching %s", task->layer->name);
 	if (fetch_files(task, err) < 0)
 		return -1;
@@ -156,9 +166,6 @@ static int make_pinned(struct task *task, struct error *err)
 	AUTO_CLOSE int guard = store_guard(task->store, task->id, what, err);
 	int is_there = guard < 0 ? -1 : find_layer(task, task->id, err);
 
-	/* One that is laid out already serves as well, and saves the download. */
-	if (!is_there && layer_text(task->layer, "layout"))
-		is_there = find_layer(task, id_of(task, UNPACKER_VERSION, ""), err);
 	if (is_there)
 		return is_there < 0 ? -1 : 0;
 	if (store_scratch(task->store, &folder, err) < 0)
@@ -177,7 +184,6 @@ static int pull_pinned(struct task *task, struct error *err)
 	const char *variable = getenv(BUILDING_VARIABLE);
 	const char *building = format("%s", variable ? variable : "");
 
-	task->id = id_of(task, version_of(task->layer), "");
 	if (strstr(building, task->id))
 		return fail(err, "%s: layer '%s' is needed to build itself\nname another builder",
 			    layer_where(task->layer, "builder"), task->layer->name);
@@ -198,7 +204,7 @@ static int snapshot(struct task *task, struct error *err)
 
 	if (store_scratch(task->store, &folder, err) < 0 || unpack(task, folder, &seal, err) < 0)
 		return -1;
-	task->id = id_of(task, version_of(task->layer), format("%s %s", seal.digest, seal.times));
+	task->id = whole_id(task, format("%s %s", seal.digest, seal.times));
 
 	AUTO_CLOSE int guard = store_guard(task->store, task->id, NULL, err);
 	int is_there = guard < 0 ? -1 : find_layer(task, task->id, err);
@@ -215,7 +221,7 @@ static int pull_unpinned(struct task *task, struct error *err)
 	if (layer_fingerprint(task->layer, &fingerprint, err) < 0)
 		return -1;
 
-	const char *name = id_of(task, version_of(task->layer), fingerprint);
+	const char *name = whole_id(task, fingerprint);
 	const char *note = path_join(store_path(STORE_SNAPSHOTS), name);
 	AUTO_CLOSE int guard = store_guard(task->store, name, NULL, err);
 
@@ -231,7 +237,52 @@ static int pull_unpinned(struct task *task, struct error *err)
 	return 0;
 }
 
+static int pull_packages(struct task *task, struct error *err)
+{
+	struct unpacker all = {.selection = selection_of(task->layer)};
+
+	task->parts = (struct list){0};
+	LIST_EACH (struct pinned_file, file, &task->pin.files) {
+		struct task *part = memcpy(NEW(struct task), task, sizeof(*task));
+
+		part->pin.files = (struct list){0};
+		list_add(&part->pin.files, file);
+		part->id = id_of(part, UNPACKER_VERSION, layer_unpacking_digest(task->layer),
+				 task->source->name);
+		if (pull_pinned(part, err) < 0)
+			return -1;
+		all.taken += tree_names(AT_FDCWD, task_path(part, LAYER_TREE)).count;
+		list_add(&task->parts, part);
+	}
+	return check_selection(task, &all, err);
+}
+
+/* The migration of released stores. They have a layer with a `layout` in one piece, under one of
+ * two names, and may have no downloads left. */
+static int find_released(struct task *task, struct error *err)
+{
+	static const char *const versions[] = {"1 before layout", "1"};
+	int is_there = 0;
+
+	TABLE_EACH (version, versions)
+		if (!is_there && layer_text(task->layer, "layout"))
+			is_there = find_layer(
+				task,
+				id_of(task, *version, layer_digest(task->layer, KEY_UNPACK), ""),
+				err);
+	return is_there;
+}
+
 int layer_pull(struct task *task, struct error *err)
 {
-	return task->source->resolve ? pull_pinned(task, err) : pull_unpinned(task, err);
+	list_add(&task->parts, task);
+	if (task->source == &source_dir)
+		return pull_unpinned(task, err);
+
+	int is_there = find_released(task, err);
+
+	if (is_there)
+		return is_there < 0 ? -1 : 0;
+	task->id = whole_id(task, "");
+	return is_split(task) ? pull_packages(task, err) : pull_pinned(task, err);
 }

@@ -19,8 +19,9 @@ static const char *find_text(const struct task *task)
 		list_add(&places, "share/doc");
 	LIST_ADD(&places, "usr/share/licenses", "usr/share/doc");
 	LIST_EACH (const char, place, &places)
-		if (path_exists(path_join(task_path(task, LAYER_TREE), place)))
-			return path_join(task_path(task, LAYER_TREE), place);
+		LIST_EACH (const struct task, part, &task->parts)
+			if (path_exists(path_join(task_path(part, LAYER_TREE), place)))
+				return path_join(task_path(part, LAYER_TREE), place);
 	return NULL;
 }
 
@@ -28,10 +29,10 @@ void licence_name_once(const struct task *task)
 {
 	const char *licence = layer_text(task->layer, "licence");
 
-	if (!licence)
+	if (!licence || !task->parts.count)
 		return;
 
-	AUTO_CLOSE int first = open(task_path(task, NOTE_PREFIX "licence-named"),
+	AUTO_CLOSE int first = open(task_path(task->parts.items[0], NOTE_PREFIX "licence-named"),
 				    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	const char *text = find_text(task);
 

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
+#include "box/shipped.h"
 #include "fetch/fetch.h"
 #include "pull/steps.h"
 
@@ -46,16 +46,36 @@ static const char *parse_pin(const json_t *object, struct pin *pin)
 	return fault;
 }
 
-static const char *parse_top(const json_t *top, struct lock *lock)
+/* What box/shipped.c has read without parsing must be what a reviewer of the lock sees. */
+static bool reads_alike(const json_t *top, const char *data, size_t size, const char *name)
 {
-	const json_t *layers = json_object_get(top, "layers");
+	json_auto_t *found = lock_member(data, size, name);
+
+	return found ? json_equal(found, json_object_get(top, name)) : !json_object_get(top, name);
+}
+
+static const char *check_top(const json_t *top, const char *data, size_t size)
+{
+	json_int_t number = json_integer_value(json_object_get(top, "format"));
 	const json_t *edition = json_object_get(top, "edition");
+
+	if (number < 1 || !reads_alike(top, data, size, "format"))
+		return "it names no format";
+	if (number == LOCK_FORMAT)
+		return json_is_object(json_object_get(top, "boxes")) &&
+				       reads_alike(top, data, size, "boxes")
+			       ? NULL
+			       : "it has no table of boxes";
+	if (!reads_alike(top, data, size, "edition") ||
+	    (edition && json_integer_value(edition) != 1 && json_integer_value(edition) != 2))
+		return "its edition is neither 1 nor 2";
+	return NULL;
+}
+
+static const char *parse_pins(const json_t *layers, struct lock *lock)
+{
 	const char *fault = json_is_array(layers) ? NULL : "it has no list of layers";
 
-	if (json_integer_value(json_object_get(top, "format")) != LOCK_FORMAT)
-		return "it names no format";
-	if (!lock->edition || lock->edition != (edition ? json_integer_value(edition) : 1))
-		return "its edition is not a number at its start";
 	for (size_t i = 0; !fault && i < json_array_size(layers); i++) {
 		list_add(&lock->pins, NEW(struct pin));
 		fault = parse_pin(json_array_get(layers, i), lock->pins.items[i]);
@@ -76,22 +96,23 @@ int lock_parse(const char *file, const char *data, size_t size, struct lock *loc
 	json_auto_t *top = json_loadb(data, size, JSON_REJECT_DUPLICATES, &problem);
 	json_int_t number = json_integer_value(json_object_get(top, "format"));
 
-	*lock = (struct lock){.edition = lock_edition(data, size),
-			      .is_newer = number > LOCK_FORMAT};
+	*lock = (struct lock){.is_newer = number > LOCK_FORMAT};
 	if (!top)
 		return damaged(format("%s:%d", file, problem.line), problem.text, err);
 	if (lock->is_newer)
 		return fail(err,
-			    "%s has format %lld, and this crossbox reads only format %d\n"
+			    "%s has format %lld, and this crossbox reads formats up to %d\n"
 			    "install a newer crossbox, or delete the lock to pin anew",
 			    file, number, LOCK_FORMAT);
 
-	const char *fault = parse_top(top, lock);
+	const char *fault = check_top(top, data, size);
 
-	if (!fault)
-		return 0;
-	lock->pins = (struct list){0};
-	return damaged(file, fault, err);
+	if (fault || (fault = parse_pins(json_object_get(top, "layers"), lock))) {
+		lock->pins = (struct list){0};
+		return damaged(file, fault, err);
+	}
+	lock->boxes = number == LOCK_FORMAT ? json_incref(json_object_get(top, "boxes")) : NULL;
+	return 0;
 }
 
 int lock_read(const char *file, struct lock *lock, struct error *err)
@@ -126,9 +147,9 @@ const char *lock_format(const struct lock *lock)
 	LIST_EACH (const struct pin, pin, &lock->pins)
 		json_array_append_new(layers, format_pin(pin));
 
-	json_t *edition = lock->edition > 1 ? json_integer(lock->edition) : NULL;
-	json_auto_t *top = json_pack("{si so* so}", "format", LOCK_FORMAT, "edition", edition,
-				     "layers", layers);
+	json_t *boxes = lock->boxes ? json_incref(lock->boxes) : json_object();
+	json_auto_t *top =
+		json_pack("{si so so}", "format", LOCK_FORMAT, "boxes", boxes, "layers", layers);
 
 	return format("%s\n", json_format(top, JSON_INDENT(2)));
 }

@@ -1,1 +1,1 @@
-sources += files('assemble.c', 'client.c', 'layer.c', 'licence.c', 'lock.c', 'pull.c', 'resolve.c')
+sources += files('assemble.c', 'layer.c', 'licence.c', 'lock.c', 'pull.c', 'resolve.c')

@@ -2,9 +2,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
+#include "box/shipped.h"
 #include "box/with.h"
-#include "pull/client.h"
 #include "pull/steps.h"
+#include "view/open.h"
 
 static bool take_from(const struct lock *lock, const char *name, struct task *task)
 {
@@ -54,6 +55,24 @@ static int remember(const struct task *task, const char *name, struct error *err
 	pin.name = name;
 	list_add(&memory.pins, &pin);
 	return lock_write(path_join(store_path(STORE_RESOLVED), name), &memory, err);
+}
+
+/* Has the box pulled that holds the source's client, if this machine lacks that. */
+static int client_bring(struct task *task, struct error *err)
+{
+	const char *name = task->source->client_box ? task->source->client_box(task) : NULL, *view;
+	const struct box_choice choice = {.name = name};
+	struct box box;
+
+	if (!name)
+		return 0;
+	if (box_load(&choice, &box, err) < 0 || view_need(&choice, &box, &view, err) < 0)
+		return fail(
+			err,
+			"the box %s is needed to resolve layer '%s' on this machine\nsee what `crossbox pull %s` says",
+			name, task->layer->name, name);
+	task->client_root = path_join(view, VIEW_ROOT);
+	return 0;
 }
 
 static int resolve_remote(struct task *task, bool afresh, struct error *err)
@@ -204,7 +223,7 @@ static int prefer_pairs(const struct list *tasks, struct error *err)
 /* The box's own lock, or that of the layers of --with. */
 static struct lock lock_of(const struct box *box, const struct list *tasks, bool is_of_with)
 {
-	struct lock lock = {.edition = box->edition};
+	struct lock lock = {.boxes = is_of_with ? json_object() : shipped_describe(box->shipped)};
 
 	LIST_EACH (const struct task, task, tasks)
 		if (is_of_with ? task->layer->is_from_with_option
@@ -213,13 +232,25 @@ static struct lock lock_of(const struct box *box, const struct list *tasks, bool
 	return lock;
 }
 
+static const char *format_pins(const struct lock *lock)
+{
+	struct lock pinned = {0};
+
+	LIST_EACH (const struct pin, pin, &lock->pins)
+		if (pin->files.count)
+			list_add(&pinned.pins, pin);
+	return lock_format(&pinned);
+}
+
+/* A lock of format 1 counts if it pins the same files. */
 static bool is_written(const char *file, struct lock lock)
 {
 	struct error ignored;
 	struct lock written;
 
-	return lock_read(file, &written, &ignored) == 0 &&
-	       equal(lock_format(&written), lock_format(&lock));
+	return path_exists(file) && lock_read(file, &written, &ignored) == 0 &&
+	       (!written.boxes || json_equal(written.boxes, lock.boxes)) &&
+	       equal(format_pins(&written), format_pins(&lock));
 }
 
 bool resolve_is_locked(const struct box *box, const struct list *tasks)
@@ -254,7 +285,7 @@ static int resolve_own(struct store *store, const struct box *box, const struct 
 
 	struct lock new = lock_of(box, tasks, false);
 
-	if (is_written(box->lock, new))
+	if (is_written(box->lock, new) && (old.boxes || !afresh))
 		return 0;
 	if (box->is_shipped && store_begin(store, err) < 0)
 		return -1;

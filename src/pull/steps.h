@@ -1,6 +1,7 @@
 /* The steps of a pull, in their order. */
 #pragma once
 
+#include "base/json.h"
 #include "sources/source.h"
 
 /* Gives each of `tasks` its pin: from the box's lock, else from what the store remembers of a
@@ -12,8 +13,8 @@ int resolve_box(struct store *store, const struct box *box, const struct list *t
 		struct error *err);
 /* Whether the box's locks hold exactly these pins. */
 bool resolve_is_locked(const struct box *box, const struct list *tasks);
-/* Sees to it that the store holds the task's layer, and sets the task's id. A layer appears there
- * whole or not at all, and never changes. */
+/* Sees to it that the store holds the task's layer, and gives the task its parts. A layer appears
+ * there whole or not at all, and never changes. */
 int layer_pull(struct task *task, struct error *err);
 /* Sees to it that the store holds that view of `tasks`, whose layers are all there. */
 int view_assemble(struct store *store, const struct box *box, const struct list *tasks,
@@ -21,13 +22,11 @@ int view_assemble(struct store *store, const struct box *box, const struct list 
 /* Names the layer's `licence` and where its text lies, unless that has been done before. */
 void licence_name_once(const struct task *task);
 
-/* Locks: the exact files of each layer, as JSON. A lock may come from anywhere, so whatever
- * parses has been checked: it names no local file, and none of its names is a path. */
-enum { LOCK_FORMAT = 1 };
-
+/* Locks: the shipped texts and each layer's files, as JSON. A lock may come from anywhere, so
+ * whatever parses has been checked: it names no local file, and none of its names is a path. */
 struct lock {
 	struct list pins; /* of struct pin */
-	unsigned edition; /* as in struct box; written from 2 on */
+	json_t *boxes;	  /* see box/shipped.h; NULL in format 1 */
 	bool is_newer;	  /* it failed to parse only because its format is not ours yet */
 };
 

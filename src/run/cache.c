@@ -1,20 +1,15 @@
 #include "run/cache.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/packet.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "run/cache_folder.h"
 #include "run/planning.h"
 #include "store/store.h"
 
@@ -54,6 +49,28 @@ static int plan_downloads(const struct request *request, const char *cache, stru
 	return 0;
 }
 
+static int plan_server(const struct request *request, struct cache *cache, struct plan *plan,
+		       struct error *err)
+{
+	/* A build can read the runner's command line. */
+	if (text_matches(request->cache, "*://*:*@*"))
+		return fail(
+			err,
+			"--cache: the address holds a password, which the build could read\nput it in REDISCLI_AUTH instead");
+	if (!after_prefix(request->cache, "redis://"))
+		return fail(
+			err,
+			"--cache: %s is no address that crossbox knows\ngive a folder, or redis://HOST[:PORT]",
+			request->cache);
+	if (request->cache_size)
+		return fail(
+			err,
+			"--cache-size limits a folder, not a server\nleave it out, and set the server's maxmemory");
+	cache->address = request->cache;
+	plan->settings.has_cache = true;
+	return 0;
+}
+
 int cache_plan(const struct request *request, struct cache *cache, struct plan *plan,
 	       struct error *err)
 {
@@ -63,6 +80,8 @@ int cache_plan(const struct request *request, struct cache *cache, struct plan *
 		return 0;
 	if (!*request->cache)
 		return fail(err, "--cache: the folder's name is empty\n" REMEDY);
+	if (is_address(request->cache))
+		return plan_server(request, cache, plan, err);
 	*cache = (struct cache){path_absolute(request->cache),
 				.size = request->cache_size ? request->cache_size : DEFAULT_SIZE};
 	if (!plan->in_image && path_below(cache->folder, store_folder()))
@@ -76,89 +95,45 @@ int cache_plan(const struct request *request, struct cache *cache, struct plan *
 	return plan_downloads(request, cache->folder, plan, err);
 }
 
-static int get_entry(const char *folder, const struct keeper_request *request, int entry)
+static _Noreturn void run_keeper(const struct cache *cache, int socket, struct error *err)
 {
-	for (int slot = request->slot; slot < CACHE_SLOTS; slot++) {
-		AUTO_CLOSE int fd = open(cache_slot(folder, request->key, slot),
-					 O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	const char *helper = installed_program(HELPER_PROGRAM);
 
-		if (fd >= 0)
-			return fd_copy(fd, entry) < 0 ? -1 : slot;
-	}
-	errno = ENOENT;
-	return -1;
-}
-
-/* Fails like a system call. */
-static int carry_out(const struct cache *cache, const struct keeper_request *request, int entry)
-{
-	const char *data;
-	size_t size;
-
-	errno = EINVAL;
-	if (strspn(request->key, "0123456789abcdef") != sizeof(request->key) - 1 ||
-	    request->key[sizeof(request->key) - 1] || request->slot < 0)
-		return -1;
-	switch (request->verb) {
-	case KEEPER_GET:
-		return get_entry(cache->folder, request, entry);
-	case KEEPER_USED:
-		return utimensat(AT_FDCWD, cache_slot(cache->folder, request->key, request->slot),
-				 NULL, AT_SYMLINK_NOFOLLOW);
-	case KEEPER_DROP:
-		return unlink(cache_slot(cache->folder, request->key, request->slot));
-	default:
-		data = lseek(entry, 0, SEEK_SET) < 0 ? NULL : fd_read(entry, INT_MAX, &size);
-		return data ? cache_put(cache->folder, request->key, data, size, cache->size) : -1;
-	}
-}
-
-/* A child for each request, so that none waits for another. It ends when the run has let go. */
-static _Noreturn void keep(const struct cache *cache, int socket)
-{
-	struct keeper_request request;
-	int fds[PACKET_MOST_FDS];
-	sigset_t all;
-
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	signal(SIGCHLD, SIG_IGN);
-	while (packet_receive(socket, &request, sizeof(request), fds)) {
-		if (fork() == 0) {
-			int answer = carry_out(cache, &request, fds[1]);
-
-			answer = answer < 0 ? -errno : answer;
-			_exit(fd_write(fds[0], &answer, sizeof(answer)) < 0);
-		}
-		TABLE_EACH (fd, fds)
-			fd_close(fd);
-	}
-	wait(NULL);
-	_exit(0);
+	if (cache->folder)
+		keeper_serve(cache, folder_carry_out, socket);
+	dup2(socket, STDIN_FILENO);
+	execl(helper, helper, REDIS_OPTION, cache->address, NULL);
+	error_set(err, errno, "--cache: cannot run %s", helper);
+	error_add_line(err, "install the whole of crossbox, or give --cache a folder");
+	_exit(error_report(err));
 }
 
 int cache_begin(struct cache *cache, struct plan *plan, struct error *err)
 {
 	int ends[2];
+	char ready;
 
-	if (!cache->folder)
+	if (!plan->settings.has_cache)
 		return 0;
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0 ||
 	    (cache->keeper = fork()) < 0)
 		return fail_errno(err, "--cache: cannot start a process");
 	close(ends[cache->keeper != 0]);
 	if (cache->keeper == 0)
-		keep(cache, ends[1]);
+		run_keeper(cache, ends[1], err);
 	plan->cache_keeper = ends[0];
-	return 0;
+	if (read(ends[0], &ready, 1) == 1)
+		return 0;
+	*err = (struct error){0}; /* the keeper has said why */
+	return -1;
 }
 
 void cache_finish(const struct cache *cache, const struct plan *plan)
 {
-	if (!cache->folder)
+	if (!plan->settings.has_cache)
 		return;
 	close(plan->cache_keeper);
 	process_wait(cache->keeper);
-	if (!plan->is_unconfined)
-		cache_count_downloads(cache->folder, cache->size);
+	if (cache->folder && !plan->is_unconfined)
+		folder_count_downloads(cache);
 }

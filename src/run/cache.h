@@ -1,14 +1,10 @@
 /* The runner's part of --cache: the keeper of wrappers/protocol/cache.h. */
 #pragma once
 
+#include "cache/keeper.h"
 #include "plan/request.h"
 
-struct cache {
-	const char *folder; /* NULL without the option, and then these do nothing */
-	uint64_t size;
-	pid_t keeper;
-};
-
+/* Without --cache these do nothing. */
 int cache_plan(const struct request *request, struct cache *cache, struct plan *plan,
 	       struct error *err);
 /* Around each run of the plan. */

@@ -12,6 +12,7 @@
 #include "base/program.h"
 #include "base/text.h"
 #include "base/tree.h"
+#include "box/box.h"
 #include "wrappers/protocol/gpu_glue.h"
 
 #define DRIVER_VARIABLE "CROSSBOX_GPU_DRIVER"

@@ -8,7 +8,8 @@
 extern const struct option_row run_options[];
 /* Two rows, for the offsets of a request's fields. */
 #define CACHE_OPTIONS(folder, size)                                                                \
-	{"--cache", &option_text, folder, "DIR", "keep compile steps and pip's downloads there"},  \
+	{"--cache", &option_text, folder, "DIR",                                                   \
+	 "keep compile steps there, or at redis://HOST[:PORT]"},                                   \
 	{                                                                                          \
 		"--cache-size", &option_size, size, "SIZE", "limit that folder; default: 5G"       \
 	}

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "box/places.h"
-#include "run/cache_folder.h"
+#include "cache/keeper.h"
 #include "run/planning.h"
 #include "store/store.h"
 

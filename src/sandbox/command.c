@@ -184,10 +184,10 @@ void command_main(const struct sandbox *sandbox, const struct list *argv, int te
 	if (take_streams(sandbox, terminal, &err) < 0 ||
 	    (!plan->is_unconfined && close_leaks(terminal >= 0, &err) < 0) ||
 	    enter_folder(sandbox, &err) < 0 || command_confine(sandbox, &err) < 0) {
-		message_send(sandbox->channel, MESSAGE_FAILED, FEATURE_NONE, -1, &err);
+		message_fail(sandbox->channel, FEATURE_NONE, &err);
 		_exit(STATUS_FAILED);
 	}
-	message_send(sandbox->channel, MESSAGE_STARTED, 0, -1, NULL);
+	message_send(sandbox->channel, MESSAGE_STARTED, 0, -1);
 	sigprocmask(SIG_SETMASK, plan->unblocks_signals ? &(sigset_t){0} : &sandbox->caller_mask,
 		    NULL);
 	exec_command(sandbox, argv, &err);

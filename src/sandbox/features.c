@@ -62,7 +62,7 @@ static int try_in_child(struct sandbox *sandbox, enum feature feature, struct er
 
 	if (child == 0) {
 		if (try_feature(sandbox, feature, err) < 0)
-			message_send(ends[1], MESSAGE_FAILED, (int)sandbox->refused, -1, err);
+			message_fail(ends[1], sandbox->refused, err);
 		_exit(0);
 	}
 	close(ends[1]);

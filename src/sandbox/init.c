@@ -126,7 +126,7 @@ static int wait_for_runner(struct init *init, struct error *err)
 	if (init->is_ready)
 		return 0;
 	init->is_ready = true;
-	message_send(init->sandbox->channel, MESSAGE_READY, 0, -1, NULL);
+	message_send(init->sandbox->channel, MESSAGE_READY, 0, -1);
 	if (!message_receive(init->sandbox->channel, &message))
 		return fail(err, "the runner has gone");
 	return 0;
@@ -173,7 +173,7 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 			return -1;
 	}
 	if (with_terminal)
-		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master, NULL);
+		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master);
 	return fd_write(own_end, &byte, 1);
 }
 
@@ -194,7 +194,7 @@ static bool reap(struct init *init)
 		} else if ((!is_traced(init->sandbox) ||
 			    tracer_resume(&init->tracer, pid, status)) &&
 			   pid == init->command) {
-			message_send(init->sandbox->channel, MESSAGE_STOPPED, 0, -1, NULL);
+			message_send(init->sandbox->channel, MESSAGE_STOPPED, 0, -1);
 		}
 	}
 	return false;
@@ -287,8 +287,8 @@ void init_main(struct sandbox *sandbox)
 	if (sandbox->own_folder)
 		tree_remove(AT_FDCWD, sandbox->own_folder, &ignored);
 	if (result < 0)
-		message_send(sandbox->channel, MESSAGE_FAILED, (int)sandbox->refused, -1, &err);
+		message_fail(sandbox->channel, sandbox->refused, &err);
 	else
-		message_send(sandbox->channel, MESSAGE_ENDED, init.wait_status, init.stats, NULL);
+		message_send(sandbox->channel, MESSAGE_ENDED, init.wait_status, init.stats);
 	_exit(0);
 }

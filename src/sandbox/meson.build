@@ -4,4 +4,4 @@ sources += files('apparmor.c', 'background.c', 'blocker.c', 'cache_server.c', 'c
   'confine/network.c', 'confine/privileges.c', 'confine/seccomp.c', 'confine/superuser.c',
   'exec/binfmt.c', 'exec/route.c', 'exec/tracer.c', 'mounts/boundary.c', 'mounts/calls.c',
   'mounts/disk.c', 'mounts/gpu.c', 'mounts/map.c', 'mounts/persist.c', 'mounts/root.c',
-  'state/message.c', 'state/refusal.c')
+  'state/refusal.c')

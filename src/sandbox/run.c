@@ -139,10 +139,10 @@ static int await_setup(struct sandbox *sandbox, struct outcome *outcome, struct 
 		return INIT_DIED;
 	if (message.kind == MESSAGE_MAP || message.kind == MESSAGE_ROUTE) {
 		int result = message.kind == MESSAGE_MAP
-				     ? namespaces_map_others(sandbox, message.fd, err)
-				     : network_route(sandbox, message.fd, err);
+				     ? namespaces_map_others(sandbox, message.fds[0], err)
+				     : network_route(sandbox, message.fds[0], err);
 
-		fd_close(&message.fd);
+		fd_close(&message.fds[0]);
 		return result < 0 ? -1 : await_setup(sandbox, outcome, err);
 	}
 	if (message.kind == MESSAGE_FAILED) {

@@ -95,7 +95,7 @@ static void forward(struct supervisor *self, int fd)
 	TABLE_EACH (row, signals)
 		if (row->number == (int)info.ssi_signo)
 			message_send(self->sandbox->channel, MESSAGE_SIGNAL,
-				     row->for_group ? -row->number : row->number, -1, NULL);
+				     row->for_group ? -row->number : row->number, -1);
 }
 
 static void check_clock_and_caller(struct supervisor *self, struct pollfd *caller)
@@ -111,7 +111,7 @@ static void check_clock_and_caller(struct supervisor *self, struct pollfd *calle
 	} else if (is_late) {
 		notice("the command has run for %lld s, which is its --timeout",
 		       (long long)self->sandbox->plan->limits.seconds);
-		message_send(channel, MESSAGE_SIGNAL, -SIGTERM, -1, NULL);
+		message_send(channel, MESSAGE_SIGNAL, -SIGTERM, -1);
 		self->timed_out = true;
 		self->deadline = clock_seconds() + GRACE_SECONDS;
 	}
@@ -171,14 +171,14 @@ static int handle_message(struct supervisor *self, struct error *err)
 		self->started = true;
 		return 0;
 	case MESSAGE_TERMINAL:
-		terminal_attach(&self->terminal, message.fd, false);
+		terminal_attach(&self->terminal, message.fds[0], false);
 		return 0;
 	case MESSAGE_STOPPED:
 		terminal_restore(&self->terminal);
 		kill(getpid(), SIGSTOP);
 		return 0;
 	default:
-		self->outcome->stats = message.fd;
+		self->outcome->stats = message.fds[0];
 		finish(self, message.value);
 		return 1;
 	}
@@ -217,7 +217,7 @@ int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct err
 		self.deadline = clock_seconds() + (double)sandbox->plan->limits.seconds;
 	if (sandbox->input_master >= 0)
 		terminal_attach(&self.terminal, sandbox->input_master, true);
-	message_send(sandbox->channel, MESSAGE_GO, 0, -1, NULL);
+	message_send(sandbox->channel, MESSAGE_GO, 0, -1);
 	while (result == 0) {
 		bool must_tick =
 			follow_job(&self) || self.deadline > 0 || (self.caller && caller_fd < 0);

@@ -59,7 +59,7 @@ static struct list builder_command(const struct task *task, const char *program,
 	const char *builder = layer_text(task->layer, "builder");
 	struct list argv = {0};
 
-	if (!box_is_shipped(builder) && !equal(builder, "default"))
+	if (!box_is_shipped(builder))
 		builder = layer_path(task->layer, "builder");
 	LIST_ADD(&argv, program, verb, "--box", builder);
 	if (task->store->offline)

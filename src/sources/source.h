@@ -36,7 +36,10 @@ struct task {
 	struct list earlier_files; /* what the source chose when it was last asked */
 	enum { PINNED_BY_SOURCE, PINNED_BY_MEMORY, PINNED_BY_LOCK } pinned_by;
 	struct progress *progress; /* NULL while there is nothing to show */
-	const char *id;		   /* the layer's name in the store, once it is known */
+	/* Of struct task: what the store keeps it as. That is the task itself, or one for each
+	 * file. */
+	struct list parts;
+	const char *id; /* once it is known; a part's is its name in the store */
 
 	const char *client_root;     /* of the source's client_box, if that was brought */
 	const char *client_settings; /* the client's own, once they have been asked for */
@@ -53,7 +56,7 @@ struct transfer;
 
 struct source {
 	const char *name;
-	/* Chooses the files, with task_pin. NULL: the layer follows its `path`, unpinned. */
+	/* Chooses the files, with task_pin. NULL if it has none to choose. */
 	int (*resolve)(struct task *task, struct error *err);
 	/* Puts the layer's tree together. */
 	int (*unpack)(struct task *task, struct unpacker *unpacker, struct error *err);
@@ -84,7 +87,7 @@ struct source {
 };
 
 extern const struct source source_apt, source_wheel, source_redist, source_apk, source_oci,
-	source_tar, source_dir, source_build, source_conda;
+	source_tar, source_dir, source_build, source_conda, source_text;
 
 /* Fills `tasks` with a task for each of the box's layers. */
 void tasks_make(struct store *store, const struct box *box, struct list *tasks);
@@ -107,7 +110,7 @@ int task_pin(struct task *task, const char *mirror, struct pinned_file file, str
 /* By name, for a source whose client lists them in no fixed order. */
 void task_sort_files(struct task *task);
 
-/* The folder of a layer in the store, or something in it. */
+/* The folder of a part in the store, or something in it. */
 const char *task_path(const struct task *task, const char *below);
 
 /* Downloads, kept in the store under their SHA-256. Each is fetched once, however many

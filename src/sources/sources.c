@@ -4,7 +4,7 @@
 
 static const struct source *const sources[] = {
 	&source_apt, &source_wheel, &source_redist, &source_apk,   &source_oci,
-	&source_tar, &source_dir,   &source_build,  &source_conda,
+	&source_tar, &source_dir,   &source_build,  &source_conda, &source_text,
 };
 
 void tasks_make(struct store *store, const struct box *box, struct list *tasks)

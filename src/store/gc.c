@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "store/store.h"
+#include <mntent.h>
 
 /* A name from store_name_for, and not the draft of one. */
 #define NAME_PATTERN "????????????????????????????????"
@@ -50,12 +51,12 @@ static int sweep_records(bool all, struct needs *needs, struct error *err)
 }
 
 /* NFS cannot remove a folder while a file of it is open, so the hold ends with the view's name. */
-static int discard_view(const char *name, const struct view_hold *hold, struct error *err)
+static int discard_view(const char *name, int hold, struct error *err)
 {
 	const char *aside = store_path(path_join(STORE_STAGING, name));
 	int result = rename(view_path(name), aside);
 
-	view_release(hold);
+	close(hold);
 	if (result < 0)
 		return fail_errno(err, "cannot remove %s", view_path(name));
 	return tree_remove(AT_FDCWD, aside, err);
@@ -64,15 +65,15 @@ static int discard_view(const char *name, const struct view_hold *hold, struct e
 static int sweep_view(const char *name, struct needs *needs, struct error *err)
 {
 	if (!text_in(&needs->views, name)) {
-		struct view_hold hold;
+		int hold = view_hold(name, LOCK_EX | LOCK_NB);
 
-		if (view_hold(name, LOCK_EX | LOCK_NB, &hold) == 0)
-			return discard_view(name, &hold, err);
+		if (hold >= 0)
+			return discard_view(name, hold, err);
 		if (errno == ENOTDIR || errno == ENOENT)
 			return store_discard(view_path(name), err);
 	}
 
-	struct list layers = view_layers(name);
+	struct list layers = view_layers(name, NULL);
 
 	list_append(&needs->layers, &layers);
 	return 0;
@@ -140,10 +141,27 @@ static int add_blocks(const struct tree_entry *entry, void *context, struct erro
 	return 0;
 }
 
+const char *local_locks_option(const char *table, const char *path)
+{
+	static const char *const local[] = {"nolock", "local_lock=all", "local_lock=flock",
+					    "localflock", "nobrl"};
+	struct list mounts = mounts_read(table);
+	const struct mntent *holder = NULL;
+
+	LIST_EACH (const struct mntent, mount, &mounts)
+		if (path_below(path, mount->mnt_dir) &&
+		    (!holder || path_below(mount->mnt_dir, holder->mnt_dir)))
+			holder = mount;
+	TABLE_EACH (option, local)
+		if (holder && text_matches(holder->mnt_type, "nfs*|lustre|cifs|smb3") &&
+		    hasmntopt(holder, *option))
+			return *option;
+	return NULL;
+}
+
 static int check_locks(const char *store, struct error *err)
 {
-	const char *mounts = file_read(AT_FDCWD, "/proc/self/mounts", 64 << 20, NULL);
-	const char *option = mounts ? local_locks_option(mounts, store) : NULL;
+	const char *option = local_locks_option(MOUNT_TABLE, store);
 
 	if (!option)
 		return 0;

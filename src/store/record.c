@@ -40,14 +40,16 @@ int record_write(const struct box *box, const char *view_name, struct error *err
 	const char *name = name_of(box->name), *path = path_join(store_path(STORE_BOXES), name);
 	struct record old = {.box = "", .view_name = ""};
 	struct record new = {.box = box->name, .view_name = view_name};
-	struct list ids = view_layers(view_name);
 
-	for (size_t i = 0; i < ids.count && i < box->layers.count; i++)
-		if (!((const struct layer *)box->layers.items[i])->is_from_command_line)
-			list_add(&new.layers, ids.items[i]);
 	record_read(name, &old);
-	if (new.layers.count < box->layers.count)
-		new.view_name = old.view_name;
+	LIST_EACH (const struct layer, layer, &box->layers) {
+		struct list ids = view_layers(view_name, layer->name);
+
+		if (layer->is_from_command_line)
+			new.view_name = old.view_name;
+		else
+			list_append(&new.layers, &ids);
+	}
 
 	const char *text = format_record(&new);
 

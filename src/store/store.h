@@ -56,21 +56,16 @@ struct list store_names(const char *folder);
 /* A name for a sequence of strings. */
 const char *store_name_for(const struct list *strings);
 
-#define VIEW_LAYERS "layers" /* a line for each: its id, a space and its name */
+#define VIEW_LAYERS "layers" /* a line for each part: its id, a space and its layer's name */
 
 const char *view_path(const char *name);
-/* The ids of a view's layers, lowest first. */
-struct list view_layers(const char *name);
+/* The ids of a view's layers, lowest first: all, or those of the layer of that name. */
+struct list view_layers(const char *name, const char *layer);
 /* The bytes in them. */
 uint64_t view_size(const char *name);
 
-struct view_hold {
-	int folder, file;
-};
-
-/* Takes a flock on the view that all nodes of a shared store see. Fails like flock. */
-int view_hold(const char *name, int how, struct view_hold *hold);
-void view_release(const struct view_hold *hold);
+/* Returns a descriptor with a flock on the view, which all nodes of a shared store see. */
+int view_hold(const char *name, int how);
 
 /* What a finished tree holds, so that damage can be found later. */
 
@@ -120,6 +115,6 @@ struct gc_request {
 };
 
 int gc_run(const struct gc_request *request, struct gc_sizes *sizes, struct error *err);
-/* The option with which the mount that holds `path` keeps locks to this node, or NULL. `mounts` is
- * the text of /proc/self/mounts. */
-const char *local_locks_option(const char *mounts, const char *path);
+/* The option with which the mount that holds `path` keeps locks to this node, or NULL. `table` is a
+ * file like /proc/self/mounts. */
+const char *local_locks_option(const char *table, const char *path);

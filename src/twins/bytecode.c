@@ -12,6 +12,7 @@
 #include "box/places.h"
 #include "twins/products.h"
 #include "wrappers/launch/answers.h"
+#include "wrappers/protocol/probes.h"
 #include "wrappers/protocol/tools.h"
 #include "wrappers/rules/python.h"
 

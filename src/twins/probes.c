@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "base/build.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "box/keys.h"
 #include "box/places.h"
-#include "build_id.h"
 #include "twins/losses.h"
 #include "twins/products.h"
 #include "view/providers.h"
@@ -47,7 +47,7 @@ static const char *identify(const struct assembly *assembly, int root, const str
 	struct digest digest;
 
 	digest_start(&digest);
-	digest_add_text(&digest, BUILD_ID);
+	digest_add_text(&digest, build_tools_id);
 	digest_add_text(&digest, pair->twin_digest);
 	add_file(&digest, assembly, root, pair->path);
 	add_file(&digest, assembly, root,

@@ -1,5 +1,5 @@
 /* What src/gpu needs of a view that is being assembled. */
-#include "twins/gpu/install.h"
+#include "twins/gpu/site.h"
 
 #include <errno.h>
 #include <fcntl.h>

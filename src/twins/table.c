@@ -88,8 +88,8 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 		return fail_errno(err, "cannot read %s or its twin", pair->path);
 	entry->size = (uint64_t)status.st_size;
 	entry->mtime = status.st_mtime;
-	entry->head_hash = quick_hash(program.head, program.head_size);
-	entry->content_hash = quick_hash_file(fd, entry->size);
+	entry->head_hash = hash_of(program.head, program.head_size);
+	entry->content_hash = hash_of_file(fd, entry->size);
 	entry->path = add_text(writer, pair->path);
 	entry->version = add_text(writer, pair->origin ? pair->origin->version : NULL);
 	entry->twin = add_text(writer, pair->twin);

@@ -193,7 +193,7 @@ int edit_add(const struct editor *tree, const struct tree_entry *entry, const ch
 	snprintf(path, sizeof(path), "%.4000s/%s", tree->place[1] ? tree->place : "", entry->path);
 	if (S_ISDIR(entry->status.st_mode))
 		return entry->leaving ? 0 : make_folder(tree, path, err);
-	if (target)
+	if (target && anchor)
 		return make_link(tree, path, *target == '/' ? below(anchor, target) : target, err);
 
 	AUTO_DESTINATION to;

@@ -39,7 +39,7 @@ int edit_folder(const struct editor *tree, const char *path, struct error *err);
 /* The link is made relative, so that it stays in the tree wherever that lies. */
 int edit_link(const struct editor *tree, const char *path, const char *target, struct error *err);
 /* Adds a file, folder or link of another tree, by a hard link where it can. `anchor` is where that
- * tree's absolute links begin. */
+ * tree's absolute links begin; with NULL its links stay as they are. */
 int edit_add(const struct editor *tree, const struct tree_entry *entry, const char *anchor,
 	     struct error *err);
 int edit_data(const struct editor *tree, const char *path, const void *data, size_t size,

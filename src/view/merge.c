@@ -32,38 +32,42 @@ static const struct {
 	       {"old-glibc", layout_old_glibc},
 	       {"manylinux_2_28", layout_manylinux}};
 
-static int link_entry(const struct tree_entry *entry, void *copy, struct error *err)
+struct merge {
+	struct editor view;
+	const char *anchor;
+};
+
+static int merge_entry(const struct tree_entry *entry, void *context, struct error *err)
 {
-	return tree_link_entry(entry, *(int *)copy, entry->path, err);
+	const struct merge *merge = context;
+
+	return edit_add(&merge->view, entry, merge->anchor, err);
 }
 
-/* Points *folder at a hard-linked copy of the tree there, with the layer's layout applied. */
+/* Points *folder at a hard-linked copy of the layer's parts, with its layout applied. */
 static int lay_out(const struct task *task, const char **folder, struct error *err)
 {
 	const struct layer *layer = task->layer;
-	const char *stored = *folder, *name = layer_text(layer, "layout");
+	const char *name = layer_text(layer, "layout");
 
 	if (store_scratch(task->store, folder, err) < 0)
 		return -1;
 
 	AUTO_CLOSE int copy = open(*folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct merge parts = {{copy, "/", .stays_in_place = true}, NULL};
 	const struct editor tree = {copy, "/", .stays_in_place = true, .keeps_entries = true};
 
 	if (copy < 0)
 		return fail_errno(err, "cannot open %s", *folder);
-	if (tree_walk(AT_FDCWD, stored, link_entry, &copy, err) < 0)
-		return -1;
+	LIST_EACH (const struct task, part, &task->parts)
+		if (tree_walk(AT_FDCWD, task_path(part, LAYER_TREE), merge_entry, &parts, err) < 0)
+			return -1;
 	TABLE_EACH (row, layouts)
 		if (equal(row->name, name) && row->apply(&tree, layer->arch, err) < 0)
 			return advise(err, "%s: check that layer '%s' is what 'layout = %s' is for",
 				      layer_where(layer, "layout"), layer->name, name);
 	return 0;
 }
-
-struct merge {
-	struct editor view;
-	const char *anchor;
-};
 
 /* Where the layer's absolute links begin. */
 static const char *anchor_of(const struct task *task)
@@ -76,13 +80,6 @@ static const char *anchor_of(const struct task *task)
 	if (*sysroot && path_below(layer->mount, sysroot))
 		return sysroot;
 	return task->source->is_system ? layer->mount : "/";
-}
-
-static int merge_entry(const struct tree_entry *entry, void *context, struct error *err)
-{
-	const struct merge *merge = context;
-
-	return edit_add(&merge->view, entry, merge->anchor, err);
 }
 
 static int add_links(const struct layer *layer, const struct editor *view, struct error *err)
@@ -113,15 +110,17 @@ static int merge_layer(const struct task *task, int root, struct unpacked_layer 
 		.anchor = anchor_of(task),
 	};
 
-	*merged = (struct unpacked_layer){
-		.layer = layer, .id = task->id, .tree = task_path(task, LAYER_TREE)};
+	*merged = (struct unpacked_layer){layer, task->id, .tree = task_path(task, LAYER_TREE)};
 	if (layer_text(layer, "layout") && lay_out(task, &merged->tree, err) < 0)
 		return -1;
 
 	AUTO_CLOSE int tree = open(merged->tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-	if (origins_read(task_path(task, ""), tree, &merged->origins, err) < 0 ||
-	    edit_folder(&merge.view, "/", err) < 0 ||
+	for (size_t i = task->parts.count; i--;)
+		if (origins_read(task_path(task->parts.items[i], ""), tree, &merged->origins, err) <
+		    0)
+			return -1;
+	if (edit_folder(&merge.view, "/", err) < 0 ||
 	    tree_walk(AT_FDCWD, merged->tree, merge_entry, &merge, err) < 0)
 		return -1;
 	return add_links(layer, &merge.view, err);

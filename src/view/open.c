@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "base/build.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -13,7 +14,6 @@
 #include "box/keys.h"
 #include "box/places.h"
 #include "box/with.h"
-#include "build_id.h"
 #include "store/store.h"
 
 enum { NAME_DIGITS = 32 };
@@ -80,7 +80,7 @@ int view_name_of(const struct box *box, const char **name, struct error *err)
 	if (with && !pins)
 		return errno == ENOENT ? 0 : fail_errno(err, "cannot read the lock %s", with);
 	digest_add_text(&digest, pins);
-	digest_add_text(&digest, BUILD_ID);
+	digest_add_text(&digest, build_assembly_id);
 	digest_add_text(&digest, box->arch->name);
 	digest_add_text(&digest, box->sysroot);
 	digest_add_text(&digest, box_text(box, "wine"));
@@ -109,9 +109,8 @@ int view_find(const struct box *box, const char **view, struct error *err)
 		return 0;
 
 	const char *folder = view_path(name);
-	struct view_hold hold;
 	/* It lasts until we exit. A file system without locks still serves. */
-	bool is_held = view_hold(name, LOCK_SH, &hold) == 0;
+	int hold = view_hold(name, LOCK_SH);
 
 	/* gc may have been there while we waited. */
 	if (path_exists(path_join(folder, VIEW_ROOT))) {
@@ -120,8 +119,7 @@ int view_find(const struct box *box, const char **view, struct error *err)
 	}
 	if (errno != ENOENT)
 		return fail_errno(err, "cannot open the store at %s", folder);
-	if (is_held)
-		view_release(&hold);
+	fd_close(&hold);
 	return 0;
 }
 

@@ -5,7 +5,7 @@
 #include "box/box.h"
 
 /* The name of the box's view: a hash of its layers' settings, its lock, the state of its local
- * files and this build of crossbox. *name is NULL if there is no lock yet. */
+ * files and the code that assembles it. *name is NULL if there is no lock yet. */
 int view_name_of(const struct box *box, const char **name, struct error *err);
 /* A hash of names, sizes and times at or below the layer's `path`: it changes when they do. */
 int layer_fingerprint(const struct layer *layer, const char **fingerprint, struct error *err);

@@ -10,7 +10,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/tree.h"
-#include "box/places.h"
 
 const char *path_in_view(int root, const char *path)
 {
@@ -114,10 +113,9 @@ void report_debian_libraries(const struct box *box, const struct list *layers)
 
 	LIST_EACH (const struct unpacked_layer, each, layers) {
 		const struct layer *layer = each->layer;
-		bool is_shipped = layer->file && path_below(layer->file, installed_data("boxes"));
 
-		if (policy && !is_shipped && !layer->is_private && equal(layer->source, "apt") &&
-		    offers_libraries(each, box->arch))
+		if (policy && !layer->is_shipped && !layer->is_private &&
+		    equal(layer->source, "apt") && offers_libraries(each, box->arch))
 			notice("%s: layer '%s' has Debian's libraries, which may need a newer glibc than %s has; "
 			       "programs then do not link with them, and wheels cannot bundle them\n"
 			       "take such a library from conda-forge, as conda:NAME, or build it in the box",

@@ -73,7 +73,7 @@ static int describe_file(const struct tree_entry *entry, void *outcome, struct e
 	(void)err;
 	list_add(outcome,
 		 format("%s %llx", entry->path,
-			(unsigned long long)quick_hash_file(fd, (size_t)entry->status.st_size)));
+			(unsigned long long)hash_of_file(fd, (size_t)entry->status.st_size)));
 	return 0;
 }
 

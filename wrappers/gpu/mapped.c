@@ -79,6 +79,5 @@ uint64_t mapped_identity(struct mapped file)
 
 	if (!code.size)
 		return 0;
-	return quick_hash(code.data, code.size < HASHED_BYTES ? code.size : HASHED_BYTES) +
-	       code.size;
+	return hash_of(code.data, code.size < HASHED_BYTES ? code.size : HASHED_BYTES) + code.size;
 }

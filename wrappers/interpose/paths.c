@@ -177,7 +177,7 @@ static long look(struct walk *walk, size_t folder_length, bool is_last, bool fol
 		return size;
 
 	bool is_lasting = !is_last && (walk->to->flags & PLACE_FIXED);
-	uint64_t hash = is_lasting ? quick_hash(walk->guest, walk->length) : 0;
+	uint64_t hash = is_lasting ? hash_of(walk->guest, walk->length) : 0;
 
 	if (is_lasting && known[hash % KNOWN_FOLDERS] == hash)
 		return 0;

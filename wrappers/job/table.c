@@ -77,7 +77,7 @@ const char *job_path(const struct job *job, table_text path)
 const struct table_entry *job_find_entry(const struct job *job, int fd,
 					 const struct program *program)
 {
-	uint64_t head_hash = quick_hash(program->head, program->head_size);
+	uint64_t head_hash = hash_of(program->head, program->head_size);
 	struct stat status;
 
 	if (fstat(fd, &status) < 0)
@@ -88,7 +88,7 @@ const struct table_entry *job_find_entry(const struct job *job, int fd,
 		/* The head holds the build id. A file with another time is read whole. */
 		if (entry->size == (uint64_t)status.st_size && entry->head_hash == head_hash &&
 		    (entry->mtime == status.st_mtime ||
-		     entry->content_hash == quick_hash_file(fd, entry->size)))
+		     entry->content_hash == hash_of_file(fd, entry->size)))
 			return entry;
 	}
 	return NULL;

@@ -1,9 +1,9 @@
 /* No build can reach the entries of --cache. Three parts of crossbox stand between:
  *
  *   the server   runs in the box from before the command, where no other process may trace it. The
- *                dispatcher asks it for each step, and it runs the twin itself (server.c, step.c).
- *   the cacher   is loaded by the server, and makes and replays entries (main.c).
- *   the keeper   runs outside the box, and alone has the cache's folder (src/run/cache.c). */
+ *                dispatcher asks it for each step, and it runs the twin itself
+ * (dispatch/step_server.c). the cacher   is loaded by the server, and makes and replays entries
+ * (cache/cacher). the keeper   runs outside the box, and alone has the cache (src/cache). */
 #pragma once
 
 #include <stdbool.h>

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "base/text.h"
 
@@ -16,9 +18,9 @@ const char *run_note_text(enum run_note note)
 		"note: a limit on memory was not set, because qemu itself needs more\n"
 		"raise it to 1 GiB or more, or use --memory",
 		"note: --cache kept nothing, because this machine refuses seccomp filters\n"
-		"allow them, or use ccache",
+		"allow them in the container's profile",
 		"note: --cache could not keep some results\n"
-		"check that its folder can be written, and that its disk has room",
+		"check that its folder can be written and has room, or that its server answers",
 		"a twin was stopped where it could not do as the target's program, so the run fails\n"
 		"run the command with --emulate",
 	};
@@ -26,34 +28,19 @@ const char *run_note_text(enum run_note note)
 	return texts[note];
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
+uint64_t hash_of(const void *data, size_t size)
 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 29;
+	return XXH64(data, size, 0);
 }
 
-uint64_t quick_hash(const void *data, size_t size)
-{
-	const unsigned char *at = data;
-	uint64_t hash = size, word;
-
-	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
-		memcpy(&word, at, sizeof(word));
-		hash = mix(hash, word);
-	}
-	while (size--)
-		hash = mix(hash, *at++);
-	return hash;
-}
-
-uint64_t quick_hash_file(int fd, size_t size)
+uint64_t hash_of_file(int fd, size_t size)
 {
 	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (data == MAP_FAILED)
 		return 0;
 
-	uint64_t hash = quick_hash(data, size);
+	uint64_t hash = hash_of(data, size);
 
 	munmap(data, size);
 	return hash;

@@ -127,10 +127,11 @@ struct table {
 	struct table_entry entries[];
 };
 
-/* Not cryptographic: it tells one build of a tool from another, inside one sandbox. */
-uint64_t quick_hash(const void *data, size_t size);
+/* xxHash, which is not cryptographic: it tells one build of a tool from another, inside one
+ * sandbox. */
+uint64_t hash_of(const void *data, size_t size);
 /* Of a whole file; 0 if it cannot be read. */
-uint64_t quick_hash_file(int fd, size_t size);
+uint64_t hash_of_file(int fd, size_t size);
 
 /* Where `path` leads for a box whose root lies at `root` on a host that it shares: system
  * folders are the box's wherever it has the file. Writes PATH_MAX bytes if so. */

@@ -237,7 +237,7 @@ static void exec_under_own_name(const struct job *job, const struct list *comman
 {
 	const char *qemu = command->items[0];
 	const char *folder = format("%s/names-%llx", job->run_folder,
-				    (unsigned long long)quick_hash(qemu, strlen(qemu)));
+				    (unsigned long long)hash_of(qemu, strlen(qemu)));
 	char name[16] = "";
 
 	prctl(PR_GET_NAME, name);

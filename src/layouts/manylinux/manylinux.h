@@ -1,6 +1,7 @@
 /* The parts of `layout = manylinux_2_28`. Each leaves alone a tree that lacks what it is about. */
 #pragma once
 
+#include "base/arch.h"
 #include "unpack/edit.h"
 
 /* For gcc's own library folder: new C++ then links to what needs only the policy's libraries. */

@@ -209,7 +209,7 @@ void broker_serve(const struct sandbox *sandbox)
 	} packet;
 	const struct broker_request *request = &packet.request;
 	int fds[PACKET_MOST_FDS];
-	ssize_t size = packet_take(sandbox->broker, &packet, sizeof(packet), fds) -
+	ssize_t size = packet_take(sandbox->broker, &packet, sizeof(packet), fds, NULL) -
 		       (ssize_t)sizeof(*request);
 	pid_t child;
 

@@ -27,16 +27,13 @@ static int write_control(const char *cgroup, const char *name, const char *text)
 
 static const char *hierarchy_of(const char *controller)
 {
-	FILE *table = setmntent("/proc/self/mounts", "re");
-	const char *found = NULL;
+	struct list mounts = mounts_read(MOUNT_TABLE);
 
-	for (struct mntent *entry; table && !found && (entry = getmntent(table));)
-		if (controller ? equal(entry->mnt_type, "cgroup") && hasmntopt(entry, controller)
-			       : equal(entry->mnt_type, "cgroup2"))
-			found = format("%s", entry->mnt_dir);
-	if (table)
-		endmntent(table);
-	return found;
+	LIST_EACH (const struct mntent, mount, &mounts)
+		if (controller ? equal(mount->mnt_type, "cgroup") && hasmntopt(mount, controller)
+			       : equal(mount->mnt_type, "cgroup2"))
+			return mount->mnt_dir;
+	return NULL;
 }
 
 /* The lines read "ID:CONTROLLERS:PATH". `controller` is NULL for version 2, which names none. */

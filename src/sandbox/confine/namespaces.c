@@ -108,7 +108,7 @@ int namespaces_map_others(struct sandbox *sandbox, int process, struct error *er
 			      : !is_refusal(errno))
 		return refuse_errno(sandbox, FEATURE_NAMESPACES, err,
 				    "cannot map ids in a user namespace");
-	message_send(sandbox->channel, MESSAGE_GO, root->maps_others, -1, NULL);
+	message_send(sandbox->channel, MESSAGE_GO, root->maps_others, -1);
 	return 0;
 }
 
@@ -119,7 +119,7 @@ static int ask_for_maps(struct sandbox *sandbox, struct error *err)
 	AUTO_CLOSE int self = open("/proc/self", O_PATH | O_CLOEXEC);
 	struct message answer;
 
-	if (self < 0 || message_send(sandbox->channel, MESSAGE_MAP, 0, self, NULL) < 0)
+	if (self < 0 || message_send(sandbox->channel, MESSAGE_MAP, 0, self) < 0)
 		return refuse_errno(sandbox, FEATURE_NAMESPACES, err,
 				    "cannot map ids in a user namespace");
 	if (!message_receive(sandbox->channel, &answer))

@@ -114,7 +114,7 @@ int network_open(struct sandbox *sandbox, struct error *err)
 	struct message answer;
 
 	if (device < 0 || bind(device, (const void *)&far, sizeof(far)) < 0 ||
-	    message_send(sandbox->channel, MESSAGE_ROUTE, 0, device, NULL) < 0) {
+	    message_send(sandbox->channel, MESSAGE_ROUTE, 0, device) < 0) {
 		error_set(err, errno,
 			  "cannot give the container a network of its own, through a veth device");
 		return advise(err, REMEDY);
@@ -213,7 +213,7 @@ int network_route(struct sandbox *sandbox, int device, struct error *err)
 
 	if (!fault || *fault)
 		return fail(err, "cannot start slirp4netns: %s\n" REMEDY, fault ? fault : "");
-	return message_send(sandbox->channel, MESSAGE_GO, 0, -1, NULL);
+	return message_send(sandbox->channel, MESSAGE_GO, 0, -1);
 }
 
 void network_close(struct sandbox *sandbox)

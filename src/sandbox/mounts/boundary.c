@@ -132,7 +132,7 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err)
 		if (equal(watched->folder, "/tmp") && !env_get(&plan->env, "TMPDIR") &&
 		    mkdir(map_reach(sandbox, "/tmp/.tmp"), 0700) == 0 &&
 		    chmod(map_reach(sandbox, "/tmp/.tmp"), 01777) == 0)
-			list_add(&sandbox->env, "TMPDIR=/tmp/.tmp");
+			list_add(&sandbox->environment.variables, "TMPDIR=/tmp/.tmp");
 	}
 	LIST_EACH (const struct named_path, named, &plan->named_paths) {
 		if (is_excused(plan, named->guest))

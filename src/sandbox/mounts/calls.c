@@ -61,19 +61,16 @@ static int remount_read_only(const char *path)
 static int remount_each_read_only(int fd)
 {
 	const char *top = path_absolute(fd_path(fd));
-	FILE *table = setmntent("/proc/self/mounts", "re");
-	int result = table ? remount_read_only(fd_path(fd)) : -1;
+	struct list mounts = mounts_read(MOUNT_TABLE);
 
-	for (struct mntent *entry; result == 0 && (entry = getmntent(table));) {
-		const char *below = path_below(entry->mnt_dir, top);
+	LIST_EACH (const struct mntent, mount, &mounts) {
+		const char *below = path_below(mount->mnt_dir, top);
 
 		/* EINVAL: a later mount covers this one. */
-		if (below && *below && remount_read_only(entry->mnt_dir) < 0 && errno != EINVAL)
-			result = -1;
+		if (below && *below && remount_read_only(mount->mnt_dir) < 0 && errno != EINVAL)
+			return -1;
 	}
-	if (table)
-		endmntent(table);
-	return result;
+	return mounts.count ? remount_read_only(fd_path(fd)) : -1;
 }
 
 int mount_seal(int root, const char *guest)

@@ -58,7 +58,7 @@ static struct list places_to_make(const struct new_root *root)
 	char resolved[PATH_MAX];
 
 	LIST_ADD(&wanted, "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf");
-	if (root->sandbox->certificates.count)
+	if (root->sandbox->environment.certificates.count)
 		list_add(&wanted, CERTIFICATES_PLACE);
 	if (!root->plan->shows_sys)
 		list_add(&wanted, PROCESSORS_PLACE);

@@ -13,6 +13,7 @@
 #include <signal.h>
 
 #include "base/file.h"
+#include "base/packet.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "environment/environment.h"
@@ -159,15 +160,30 @@ enum message_kind {
 struct message {
 	enum message_kind kind;
 	int value;
-	int fd;	   /* -1 for none */
-	pid_t pid; /* the sender, as the receiver numbers it */
+	int fds[PACKET_MOST_FDS]; /* the first is -1 for none */
+	pid_t pid;		  /* the sender, as the receiver numbers it */
 	struct error err;
 };
 
-/* `err` may be NULL. */
-int message_send(int channel, enum message_kind kind, int value, int fd, const struct error *err);
+static inline int message_send(int channel, enum message_kind kind, int value, int fd)
+{
+	const struct message message = {.kind = kind, .value = value};
+
+	return packet_send(channel, &message, offsetof(struct message, err), &fd, fd >= 0);
+}
+
+static inline void message_fail(int channel, enum feature refused, const struct error *err)
+{
+	const struct message message = {MESSAGE_FAILED, (int)refused, .err = *err};
+
+	packet_send(channel, &message, sizeof(message), NULL, 0);
+}
+
 /* False once the other side has gone. */
-bool message_receive(int channel, struct message *message);
+static inline bool message_receive(int channel, struct message *message)
+{
+	return packet_take(channel, message, sizeof(*message), message->fds, &message->pid) > 0;
+}
 
 bool is_refusal(int code);
 void refusal_record(struct sandbox *sandbox, enum feature feature, const struct error *err);

@@ -34,6 +34,7 @@ struct apt_query apt_query_of(const struct task *task);
 bool apt_shares_root(const struct task *task, const struct task *other);
 
 /* See struct source. */
+const char *apt_basis(const struct task *task);
 struct list apt_matches(struct task *twins);
 int apt_reconcile(const struct match *match, struct list *said, struct error *err);
 

@@ -47,53 +47,6 @@ static const struct client record_client = {
 	.remedy = "run `crossbox lock`, to pin every layer to what the archive has now",
 };
 
-static const struct layer *lowest_system(const struct task *task)
-{
-	const struct layer *own = task->layer, *of_target = NULL;
-
-	LIST_EACH (const struct layer, layer, &task->box->layers) {
-		if (layer == own)
-			break;
-		if (!equal(layer->source, "apt") || layer->is_private)
-			continue;
-		if (layer->arch == own->arch && equal(layer->mount, own->mount))
-			return layer;
-		if (!of_target && layer->arch == task->box->arch)
-			of_target = layer;
-	}
-	return of_target;
-}
-
-const struct setting *debian_setting(const struct task *task, const char *key)
-{
-	static const struct setting defaults[] = {{.key = "suite", .value = "bookworm"},
-						  {.key = "components", .value = "main"}};
-	const struct setting *setting = setting_find(&task->layer->settings, key);
-	const struct layer *system = lowest_system(task);
-	/* A keyring and components belong to their archive. */
-	bool is_inherited = equal(key, "suite") || !layer_text(task->layer, "mirror");
-
-	if (!setting && system && is_inherited)
-		setting = setting_find(&system->settings, key);
-	TABLE_EACH (row, defaults)
-		if (!setting && equal(row->key, key))
-			setting = row;
-	return setting;
-}
-
-const char *debian_archive_digest(const struct task *task)
-{
-	static const char *const keys[] = {"suite", "components", "mirror", "keyring"};
-	struct list values = {0};
-
-	TABLE_EACH (key, keys) {
-		const struct setting *setting = debian_setting(task, *key);
-
-		list_add(&values, setting ? setting->value : NULL);
-	}
-	return store_name_for(&values);
-}
-
 static const char *archive_of(const struct task *task, const char *mirror, const char *suite)
 {
 	return has_suffix(suite, "-security") && !debian_setting(task, "mirror")

@@ -50,9 +50,12 @@ void control_origin(const char *control, const char **package, const char **vers
 const char *deb_control_file(const struct task *task, const struct pinned_file *file,
 			     const char *name)
 {
-	const char *path = task_path(task, format(CONTROL_FOLDER "/%s.%s", file->sha256, name));
+	const char *below = format(CONTROL_FOLDER "/%s.%s", file->sha256, name), *text = NULL;
 
-	return file_read(AT_FDCWD, path, SIZE_MAX / 4, NULL);
+	LIST_EACH (const struct task, part, &task->parts)
+		if (!text)
+			text = file_read(AT_FDCWD, task_path(part, below), SIZE_MAX / 4, NULL);
+	return text;
 }
 
 struct package {

@@ -42,7 +42,7 @@ static struct list companions(const struct task *task)
 	struct list found = {0};
 
 	LIST_EACH (const struct task, other, task->tasks) {
-		if (other->source != &source_apt || other->layer->arch != task->layer->arch ||
+		if (!equal(other->source->name, "apt") || other->layer->arch != task->layer->arch ||
 		    !equal(debian_setting(other, "suite")->value,
 			   debian_setting(task, "suite")->value))
 			continue;
@@ -61,7 +61,7 @@ static bool find_counterpart(struct match *match, const char *native)
 	for (size_t i = tasks->count; i--;) {
 		struct task *task = tasks->items[i];
 
-		if (task->source != &source_apt || task->layer->is_private ||
+		if (!equal(task->source->name, "apt") || task->layer->is_private ||
 		    task->layer->arch != task->box->arch ||
 		    !equal(task->layer->mount, match->twins->layer->mount))
 			continue;

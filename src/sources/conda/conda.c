@@ -26,25 +26,6 @@ static const char *client_box(const struct task *task)
 	return SOLVER_BOX;
 }
 
-static bool is_whole(const struct layer *layer)
-{
-	return !layer->is_private && !layer_text(layer, "subdir") && !layer_text(layer, "include");
-}
-
-struct list conda_lower_files(const struct task *task)
-{
-	struct list files = {0};
-
-	LIST_EACH (const struct task, other, task->tasks) {
-		if (other->layer == task->layer)
-			break;
-		if (other->source == task->source && is_whole(task->layer) &&
-		    is_whole(other->layer) && equal(other->layer->mount, task->layer->mount))
-			list_append(&files, &other->pin.files);
-	}
-	return files;
-}
-
 static const char *basis(const struct task *task)
 {
 	struct list lower = conda_lower_files(task), sums = {0};

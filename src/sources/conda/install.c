@@ -230,6 +230,25 @@ static int install_package(struct unpacker *unpacker, struct package *package, s
 	return add_entry_points(unpacker, err);
 }
 
+static bool is_whole(const struct layer *layer)
+{
+	return !layer->is_private && !layer_text(layer, "subdir") && !layer_text(layer, "include");
+}
+
+struct list conda_lower_files(const struct task *task)
+{
+	struct list files = {0};
+
+	LIST_EACH (const struct task, other, task->tasks) {
+		if (other->layer == task->layer)
+			break;
+		if (other->source == task->source && is_whole(task->layer) &&
+		    is_whole(other->layer) && equal(other->layer->mount, task->layer->mount))
+			list_append(&files, &other->pin.files);
+	}
+	return files;
+}
+
 int conda_install(struct task *task, struct unpacker *unpacker, struct error *err)
 {
 	const char *python = python_of(task);

@@ -1,7 +1,7 @@
 /* The libraries of a box that have a native side. */
 #pragma once
 
-#include "twins/gpu/install.h"
+#include "twins/gpu/site.h"
 
 struct library {
 	const char *soname;

@@ -123,7 +123,7 @@ static bool pin_module_id(struct job *job, pid_t pid)
 
 	step_depends_on(job, EVENT_VARIABLE, COMMAND_VARIABLE);
 
-	uint64_t hash = quick_hash(source, strlen(source)) + quick_hash(command, strlen(command));
+	uint64_t hash = hash_of(source, strlen(source)) + hash_of(command, strlen(command));
 
 	job_write_output(job, file,
 			 format("%s_%08x_%u", stem, (unsigned)(hash >> 32), (unsigned)hash));

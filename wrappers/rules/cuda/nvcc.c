@@ -78,7 +78,7 @@ static int run_nvcc(struct job *job, struct error *err)
 
 	const char *text = text_join(&command, "\n");
 
-	setenv(COMMAND_VARIABLE, format("%llx", (unsigned long long)quick_hash(text, strlen(text))),
+	setenv(COMMAND_VARIABLE, format("%llx", (unsigned long long)hash_of(text, strlen(text))),
 	       1);
 
 	/* The caller runs the commands of -dryrun later, and -objtemp's files lie in no folder of

@@ -16,7 +16,7 @@ const char *lto_renumber(const char *assembly, const char *salt)
 	/* The sections' contents are in escaped strings, where no bare quote stands. */
 	const char *old = format("%.*s,\"e\"", (int)strcspn(number, ","), number);
 	const char *without = text_replace(assembly, old, "");
-	uint64_t hash = quick_hash(without, strlen(without)) + quick_hash(salt, strlen(salt));
+	uint64_t hash = hash_of(without, strlen(without)) + hash_of(salt, strlen(salt));
 
 	return text_replace(assembly, old, format(".%llx,\"e\"", (unsigned long long)hash));
 }

@@ -1,0 +1,1 @@
+sources += files('folder.c', 'keeper.c', 'redis.c')
