@@ -1,13 +1,8 @@
 #include "audit/audit.h"
 
 #include <ar.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "audit/internal.h"
-#include "base/file.h"
 
 /* Fails for what is no built file at all; damage is a finding. */
 static int read_file(struct report *report, struct error *err)
@@ -42,7 +37,7 @@ static int read_file(struct report *report, struct error *err)
 int audit_read(const struct list *paths, struct list *reports, struct error *err)
 {
 	elf_version(EV_CURRENT);
-	LIST_EACH (const char, path, paths) {
+	LIST_EACH (const char, path, *paths) {
 		struct report *report = NEW(struct report);
 
 		report->path = path;
@@ -60,18 +55,18 @@ static void summarise(const struct binary *binary, const struct arch *arch)
 	if (binary->damage || binary->machine == EM_CUDA)
 		return;
 	set_add(&report->architectures, binary_architecture(binary));
-	LIST_EACH (const char, name, &binary->needed)
+	LIST_EACH (const char, name, binary->needed)
 		if (!report_find_library(report, name, arch))
 			set_add(&report->libraries, name);
 	/* libgcc_s has a version named GLIBC_2.0, also where it is built for musl. */
-	LIST_EACH (const struct version, version, &binary->versions)
+	LIST_EACH (const struct version, version, binary->versions)
 		if (version->library && !after_prefix(version->library, "libgcc_s"))
 			family_raise(report->newest, version->name);
 }
 
 static void mark_dependencies(const struct closure *closure)
 {
-	LIST_EACH (const struct dependency, loaded, &closure->scope)
+	LIST_EACH (const struct dependency, loaded, closure->scope)
 		if (loaded->parent)
 			loaded->binary->is_dependency = true;
 }
@@ -99,8 +94,8 @@ void audit_judge(const struct list *reports, struct target *target)
 {
 	struct list linkable = {0};
 
-	LIST_EACH (struct report, report, reports) {
-		LIST_EACH (const struct binary, binary, &report->binaries) {
+	LIST_EACH (struct report, report, *reports) {
+		LIST_EACH (const struct binary, binary, report->binaries) {
 			summarise(binary, target->arch);
 			if (check_shape(binary, target))
 				list_add(&linkable, binary);

@@ -33,7 +33,7 @@ static bool is_named(const struct binary *binary, const char *name)
 struct binary *report_find_library(const struct report *report, const char *name,
 				   const struct arch *arch)
 {
-	LIST_EACH (struct binary, binary, &report->binaries)
+	LIST_EACH (struct binary, binary, report->binaries)
 		if (binary->type == ET_DYN && binary_is_for(binary, arch) && is_named(binary, name))
 			return binary;
 	return NULL;
@@ -42,8 +42,8 @@ struct binary *report_find_library(const struct report *report, const char *name
 /* Wheels are installed into one folder, so a path may lead from one into another. */
 static struct binary *find_given_at(const struct loader *loader, enum home home, const char *path)
 {
-	LIST_EACH (const struct report, report, loader->reports)
-		LIST_EACH (struct binary, binary, &report->binaries)
+	LIST_EACH (const struct report, report, *loader->reports)
+		LIST_EACH (struct binary, binary, report->binaries)
 			if (binary->home == home && equal(binary->path, path) &&
 			    binary_is_for(binary, loader->target->arch))
 				return binary;
@@ -75,7 +75,7 @@ static struct binary *find_on_path(const struct loader *loader, const struct bin
 	struct list folders = text_split(run_path ? run_path : "", ":");
 	struct binary *found = NULL;
 
-	LIST_EACH (const char, folder, &folders)
+	LIST_EACH (const char, folder, folders)
 		if (!found)
 			found = find_at(loader, owner, path_join(folder, name));
 	return found;
@@ -103,7 +103,7 @@ static struct binary *find_on_run_paths(const struct loader *loader,
 
 static struct binary *find_loaded(const struct loader *loader, const char *name)
 {
-	LIST_EACH (const struct dependency, loaded, &loader->closure.scope)
+	LIST_EACH (const struct dependency, loaded, loader->closure.scope)
 		if (equal(loaded->name, name) || equal(loaded->binary->soname, name))
 			return loaded->binary;
 	return NULL;
@@ -115,7 +115,7 @@ static struct binary *find_given(const struct loader *loader, const struct binar
 {
 	struct binary *found = NULL;
 
-	LIST_EACH (const struct report, report, loader->reports)
+	LIST_EACH (const struct report, report, *loader->reports)
 		if (!found && report != owner->report)
 			found = report_find_library(report, name, loader->target->arch);
 	return found;
@@ -152,7 +152,7 @@ static void resolve(const struct loader *loader, struct dependency *dependency)
 static void add(struct closure *closure, const struct dependency *dependency)
 {
 	list_add(&closure->dependencies, dependency);
-	LIST_EACH (const struct dependency, loaded, &closure->scope)
+	LIST_EACH (const struct dependency, loaded, closure->scope)
 		if (loaded->binary == dependency->binary)
 			return;
 	if (dependency->binary)
@@ -161,7 +161,7 @@ static void add(struct closure *closure, const struct dependency *dependency)
 
 static bool is_for_musl(const struct binary *binary, const struct target *target)
 {
-	LIST_EACH (const char, name, &binary->needed)
+	LIST_EACH (const char, name, binary->needed)
 		if (text_matches(name, "libc.so|libc.musl-*"))
 			return true;
 	return target->musl && !target->glibc;
@@ -178,7 +178,7 @@ struct closure closure_of(struct binary *top, struct target *target, const struc
 	for (size_t i = 0; i < loader.closure.scope.count; i++) {
 		const struct dependency *parent = loader.closure.scope.items[i];
 
-		LIST_EACH (const char, name, &parent->binary->needed) {
+		LIST_EACH (const char, name, parent->binary->needed) {
 			struct dependency *dependency = NEW(struct dependency);
 
 			*dependency = (struct dependency){.name = name, .parent = parent};

@@ -1,7 +1,4 @@
 /* What a binary needs from other libraries, and what it offers them. */
-#include <limits.h>
-#include <stdlib.h>
-
 #include "audit/binary.h"
 
 enum { VERSION_INDEX_MASK = 0x7fff };

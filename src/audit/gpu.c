@@ -103,7 +103,7 @@ void gpu_scan(Elf *elf, struct list *names)
 	scan_sections(elf, ".nv_fatbin", names);
 	scan_sections(elf, "__nv_relfatbin", &relocatable);
 	/* Of the relocatable code that stays in a linked file, the driver can use only the PTX. */
-	LIST_EACH (const char, name, &relocatable)
+	LIST_EACH (const char, name, relocatable)
 		if (header.e_type == ET_REL || after_prefix(name, "compute_"))
 			set_add(names, name);
 }

@@ -1,5 +1,4 @@
 /* ELF files and archives, given alone or found in a wheel. */
-
 #include <ar.h>
 
 #include "audit/internal.h"

@@ -39,7 +39,7 @@ static bool defines_version(const struct binary *library, const char *name)
 {
 	bool has_versions = false;
 
-	LIST_EACH (const struct version, version, &library->versions) {
+	LIST_EACH (const struct version, version, library->versions) {
 		if (!version->library && equal(version->name, name))
 			return true;
 		has_versions |= !version->library;
@@ -51,7 +51,7 @@ static void check_versions(const struct closure *closure, const struct dependenc
 {
 	const struct binary *owner = dependency->parent->binary;
 
-	LIST_EACH (const struct version, version, &owner->versions)
+	LIST_EACH (const struct version, version, owner->versions)
 		if (equal(version->library, dependency->name) && !version->is_weak &&
 		    !defines_version(dependency->binary, version->name))
 			blame(closure, owner, PROBLEM_VERSION,
@@ -110,9 +110,9 @@ static struct providers providers_of(const struct closure *closure, struct targe
 		list_add(&providers.libraries, libc);
 	if (libm)
 		list_add(&providers.libraries, libm);
-	LIST_EACH (const struct dependency, loaded, &closure->scope)
+	LIST_EACH (const struct dependency, loaded, closure->scope)
 		list_add(&providers.libraries, loaded->binary);
-	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
+	LIST_EACH (const struct dependency, dependency, closure->dependencies)
 		if (dependency->driver_symbols)
 			list_add(&providers.patterns, dependency->driver_symbols);
 	if (in_python)
@@ -122,11 +122,11 @@ static struct providers providers_of(const struct closure *closure, struct targe
 
 static bool is_provided(const struct providers *providers, const struct symbol *symbol)
 {
-	LIST_EACH (const struct binary, library, &providers->libraries)
+	LIST_EACH (const struct binary, library, providers->libraries)
 		if (binary_provides(library, symbol,
 				    library->home == HOME_TARGET ? providers->policy : NULL))
 			return true;
-	LIST_EACH (const char, patterns, &providers->patterns)
+	LIST_EACH (const char, patterns, providers->patterns)
 		if (text_matches(symbol->name, patterns))
 			return true;
 	return false;
@@ -137,7 +137,7 @@ static void check_symbols(const struct closure *closure, const struct binary *bi
 {
 	size_t missing = 0;
 
-	LIST_EACH (const struct symbol, import, &binary->imports) {
+	LIST_EACH (const struct symbol, import, binary->imports) {
 		struct symbol symbol = {import->name,
 					.version = closure->is_musl ? NULL : import->version};
 
@@ -158,7 +158,7 @@ void check_linking(const struct closure *closure, struct target *target)
 {
 	bool is_complete = true;
 
-	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
+	LIST_EACH (const struct dependency, dependency, closure->dependencies)
 		if (dependency->parent)
 			is_complete &= check_dependency(closure, dependency, target);
 	if (target->policy)
@@ -169,7 +169,7 @@ void check_linking(const struct closure *closure, struct target *target)
 
 	struct providers providers = providers_of(closure, target);
 
-	LIST_EACH (const struct dependency, loaded, &closure->scope)
+	LIST_EACH (const struct dependency, loaded, closure->scope)
 		if (loaded->binary->home != HOME_TARGET)
 			check_symbols(closure, loaded->binary, &providers);
 }

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "base/json.h"
-#include "base/text.h"
 
 int policy_load(struct policy *policy, const char *root, struct platform_tag tag,
 		const struct arch *arch, struct error *err)
@@ -47,7 +46,7 @@ static bool has_text(const json_t *array, const char *text)
 
 const char *policy_against_version(const struct policy *policy, const char *version)
 {
-	const char *family = text_copy(version, strcspn(version, "_"));
+	const char *family = text_before(version, "_");
 	const char *number = version + strlen(family) + !!version[strlen(family)];
 	const json_t *allowed = json_object_get(policy->versions, family);
 	const char *newest = equal(family, "GLIBC") ? policy->tag.version : "";
@@ -57,7 +56,7 @@ const char *policy_against_version(const struct policy *policy, const char *vers
 	if (!allowed || text_in(&numbers, number) ||
 	    (is_numbered && *newest && strverscmp(number, newest) <= 0))
 		return NULL;
-	LIST_EACH (const char, each, &numbers)
+	LIST_EACH (const char, each, numbers)
 		if (isdigit((unsigned char)*each) && strverscmp(each, newest) > 0)
 			newest = each;
 	if (!is_numbered || strverscmp(number, newest) < 0 || !*newest)

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "base/arch.h"
-#include "base/error.h"
+#include "base/base.h"
 #include "base/platform_tag.h"
 
 /* Where a box has auditwheel. */

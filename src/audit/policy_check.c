@@ -12,7 +12,7 @@ struct list policy_breaches(const struct policy *policy, const struct binary *bi
 	struct list breaches = {0};
 
 	/* The loader comes with its C library, so auditwheel passes over its versions. */
-	LIST_EACH (const struct version, version, &binary->versions) {
+	LIST_EACH (const struct version, version, binary->versions) {
 		const char *offered = policy_against_version(policy, version->name);
 
 		if (offered && equal(version->library, library) &&
@@ -21,7 +21,7 @@ struct list policy_breaches(const struct policy *policy, const struct binary *bi
 				 format("needs the version %s of %s, and %s has %s", version->name,
 					library, policy->tag.name, offered));
 	}
-	LIST_EACH (const struct symbol, symbol, &binary->imports)
+	LIST_EACH (const struct symbol, symbol, binary->imports)
 		if (policy_refuses_symbol(policy, library, symbol->name))
 			list_add(&breaches,
 				 format("needs the symbol %s of %s, which %s does not promise",
@@ -42,15 +42,14 @@ static void check_library(const struct dependency *dependency, const struct poli
 				    is_toolkit ? "depend on NVIDIA's wheel of it, or bundle it"
 					       : "bundle it, as `auditwheel repair` does"));
 	}
-	struct list breaches = policy_breaches(policy, owner, dependency->name);
 
-	LIST_EACH (const char, breach, &breaches)
+	LIST_EACH (const char, breach, policy_breaches(policy, owner, dependency->name))
 		binary_blame(owner, PROBLEM_POLICY, breach);
 }
 
 void check_policy(const struct closure *closure, const struct policy *policy)
 {
-	LIST_EACH (const struct dependency, dependency, &closure->dependencies)
+	LIST_EACH (const struct dependency, dependency, closure->dependencies)
 		if (dependency->parent && dependency->parent->binary->report &&
 		    !is_shipped_with(dependency))
 			check_library(dependency, policy);

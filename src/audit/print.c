@@ -1,4 +1,3 @@
-#include <stdio.h>
 
 #include "audit/audit.h"
 #include "base/json.h"
@@ -33,7 +32,7 @@ static void print_report(const struct report *report)
 	print_set("libraries:", &report->libraries);
 	print_set("versions:", &versions);
 	print_set("GPU code:", &report->gpu);
-	LIST_EACH (const struct finding, finding, &report->findings)
+	LIST_EACH (const struct finding, finding, report->findings)
 		printf("  %-11s%s %s\n", format("%s:", severity(finding)),
 		       finding->member ? printable(finding->member) : "it",
 		       printable(finding->text));
@@ -41,7 +40,7 @@ static void print_report(const struct report *report)
 
 void audit_print(const struct list *reports)
 {
-	LIST_EACH (const struct report, report, reports)
+	LIST_EACH (const struct report, report, *reports)
 		print_report(report);
 }
 
@@ -49,7 +48,7 @@ static json_t *set_json(const struct list *set)
 {
 	json_t *array = json_array();
 
-	LIST_EACH (const char, text, set)
+	LIST_EACH (const char, text, *set)
 		json_array_append_new(array, json_string(printable(text)));
 	return array;
 }
@@ -70,7 +69,7 @@ static json_t *report_json(const struct report *report)
 		if (report->newest[i])
 			json_object_set_new(versions, family_names[i],
 					    json_string(printable(report->newest[i])));
-	LIST_EACH (const struct finding, finding, &report->findings)
+	LIST_EACH (const struct finding, finding, report->findings)
 		json_array_append_new(findings, finding_json(finding));
 	return json_pack("{ss ss sb so so so so so}", "path", printable(report->path), "kind",
 			 report->kind, "ok", report_loads(report), "architectures",
@@ -84,7 +83,7 @@ void audit_print_json(const struct list *reports, const char *box, const struct 
 	json_t *files = json_array();
 	bool all_load = true;
 
-	LIST_EACH (const struct report, report, reports) {
+	LIST_EACH (const struct report, report, *reports) {
 		json_array_append_new(files, report_json(report));
 		all_load &= report_loads(report);
 	}

@@ -22,7 +22,7 @@ const char *const family_names[FAMILY_COUNT] = {"GLIBC", "GLIBCXX", "CXXABI"};
 
 void report_add(struct report *report, enum problem problem, const char *member, const char *text)
 {
-	LIST_EACH (const struct finding, old, &report->findings)
+	LIST_EACH (const struct finding, old, report->findings)
 		if (equal(old->text, text) && (old->member == member || equal(old->member, member)))
 			return;
 
@@ -34,7 +34,7 @@ void report_add(struct report *report, enum problem problem, const char *member,
 
 bool report_loads(const struct report *report)
 {
-	LIST_EACH (const struct finding, finding, &report->findings)
+	LIST_EACH (const struct finding, finding, report->findings)
 		if (problem_is_error(finding->problem))
 			return false;
 	return true;

@@ -1,8 +1,7 @@
 /* What audit has to say about one of the files it was given. */
 #pragma once
 
-#include "base/path.h"
-#include "base/text.h"
+#include "base/base.h"
 
 enum problem {
 	PROBLEM_DAMAGED,

@@ -17,7 +17,7 @@ bool is_driver_stub(const struct binary *binary)
 
 static const char *foreign_libc(const struct binary *binary, const struct target *target)
 {
-	LIST_EACH (const char, name, &binary->needed) {
+	LIST_EACH (const char, name, binary->needed) {
 		if (equal(name, "libc.so.6") && target->musl && !target->glibc)
 			return "is linked against glibc, and the target has musl";
 		if (text_matches(name, "libc.so|libc.musl-*") && !target->musl)

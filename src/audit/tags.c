@@ -18,8 +18,8 @@ static const char *refusal(const struct platform_tag *tag, const struct target *
 
 static const char *breach_of_policy(const struct policy *policy, const struct report *report)
 {
-	LIST_EACH (const struct binary, binary, &report->binaries) {
-		LIST_EACH (const char, library, &binary->needed) {
+	LIST_EACH (const struct binary, binary, report->binaries) {
+		LIST_EACH (const char, library, binary->needed) {
 			struct list breaches = policy_breaches(policy, binary, library);
 
 			if (breaches.count && !report_find_library(report, library, policy->arch))
@@ -38,7 +38,7 @@ static const char *breach(const struct platform_tag *tag, const struct report *r
 	struct error unknown;
 	const char *glibc = report->newest[FAMILY_GLIBC];
 
-	LIST_EACH (const char, name, &report->architectures)
+	LIST_EACH (const char, name, report->architectures)
 		if (!tag->machine || arch_named(name) != arch_named(tag->machine))
 			return format("it holds code for %s", name);
 	if (glibc && tag->libc == LIBC_MUSL)
@@ -65,7 +65,7 @@ void wheel_check_tags(struct report *report, const struct target *target)
 	const char *platform = strrchr(name, '-') + 1;
 	struct list tags = text_split(text_copy(platform, strlen(platform) - strlen(".whl")), ".");
 
-	LIST_EACH (const char, text, &tags) {
+	LIST_EACH (const char, text, tags) {
 		struct platform_tag tag = platform_tag_parse(text);
 		const char *reason = breach(&tag, report, target);
 

@@ -1,10 +1,5 @@
 #include "audit/target.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
 
 struct binary *target_load(struct target *target, enum home home, const char *path)
@@ -16,7 +11,7 @@ struct binary *target_load(struct target *target, enum home home, const char *pa
 		path = path_absolute(path);
 	else if (inroot_resolve(target->root, path, resolved) == 0)
 		path = format("%s", resolved);
-	LIST_EACH (struct binary, binary, &target->loaded)
+	LIST_EACH (struct binary, binary, target->loaded)
 		if (binary->home == home && equal(binary->path, path))
 			return binary;
 
@@ -36,7 +31,7 @@ struct binary *target_load(struct target *target, enum home home, const char *pa
 
 struct binary *target_find(struct target *target, const char *name)
 {
-	LIST_EACH (const char, folder, &target->folders) {
+	LIST_EACH (const char, folder, target->folders) {
 		struct binary *binary = target_load(target, HOME_TARGET, path_join(folder, name));
 
 		if (binary)
@@ -49,11 +44,10 @@ struct binary *target_find(struct target *target, const char *name)
 static void add_listed_folders(struct target *target, const char *file)
 {
 	const char *text = inroot_read(target->root, file);
-	struct list lines = text_split(text ? text : "", "\n:");
 
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, text_split(text ? text : "", "\n:"))
 		if (line[0] == '/')
-			list_add(&target->folders, text_copy(line, strcspn(line, " \t#")));
+			list_add(&target->folders, text_before(line, " \t#"));
 }
 
 static void add_glibc_folders(struct target *target)
@@ -61,7 +55,7 @@ static void add_glibc_folders(struct target *target)
 	struct list files = inroot_names(target->root, "etc/ld.so.conf.d");
 
 	add_listed_folders(target, "etc/ld.so.conf");
-	LIST_EACH (const char, file, &files)
+	LIST_EACH (const char, file, files)
 		if (has_suffix(file, ".conf"))
 			add_listed_folders(target, path_join("etc/ld.so.conf.d", file));
 	LIST_ADD(&target->folders, path_join("/lib", target->arch->triplet),
@@ -72,9 +66,7 @@ static void add_glibc_folders(struct target *target)
 /* musl's loader is its C library too. It reads its folders from a file that is named after it. */
 static void add_musl(struct target *target, size_t library_path_count)
 {
-	struct list names = inroot_names(target->root, "lib");
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, inroot_names(target->root, "lib")) {
 		if (text_matches(name, "ld-musl-*.so.1"))
 			target->musl = target_load(target, HOME_TARGET, path_join("/lib", name));
 		if (!target->musl)
@@ -98,7 +90,7 @@ static const char *find_glibc(struct target *target)
 	const char *newest[FAMILY_COUNT] = {0};
 
 	if (libc)
-		LIST_EACH (const struct version, version, &libc->versions)
+		LIST_EACH (const struct version, version, libc->versions)
 			family_raise(newest, version->name);
 	return newest[FAMILY_GLIBC];
 }

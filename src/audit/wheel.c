@@ -1,14 +1,9 @@
 /* Python wheels: their built members, and their platform tags. */
-
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <locale.h>
-#include <unistd.h>
 
 #include "audit/internal.h"
-#include "base/file.h"
 
 enum { BLOCK_SIZE = 1 << 16 };
 

@@ -1,8 +1,7 @@
 #include "base/arch.h"
 
+#include "base/base.h"
 #include <elf.h>
-
-#include "base/text.h"
 
 static const struct arch arches[] = {
 	{"x86_64", "x86_64", "amd64", "amd64", "x86_64-linux-gnu", "x86_64-pc-linux-gnu",

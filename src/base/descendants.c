@@ -1,14 +1,8 @@
 /* Ending all that a run started. */
 #include <dirent.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/process.h"
 
 static pid_t parent_of(int proc, const char *pid)

@@ -1,11 +1,7 @@
 #include "base/digest.h"
 
-#include <fcntl.h>
+#include "base/base.h"
 #include <nettle/base16.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { DIGITS = 2 * SHA256_DIGEST_SIZE };
 

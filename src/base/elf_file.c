@@ -1,12 +1,5 @@
 #include "base/elf_file.h"
-
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
+#include "base/base.h"
 
 enum { PAGE = 4096, SPARE = 4 * PAGE };
 

@@ -28,13 +28,15 @@ void error_write(struct error *err, int code, const char *pattern, ...)
 {
 	/* Built aside, since an argument may be the text of the failure being replaced. */
 	struct error made = {.code = code};
+	int first_line = (int)strcspn(pattern, "\n");
+	char whole[1024];
 	va_list arguments;
 
+	snprintf(whole, sizeof(whole), "%.*s%s%s%s", first_line, pattern, code ? ": " : "",
+		 code ? strerror(code) : "", pattern + first_line);
 	va_start(arguments, pattern);
-	append(&made, pattern, arguments);
+	append(&made, whole, arguments);
 	va_end(arguments);
-	if (code)
-		append_text(&made, ": %s", strerror(code));
 	if (code == ENOSPC || code == EDQUOT)
 		append_text(&made, "\nfree some space (`crossbox gc` trims the store), "
 				   "or set CROSSBOX_STORE to a folder on another disk");

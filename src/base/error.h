@@ -21,10 +21,13 @@ void error_add_line(struct error *err, const char *pattern, ...) PRINTF_LIKE(2);
 
 /* Each has the value -1, so `return fail(...)` reads as it should. */
 #define fail(err, ...) (error_set(err, 0, __VA_ARGS__), -1)
-/* Appends ": " and errno's text, and the remedy for a full disk. Needs <errno.h>. */
+/* Ends the first line with ": " and errno's text, and adds the remedy for a full disk. */
 #define fail_errno(err, ...) (error_set(err, errno, __VA_ARGS__), -1)
 /* Adds a line of remedy to a failure. */
 #define advise(err, ...) (error_add_line(err, __VA_ARGS__), -1)
+
+/* In place of an `err` that nobody will read. */
+#define IGNORED (&(struct error){0})
 
 /* Prints the failure, unless it has no text because another process has printed it, and returns the
  * exit status for it. */

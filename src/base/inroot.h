@@ -2,10 +2,7 @@
  * Functions fail like system calls, and return close-on-exec descriptors. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-#include "base/memory.h"
+#include "base/base.h"
 
 int inroot_open(int root, const char *path, int flags, mode_t mode);
 /* Makes the folder and its parents, and returns an O_PATH descriptor of it. */

@@ -1,7 +1,5 @@
 #include "base/json.h"
 
-#include "base/text.h"
-
 json_t *json_any_text(const char *text)
 {
 	return text ? json_string(utf8_sanitise(text, strlen(text), 0)) : json_null();
@@ -11,7 +9,7 @@ json_t *json_any_texts(const struct list *texts)
 {
 	json_t *array = json_array();
 
-	LIST_EACH (const char, text, texts)
+	LIST_EACH (const char, text, *texts)
 		json_array_append_new(array, json_any_text(text));
 	return array;
 }

@@ -1,9 +1,8 @@
 /* jansson, with strings that live as base/memory.h describes. */
 #pragma once
 
+#include "base/base.h"
 #include <jansson.h>
-
-#include "base/memory.h"
 
 /* The object's member, or NULL unless it is a string. `object` may be anything, or NULL. */
 const char *json_text(const json_t *object, const char *key);

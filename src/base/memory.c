@@ -77,6 +77,14 @@ void list_add_all(struct list *list, const char *const *strings)
 		list_add(list, *strings);
 }
 
+struct list list_of(const char *const *strings)
+{
+	struct list list = {0};
+
+	list_add_all(&list, strings);
+	return list;
+}
+
 char **list_argv(const struct list *list)
 {
 	return list->items ? (char **)list->items : NEW(char *);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TABLE_EACH(row, table)                                                                     \
@@ -11,6 +12,8 @@
 /* Zeroed. */
 void *allocate(size_t size) __attribute__((returns_nonnull));
 #define NEW(type) ((type *)allocate(sizeof(type)))
+/* One with these initial values. */
+#define MAKE(type, ...) ((type *)memcpy(NEW(type), &(type){__VA_ARGS__}, sizeof(type)))
 
 /* Has the kernel supply the next pages of the heap in one call, not at a fault each. */
 void memory_prepare(size_t size);
@@ -25,7 +28,7 @@ struct list {
 };
 
 #define LIST_EACH(type, item, list)                                                                \
-	for (__typeof__(type) *const *item##_at = (__typeof__(type) *const *)(list)->items,        \
+	for (__typeof__(type) *const *item##_at = (__typeof__(type) *const *)(list).items,         \
 				     *(item);                                                      \
 	     item##_at && ((item) = *item##_at); item##_at++)
 
@@ -34,5 +37,8 @@ void list_append(struct list *list, const struct list *more);
 /* Adds each argument. */
 #define LIST_ADD(list, ...) list_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 void list_add_all(struct list *list, const char *const *strings);
+/* A list of these strings, up to the first that is NULL. */
+#define LIST_OF(...) list_of((const char *const[]){__VA_ARGS__, NULL})
+struct list list_of(const char *const *strings);
 /* Never NULL, even for an empty list. */
 char **list_argv(const struct list *list);

@@ -2,7 +2,7 @@
  * wrong with a line, and each program words that in its own way. */
 #pragma once
 
-#include "base/text.h"
+#include "base/base.h"
 
 struct option_row;
 

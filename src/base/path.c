@@ -32,7 +32,7 @@ char *path_clean(const char *path)
 {
 	struct list parts = text_split(path, "/"), kept = {0};
 
-	LIST_EACH (const char, part, &parts) {
+	LIST_EACH (const char, part, parts) {
 		if (equal(part, "..") && kept.count)
 			kept.items[--kept.count] = NULL;
 		else if (!equal(part, ".") && !equal(part, ".."))

@@ -1,6 +1,5 @@
 #include "base/platform_tag.h"
-
-#include "base/text.h"
+#include "base/base.h"
 
 #define DIGITS "0123456789"
 

@@ -1,19 +1,11 @@
 #include "base/process.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/status.h"
-#include "base/text.h"
 
 enum { MOST_OUTPUT = 1 << 28 };
 
@@ -70,7 +62,7 @@ static void exec_child(const struct process *process, int output, int errors)
 	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	LIST_EACH (char, setting, &process->env)
+	LIST_EACH (char, setting, process->env)
 		putenv(setting);
 	if (dup2(nothing, STDIN_FILENO) >= 0 &&
 	    (process->reports_progress ? dup2(STDERR_FILENO, STDOUT_FILENO) >= 0

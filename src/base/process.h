@@ -1,11 +1,7 @@
 /* Other programs, run to their end. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 
 struct process {
 	struct list argv; /* argv[0] is looked up on PATH */

@@ -1,11 +1,7 @@
 #include "base/program.h"
 
+#include "base/base.h"
 #include <elf.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { MOST_SEGMENTS = 128 };
 

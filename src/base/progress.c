@@ -1,11 +1,6 @@
 #include "base/progress.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/process.h"
-#include "base/text.h"
 
 #define TERMINAL_SECONDS 0.2
 #define LOG_SECONDS 10.0

@@ -36,6 +36,11 @@ char *text_copy(const char *text, size_t length)
 	return memcpy(allocate(length + 1), text, length);
 }
 
+char *text_before(const char *text, const char *separators)
+{
+	return text_copy(text, strcspn(text, separators));
+}
+
 char *text_replace(const char *text, const char *old, const char *new)
 {
 	struct list pieces = {0};
@@ -50,7 +55,7 @@ char *text_join(const struct list *strings, const char *separator)
 {
 	size_t size = 1;
 
-	LIST_EACH (const char, string, strings)
+	LIST_EACH (const char, string, *strings)
 		size += strlen(string) + strlen(separator);
 
 	char *text = allocate(size), *end = text;
@@ -75,7 +80,7 @@ struct list text_split(const char *text, const char *separators)
 
 bool text_in(const struct list *strings, const char *text)
 {
-	LIST_EACH (const char, string, strings)
+	LIST_EACH (const char, string, *strings)
 		if (equal(string, text))
 			return true;
 	return false;
@@ -146,7 +151,7 @@ const char *text_closest(const char *typed, const struct list *names)
 	const char *best = NULL;
 	size_t best_distance = strlen(typed) > 3 ? 3 : 2;
 
-	LIST_EACH (const char, name, names) {
+	LIST_EACH (const char, name, *names) {
 		size_t distance = edit_distance(typed, name);
 
 		if (distance < best_distance) {

@@ -31,6 +31,8 @@ static inline bool has_suffix(const char *text, const char *suffix)
 
 char *format(const char *pattern, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *text_copy(const char *text, size_t length) __attribute__((returns_nonnull));
+/* What comes before the first of `separators`, or else all of it. */
+char *text_before(const char *text, const char *separators) __attribute__((returns_nonnull));
 char *text_replace(const char *text, const char *old, const char *new);
 char *text_join(const struct list *strings, const char *separator);
 /* The non-empty pieces between any of `separators`. */

@@ -1,15 +1,6 @@
 #include "base/tree.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 struct walk {
 	tree_visitor *visit;

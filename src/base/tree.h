@@ -1,11 +1,7 @@
 /* Whole folder trees. No function here follows a link. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/stat.h>
-
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 
 struct tree_entry {
 	int dir;	    /* the folder that holds it */

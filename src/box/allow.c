@@ -1,15 +1,7 @@
 /* An allowance is a file of three lines: its format, a digest of what was allowed, and the path. */
 #include "box/allow.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/keys.h"
 
 #define ALLOW_FORMAT "crossbox-allow 1"
@@ -41,7 +33,7 @@ const char *allow_describe(const struct setting *setting)
 {
 	struct list values = key_run_values(setting), quoted = {0};
 
-	LIST_EACH (const char, value, &values)
+	LIST_EACH (const char, value, values)
 		list_add(&quoted, text_quote(value));
 	return format("%s = %s", setting->key, text_join(&quoted, " "));
 }
@@ -51,12 +43,12 @@ static const char *record_of(const struct box *box)
 	struct digest digest;
 
 	digest_start(&digest);
-	LIST_EACH (const struct file_text, text, &box->texts) {
+	LIST_EACH (const struct file_text, text, box->texts) {
 		digest_add_text(&digest, text->file);
 		digest_add_text(&digest, digest_of(text->data, text->size));
 	}
 	/* With links resolved: a build can put one in the place of a folder that the file names. */
-	LIST_EACH (const struct setting, setting, &box->run)
+	LIST_EACH (const struct setting, setting, box->run)
 		digest_add_text(&digest, allow_describe(setting));
 	return format(ALLOW_FORMAT "\n%s\n%s\n", digest_finish(&digest), box->file);
 }

@@ -2,11 +2,8 @@
  * its lock's texts; whatever loads has passed every check that needs no download. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/arch.h"
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
 #include "box/keys.h"
 
 #define SECTIONS "[box], [layer NAME], [env] or [run]"
@@ -78,7 +77,7 @@ static int read_header(struct parser *parser, const struct line *line, struct er
 /* A variable may be set, and extended at each end. */
 static const struct setting *find_earlier(const struct list *settings, const struct setting *later)
 {
-	LIST_EACH (const struct setting, setting, settings)
+	LIST_EACH (const struct setting, setting, *settings)
 		if (equal(setting->key, later->key) &&
 		    (setting->change == later->change || later->change == CHANGE_REPLACE))
 			return setting;
@@ -158,7 +157,7 @@ int boxfile_parse(const char *file, const char *data, size_t size, const char *c
 
 	if (lines_read(file, data, size, &lines, err) < 0)
 		return -1;
-	LIST_EACH (const struct line, line, &lines)
+	LIST_EACH (const struct line, line, lines)
 		if (check_characters(file, line, err) < 0 ||
 		    (line->text[0] == '[' ? read_header : read_setting)(&parser, line, err) < 0)
 			return -1;

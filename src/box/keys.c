@@ -3,9 +3,7 @@
 #include <ctype.h>
 
 #include "base/digest.h"
-#include "base/path.h"
 #include "base/platform_tag.h"
-#include "base/text.h"
 #include "wrappers/protocol/tools.h"
 
 enum value_kind {
@@ -189,7 +187,7 @@ static int check_names(struct setting *setting, const char *signs, struct error 
 
 	struct list words = setting_words(setting);
 
-	LIST_EACH (const char, word, &words) {
+	LIST_EACH (const char, word, words) {
 		const char *at = word;
 
 		while (isalnum((unsigned char)*at) || (at > word && *at && strchr(signs, *at)))
@@ -436,7 +434,7 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 	struct list lines = {0};
 	struct digest digest;
 
-	LIST_EACH (const struct setting, setting, &layer->settings) {
+	LIST_EACH (const struct setting, setting, layer->settings) {
 		const struct key *key =
 			find_key(layer_keys, COUNT_OF(layer_keys), setting->key, NULL);
 
@@ -446,7 +444,7 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 	text_sort(&lines);
 	digest_start(&digest);
 	digest_add_text(&digest, layer->arch->name);
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, lines)
 		digest_add_text(&digest, line);
 	return digest_finish(&digest);
 }

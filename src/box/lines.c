@@ -1,7 +1,6 @@
 #include <ctype.h>
 #include <iconv.h>
 
-#include "base/text.h"
 #include "base/utf8.h"
 #include "box/boxfile.h"
 

@@ -1,12 +1,6 @@
 /* Finding a box file, and folding in the boxes that it inherits from. */
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/boxfile.h"
 #include "box/keys.h"
 #include "box/places.h"
@@ -39,7 +33,7 @@ static const char *alternatives_to(const char *name)
 
 	if (!release || !isdigit((unsigned char)release[strlen("cuda")]))
 		return text_suggest(name, &names);
-	LIST_EACH (const char, other, &names)
+	LIST_EACH (const char, other, names)
 		if (text_matches(other, format("%.*scuda*", (int)(release - name), name)))
 			list_add(&releases, other);
 	if (!releases.count)
@@ -87,7 +81,7 @@ static int read_file(struct box *box, const char *confined_to, struct error *err
 
 static void override(struct list *settings, const struct list *newer)
 {
-	LIST_EACH (const struct setting, setting, newer) {
+	LIST_EACH (const struct setting, setting, *newer) {
 		struct setting *inherited = (struct setting *)setting_find(settings, setting->key);
 
 		if (inherited)
@@ -168,7 +162,7 @@ static int add_with(struct box *box, const struct setting *with, struct error *e
 		return 0;
 	if (with_expand(box, with, &more, err) < 0)
 		return -1;
-	LIST_EACH (struct layer, layer, &more.layers) {
+	LIST_EACH (struct layer, layer, more.layers) {
 		layer->is_from_command_line = layer->is_from_with_option = !with->file;
 		if (add_layer(box, layer, err) < 0)
 			return -1;
@@ -192,10 +186,10 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 		if (box_text(parent, *key) && !box_text(box, *key))
 			list_add(&box->settings, setting_find(&parent->settings, *key));
 	override(&box->run, &own_run);
-	LIST_EACH (struct layer, layer, &box->layers)
+	LIST_EACH (struct layer, layer, box->layers)
 		if (under)
 			layer->mount = path_clean(path_join(under, layer->mount));
-	LIST_EACH (struct layer, layer, &own_layers)
+	LIST_EACH (struct layer, layer, own_layers)
 		if (add_layer(box, layer, err) < 0)
 			return -1;
 	if (add_with(box, setting_find(&box->settings, "with"), err) < 0 ||
@@ -292,7 +286,7 @@ static int check_whole(const struct box *box, struct error *err)
 			    BOX_MOST_LAYERS);
 	struct list lower = {0};
 
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		const char *runtime = layer_text(layer, "runtime");
 		const char *followed = layer_text(layer, "follows");
 

@@ -1,7 +1,5 @@
 #include "box/parts.h"
 
-#include "base/text.h"
-
 /* Debian's names hold the version of each library's interface. */
 enum column { WHEEL, REDIST, DEBIAN_11, DEBIAN_12, COLUMN_COUNT };
 
@@ -44,7 +42,7 @@ static const struct layer *toolkit_of(const struct box *box)
 
 	if (named && equal(layer_text(named, "layout"), "cuda"))
 		return named;
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (!layer->is_private && equal(layer_text(layer, "layout"), "cuda"))
 			return layer;
 	return NULL;
@@ -150,7 +148,7 @@ int parts_describe(const struct box *box, const char *where, const struct list *
 
 	struct list offered = offered_in(column);
 
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, *names)
 		if (!equal(name, "all") && !text_in(&offered, name))
 			return fail(
 				err,
@@ -171,7 +169,7 @@ static struct list forwarded_of(const struct list *names)
 {
 	struct list kept = {0};
 
-	LIST_EACH (const char, name, names) {
+	LIST_EACH (const char, name, *names) {
 		const char *open = strchr(name, '['), *close = open ? strchr(open, ']') : NULL;
 		struct list extras = text_split(
 			close ? text_copy(open + 1, (size_t)(close - open - 1)) : "", ", ");

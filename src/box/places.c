@@ -1,13 +1,6 @@
 #include "box/places.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
-#include <unistd.h>
-
-#include "base/path.h"
-#include "base/text.h"
 
 static const char *own_folder(void)
 {

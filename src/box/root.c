@@ -1,11 +1,6 @@
 /* What an unpacked root is, read from its files. */
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
 #include "base/program.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/box.h"
 

@@ -1,15 +1,11 @@
 /* Reading the settings of a loaded box. */
-#include <stdlib.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "box/box.h"
 #include "box/keys.h"
 #include "wrappers/protocol/tools.h"
 
 const struct setting *setting_find(const struct list *settings, const char *key)
 {
-	LIST_EACH (const struct setting, setting, settings)
+	LIST_EACH (const struct setting, setting, *settings)
 		if (equal(setting->key, key))
 			return setting;
 	return NULL;
@@ -82,7 +78,7 @@ const char *layer_path(const struct layer *layer, const char *key)
 
 const struct layer *box_layer(const struct box *box, const char *name)
 {
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer->name, name))
 			return layer;
 	return NULL;
@@ -124,7 +120,7 @@ const struct layer *box_layer_in_role(const struct box *box, const char *role)
 {
 	const struct layer *found = NULL;
 
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer_text(layer, "role"), role))
 			found = layer;
 	return found;

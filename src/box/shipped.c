@@ -1,11 +1,7 @@
 #include "box/shipped.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/boxfile.h"
 #include "box/places.h"
@@ -28,7 +24,7 @@ static struct list index_lines(const char *folder)
 /* A row's first word: a box's name, or patterns for names. */
 static const char *names_of(const char *line)
 {
-	return *line == '#' ? "" : text_copy(line, strcspn(line, " "));
+	return *line == '#' ? "" : text_before(line, " ");
 }
 
 /* The file NAME.ini, or else a template, filled in as a row of templates/index says. */
@@ -41,7 +37,7 @@ static struct shipped_text read_from(const char *folder, const char *name)
 
 	struct list lines = text.data ? (struct list){0} : index_lines(folder);
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		if (!text_matches(name, names_of(line)))
 			continue;
 
@@ -135,8 +131,8 @@ static const char *reach_of(const struct box *box)
 {
 	if (box->run.count)
 		return "[run]";
-	LIST_EACH (const struct layer, layer, &box->layers)
-		LIST_EACH (const struct setting, setting, &layer->settings)
+	LIST_EACH (const struct layer, layer, box->layers)
+		LIST_EACH (const struct setting, setting, layer->settings)
 			if (text_matches(setting->key, "path|keyring|image") ||
 			    after_prefix(setting->value, "file:") ||
 			    (equal(setting->key, "builder") && !box_is_shipped(setting->value)))
@@ -149,7 +145,7 @@ int shipped_parse(const struct shipped_text *text, const char *data, struct box 
 {
 	if (boxfile_parse(text->file, data, strlen(data), NULL, box, err) < 0)
 		return -1;
-	LIST_EACH (struct layer, layer, &box->layers)
+	LIST_EACH (struct layer, layer, box->layers)
 		layer->is_shipped = true;
 	if (!text->is_from_lock || !reach_of(box))
 		return 0;
@@ -163,7 +159,7 @@ json_t *shipped_describe(const struct shipped *shipped)
 {
 	json_t *texts = json_object();
 
-	LIST_EACH (const struct shipped_text, text, &shipped->used) {
+	LIST_EACH (const struct shipped_text, text, shipped->used) {
 		json_t *lines = text->data ? json_array() : json_null();
 		char *rest = format("%s", text->data ? text->data : "");
 
@@ -184,10 +180,10 @@ struct list box_shipped_names(void)
 	struct list files = tree_names(AT_FDCWD, installed_data("boxes")), names = {0};
 	struct list lines = index_lines(installed_data("boxes"));
 
-	LIST_EACH (const char, file, &files)
+	LIST_EACH (const char, file, files)
 		if (has_suffix(file, ".ini"))
 			list_add(&names, text_copy(file, strlen(file) - strlen(".ini")));
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, lines)
 		if (*names_of(line) && !strchr(names_of(line), '['))
 			list_add(&names, names_of(line));
 	text_sort(&names);

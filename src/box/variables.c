@@ -1,7 +1,5 @@
 #include "box/variables.h"
 
-#include "base/text.h"
-
 /* What stands between the items of a variable. The first row that matches counts. */
 static const struct {
 	const char *names, *separator;
@@ -34,7 +32,7 @@ static const char *extended(const char *old, const struct setting *setting)
 static int check_letter_case(const struct setting *setting, const struct list *inherited,
 			     struct error *err)
 {
-	LIST_EACH (const struct setting, older, inherited) {
+	LIST_EACH (const struct setting, older, *inherited) {
 		if (strcasecmp(setting->key, older->key) == 0 && !equal(setting->key, older->key) &&
 		    !strcasestr(older->key, "_proxy"))
 			return fail(err,
@@ -62,10 +60,10 @@ static void apply(struct list *env, const struct setting *setting)
 
 int variables_inherit(struct list *env, const struct list *own, struct error *err)
 {
-	LIST_EACH (const struct setting, setting, own)
+	LIST_EACH (const struct setting, setting, *own)
 		if (check_letter_case(setting, env, err) < 0)
 			return -1;
-	LIST_EACH (const struct setting, setting, own)
+	LIST_EACH (const struct setting, setting, *own)
 		apply(env, setting);
 	return 0;
 }

@@ -1,12 +1,6 @@
 #include "box/with.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/keys.h"
 #include "box/parts.h"
@@ -27,7 +21,7 @@ static void set(struct layer *layer, const struct setting *with, const char *key
 
 static const struct layer *debian_system(const struct box *box)
 {
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer->source, "apt") && !layer->is_private && layer->arch == box->arch &&
 		    equal(layer->mount, *box->sysroot ? box->sysroot : "/") &&
 		    layer_flag(layer, "depends", true) && !layer_text(layer, "include") &&
@@ -132,7 +126,7 @@ static bool is_wanted(const struct box *box, const struct box *more, const struc
 
 static const char *package_of(const char *name)
 {
-	return text_copy(name, strcspn(name, "=<>!~"));
+	return text_before(name, "=<>!~");
 }
 
 /* The fragment that brings a package which the suite itself lacks, or NULL. */
@@ -174,7 +168,7 @@ static void add_parts(const struct box *box, const struct box *fragment, struct 
 	struct list parts = with ? setting_words(with) : (struct list){0};
 	struct error ignored;
 
-	LIST_EACH (const char, part, &parts) {
+	LIST_EACH (const char, part, parts) {
 		struct list name = text_split(part + strlen(prefix_of(part)), " ");
 
 		if (parts_describe(box, "", &name, &(struct list){0}, &ignored) == 0)
@@ -185,7 +179,7 @@ static void add_parts(const struct box *box, const struct box *fragment, struct 
 
 static bool has_runtimes(const struct box *box, const struct box *fragment)
 {
-	LIST_EACH (const struct layer, layer, &fragment->layers)
+	LIST_EACH (const struct layer, layer, fragment->layers)
 		if (layer_text(layer, "runtime") && !box_layer(box, layer_text(layer, "runtime")))
 			return false;
 	return true;
@@ -215,7 +209,7 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 			setting_where(with), kind->prefix, name);
 	if (!has_runtimes(box, &fragment))
 		return 0;
-	LIST_EACH (const struct layer, layer, &fragment.layers)
+	LIST_EACH (const struct layer, layer, fragment.layers)
 		if (is_wanted(box, more, layer))
 			list_add(&more->layers, layer);
 	list_append(&more->env, &fragment.env);
@@ -229,7 +223,7 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	struct layer *layer = NEW(struct layer);
 	struct list names = {0}, packages = {0};
 
-	LIST_EACH (const char, word, words)
+	LIST_EACH (const char, word, *words)
 		if (equal(prefix_of(word), kind->prefix) &&
 		    !text_in(&names, word + strlen(kind->prefix)))
 			list_add(&names, word + strlen(kind->prefix));
@@ -240,7 +234,7 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	if (text_in(&names, ""))
 		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
 			    kind->prefix, kind->usage);
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (kind->describe && !provider_of(box, with, kind, name))
 			list_add(&packages, name);
 	if (kind->describe && packages.count &&
@@ -248,7 +242,7 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 		return -1;
 	if (packages.count)
 		list_add(&more->layers, layer);
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (add_fragment(box, with, kind, name, words, more, err) < 0)
 			return -1;
 	return 0;
@@ -268,7 +262,7 @@ static int add_library_twins(const struct box *box, const struct setting *with, 
 			setting_where(with), box->arch->name);
 	list_append(&layers, &box->layers);
 	list_append(&layers, &more->layers);
-	LIST_EACH (const struct layer, original, &layers) {
+	LIST_EACH (const struct layer, original, layers) {
 		struct list settings = parts_describe_twins(original);
 		struct layer *layer = NEW(struct layer);
 
@@ -289,7 +283,7 @@ int with_expand(const struct box *box, const struct setting *with, struct box *m
 	struct list words = setting_words(with);
 
 	text_sort(&words);
-	LIST_EACH (const char, word, &words)
+	LIST_EACH (const char, word, words)
 		if (check_prefix(with, word, err) < 0)
 			return -1;
 	TABLE_EACH (kind, kinds)
@@ -314,7 +308,7 @@ const char *with_lock(const struct box *box)
 	bool has_layers = false;
 	struct digest digest;
 
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		has_layers |= layer->is_from_with_option;
 
 	const char *start = has_layers ? name_start(box) : NULL;
@@ -322,7 +316,7 @@ const char *with_lock(const struct box *box)
 	if (!start)
 		return NULL;
 	digest_start(&digest);
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		/* The same lock in another folder may trust other keys. */
 		digest_add_text(&digest, layer_path(layer, "keyring"));
 		if (layer->is_from_with_option)
@@ -339,7 +333,7 @@ struct list with_all_locks(const struct box *box)
 	struct list names = tree_names(AT_FDCWD, store_path(STORE_LOCKS)), locks = {0};
 	const char *start = name_start(box);
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (start && after_prefix(name, start) && has_suffix(name, ".lock"))
 			list_add(&locks, path_join(store_path(STORE_LOCKS), name));
 	return locks;

@@ -1,16 +1,7 @@
 /* A cache in a folder, which is kept under its size. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "cache/keeper.h"
 

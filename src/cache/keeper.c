@@ -1,12 +1,8 @@
 #include "cache/keeper.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/packet.h"
 
 static bool is_valid(const struct keeper_request *request)

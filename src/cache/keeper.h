@@ -2,7 +2,7 @@
  * builds may use one at once, and be killed at any point. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 #include "wrappers/protocol/cache.h"
 
 /* Each has its format's version in its name. Nothing else in a folder is ever removed. */

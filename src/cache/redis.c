@@ -1,15 +1,9 @@
 /* A cache on a Redis server. A key's entries are a list, the newest first, so a damaged one drops
  * off its end. The server's own policy keeps it small. */
 #include <curl/curl.h>
-#include <errno.h>
 #include <hiredis/hiredis.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/text.h"
 #include "cache/keeper.h"
 
 #define KEY "crossbox:" CACHE_STEPS ":%s"

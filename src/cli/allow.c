@@ -1,6 +1,5 @@
 #include "box/allow.h"
 
-#include "base/path.h"
 #include "cli/verb.h"
 
 struct allow_arguments {
@@ -54,7 +53,7 @@ static int grant(const char *file, struct error *err)
 
 	if (box_load_found(file, &box, err) < 0 || request_check_defaults(&box, err) < 0)
 		return -1;
-	LIST_EACH (const struct setting, setting, &box.run)
+	LIST_EACH (const struct setting, setting, box.run)
 		if (allow_is_needed(setting))
 			list_add(&lines, allow_describe(setting));
 	if (!lines.count) {
@@ -65,7 +64,7 @@ static int grant(const char *file, struct error *err)
 		return -1;
 	notice("%s is allowed, until it changes", file);
 	/* One by one, so that a long line cannot push another out of the message. */
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, lines)
 		notice("  %s", line);
 	return 0;
 }

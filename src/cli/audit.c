@@ -1,6 +1,4 @@
 #include "audit/audit.h"
-#include "base/path.h"
-#include "base/status.h"
 #include "box/places.h"
 #include "cli/verb.h"
 #include "view/open.h"
@@ -24,7 +22,7 @@ static struct list library_path(const struct box *box)
 	const struct setting *setting = setting_find(&box->env, "LD_LIBRARY_PATH");
 	struct list folders = text_split(setting ? setting->value : "", ":"), inside = {0};
 
-	LIST_EACH (const char, folder, &folders) {
+	LIST_EACH (const char, folder, folders) {
 		const char *rest = *box->sysroot ? path_below(folder, box->sysroot) : NULL;
 
 		list_add(&inside, rest ? path_clean(rest) : folder);
@@ -105,7 +103,7 @@ static int run(struct arguments *arguments, struct error *err)
 		audit_print_json(&reports, box.name, &target);
 	else
 		audit_print(&reports);
-	LIST_EACH (const struct report, report, &reports)
+	LIST_EACH (const struct report, report, reports)
 		if (!report_loads(report))
 			return STATUS_CHECK_FAILED;
 	return 0;

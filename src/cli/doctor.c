@@ -1,7 +1,6 @@
-#include <stdio.h>
 
-#include "cli/verb.h"
 #include "doctor/doctor.h"
+#include "cli/verb.h"
 #include "sandbox/apparmor.h"
 
 struct doctor_arguments {

@@ -1,4 +1,3 @@
-#include <stdio.h>
 
 #include "box/places.h"
 #include "cli/verb.h"

@@ -1,7 +1,5 @@
-#include <stdio.h>
 
 #include "base/json.h"
-#include "base/path.h"
 #include "cli/verb.h"
 #include "store/store.h"
 #include "view/open.h"
@@ -33,7 +31,7 @@ static struct list box_names(const char *chosen)
 	struct list names = box_shipped_names(), records = store_names(STORE_BOXES), files = {0};
 	struct record record;
 
-	LIST_EACH (const char, name, &records)
+	LIST_EACH (const char, name, records)
 		if (record_read(name, &record) && !text_in(&names, record.box) &&
 		    record_is_live(&record) && !path_below(record.box, store_path(STORE_LOCKS)))
 			list_add(&files, record.box);
@@ -68,7 +66,7 @@ static void print_json(const struct list *rows)
 {
 	json_t *boxes = json_array();
 
-	LIST_EACH (const struct row, row, rows)
+	LIST_EACH (const struct row, row, *rows)
 		json_array_append_new(
 			boxes, json_pack("{so so sb sI sb}", "name", json_any_text(row->name),
 					 "description", json_any_text(row->description), "pulled",
@@ -81,11 +79,11 @@ static void print_table(const struct list *rows)
 {
 	int width = (int)strlen("BOX");
 
-	LIST_EACH (const struct row, row, rows)
+	LIST_EACH (const struct row, row, *rows)
 		if ((int)strlen(row->name) > width)
 			width = (int)strlen(row->name);
 	printf("  %-*s  %10s  %s\n", width, "BOX", "SIZE", "DESCRIPTION");
-	LIST_EACH (const struct row, row, rows)
+	LIST_EACH (const struct row, row, *rows)
 		printf("%c %-*s  %10s  %s\n", row->is_default ? '*' : ' ', width, row->name,
 		       row->is_pulled ? format_size(row->size) : "not pulled", row->description);
 	printf("\n* is the default here. Boxes share layers in %s\n", store_folder());
@@ -97,7 +95,7 @@ static int run(struct arguments *arguments, struct error *err)
 	struct list names = box_names(chosen), rows = {0};
 
 	(void)err;
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		list_add(&rows, examine(name, chosen));
 	(arguments->as_json ? print_json : print_table)(&rows);
 	return 0;

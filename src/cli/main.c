@@ -1,11 +1,5 @@
 /* The entry point of the runner and of the helper. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/build.h"
-#include "base/path.h"
 #include "box/places.h"
 #include "cache/keeper.h"
 #include "cli/verb.h"
@@ -37,7 +31,7 @@ static int print_help(void)
 
 	puts("Usage: crossbox VERB [OPTION...] [ARGUMENT...]\n"
 	     "Run a foreign toolchain as if this machine were an Arm server.\n\nVerbs:");
-	LIST_EACH (const struct verb, verb, &verbs)
+	LIST_EACH (const struct verb, verb, verbs)
 		printf("  %-8s%s\n", verb->name, verb->summary);
 	printf("\nExamples:\n  %s\n\n`crossbox VERB --help` shows a verb's options.\n",
 	       text_replace(first->examples, "\n", "\n  "));
@@ -48,7 +42,7 @@ static int complete_verb(const char *typed)
 {
 	struct list verbs = verbs_in_order();
 
-	LIST_EACH (const struct verb, verb, &verbs)
+	LIST_EACH (const struct verb, verb, verbs)
 		complete_offer(typed, verb->name, verb->summary);
 	complete_offer(typed, "--help", "Show the verbs");
 	complete_offer(typed, "--version", "Show the version");
@@ -75,7 +69,7 @@ static int refuse_verb(const char *typed, struct error *err)
 			    "'%s' is not a verb\noptions follow the verb, as in: "
 			    "crossbox run --box " DEFAULT_BOX " -- make",
 			    typed);
-	LIST_EACH (const struct verb, verb, &verbs)
+	LIST_EACH (const struct verb, verb, verbs)
 		list_add(&names, verb->name);
 	return fail(err, "unknown verb '%s'\n%s", typed, text_suggest(typed, &names));
 }

@@ -1,12 +1,6 @@
 #include "matrix/matrix.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
 #include "cli/verb.h"
 #include "run/launch.h"
 
@@ -80,7 +74,7 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 	if (request.persist || request.debug || request.strace)
 		return fail(err, "--persist, --debug and --strace are for one box at a time\n"
 				 "use them with `crossbox run`");
-	LIST_EACH (const char, box, boxes) {
+	LIST_EACH (const char, box, *boxes) {
 		request.choice.name = box;
 		if (launch_prepare(&request, &launch, err) < 0)
 			return -1;
@@ -91,7 +85,7 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 				    launch.box.name);
 		if (launch.request->binds_project || !widest->request->binds_project)
 			*widest = launch;
-		LIST_EACH (const char, remark, &launch.remarks)
+		LIST_EACH (const char, remark, launch.remarks)
 			if (!text_in(&remarks, remark))
 				list_add(&remarks, remark);
 	}

@@ -1,8 +1,4 @@
-#include <stdlib.h>
 
-#include "base/path.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "cli/verb.h"
 #include "run/launch.h"
 #include "twins/products.h"

@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include "cli/verb.h"
 #include "run/launch.h"

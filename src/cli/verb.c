@@ -1,8 +1,6 @@
 /* A verb's command line: reading it, --help, and completion. */
 #include "cli/verb.h"
 
-#include <stdio.h>
-
 /* The rows that --help shows, its own included. */
 static struct list shown_options(const struct verb *verb)
 {
@@ -25,7 +23,7 @@ void complete_offer(const char *typed, const char *candidate, const char *descri
 
 static void offer_each(const char *typed, const char *prefix, struct list names)
 {
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		complete_offer(typed, format("%s%s", prefix, name), "");
 }
 
@@ -39,14 +37,14 @@ static void offer_values(const char *typed, const char *prefix, const struct opt
 
 static void offer_options(const char *typed, const struct verb *verb)
 {
-	const char *name = text_copy(typed, strcspn(typed, "="));
+	const char *name = text_before(typed, "=");
 	struct list rows = shown_options(verb);
 
 	if (!equal(name, typed)) {
 		offer_values(typed, format("%s=", name), option_find(verb->options, name));
 		return;
 	}
-	LIST_EACH (const struct option_row, row, &rows)
+	LIST_EACH (const struct option_row, row, rows)
 		complete_offer(typed, row->name, row->help);
 }
 
@@ -80,7 +78,7 @@ static int print_help(const struct verb *verb)
 
 	printf("Usage: crossbox %s [OPTION...]%s%s\n%s.\n\nOptions:\n", verb->name,
 	       *verb->operands ? " " : "", verb->operands, verb->summary);
-	LIST_EACH (const struct option_row, row, &rows) {
+	LIST_EACH (const struct option_row, row, rows) {
 		const char *joint = row->type == &option_choice ? "=" : " ";
 		const char *usage =
 			row->values ? format("%s%s%s", row->name, joint, row->values) : row->name;
@@ -96,7 +94,7 @@ static int refuse_option(const struct verb *verb, const char *name, struct error
 {
 	struct list rows = shown_options(verb), names = {0};
 
-	LIST_EACH (const struct option_row, row, &rows)
+	LIST_EACH (const struct option_row, row, rows)
 		list_add(&names, row->name);
 	error_set(err, 0, "unknown option '%s' for `crossbox %s`", name, verb->name);
 	if (text_closest(name, &names))

@@ -1,6 +1,5 @@
 #include "verify/verify.h"
 
-#include "base/status.h"
 #include "cli/verb.h"
 
 static const struct option_row options[] = {

@@ -1,4 +1,3 @@
-#include "base/path.h"
 #include "compat/compat.h"
 
 #define AT(field) offsetof(struct sandbox_arguments, field)

@@ -1,14 +1,8 @@
 /* Who called `sandbox`. Its own environment says little of that: it is the command's. */
-#include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "compat/compat.h"
 
 enum { MOST_ENVIRONMENT = 1 << 24 };

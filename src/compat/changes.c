@@ -1,5 +1,4 @@
 /* The folder of --persist, laid out as Sandbox.jl's runner has it: upper/NAME and work/NAME. */
-#include "base/path.h"
 #include "compat/compat.h"
 #include "sandbox/mounts/persist.h"
 
@@ -35,7 +34,7 @@ int changes_keep(const char *folder, struct upper *root, const struct list *moun
 	folder = path_absolute(folder);
 	if (persist_hold(folder, err) < 0 || make_upper(folder, "/", root, err) < 0)
 		return -1;
-	LIST_EACH (struct mount, mount, mounts)
+	LIST_EACH (struct mount, mount, *mounts)
 		if ((mount->kind == MOUNT_OVERLAY || mount->kind == MOUNT_OVERLAY_READ_ONLY) &&
 		    make_upper(folder, mount->guest, &mount->upper, err) < 0)
 			return -1;

@@ -1,8 +1,4 @@
 /* `sandbox`: the runner that Sandbox.jl and BinaryBuilder call. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/process.h"
 #include "box/places.h"
 #include "compat/compat.h"
@@ -41,9 +37,9 @@ static void describe(const struct plan *plan)
 
 	notice("the root is %s, with changes in %s", plan->root,
 	       plan->upper.changes ? plan->upper.changes : "memory");
-	LIST_EACH (const struct mount, mount, &plan->mounts) {
+	LIST_EACH (const struct mount, mount, plan->mounts) {
 		notice("%s is %s, %s", mount->guest, mount->host, kinds[mount->kind]);
-		LIST_EACH (const char, host, &mount->beneath)
+		LIST_EACH (const char, host, mount->beneath)
 			notice("%s also holds %s", mount->guest, host);
 	}
 	if (plan->view)

@@ -1,10 +1,6 @@
 /* BinaryBuilder's compiler shards: the folders that it maps to /opt/X/NAME appear merged at
  * /opt/X, where X is a target's triplet. */
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
 #include "compat/compat.h"
 
 static bool is_shard(const struct mount *map)
@@ -15,7 +11,7 @@ static bool is_shard(const struct mount *map)
 
 static struct mount *overlay_at(const struct list *overlays, const char *guest)
 {
-	LIST_EACH (struct mount, overlay, overlays)
+	LIST_EACH (struct mount, overlay, *overlays)
 		if (equal(overlay->guest, guest))
 			return overlay;
 	return NULL;
@@ -40,7 +36,7 @@ struct list shards_merge(const struct list *maps)
 {
 	struct list merged = {0}, overlays = {0};
 
-	LIST_EACH (const struct mount, map, maps) {
+	LIST_EACH (const struct mount, map, *maps) {
 		if (is_shard(map))
 			add_shard(&overlays, map);
 		else
@@ -77,7 +73,7 @@ static const char *sysroot_in(const struct mount *mount, const struct arch *arch
 	list_add(&hosts, mount->host);
 	list_append(&hosts, &mount->beneath);
 	TABLE_EACH (place, places)
-		LIST_EACH (const char, host, &hosts)
+		LIST_EACH (const char, host, hosts)
 			if (holds_loader(host, *place, arch))
 				return format("%s%s", mount->guest, *place);
 	return NULL;
@@ -87,7 +83,7 @@ const char *shards_sysroot(const struct list *mounts)
 {
 	const char *found = NULL;
 
-	LIST_EACH (const struct mount, mount, mounts)
+	LIST_EACH (const struct mount, mount, *mounts)
 		for (size_t i = 0; !found && arch_at(i); i++)
 			found = sysroot_in(mount, arch_at(i));
 	return found;

@@ -1,7 +1,4 @@
-#include <errno.h>
-#include <stdio.h>
 
-#include "base/path.h"
 #include "compat/compat.h"
 
 #define MODE_VARIABLE "FORCE_SANDBOX_MODE"

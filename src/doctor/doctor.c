@@ -1,8 +1,6 @@
 #include "doctor/doctor.h"
 
 #include <dirent.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/json.h"
 #include "box/places.h"
@@ -66,7 +64,7 @@ static struct diagnosis check_host_binfmt(void)
 		if (!path || !strstr(text, "\nmagic 7f454c46") ||
 		    text_matches(text, "*\nflags: F*|*\nflags: ?F*|*\nflags: ??F*|*\nflags: ???F*"))
 			continue;
-		path = text_copy(path, strcspn(path, "\n"));
+		path = text_before(path, "\n");
 		if (path_exists(path))
 			continue;
 		found.cause = format("the host's entry '%s' is stale: its interpreter %s is gone",

@@ -1,16 +1,9 @@
 /* Running a program in a container, with the caller's streams, terminal and signals. */
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/path.h"
-#include "base/status.h"
 #include "engine/internal.h"
 #include "sandbox/terminal.h"
 
@@ -25,7 +18,7 @@ static int command_file(const struct program_start *start)
 	list_append(&texts, &start->env);
 	list_add(&texts, "");
 	list_append(&texts, &start->argv);
-	LIST_EACH (const char, text, &texts)
+	LIST_EACH (const char, text, texts)
 		if (fd_write(fd, text, strlen(text) + 1) < 0)
 			return -1;
 	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);

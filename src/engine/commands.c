@@ -1,9 +1,5 @@
 /* Docker's commands. */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "base/build.h"
-#include "base/path.h"
 #include "engine/internal.h"
 
 /* Clients compare versions, so these are those of the commands that crossbox imitates. */
@@ -88,7 +84,7 @@ static const char *command_names(void)
 	struct list names = {0};
 
 	TABLE_EACH (command, commands)
-		list_add(&names, text_copy(command->names, strcspn(command->names, "|")));
+		list_add(&names, text_before(command->names, "|"));
 	return text_join(&names, ", ");
 }
 
@@ -131,7 +127,7 @@ static int run_command(const struct command *command, char **argv, struct call *
 			    call->command, command->operands);
 	if (command->run)
 		return command->run(call, err);
-	LIST_EACH (const char, name, &call->operands) {
+	LIST_EACH (const char, name, call->operands) {
 		struct container container;
 
 		if (container_find(&call->engine, name, &container, err) < 0 ||

@@ -1,20 +1,12 @@
 /* A container's folder, and the run behind it. A process of ours, its keeper, is that run's runner.
  */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/path.h"
 #include "base/tree.h"
 #include "engine/internal.h"
 #include "run/launch.h"
@@ -103,7 +95,7 @@ static int leave_caller(const struct container *container, int listener, struct 
 	if (setsid() < 0 || dup2(nothing, STDIN_FILENO) < 0 || dup2(nothing, STDOUT_FILENO) < 0 ||
 	    dup2(messages, STDERR_FILENO) < 0)
 		return fail_errno(err, "cannot start the container's process");
-	LIST_EACH (const char, name, &open_fds) {
+	LIST_EACH (const char, name, open_fds) {
 		int fd = (int)strtol(name, NULL, 10);
 
 		if (fd > STDERR_FILENO && fd != listener)
@@ -217,7 +209,7 @@ static int write_command(const struct container *container, const struct list *a
 {
 	AUTO_CLOSE int fd = open(in(container, COMMAND), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
-	LIST_EACH (const char, word, argv)
+	LIST_EACH (const char, word, *argv)
 		if (fd_write(fd, word, strlen(word) + 1) < 0)
 			return -1;
 	return 0;
@@ -281,7 +273,7 @@ struct list containers_all(const struct engine *engine)
 	const char *folder = path_join(engine->folder, ENGINE_CONTAINERS);
 	struct list names = tree_names(AT_FDCWD, folder), all = {0};
 
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, names) {
 		struct container *container = NEW(struct container);
 
 		*container = (struct container){name, path_join(folder, name), NULL};
@@ -315,7 +307,7 @@ int container_find(const struct engine *engine, const char *name, struct contain
 	struct list all = containers_all(engine);
 	const struct container *found = NULL;
 
-	LIST_EACH (const struct container, one, &all) {
+	LIST_EACH (const struct container, one, all) {
 		const char *id = json_text(one->record, "Id");
 
 		if (id && *name && (equal(one->name, name) || (!found && after_prefix(id, name))))

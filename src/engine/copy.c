@@ -1,14 +1,6 @@
 /* `docker cp`. Paths in a container are opened through its root's descriptor, and those in the
  * destination through that folder's, so no link that a build has made leads anywhere else. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
 #include "engine/internal.h"
@@ -64,7 +56,7 @@ static struct list file_volumes(const struct engine *engine)
 	json_t *mount;
 	size_t i;
 
-	LIST_EACH (const struct container, container, &containers) {
+	LIST_EACH (const struct container, container, containers) {
 		json_array_foreach (json_object_get(container->record, "Mounts"), i, mount) {
 			struct stat *status = NEW(struct stat);
 
@@ -78,7 +70,7 @@ static struct list file_volumes(const struct engine *engine)
 
 static bool is_volume(const struct destination *to, const struct stat *file)
 {
-	LIST_EACH (const struct stat, volume, &to->volumes)
+	LIST_EACH (const struct stat, volume, to->volumes)
 		if (are_same(volume, file))
 			return true;
 	return false;

@@ -1,11 +1,5 @@
 /* From the flags of `docker create` and an image's settings to the request for a run. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
 #include "box/places.h"
 #include "engine/internal.h"
 #include "view/open.h"
@@ -24,7 +18,7 @@ static void add_variable(struct list *env, const char *setting)
 
 int container_variables(const struct call *call, struct list *env, struct error *err)
 {
-	LIST_EACH (const char, file, &call->flags.env_files) {
+	LIST_EACH (const char, file, call->flags.env_files) {
 		size_t size;
 		const char *text = file_read(AT_FDCWD, file, MOST_ENV_FILE, &size);
 
@@ -40,11 +34,11 @@ int container_variables(const struct call *call, struct list *env, struct error 
 		struct list lines = text_split(
 			after_prefix(text, "\ufeff") ? text + strlen("\ufeff") : text, "\r\n");
 
-		LIST_EACH (const char, line, &lines)
+		LIST_EACH (const char, line, lines)
 			if (line[strspn(line, " \t")] != '#')
 				add_variable(env, line + strspn(line, " \t"));
 	}
-	LIST_EACH (const char, setting, &call->flags.env)
+	LIST_EACH (const char, setting, call->flags.env)
 		add_variable(env, setting);
 	return 0;
 }
@@ -108,7 +102,7 @@ static int add_volume(const struct call *call, const char *volume, struct reques
 			    "%s: crossbox has no named volumes, and cannot mount '%s'\n"
 			    "write --volume /HOST/PATH:/PATH, with :ro for a read-only one",
 			    call->command, volume);
-	LIST_EACH (const char, mode, &modes)
+	LIST_EACH (const char, mode, modes)
 		if (!text_matches(mode, "ro|rw|z|Z|cached|delegated|consistent"))
 			return fail(
 				err,
@@ -127,7 +121,7 @@ static int add_mount(const struct call *call, const char *mount, struct request 
 	const char *host = NULL, *guest = NULL;
 	bool is_read_only = false, is_known = text_in(&fields, "type=bind");
 
-	LIST_EACH (const char, field, &fields) {
+	LIST_EACH (const char, field, fields) {
 		if (text_matches(field, "source=*|src=*"))
 			host = strchr(field, '=') + 1;
 		else if (text_matches(field, "target=*|dst=*|destination=*"))
@@ -152,9 +146,9 @@ static struct list account(const struct image *image, const char *file, const ch
 {
 	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
 	const char *text = inroot_read(root, file);
-	struct list lines = text_split(text_replace(text ? text : "", "::", ":x:"), "\n");
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line,
+		   text_split(text_replace(text ? text : "", "::", ":x:"), "\n")) {
 		struct list fields = text_split(line, ":");
 
 		if (fields.count > 2 &&
@@ -224,10 +218,10 @@ static int choose_surroundings(const struct call *call, const char *id, struct r
 	request->has_gpu |= flags->gpus != NULL;
 	request->limits.memory = flags->memory;
 	request->limits.pids = flags->pids;
-	LIST_EACH (const char, volume, &flags->volumes)
+	LIST_EACH (const char, volume, flags->volumes)
 		if (add_volume(call, volume, request, err) < 0)
 			return -1;
-	LIST_EACH (const char, mount, &flags->mounts)
+	LIST_EACH (const char, mount, flags->mounts)
 		if (add_mount(call, mount, request, err) < 0)
 			return -1;
 	return 0;
@@ -299,7 +293,7 @@ int container_describe(const struct call *call, const struct image *image, const
 	    choose_surroundings(call, id, request, err) < 0)
 		return -1;
 	request->env = (struct list){0};
-	LIST_EACH (const char, setting, &env)
+	LIST_EACH (const char, setting, env)
 		if (strchr(setting, '='))
 			list_add(&request->env, setting);
 	list_append(&request->env, &call->engine.request.env);

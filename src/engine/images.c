@@ -1,15 +1,8 @@
 /* The image crossbox/NAME is a box. For any other, a box file is written in the store. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "base/tree.h"
 #include "box/places.h"
@@ -312,7 +305,7 @@ int docker_inspect_image(struct call *call, struct error *err)
 	json_auto_t *all = json_array();
 
 	call->flags.pull = "never";
-	LIST_EACH (const char, name, &call->operands) {
+	LIST_EACH (const char, name, call->operands) {
 		struct image image;
 
 		if (image_open(call, name, &image, err) < 0)
@@ -334,7 +327,7 @@ int docker_inspect_image(struct call *call, struct error *err)
 
 int docker_remove_image(struct call *call, struct error *err)
 {
-	LIST_EACH (const char, name, &call->operands) {
+	LIST_EACH (const char, name, call->operands) {
 		struct image image;
 
 		if (find_box(call, name, &image, err) < 0)

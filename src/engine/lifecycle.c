@@ -1,14 +1,8 @@
 /* Docker's commands on containers. */
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/path.h"
 #include "engine/internal.h"
 
 enum { USUAL_GRACE = 10 };
@@ -166,7 +160,7 @@ int docker_stop(struct call *call, const struct container *container, struct err
 
 int docker_remove(struct call *call, struct error *err)
 {
-	LIST_EACH (const char, name, &call->operands) {
+	LIST_EACH (const char, name, call->operands) {
 		struct container container;
 		struct agent_reply reply = {0};
 
@@ -224,7 +218,7 @@ int docker_inspect(struct call *call, struct error *err)
 
 	if (container_find(&call->engine, call->operands.items[0], &container, err) < 0)
 		return docker_inspect_image(call, err);
-	LIST_EACH (const char, name, &call->operands) {
+	LIST_EACH (const char, name, call->operands) {
 		if (container_find(&call->engine, name, &container, err) < 0)
 			return -1;
 		json_object_set_new(container.record, "State", state_of(&container));
@@ -245,7 +239,7 @@ int docker_list(struct call *call, struct error *err)
 		puts("CONTAINER ID\tIMAGE\tSTATE\tNAMES");
 		call->flags.format = "{{.ID}}\t{{.Image}}\t{{.State}}\t{{.Names}}";
 	}
-	LIST_EACH (struct container, one, &all) {
+	LIST_EACH (struct container, one, all) {
 		if (container_find(&call->engine, one->name, one, &(struct error){0}) < 0)
 			continue;
 

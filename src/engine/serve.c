@@ -1,16 +1,8 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "engine/internal.h"
@@ -116,7 +108,7 @@ static int clean_up(const struct engine *engine, int lifeline, struct error *err
 	struct list containers = containers_all(engine);
 
 	close(lifeline);
-	LIST_EACH (const struct container, container, &containers)
+	LIST_EACH (const struct container, container, containers)
 		if (container_remove(container, err) < 0)
 			return -1;
 	return tree_remove(AT_FDCWD, engine->folder, err);

@@ -1,6 +1,4 @@
 /* Of Go's templates, those that only print: {{.Field.Field}} and {{json .Field}}. */
-#include <stdio.h>
-
 #include "engine/internal.h"
 
 static const char *as_go_prints(const json_t *value)
@@ -22,9 +20,8 @@ static const char *evaluate(const char *action, const json_t *value)
 	struct list words = text_split(action, " ");
 	bool as_json = words.count == 2 && equal(words.items[0], "json");
 	const char *path = words.count == 1U + as_json ? words.items[as_json] : "";
-	struct list fields = text_split(path, ".");
 
-	LIST_EACH (const char, field, &fields)
+	LIST_EACH (const char, field, text_split(path, "."))
 		value = json_object_get(value, field);
 	if (*path != '.' || !value)
 		return NULL;

@@ -1,10 +1,5 @@
 /* With --net, the command trusts the certificates that the caller trusts. They are gathered into
  * one file in the run folder, which variables name to each tool. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/inroot.h"
 #include "base/tree.h"
 #include "environment/environment.h"
@@ -76,7 +71,7 @@ static size_t add_place(struct list *found, const char *path)
 	size_t count = add_file(found, path);
 
 	for (size_t i = 0; !count && i < COUNT_OF(patterns); i++)
-		LIST_EACH (const char, name, &names)
+		LIST_EACH (const char, name, names)
 			if (text_matches(name, patterns[i]))
 				count += add_file(found, path_join(path, name));
 	return count;
@@ -85,9 +80,8 @@ static size_t add_place(struct list *found, const char *path)
 static void add_variable(struct list *found, struct list *read, const char *name, bool is_quiet)
 {
 	const char *value = getenv(name) ? getenv(name) : "";
-	struct list places = text_split(value, equal(name, "SSL_CERT_DIR") ? ":" : "");
 
-	LIST_EACH (const char, place, &places) {
+	LIST_EACH (const char, place, text_split(value, equal(name, "SSL_CERT_DIR") ? ":" : "")) {
 		if (text_in(read, place))
 			continue;
 		list_add(read, place);

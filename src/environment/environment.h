@@ -2,9 +2,6 @@
  * that name them. */
 #pragma once
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "plan/plan.h"
 
 #define CERTIFICATES_PLACE "/etc/ssl/certs/ca-certificates.crt"

@@ -1,8 +1,4 @@
 /* What programs expect to find about their user and their machine. */
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/inroot.h"
 #include "environment/environment.h"
 #include "sources/apt/settings.h"
@@ -33,9 +29,8 @@ static int add_account(int root, int etc, const char *name, unsigned id, const c
 		       struct error *err)
 {
 	const char *text = read_inside(root, name), *field = format("%u:", id);
-	struct list lines = text_split(text, "\n");
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, text_split(text, "\n")) {
 		const char *second = strchr(line, ':'),
 			   *third = second ? strchr(second + 1, ':') : NULL;
 

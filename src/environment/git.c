@@ -1,11 +1,6 @@
 /* git's settings for one run. git refuses another user's repository unless safe.directory names
  * it, and the caller's settings, which say so outside, are not in the box. They go into a system
  * file, so that every other source of settings outranks them. */
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "environment/environment.h"
 
 static const char *quoted(const char *text)
@@ -18,7 +13,7 @@ static bool meets_other_owners(const struct environment *given)
 {
 	struct stat status;
 
-	LIST_EACH (const struct mount, mount, &given->plan->mounts)
+	LIST_EACH (const struct mount, mount, given->plan->mounts)
 		if (stat(given->sees_host ? mount->host : mount->guest, &status) == 0 &&
 		    status.st_uid != geteuid())
 			return true;

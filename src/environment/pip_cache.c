@@ -1,9 +1,5 @@
 /* pip's cache for one run with --cache. Its downloads are kept. The wheels that it builds are not:
  * it knows those by their source's address alone, whatever box and flags made them. */
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "environment/environment.h"
 
 int pip_provide(struct environment *given, struct error *err)

@@ -1,12 +1,7 @@
 #include "environment/pip_index.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <stdlib.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/boxfile.h"
 #include "environment/variables.h"
@@ -45,7 +40,7 @@ static struct list pip_files(void)
 
 	if (equal(named, "/dev/null"))
 		return files;
-	LIST_EACH (const char, folder, &folders)
+	LIST_EACH (const char, folder, folders)
 		list_add(&files, path_join(folder, "pip/pip.conf"));
 	list_add(&files, "/etc/pip.conf");
 	if (home && !(named && path_exists(named))) {
@@ -78,7 +73,7 @@ static void read_section(const struct list *lines, const char *header, struct li
 {
 	bool is_inside = false;
 
-	LIST_EACH (const struct line, line, lines) {
+	LIST_EACH (const struct line, line, *lines) {
 		if (*line->text == '[')
 			is_inside = equal(line->text, header);
 		else if (is_inside && as_variable(line->text))
@@ -94,7 +89,7 @@ static struct list read_pip_files(struct list *remarks)
 	struct error fault;
 	size_t size;
 
-	LIST_EACH (const char, file, &files) {
+	LIST_EACH (const char, file, files) {
 		const char *data = file_read(AT_FDCWD, file, BOX_MOST_BYTES, &size);
 
 		if (data && lines_read(file, data, size, &lines, &fault) < 0)
@@ -110,7 +105,7 @@ static struct list read_pip_files(struct list *remarks)
 static const char *without_secrets(const char *url)
 {
 	const char *scheme_end = strstr(url, "://"), *start = scheme_end ? scheme_end + 3 : url;
-	const char *authority = text_copy(start, strcspn(start, "/")), *host = start;
+	const char *authority = text_before(start, "/"), *host = start;
 
 	if (strchr(authority, '@'))
 		host += strrchr(authority, '@') + 1 - authority;
@@ -143,7 +138,7 @@ static const char *screen(const struct index_setting *setting, const char *value
 	struct list words = text_split(value, " \t\n"), kept = {0};
 	const char *name = setting->variable;
 
-	LIST_EACH (const char, word, &words) {
+	LIST_EACH (const char, word, words) {
 		const char *path = setting->kind == PLACES ? local_path(word) : NULL;
 
 		if (path && !plan_mount_at(plan, path_absolute(path))) {

@@ -1,10 +1,5 @@
 #include "environment/variables.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/text.h"
-
 #define IGNORE_VARIABLE "CROSSBOX_IGNORE_ENV"
 
 static const char *const passed_variables[] = {
@@ -63,7 +58,7 @@ static const char *const steering_families[] = {"SKBUILD_", "SETUPTOOLS_SCM_PRET
 
 static const char *name_of(const char *setting)
 {
-	return text_copy(setting, strcspn(setting, "="));
+	return text_before(setting, "=");
 }
 
 static void pass_variable(struct list *env, const char *name)
@@ -84,7 +79,7 @@ void variables_plan(const struct request *request, const struct box *box, struct
 {
 	LIST_ADD(&plan->box_env, "PATH=" USUAL_PATH, "LANG=C.UTF-8");
 	if (box)
-		LIST_EACH (const struct setting, setting, &box->env)
+		LIST_EACH (const struct setting, setting, box->env)
 			env_set(&plan->box_env, format("%s=%s", setting->key, setting->value));
 	TABLE_EACH (name, passed_variables)
 		pass_variable(&plan->env, *name);
@@ -94,7 +89,7 @@ void variables_plan(const struct request *request, const struct box *box, struct
 	for (char **setting = environ; plan->is_unconfined && *setting; setting++)
 		if (strchr(*setting, '=') && (!box || !text_matches(*setting, HOST_VARIABLES)))
 			env_set(&plan->env, *setting);
-	LIST_EACH (const char, setting, &request->env) {
+	LIST_EACH (const char, setting, request->env) {
 		if (strchr(setting, '='))
 			env_set(&plan->env, setting);
 		else
@@ -104,7 +99,7 @@ void variables_plan(const struct request *request, const struct box *box, struct
 
 static bool matches_one(const struct list *patterns, const char *name)
 {
-	LIST_EACH (const char, pattern, patterns)
+	LIST_EACH (const char, pattern, *patterns)
 		if (!strchr(pattern, '=') && text_matches(name, pattern))
 			return true;
 	return false;
@@ -190,7 +185,7 @@ void variables_remark(const struct request *request, const struct box *box, cons
 		      struct list *remarks)
 {
 	remark_on_unpassed(request, plan, remarks);
-	LIST_EACH (const struct setting, setting, &box->env)
+	LIST_EACH (const struct setting, setting, box->env)
 		if (names_itself(setting) && !variable_is_ignored(request, setting->key))
 			list_add(remarks,
 				 format("%s: $%s is plain text here, and is not expanded: write "

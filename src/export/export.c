@@ -1,14 +1,7 @@
 #include "export/export.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "pull/pull.h"
 
 static tarball_filler *const fillers[] = {[EXPORT_OCI] = oci_fill, [EXPORT_TAR] = rootfs_fill};
@@ -92,14 +85,14 @@ int export_box(struct store *store, const struct box *box, enum export_format fo
 
 	if (equal(file, "-") && isatty(STDOUT_FILENO))
 		return fail(err, "an image is not for a terminal\nname a file, or add a pipe");
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (layer_text(layer, "licence") &&
 		    !text_in(&exported.licences, layer_text(layer, "licence")))
 			list_add(&exported.licences, layer_text(layer, "licence"));
 	if ((equal(file, "-") ? write_image(store, &exported, fillers[format], &output, err)
 			      : write_file(store, &exported, fillers[format], file, err)) < 0)
 		return -1;
-	LIST_EACH (const char, licence, &exported.licences)
+	LIST_EACH (const char, licence, exported.licences)
 		notice("the image holds files that come under %s\nread it before you pass the image on",
 		       licence);
 	return 0;

@@ -1,7 +1,5 @@
 #include "sources/oci/oci.h"
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "export/export.h"
 
 #define MEDIA "application/vnd.oci.image."
@@ -45,7 +43,7 @@ static json_t *config_of(const struct exported *exported, const struct blob *lay
 	json_t *labels = json_pack("{so}", "org.opencontainers.image.title",
 				   json_any_text(path_base(exported->box->name)));
 
-	LIST_EACH (const struct setting, setting, &exported->box->env)
+	LIST_EACH (const struct setting, setting, exported->box->env)
 		json_array_append_new(env,
 				      json_any_text(format("%s=%s", setting->key, setting->value)));
 	if (exported->licences.count)

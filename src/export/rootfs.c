@@ -1,13 +1,6 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "export/export.h"
 #include "unpack/edit.h"

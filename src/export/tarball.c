@@ -1,12 +1,7 @@
 #include "export/tarball.h"
 
 #include <archive_entry.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/text.h"
 #include "box/places.h"
 
 enum { BLOCK_SIZE = 1 << 18 };

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <archive.h>
-#include <stdint.h>
 
+#include "base/base.h"
 #include "base/digest.h"
-#include "base/error.h"
 #include "base/progress.h"
 
 /* It goes to `fd`; or into the current member of `outer`; or, with neither, is only measured. */

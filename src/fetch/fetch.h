@@ -2,9 +2,8 @@
 #pragma once
 
 #include <curl/curl.h>
-#include <stdbool.h>
 
-#include "base/error.h"
+#include "base/base.h"
 #include "base/progress.h"
 
 /* As libcurl reads it when it connects; NULL if there is none. */

@@ -1,12 +1,6 @@
 #include <curl/curl.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "base/build.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/box.h"
 #include "fetch/fetch.h"
 

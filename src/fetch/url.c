@@ -1,6 +1,4 @@
 /* URLs, as text. */
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 
 #define TOKEN_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
@@ -80,7 +78,7 @@ const char *url_public(const char *url)
 const char *url_shown(const char *url)
 {
 	url = url_public(url);
-	return without_tokens(text_copy(url, strcspn(url, "?#")));
+	return without_tokens(text_before(url, "?#"));
 }
 
 /* Up to the word's last '@', since a password may have been written with a bare '/' or '#'. */

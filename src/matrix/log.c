@@ -2,12 +2,6 @@
 #include "matrix/matrix.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
 
 enum { MOST_LINE = 1024 };
 

@@ -1,18 +1,10 @@
 #include "matrix/matrix.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "run/launch.h"
@@ -112,7 +104,7 @@ static bool await_event(struct schedule *self, const struct timespec *patience)
 
 	if (number > 0 && number != SIGCHLD)
 		self->signal = number;
-	LIST_EACH (struct box_job, job, &self->matrix->jobs) {
+	LIST_EACH (struct box_job, job, self->matrix->jobs) {
 		if (job->pid && waitpid(job->pid, &wait_status, WNOHANG) > 0) {
 			finish_job(job, wait_status);
 			self->running--;
@@ -125,7 +117,7 @@ static bool await_event(struct schedule *self, const struct timespec *patience)
 static void end_jobs(struct schedule *self)
 {
 	for (int number = SIGTERM; self->running; number = SIGKILL) {
-		LIST_EACH (const struct box_job, job, &self->matrix->jobs)
+		LIST_EACH (const struct box_job, job, self->matrix->jobs)
 			if (job->pid)
 				kill(job->pid, number);
 		while (self->running && await_event(self, &(struct timespec){GRACE_SECONDS, 0}))
@@ -171,7 +163,7 @@ static void plan_jobs(struct matrix *matrix, const char *scratch)
 {
 	struct list logs = {0};
 
-	LIST_EACH (const char, box, &matrix->boxes) {
+	LIST_EACH (const char, box, matrix->boxes) {
 		struct box_job *job = NEW(struct box_job);
 
 		job->box = box;
@@ -226,7 +218,7 @@ size_t matrix_count(const struct matrix *matrix, enum job_result result)
 {
 	size_t count = 0;
 
-	LIST_EACH (const struct box_job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, matrix->jobs)
 		count += job->result == result;
 	return count;
 }

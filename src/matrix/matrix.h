@@ -2,9 +2,7 @@
  * a launcher, that works on a copy of the working folder. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "base/text.h"
+#include "base/base.h"
 
 /* In a job's folder: its copy, and the seconds that its command took, written once that ended. */
 #define JOB_COPY "work"

@@ -1,9 +1,6 @@
 /* The results of a matrix: as a table, as JSON and as JUnit XML. */
 #include "matrix/matrix.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "base/json.h"
 
 enum { MOST_OUTPUT = 256 * 1024 };
@@ -15,11 +12,11 @@ void matrix_print_table(const struct matrix *matrix)
 {
 	int width = (int)strlen("BOX");
 
-	LIST_EACH (const struct box_job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, matrix->jobs)
 		if ((int)strlen(job->box) > width)
 			width = (int)strlen(job->box);
 	printf("%-*s  %-6s  %8s  %s\n", width, "BOX", "RESULT", "TIME", "FIRST ERROR");
-	LIST_EACH (const struct box_job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, matrix->jobs)
 		printf("%-*s  %-6s  %6.1f s%s%s\n", width, job->box, result_names[job->result],
 		       job->seconds, job->first_error ? "  " : "",
 		       job->first_error ? job->first_error : "");
@@ -31,7 +28,7 @@ void matrix_print_json(const struct matrix *matrix)
 {
 	json_t *jobs = json_array();
 
-	LIST_EACH (const struct box_job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, matrix->jobs)
 		json_array_append_new(
 			jobs,
 			json_pack("{so ss si sf so so}", "box", json_any_text(job->box), "result",
@@ -68,7 +65,7 @@ static void write_suite(FILE *file, const struct matrix *matrix)
 {
 	double seconds = 0;
 
-	LIST_EACH (const struct box_job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, matrix->jobs)
 		seconds += job->seconds;
 	fprintf(file,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
@@ -76,7 +73,7 @@ static void write_suite(FILE *file, const struct matrix *matrix)
 		"errors=\"%zu\" time=\"%.3f\">\n",
 		matrix->jobs.count, matrix_count(matrix, JOB_FAILED),
 		matrix_count(matrix, JOB_ERROR), seconds);
-	LIST_EACH (const struct box_job, job, &matrix->jobs)
+	LIST_EACH (const struct box_job, job, matrix->jobs)
 		write_case(file, job);
 	fputs("  </testsuite>\n</testsuites>\n", file);
 }

@@ -1,10 +1,5 @@
 /* One call of an outside folder's command. The tool is looked up on the box's PATH and never on the
  * caller's, so a command cannot find itself. */
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/status.h"
 #include "box/places.h"
 #include "outside/outside.h"
 

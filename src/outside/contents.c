@@ -1,8 +1,4 @@
 /* Which files an outside folder has. */
-
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
 #include "outside/outside.h"
 
@@ -39,7 +35,7 @@ static bool box_has(const struct outside_tools *contents, const char *path)
 
 static void add_tool(struct outside_tools *contents, const char *tool, const char *triplet)
 {
-	LIST_EACH (const char, folder, &contents->path) {
+	LIST_EACH (const char, folder, contents->path) {
 		if (!box_has(contents, path_join(folder, tool)))
 			continue;
 

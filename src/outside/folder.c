@@ -1,11 +1,4 @@
 /* The files of an outside folder on the disk, and which of them are ours to replace. */
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "outside/outside.h"
@@ -84,7 +77,7 @@ int outside_fill(const char *folder, const struct list *files, struct error *err
 {
 	struct sweep sweep = {.folder = folder};
 
-	LIST_EACH (const struct outside_file, file, files) {
+	LIST_EACH (const struct outside_file, file, *files) {
 		if (is_not_ours(path_join(folder, file->path)))
 			return fail(err,
 				    "%s exists, and `crossbox wrap` did not write it\n"
@@ -92,7 +85,7 @@ int outside_fill(const char *folder, const struct list *files, struct error *err
 				    path_join(folder, file->path));
 		list_add(&sweep.kept, file->path);
 	}
-	LIST_EACH (const struct outside_file, file, files) {
+	LIST_EACH (const struct outside_file, file, *files) {
 		if (write_file(path_join(folder, file->path), file) == 0)
 			continue;
 		error_set(err, errno, "cannot write %s", path_join(folder, file->path));

@@ -4,8 +4,6 @@
  * the link OUTSIDE_ROOT. Each command calls the runner, which renews that link. */
 #pragma once
 
-#include "base/path.h"
-#include "base/text.h"
 #include "run/launch.h"
 
 #define OUTSIDE_ROOT "root"

@@ -1,5 +1,4 @@
 /* What the files of an outside folder say. */
-
 #include "box/places.h"
 #include "outside/outside.h"
 
@@ -40,12 +39,12 @@ static void add_options(struct list *words, const struct request *request, const
 		LIST_ADD(words, "--root", path_absolute(choice->root));
 	else
 		LIST_ADD(words, "--box", box->name);
-	LIST_EACH (const char, name, &choice->with)
+	LIST_EACH (const char, name, choice->with)
 		LIST_ADD(words, "--with", name);
 	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
 		LIST_ADD(words, "--layer", path_absolute(choice->layers.items[i]),
 			 choice->layers.items[i + 1]);
-	LIST_EACH (const char, setting, &request->env)
+	LIST_EACH (const char, setting, request->env)
 		LIST_ADD(words, "--env", setting);
 	if (request->exec_mode != EXEC_AUTO)
 		LIST_ADD(words, "--exec", exec_mode_name(request->exec_mode));
@@ -71,7 +70,7 @@ const char *outside_script(const struct outside_tools *contents, const char *too
 	LIST_ADD(&words, "wrap", OUTSIDE_CALL, contents->folder);
 	add_options(&words, contents->request, contents->box);
 	LIST_ADD(&words, "--", tool);
-	LIST_EACH (const char, word, &words)
+	LIST_EACH (const char, word, words)
 		list_add(&quoted, text_quote(word));
 	return format(
 		"#!/bin/sh\n" OUTSIDE_MARK "crossbox=%s\n"

@@ -1,10 +1,5 @@
 #include "plan/plan.h"
 
-#include <unistd.h>
-
-#include "base/path.h"
-#include "base/text.h"
-
 void plan_init(struct plan *plan)
 {
 	*plan = (struct plan){
@@ -25,7 +20,7 @@ const struct mount *plan_mount_at(const struct plan *plan, const char *guest)
 {
 	const struct mount *found = NULL;
 
-	LIST_EACH (const struct mount, mount, &plan->mounts)
+	LIST_EACH (const struct mount, mount, plan->mounts)
 		if (path_below(guest, mount->guest) &&
 		    (!found || path_below(mount->guest, found->guest)))
 			found = mount;
@@ -111,9 +106,9 @@ struct list plan_environment(const struct plan *plan, const char *root)
 {
 	struct list env = {0};
 
-	LIST_EACH (const char, setting, &plan->box_env)
+	LIST_EACH (const char, setting, plan->box_env)
 		env_set(&env, *root ? relocate_setting(setting, root) : setting);
-	LIST_EACH (const char, setting, &plan->env)
+	LIST_EACH (const char, setting, plan->env)
 		env_set(&env, setting);
 	return env;
 }

@@ -2,10 +2,7 @@
  * plans, and sandbox_run applies them. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 #include "wrappers/protocol/tools.h"
 
 #define EXEC_MODE_NAMES "auto|binfmt|trace|wrap"

@@ -1,12 +1,4 @@
 /* Assembling a view, and publishing it in the store. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "pull/steps.h"
 #include "twins/install.h"
@@ -21,8 +13,8 @@ static int make_view(const struct box *box, const char *name, const struct list 
 
 	if (store_now(view, &begun, err) < 0)
 		return -1;
-	LIST_EACH (const struct task, task, tasks)
-		LIST_EACH (const struct task, part, &task->parts)
+	LIST_EACH (const struct task, task, *tasks)
+		LIST_EACH (const struct task, part, task->parts)
 			list_add(&lines, format("%s %s\n", part->id, task->layer->name));
 	if (file_write(AT_FDCWD, path_join(view, VIEW_LAYERS), text_join(&lines, ""), 0644) < 0)
 		return fail_errno(err, "cannot write in %s", view);
@@ -40,7 +32,7 @@ static int replace_view(const struct box *box, const char *fresh, const char *vi
 	char *aside = format("%s.XXXXXX", view);
 
 	notice("the assembled files of %s are damaged, and will be replaced", box->name);
-	LIST_EACH (const char, name, &cached)
+	LIST_EACH (const char, name, cached)
 		if (tree_remove(AT_FDCWD, path_join(store_path(STORE_TWINS), name), err) < 0)
 			return -1;
 	if (!mkdtemp(aside) || rename(view, aside) < 0)
@@ -61,8 +53,8 @@ static int restore_modes(const char *folder, const char *what, struct error *err
 static int check_modes(const struct box *box, const struct list *tasks, const char *view,
 		       struct error *err)
 {
-	LIST_EACH (const struct task, task, tasks)
-		LIST_EACH (const struct task, part, &task->parts)
+	LIST_EACH (const struct task, task, *tasks)
+		LIST_EACH (const struct task, part, task->parts)
 			if (restore_modes(task_path(part, LAYER_TREE),
 					  format("layer '%s'", task->layer->name), err) < 0)
 				return -1;

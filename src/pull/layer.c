@@ -1,10 +1,4 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/keys.h"
 #include "pull/steps.h"
@@ -27,7 +21,7 @@ static const char *id_of(const struct task *task, const char *version, const cha
 		LIST_ADD(&facts, task->layer->mount, task->pin.basis);
 	/* Package and version end up in the layer's origins. If they did not count, a lock with
 	 * false ones would spoil the layer for every box that shares it. */
-	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
 		list_add(&facts, file->sha256);
 		list_add(&facts, file->package);
 		list_add(&facts, file->version);
@@ -49,7 +43,7 @@ static bool is_split(const struct task *task)
 
 static int fetch_files(struct task *task, struct error *err)
 {
-	LIST_EACH (struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (struct pinned_file, file, task->pin.files) {
 		int result = task->source->fetch ? task->source->fetch(task, file, err)
 						 : download_pinned(task, file, err);
 
@@ -128,7 +122,7 @@ static int fetch_and_unpack(struct task *task, const char *folder, struct error 
 	size_t count = task->pin.files.count;
 	struct seal seal;
 
-	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+	LIST_EACH (const struct pinned_file, file, task->pin.files)
 		progress->total += file->size;
 	if (count && !layer_text(task->layer, "path") && !task->store->offline)
 		notice("pulling layer '%s' (%s, %s)", task->layer->name,
@@ -242,7 +236,7 @@ static int pull_packages(struct task *task, struct error *err)
 	struct unpacker all = {.selection = selection_of(task->layer)};
 
 	task->parts = (struct list){0};
-	LIST_EACH (struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (struct pinned_file, file, task->pin.files) {
 		struct task *part = memcpy(NEW(struct task), task, sizeof(*task));
 
 		part->pin.files = (struct list){0};

@@ -1,8 +1,4 @@
-#include <fcntl.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "pull/steps.h"
 
 static const char *find_text(const struct task *task)
@@ -11,15 +7,15 @@ static const char *find_text(const struct task *task)
 	struct list packages = layer_words(task->layer, "packages");
 
 	LIST_ADD(&places, "licenses", "LICENSE", "LICENSE.txt", "EULA.txt", "COPYING");
-	LIST_EACH (const char, package, &packages)
+	LIST_EACH (const char, package, packages)
 		list_add(&places, format("usr/share/doc/%.*s/copyright", (int)strcspn(package, "="),
 					 package));
 	/* Debian's toolkit, whose layout moves this folder to licenses only in the view. */
 	if (equal(layer_text(task->layer, "layout"), "cuda"))
 		list_add(&places, "share/doc");
 	LIST_ADD(&places, "usr/share/licenses", "usr/share/doc");
-	LIST_EACH (const char, place, &places)
-		LIST_EACH (const struct task, part, &task->parts)
+	LIST_EACH (const char, place, places)
+		LIST_EACH (const struct task, part, task->parts)
 			if (path_exists(path_join(task_path(part, LAYER_TREE), place)))
 				return path_join(task_path(part, LAYER_TREE), place);
 	return NULL;

@@ -1,8 +1,4 @@
-#include <errno.h>
-#include <fcntl.h>
 
-#include "base/file.h"
-#include "base/text.h"
 #include "box/shipped.h"
 #include "fetch/fetch.h"
 #include "pull/steps.h"
@@ -131,7 +127,7 @@ static json_t *format_pin(const struct pin *pin)
 {
 	json_t *files = json_array();
 
-	LIST_EACH (const struct pinned_file, file, &pin->files)
+	LIST_EACH (const struct pinned_file, file, pin->files)
 		json_array_append_new(
 			files, json_pack("{ss ss* ss* ss* ss sI}", "name", file->name, "package",
 					 file->package, "version", file->version, "url", file->url,
@@ -144,7 +140,7 @@ const char *lock_format(const struct lock *lock)
 {
 	json_t *layers = json_array();
 
-	LIST_EACH (const struct pin, pin, &lock->pins)
+	LIST_EACH (const struct pin, pin, lock->pins)
 		json_array_append_new(layers, format_pin(pin));
 
 	json_t *boxes = lock->boxes ? json_incref(lock->boxes) : json_object();

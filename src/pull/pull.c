@@ -1,6 +1,5 @@
 #include "pull/pull.h"
 
-#include "base/path.h"
 #include "box/with.h"
 #include "pull/steps.h"
 #include "view/open.h"
@@ -11,7 +10,7 @@ static int write_records(const struct box *box, const char *view_name, struct er
 {
 	struct box added = {.name = with_lock(box)};
 
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		struct layer *copy = NEW(struct layer);
 
 		*copy = *layer;
@@ -45,7 +44,7 @@ static int fill_store(struct store *store, const struct box *box, const struct l
 		return fail(err, "%s was changed during the pull\ntry again", box->lock);
 	if (store_begin(store, err) < 0)
 		return -1;
-	LIST_EACH (struct task, task, tasks) {
+	LIST_EACH (struct task, task, *tasks) {
 		if (layer_pull(task, err) < 0)
 			return -1;
 		licence_name_once(task);
@@ -78,7 +77,7 @@ int lock_box(struct store *store, const struct box *box, struct error *err)
 	tasks_make(store, box, &tasks);
 	if (resolve_box(store, box, &tasks, true, err) < 0)
 		return -1;
-	LIST_EACH (const char, file, &with_locks)
+	LIST_EACH (const char, file, with_locks)
 		if (store_begin(store, err) < 0 || store_discard(file, err) < 0)
 			return -1;
 	return 0;

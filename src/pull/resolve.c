@@ -1,6 +1,3 @@
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/keys.h"
 #include "box/shipped.h"
 #include "box/with.h"
@@ -11,7 +8,7 @@ static bool take_from(const struct lock *lock, const char *name, struct task *ta
 {
 	struct pin *wanted = &task->pin;
 
-	LIST_EACH (const struct pin, pin, &lock->pins) {
+	LIST_EACH (const struct pin, pin, lock->pins) {
 		if (equal(pin->name, name) && equal(pin->digest, wanted->digest) &&
 		    (equal(pin->basis, wanted->basis) || (!pin->basis && !wanted->basis))) {
 			wanted->mirror = pin->mirror;
@@ -109,7 +106,7 @@ static const char *checksums(const struct pin *pin)
 {
 	struct list sums = {0};
 
-	LIST_EACH (const struct pinned_file, file, &pin->files)
+	LIST_EACH (const struct pinned_file, file, pin->files)
 		list_add(&sums, file->sha256);
 	return text_join(&sums, " ");
 }
@@ -184,7 +181,7 @@ static int reconcile(const struct match *match, struct list *said, struct error 
 	if (match->twins->pinned_by == PINNED_BY_LOCK &&
 	    match->foreign->pinned_by == PINNED_BY_LOCK)
 		return 0;
-	LIST_EACH (const struct task, task, &match->tasks) {
+	LIST_EACH (const struct task, task, match->tasks) {
 		list_add(&names, paired_name(match, task));
 		list_add(&before, checksums(&task->pin));
 		was_asked |= task->pinned_by == PINNED_BY_SOURCE;
@@ -207,13 +204,13 @@ static int prefer_pairs(const struct list *tasks, struct error *err)
 {
 	struct list said = {0};
 
-	LIST_EACH (struct task, task, tasks) {
+	LIST_EACH (struct task, task, *tasks) {
 		if (!task->source->matches || !layer_text(task->layer, "twins"))
 			continue;
 
 		struct list matches = task->source->matches(task);
 
-		LIST_EACH (const struct match, match, &matches)
+		LIST_EACH (const struct match, match, matches)
 			if (reconcile(match, &said, err) < 0)
 				return -1;
 	}
@@ -225,7 +222,7 @@ static struct lock lock_of(const struct box *box, const struct list *tasks, bool
 {
 	struct lock lock = {.boxes = is_of_with ? json_object() : shipped_describe(box->shipped)};
 
-	LIST_EACH (const struct task, task, tasks)
+	LIST_EACH (const struct task, task, *tasks)
 		if (is_of_with ? task->layer->is_from_with_option
 			       : !task->layer->is_from_command_line)
 			list_add(&lock.pins, &task->pin);
@@ -236,7 +233,7 @@ static const char *format_pins(const struct lock *lock)
 {
 	struct lock pinned = {0};
 
-	LIST_EACH (const struct pin, pin, &lock->pins)
+	LIST_EACH (const struct pin, pin, lock->pins)
 		if (pin->files.count)
 			list_add(&pinned.pins, pin);
 	return lock_format(&pinned);
@@ -270,17 +267,17 @@ static int resolve_own(struct store *store, const struct box *box, const struct 
 
 	if (lock_read(box->lock, &old, err) < 0 && (old.is_newer || !(afresh || box->is_shipped)))
 		return -1;
-	LIST_EACH (const struct task, task, tasks)
+	LIST_EACH (const struct task, task, *tasks)
 		if (!task->layer->is_from_with_option)
 			list_add(own, task);
-	LIST_EACH (struct task, task, own) {
+	LIST_EACH (struct task, task, *own) {
 		task->tasks = own;
 		if (resolve_layer(task, &old, afresh, err) < 0)
 			return -1;
 	}
 	if (prefer_pairs(own, err) < 0)
 		return -1;
-	LIST_EACH (struct task, task, own)
+	LIST_EACH (struct task, task, *own)
 		task->tasks = tasks;
 
 	struct lock new = lock_of(box, tasks, false);
@@ -307,7 +304,7 @@ static int resolve_with(struct store *store, const struct box *box, const struct
 	if (guard < 0)
 		return -1;
 	lock_read(file, &old, &damaged);
-	LIST_EACH (struct task, task, tasks) {
+	LIST_EACH (struct task, task, *tasks) {
 		if (!task->layer->is_from_with_option)
 			task->pinned_by = PINNED_BY_LOCK;
 		else if (resolve_layer(task, &old, false, err) < 0)

@@ -1,15 +1,9 @@
 #include "run/cache.h"
 
-#include <errno.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "run/planning.h"
 #include "store/store.h"
 

@@ -1,15 +1,7 @@
 /* A command that a person watches: what `run` and `shell` add around the launch. */
 #include "run/launch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "environment/variables.h"
 #include "run/named_paths.h"
@@ -79,7 +71,7 @@ void launch_remark(const struct launch *launch)
 {
 	if (launch->remarks.count && is_building_layer())
 		return;
-	LIST_EACH (const char, remark, &launch->remarks)
+	LIST_EACH (const char, remark, launch->remarks)
 		notice("%s", remark);
 }
 

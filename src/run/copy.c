@@ -1,13 +1,6 @@
 /* Copies of the working folder. */
 #include "run/launch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
 

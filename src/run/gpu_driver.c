@@ -1,16 +1,9 @@
 #include "run/gpu_driver.h"
 
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
 #include "base/program.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/box.h"
 #include "wrappers/protocol/gpu_glue.h"
@@ -47,7 +40,7 @@ static const char *search_driver(void)
 		if (has_suffix(at, "/" DRIVER_LIBRARY))
 			list_add(&folders, path_folder(at));
 	list_append(&folders, &usual);
-	LIST_EACH (const char, folder, &folders)
+	LIST_EACH (const char, folder, folders)
 		if (has_driver(folder))
 			return folder;
 	return NULL;
@@ -55,9 +48,7 @@ static const char *search_driver(void)
 
 static void add_libraries(struct gpu_driver *driver, const char *folder)
 {
-	struct list names = tree_names(AT_FDCWD, folder);
-
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, folder))
 		if (text_matches(name, LIBRARIES) && !text_in(&driver->libraries, name) &&
 		    path_exists(path_absolute(path_join(folder, name))))
 			LIST_ADD(&driver->libraries, name, path_absolute(path_join(folder, name)));
@@ -67,9 +58,8 @@ static void add_devices(struct gpu_driver *driver)
 {
 	static const char *const facts[] = {"/sys/module/nvidia/initstate",
 					    "/sys/module/nvidia_uvm/initstate"};
-	struct list names = tree_names(AT_FDCWD, "/dev");
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, "/dev"))
 		if (text_matches(name, DEVICES))
 			list_add(&driver->devices, path_join("/dev", name));
 	TABLE_EACH (fact, facts)

@@ -1,12 +1,7 @@
 #include "run/launch.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/allow.h"
 #include "box/places.h"
 #include "environment/pip_index.h"
@@ -48,7 +43,7 @@ static int find_files(struct launch *launch, struct error *err)
 
 static const char *emulator_of(const struct box *box)
 {
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer_text(layer, "role"), "emulator") && box->arch->qemu)
 			return path_join(layer_place(layer), box->arch->qemu);
 	return NULL;
@@ -77,7 +72,7 @@ static int check_cpu(const struct launch *launch, struct error *err)
 
 	const char *text = lseek(answer, 0, SEEK_SET) < 0 ? NULL : fd_read(answer, 1 << 20, NULL);
 	struct list known = text_split(text && strchr(text, '\n') ? strchr(text, '\n') : "", " \n");
-	const char *model = text_copy(cpu, strcspn(cpu, ","));
+	const char *model = text_before(cpu, ",");
 
 	if (!known.count || text_in(&known, model))
 		return 0;
@@ -234,7 +229,7 @@ void launch_on_copy(struct launch *launch, const char *copy)
 	const char *git = launch->request->project.git_folder;
 	struct list kept = {0};
 
-	LIST_EACH (struct mount, mount, &plan->mounts) {
+	LIST_EACH (struct mount, mount, plan->mounts) {
 		if (equal(mount->host, here) && equal(mount->guest, here)) {
 			mount->host = copy;
 			mount->guest = plan->is_unconfined ? copy : here;

@@ -1,10 +1,5 @@
 #include "run/named_paths.h"
 
-#include <sys/stat.h>
-
-#include "base/path.h"
-#include "base/text.h"
-
 /* The host's are not meant: a box has its own. */
 #define SYSTEM_PATHS                                                                               \
 	"/|/usr|/usr/*|/etc|/etc/*|/lib*|/bin|/bin/*|/sbin*|/proc*|/sys*|/dev|/dev/*|/run|/run/*|" \
@@ -38,7 +33,7 @@ static void add_path(struct plan *plan, const char *text, const char *setting, b
 	if (*text != '/' &&
 	    (!here || !equal(here->host, here->guest) ||
 	     (!strstr(text, "..") &&
-	      (lstat(path_join(plan->folder, text_copy(text, strcspn(text, "/"))), &status) < 0 ||
+	      (lstat(path_join(plan->folder, text_before(text, "/")), &status) < 0 ||
 	       !S_ISLNK(status.st_mode)))))
 		return;
 
@@ -51,7 +46,7 @@ static void add_path(struct plan *plan, const char *text, const char *setting, b
 	if (plan_mount_at(plan, guest))
 		return;
 	/* A script may use what it has made, and the last use tells. */
-	LIST_EACH (struct named_path, earlier, &plan->named_paths)
+	LIST_EACH (struct named_path, earlier, plan->named_paths)
 		if (!is_word && !earlier->is_word &&
 		    (path_below(guest, earlier->guest) || path_below(earlier->guest, guest)))
 			earlier->is_output = false;
@@ -77,7 +72,7 @@ static void add_word(struct plan *plan, const char *word, const char *before, bo
 
 	if (text_matches(word, NAMING_OPTIONS) || text_matches(before, "*rpath"))
 		return;
-	LIST_EACH (const char, part, &parts) {
+	LIST_EACH (const char, part, parts) {
 		size_t option =
 			*part == '-'
 				? strspn(part + 1,
@@ -97,9 +92,7 @@ static void add_word(struct plan *plan, const char *word, const char *before, bo
 /* As in CFLAGS=-O2 -I../include. */
 static void add_argument(struct plan *plan, const char *argument, const char *before)
 {
-	struct list words = text_split(argument, strstr(argument, " -") ? " " : "");
-
-	LIST_EACH (const char, word, &words) {
+	LIST_EACH (const char, word, text_split(argument, strstr(argument, " -") ? " " : "")) {
 		add_word(plan, word, before, true, false);
 		before = word;
 	}
@@ -123,7 +116,7 @@ static void add_script(struct plan *plan, const char *script)
 {
 	struct list commands = text_split(text_replace(script, ">", " > "), ";&|()\n");
 
-	LIST_EACH (const char, command, &commands) {
+	LIST_EACH (const char, command, commands) {
 		struct list words = text_split(command, " \t'\"<");
 
 		for (size_t i = 0; i < words.count; i++)
@@ -151,7 +144,7 @@ int named_paths_find(struct plan *plan, struct error *err)
 			err,
 			"%s writes its packages beside the working folder, where the box keeps nothing\nadd --bind %s %s",
 			(char *)plan->argv.items[0], text_quote(parent), text_quote(parent));
-	LIST_EACH (const char, word, &plan->argv) {
+	LIST_EACH (const char, word, plan->argv) {
 		if (text_matches(before, "-c|-[a-z]c|-[a-z][a-z]c|-c[a-z]") &&
 		    strpbrk(word, " \t\n>"))
 			add_script(plan, word);
@@ -160,9 +153,8 @@ int named_paths_find(struct plan *plan, struct error *err)
 		before = word;
 	}
 	add_copies(plan, &plan->argv, true);
-	LIST_EACH (const char, setting, &plan->env)
-		if (text_matches(text_copy(setting, strcspn(setting, "=")),
-				 INSTALL_SETTINGS "|" SEARCH_VARIABLES))
+	LIST_EACH (const char, setting, plan->env)
+		if (text_matches(text_before(setting, "="), INSTALL_SETTINGS "|" SEARCH_VARIABLES))
 			add_argument(plan, setting, "");
 	return 0;
 }

@@ -1,7 +1,6 @@
 /* The paths that a command line names outside the binds. sandbox/mounts/boundary.c judges them. */
 #pragma once
 
-#include "base/error.h"
 #include "plan/plan.h"
 
 /* Fills the plan's `named_paths`, from its command and its variables. */

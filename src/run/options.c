@@ -1,7 +1,5 @@
 #include "run/options.h"
 
-#include <stdlib.h>
-
 #include "box/allow.h"
 #include "box/keys.h"
 
@@ -126,7 +124,7 @@ int request_add_defaults(struct request *request, const struct box *box, struct 
 {
 	const struct setting *reaching = NULL;
 
-	LIST_EACH (const struct setting, setting, &box->run) {
+	LIST_EACH (const struct setting, setting, box->run) {
 		const struct option_row *row = row_of(setting->key);
 
 		if (request->outside && !text_matches(setting->key, OUTSIDE_KEYS))
@@ -148,7 +146,7 @@ int request_check_defaults(const struct box *box, struct error *err)
 {
 	struct request request = REQUEST_DEFAULTS;
 
-	LIST_EACH (const struct setting, setting, &box->run)
+	LIST_EACH (const struct setting, setting, box->run)
 		if (read_setting(&request, setting, err) < 0)
 			return -1;
 	return 0;

@@ -1,15 +1,5 @@
 #include "run/planning.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/places.h"
 #include "environment/variables.h"
 #include "store/store.h"
@@ -68,7 +58,7 @@ static void plan_jobserver(struct plan *plan)
 		return;
 	found += strlen(key);
 
-	const char *fifo = text_copy(found, strcspn(found, " "));
+	const char *fifo = text_before(found, " ");
 
 	if (*fifo == '/' && stat(fifo, &status) == 0 && S_ISFIFO(status.st_mode))
 		plan_mount(plan, MOUNT_WRITABLE, fifo, fifo);
@@ -97,7 +87,7 @@ static int plan_workspace(const struct request *request, struct plan *plan, stru
 			   git);
 	if (!plan->is_unconfined && !is_building_layer())
 		plan->project = top;
-	LIST_EACH (const char, path, &request->scratch)
+	LIST_EACH (const char, path, request->scratch)
 		list_add(&plan->scratch_paths,
 			 path_clean(path_join(*path == '/' ? "/" : here, path)));
 	if (request->folder)

@@ -1,12 +1,5 @@
 #include "run/project.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/box.h"
 
 #define FROM_THE_TOP "start in the folder that the command needs, and use --chdir"
@@ -28,7 +21,7 @@ static const char *path_on_line(const char *text, const char *folder)
 	if (!text)
 		return NULL;
 
-	const char *path = text_copy(text, strcspn(text, "\r\n"));
+	const char *path = text_before(text, "\r\n");
 
 	return path_absolute(*path == '/' ? path : path_join(folder, path));
 }

@@ -1,8 +1,5 @@
 #include "run/protect.h"
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/places.h"
 #include "cache/keeper.h"
 #include "run/planning.h"
@@ -45,7 +42,7 @@ int protect_check(const struct request *request, const struct plan *plan, const 
 	if (request->persist && refuse_inside(&own, "the folder of --persist",
 					      path_absolute(request->persist), err) < 0)
 		return -1;
-	LIST_EACH (const struct mount, mount, &plan->mounts)
+	LIST_EACH (const struct mount, mount, plan->mounts)
 		if (mount->kind == MOUNT_WRITABLE &&
 		    refuse_inside(&own, "the writable bind", mount->host, err) < 0)
 			return -1;
@@ -54,7 +51,7 @@ int protect_check(const struct request *request, const struct plan *plan, const 
 
 static bool is_taken(const struct plan *plan, const char *guest, const struct mount *apart_from)
 {
-	LIST_EACH (const struct mount, mount, &plan->mounts)
+	LIST_EACH (const struct mount, mount, plan->mounts)
 		if (mount != apart_from && equal(mount->guest, guest))
 			return true;
 	return false;
@@ -82,14 +79,14 @@ static void protect_in_place(struct plan *plan, const char *folder)
 	struct list holders = {0};
 
 	/* It is made if need be, or the build could make it. */
-	LIST_EACH (const struct mount, mount, &plan->mounts)
+	LIST_EACH (const struct mount, mount, plan->mounts)
 		if (mount->kind == MOUNT_WRITABLE && path_below(folder, mount->host) &&
 		    folder_make(folder) == 0)
 			list_add(&holders, mount);
 	if (!holders.count)
 		return;
 	plan_protect(plan, folder);
-	LIST_EACH (const struct mount, mount, &holders)
+	LIST_EACH (const struct mount, mount, holders)
 		pin_way(plan, mount, path_below(folder, mount->host));
 	mounts_sort(plan);
 }

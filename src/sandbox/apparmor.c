@@ -3,8 +3,6 @@
 #include <ctype.h>
 
 #include "base/digest.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/places.h"
 
 #define PROFILES_FOLDER "/etc/apparmor.d"

@@ -2,12 +2,7 @@
  * command is in a session of its own, where no such rule holds. So the runner looks for a process
  * that waits in a read, and stops the job as the kernel would have. */
 #include <dirent.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "sandbox/processes.h"
 

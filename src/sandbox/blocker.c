@@ -1,7 +1,5 @@
 /* Naming what refused a feature. The refusal itself was found by trying; this only looks for
  * its likeliest cause. */
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/utsname.h>
 
 #include "sandbox/apparmor.h"

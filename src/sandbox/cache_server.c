@@ -1,11 +1,6 @@
 /* Starting the server of --cache: see wrappers/protocol/cache.h. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include "sandbox/processes.h"
 #include "wrappers/protocol/cache.h"

@@ -1,13 +1,7 @@
 /* The last steps before the command's exec. */
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/status.h"
 #include "sandbox/processes.h"
 #include "wrappers/interpose/interpose.h"
 
@@ -77,7 +71,7 @@ static struct list environment(const struct sandbox *sandbox)
 
 	if (plan->has_exact_env)
 		return env;
-	LIST_EACH (const char, setting, &sandbox->environment.variables)
+	LIST_EACH (const char, setting, sandbox->environment.variables)
 		env_set(&env, setting);
 	jobserver_share(sandbox, &env);
 	env_set(&env, format("PWD=%s", plan->folder));

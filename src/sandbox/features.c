@@ -1,9 +1,6 @@
 /* Trying one feature on its own, with the same steps that a run takes. */
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "base/inroot.h"
 #include "base/process.h"

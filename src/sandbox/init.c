@@ -1,17 +1,11 @@
 /* The first process inside: it prepares, starts the command, and outlives all it starts. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/process.h"
-#include "base/status.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "sandbox/processes.h"

@@ -1,10 +1,6 @@
 /* From version 4.4 make names its jobserver as a FIFO. An older make stops at that name and needs
  * two descriptors, while ninja can use the FIFO alone. One MAKEFLAGS serves both: make takes the
  * last value and accepts a shortened option, which ninja does not know and passes over. */
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "sandbox/processes.h"
 
 #define OPTION "--jobserver-auth="

@@ -1,8 +1,5 @@
 /* Finding modes that work, by trying them. */
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include "base/process.h"
 #include "sandbox/processes.h"
@@ -50,7 +47,7 @@ static bool fall_back(const struct plan *plan, enum feature feature, struct mode
 
 static bool lies_in_writable(const struct plan *plan, const struct mount *inner)
 {
-	LIST_EACH (const struct mount, mount, &plan->mounts)
+	LIST_EACH (const struct mount, mount, plan->mounts)
 		if (mount->kind == MOUNT_WRITABLE && path_below(inner->host, mount->host))
 			return true;
 	return false;
@@ -61,7 +58,7 @@ static const char *needs_namespaces(const struct plan *plan)
 {
 	if (plan->exec_mode == EXEC_BINFMT)
 		return "--exec=binfmt";
-	LIST_EACH (const struct mount, mount, &plan->mounts) {
+	LIST_EACH (const struct mount, mount, plan->mounts) {
 		if (mount->is_precaution)
 			continue;
 		if (plan->is_unconfined &&

@@ -1,9 +1,4 @@
 /* --stats: what the dispatcher recorded, summed by program. */
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/text.h"
 #include "sandbox/sandbox.h"
 
 enum { MOST_PROGRAMS = 10000 };
@@ -13,7 +8,7 @@ static struct usage *usage_of(struct list *usages, const char *how, const char *
 {
 	if (usages->count >= MOST_PROGRAMS)
 		name = "(others)";
-	LIST_EACH (struct usage, usage, usages)
+	LIST_EACH (struct usage, usage, *usages)
 		if (equal(usage->name, name) && equal(usage->how, how))
 			return usage;
 
@@ -65,7 +60,7 @@ static unsigned long long runs_of(const struct list *usages, const char *how)
 {
 	unsigned long long runs = 0;
 
-	LIST_EACH (const struct usage, usage, usages)
+	LIST_EACH (const struct usage, usage, *usages)
 		runs += equal(usage->how, how) ? usage->runs : 0;
 	return runs;
 }
@@ -78,7 +73,7 @@ static void print_cache(const struct list *usages)
 
 	if (hits || kept || unkept)
 		fprintf(stderr, "cache: %llu hit, %llu kept, %llu not kept\n", hits, kept, unkept);
-	LIST_EACH (const struct usage, usage, usages)
+	LIST_EACH (const struct usage, usage, *usages)
 		if (equal(usage->how, STATS_UNKEPT))
 			fprintf(stderr, "  %llu not kept: %s\n", (unsigned long long)usage->runs,
 				usage->name);
@@ -90,12 +85,12 @@ void stats_print(int fd)
 
 	fprintf(stderr, "%-32s %-5s %6s %11s %11s\n", "program", "how", "runs", "own CPU",
 		"elapsed");
-	LIST_EACH (const struct usage, usage, &usages)
+	LIST_EACH (const struct usage, usage, usages)
 		if (text_matches(usage->how, PROGRAM_ROWS))
 			fprintf(stderr, "%-32s %-5s %6llu %9.3f s %9.3f s\n", usage->name,
 				usage->how, (unsigned long long)usage->runs,
 				(double)usage->processor / 1e6, (double)usage->wall / 1e6);
-	LIST_EACH (const struct usage, usage, &usages)
+	LIST_EACH (const struct usage, usage, usages)
 		if (equal(usage->how, STATS_TAKEN))
 			fprintf(stderr, "  %llu emulated: %s\n", (unsigned long long)usage->runs,
 				usage->name);

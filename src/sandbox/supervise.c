@@ -1,15 +1,10 @@
 /* The runner while the command runs. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/process.h"
-#include "base/status.h"
 #include "sandbox/processes.h"
 
 enum { GRACE_SECONDS = 3, TICK_MILLISECONDS = 50, SYSCALL_PIDFD_OPEN = 434 };

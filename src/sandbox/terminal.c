@@ -5,16 +5,8 @@
  * goes on editing and echoing lines, until the command changes the settings of its own. */
 #include "sandbox/terminal.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
 
 static void copy_size(int master)
 {

@@ -1,12 +1,9 @@
 /* Copying between the caller's terminal and one of a box. */
 #pragma once
 
+#include "base/base.h"
 #include <poll.h>
-#include <stdbool.h>
-#include <stddef.h>
 #include <termios.h>
-
-#include "base/error.h"
 
 /* Whether standard input is our terminal, and another job has it. */
 bool in_background(void);

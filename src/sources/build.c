@@ -1,10 +1,4 @@
 /* What a command installs, run in another box on the upstream source of Debian packages. */
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/shipped.h"
 #include "sources/apt/apt.h"
 

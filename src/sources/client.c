@@ -1,7 +1,4 @@
-#include <errno.h>
 
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
 

@@ -1,5 +1,4 @@
 /* A local folder, copied as it is now. */
-#include "base/path.h"
 #include "sources/source.h"
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)

@@ -1,14 +1,5 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
 
@@ -73,7 +64,7 @@ static const char *url_in_archive(const struct task *task, const struct pinned_f
 	const char *archive = variable ? url_trim(getenv(variable)) : NULL;
 	const char *url = url_moved(file, &task->pin, archive);
 
-	LIST_EACH (const struct task, other, task->tasks)
+	LIST_EACH (const struct task, other, *task->tasks)
 		if (!url && other->source == task->source)
 			url = url_moved(file, &other->pin, archive);
 	return url;
@@ -232,7 +223,7 @@ int unpack_download(struct unpacker *unpacker, const struct pinned_file *file, s
 
 int unpack_downloads(struct task *task, struct unpacker *unpacker, struct error *err)
 {
-	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+	LIST_EACH (const struct pinned_file, file, task->pin.files)
 		if (unpack_download(unpacker, file, err) < 0)
 			return -1;
 	return 0;

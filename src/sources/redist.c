@@ -1,7 +1,5 @@
 /* NVIDIA's redistributable archives, chosen from the manifest of a release. */
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
 
@@ -123,7 +121,7 @@ static int resolve(struct task *task, struct error *err)
 			err,
 			"%s is not a manifest\nthe mirror is the folder that holds redistrib_*.json",
 			url_public(url));
-	LIST_EACH (const char, word, &packages)
+	LIST_EACH (const char, word, packages)
 		if (pin_component(task, manifest, word, err) < 0)
 			return -1;
 	return 0;

@@ -1,5 +1,4 @@
 /* Every source. box/keys.c has the same names, with the keys that each takes. */
-#include "base/text.h"
 #include "sources/source.h"
 
 static const struct source *const sources[] = {
@@ -9,7 +8,7 @@ static const struct source *const sources[] = {
 
 void tasks_make(struct store *store, const struct box *box, struct list *tasks)
 {
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		struct task *task = NEW(struct task);
 
 		*task = (struct task){.store = store, .box = box, .layer = layer, .tasks = tasks};

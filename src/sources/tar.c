@@ -1,10 +1,5 @@
 /* One archive, from a local file or a URL. */
-#include <errno.h>
-#include <fcntl.h>
-
 #include "base/digest.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
 

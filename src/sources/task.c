@@ -1,11 +1,8 @@
 #include "sources/source.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 
 #include "base/digest.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/keys.h"
 #include "fetch/fetch.h"
 
@@ -17,7 +14,7 @@ const struct setting *task_setting(const struct task *task, const char *key)
 
 const struct task *task_followed(const struct task *task)
 {
-	LIST_EACH (const struct task, other, task->tasks)
+	LIST_EACH (const struct task, other, *task->tasks)
 		if (equal(other->layer->name, layer_text(task->layer, "follows")))
 			return other;
 	return NULL;
@@ -33,7 +30,7 @@ const struct pinned_file *task_followed_file(const struct task *task, const char
 	const struct task *followed = task_followed(task);
 
 	if (followed && followed->source == task->source)
-		LIST_EACH (const struct pinned_file, file, &followed->pin.files)
+		LIST_EACH (const struct pinned_file, file, followed->pin.files)
 			if (file->package &&
 			    equal(package_plain_name(file->package), package_plain_name(package)))
 				return file;

@@ -1,10 +1,4 @@
 /* A few small files, written out in the box file. */
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "sources/source.h"
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
@@ -14,9 +8,8 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 
 	if (store_scratch(task->store, &folder, err) < 0)
 		return -1;
-	LIST_EACH (const char, word, &words) {
-		const char *name = path_clean(text_copy(word, strcspn(word, "="))),
-			   *line = strchr(word, '=');
+	LIST_EACH (const char, word, words) {
+		const char *name = path_clean(text_before(word, "=")), *line = strchr(word, '=');
 		const char *path = path_join(folder, name);
 
 		if (!line || !name[1])

@@ -1,12 +1,5 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "store/store.h"
 #include <mntent.h>
@@ -26,9 +19,7 @@ static int remove_from(const char *folder, const char *name, struct error *err)
 /* Removes all but the names that match `kept`. */
 static int empty(const char *folder, const char *kept, struct error *err)
 {
-	struct list names = store_names(folder);
-
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, store_names(folder))
 		if (!text_matches(name, kept) && remove_from(folder, name, err) < 0)
 			return -1;
 	return 0;
@@ -39,7 +30,7 @@ static int sweep_records(bool all, struct needs *needs, struct error *err)
 	struct list names = store_names(STORE_BOXES);
 	struct record record;
 
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, names) {
 		if (!all && record_read(name, &record) && record_is_live(&record)) {
 			list_add(&needs->views, record.view_name);
 			list_append(&needs->layers, &record.layers);
@@ -84,14 +75,14 @@ static int sweep_layers(struct needs *needs, struct error *err)
 	struct list views = store_names(STORE_VIEWS), layers = store_names(STORE_LAYERS);
 	struct list snapshots = store_names(STORE_SNAPSHOTS);
 
-	LIST_EACH (const char, name, &views)
+	LIST_EACH (const char, name, views)
 		if (sweep_view(name, needs, err) < 0)
 			return -1;
-	LIST_EACH (const char, id, &layers)
+	LIST_EACH (const char, id, layers)
 		if (!text_in(&needs->layers, id) &&
 		    store_discard(path_join(store_path(STORE_LAYERS), id), err) < 0)
 			return -1;
-	LIST_EACH (const char, name, &snapshots) {
+	LIST_EACH (const char, name, snapshots) {
 		const char *id = file_read(AT_FDCWD, path_join(store_path(STORE_SNAPSHOTS), name),
 					   256, NULL);
 
@@ -148,7 +139,7 @@ const char *local_locks_option(const char *table, const char *path)
 	struct list mounts = mounts_read(table);
 	const struct mntent *holder = NULL;
 
-	LIST_EACH (const struct mntent, mount, &mounts)
+	LIST_EACH (const struct mntent, mount, mounts)
 		if (path_below(path, mount->mnt_dir) &&
 		    (!holder || path_below(mount->mnt_dir, holder->mnt_dir)))
 			holder = mount;

@@ -1,11 +1,4 @@
 /* A record is three lines: the view, the layers, and the box. */
-
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/shipped.h"
 #include "store/store.h"
 
@@ -42,7 +35,7 @@ int record_write(const struct box *box, const char *view_name, struct error *err
 	struct record new = {.box = box->name, .view_name = view_name};
 
 	record_read(name, &old);
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		struct list ids = view_layers(view_name, layer->name);
 
 		if (layer->is_from_command_line)

@@ -1,16 +1,8 @@
 #include "store/store.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 
 enum { NAME_DIGITS = 32 };
@@ -50,7 +42,7 @@ static void sweep_staging(void)
 	struct list names = store_names(STORE_STAGING);
 	struct error ignored;
 
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, names) {
 		const char *folder = path_join(store_path(STORE_STAGING), name);
 		int fd = lock_file(path_join(folder, IN_USE), LOCK_EX | LOCK_NB, NULL);
 
@@ -172,7 +164,7 @@ struct list store_names(const char *folder)
 {
 	struct list all = tree_names(AT_FDCWD, store_path(folder)), names = {0};
 
-	LIST_EACH (const char, name, &all)
+	LIST_EACH (const char, name, all)
 		if (*name != '.')
 			list_add(&names, name);
 	return names;

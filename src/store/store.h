@@ -2,12 +2,8 @@
  * takes its place by rename, so a kill at any point leaves nothing half-made in use. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <time.h>
 
-#include "base/error.h"
-#include "base/memory.h"
 #include "box/places.h"
 
 #define STORE_BOXES "boxes"	    /* what each box needed when it was last pulled */

@@ -1,10 +1,6 @@
 /* The store's views, as far as gc, `list` and `export` need to know them. */
-#include <fcntl.h>
 #include <sys/file.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "store/store.h"
 
 const char *view_path(const char *name)
@@ -18,9 +14,9 @@ struct list view_layers(const char *name, const char *layer)
 		file_read(AT_FDCWD, path_join(view_path(name), VIEW_LAYERS), 1 << 20, NULL);
 	struct list lines = text_split(text ? text : "", "\n"), ids = {0};
 
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, lines)
 		if (!layer || has_suffix(line, format(" %s", layer)))
-			list_add(&ids, text_copy(line, strcspn(line, " ")));
+			list_add(&ids, text_before(line, " "));
 	return ids;
 }
 
@@ -30,7 +26,7 @@ uint64_t view_size(const char *name)
 	uint64_t bytes = 0;
 	struct seal seal;
 
-	LIST_EACH (const char, id, &ids)
+	LIST_EACH (const char, id, ids)
 		if (seal_read(path_join(store_path(STORE_LAYERS), id), &seal))
 			bytes += seal.bytes;
 	return bytes;

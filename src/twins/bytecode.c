@@ -1,13 +1,7 @@
 /* Debian compiles Python's files in a package's script, and conda leaves out most of them. Without
  * bytecode each start of pip compiles hundreds of files anew. The twin compiles them here. */
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "twins/products.h"
@@ -73,7 +67,7 @@ static struct list folders_of(const struct box *box, const char *interpreter, co
 	list_add(&folders, python_library(interpreter));
 	if (equal(path_folder(interpreter), format("%s/usr/bin", box->sysroot)))
 		list_add(&folders, format("%s/usr/lib/python3/dist-packages", box->sysroot));
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer->source, "wheel") && equal(layer_text(layer, "python"), version) &&
 		    text_matches(layer_place(layer), "/opt/*"))
 			list_add(&folders, layer_place(layer));
@@ -91,7 +85,7 @@ static int compile(const struct assembly *assembly, int root, const struct pair 
 			format("%s %s", pair->twin_digest, digest_of_file(root, &TOOLS_PYTHON[1])),
 	};
 
-	LIST_EACH (const char, folder, &folders) {
+	LIST_EACH (const char, folder, folders) {
 		AUTO_CLOSE int fd = inroot_open(root, folder, O_PATH | O_DIRECTORY, 0);
 
 		search.folder = folder;
@@ -109,7 +103,7 @@ int bytecode_compile(const struct assembly *assembly, struct error *err)
 {
 	AUTO_CLOSE int root = open(path_join(assembly->view, VIEW_ROOT), O_PATH | O_CLOEXEC);
 
-	LIST_EACH (const struct pair, pair, assembly->pairs) {
+	LIST_EACH (const struct pair, pair, *assembly->pairs) {
 		if (pair->twin && text_matches(path_base(pair->path), PYTHON_NAMES) &&
 		    compile(assembly, root, pair, err) < 0)
 			return -1;

@@ -1,8 +1,5 @@
 #include "twins/emulator.h"
 
-#include "base/path.h"
-#include "base/text.h"
-
 #define VARIABLE_PREFIX "QEMU_"
 #define MODEL_LINE "model name\t: ARMv%d Processor rev %d (%s)\n"
 

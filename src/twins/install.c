@@ -1,14 +1,7 @@
 #include "twins/install.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "layouts/cuda/compatible.h"
@@ -182,10 +175,10 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 	if (install_tools(box, root, err) < 0 ||
 	    pairs_find(box, layers, root, &pairs, &losses, err) < 0)
 		return -1;
-	LIST_EACH (struct pair, pair, &pairs)
+	LIST_EACH (struct pair, pair, pairs)
 		if (adapt_twin(box, pair, folder, cache, &losses, err) < 0)
 			return -1;
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (emulator_folder(layer) && adapt_emulators(layer, root, folder, cache, err) < 0)
 			return -1;
 

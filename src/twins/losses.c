@@ -1,7 +1,5 @@
 #include "twins/losses.h"
 
-#include "base/text.h"
-
 enum { MOST_NAMES = 12 };
 
 /* Losses that one change to the box file mends. */
@@ -60,15 +58,14 @@ static const char *matching_wheels(const struct group *group)
 {
 	struct list words = layer_words(group->first->twins, "packages"), kept = {0}, changed = {0};
 
-	LIST_EACH (const struct loss, loss, &group->losses)
+	LIST_EACH (const struct loss, loss, group->losses)
 		add_once(&changed, format("%s==%s", loss->pair->origin->package,
 					  loss->pair->origin->version));
-	LIST_EACH (const char, word, &words) {
-		const char *name =
-			text_replace(text_copy(word, strcspn(word, "=<>!~[;")), "_", "-");
+	LIST_EACH (const char, word, words) {
+		const char *name = text_replace(text_before(word, "=<>!~[;"), "_", "-");
 		bool is_changed = false;
 
-		LIST_EACH (const struct loss, loss, &group->losses)
+		LIST_EACH (const struct loss, loss, group->losses)
 			is_changed |=
 				equal(name, text_replace(loss->twin_origin->package, "_", "-"));
 		if (!is_changed)
@@ -103,7 +100,7 @@ static const char *version_differences(const struct group *group)
 {
 	struct list texts = {0};
 
-	LIST_EACH (const struct loss, loss, &group->losses)
+	LIST_EACH (const struct loss, loss, group->losses)
 		add_once(&texts, format("%s against %s", origin_describe(loss->pair->origin),
 					origin_describe(loss->twin_origin)));
 	return text_join(&texts, ", ");
@@ -157,7 +154,7 @@ static void report(const struct box *box, const struct group *group)
 
 static struct group *group_for(struct list *groups, const struct loss *loss)
 {
-	LIST_EACH (struct group, group, groups)
+	LIST_EACH (struct group, group, *groups)
 		if (group->first->cause == loss->cause && group->first->twins == loss->twins &&
 		    group->first->layer == loss->layer &&
 		    (!loss->reason || equal(group->first->reason, loss->reason)))
@@ -174,7 +171,7 @@ void losses_report(const struct box *box, const struct list *losses)
 {
 	struct list groups = {0};
 
-	LIST_EACH (const struct loss, loss, losses) {
+	LIST_EACH (const struct loss, loss, *losses) {
 		if (loss->pair && loss->pair->twin)
 			continue;
 
@@ -183,6 +180,6 @@ void losses_report(const struct box *box, const struct list *losses)
 		list_add(&group->losses, loss);
 		add_once(&group->names, loss->name);
 	}
-	LIST_EACH (const struct group, group, &groups)
+	LIST_EACH (const struct group, group, groups)
 		report(box, group);
 }

@@ -1,12 +1,8 @@
 #include "twins/pair.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/program.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "twins/losses.h"
 #include "view/providers.h"
@@ -55,7 +51,7 @@ static const struct layer *runtime_of(const struct box *box, const struct layer 
 
 static void collect_candidates(struct search *search, const struct unpacked_layer *layer)
 {
-	LIST_EACH (const struct origin, origin, &layer->origins) {
+	LIST_EACH (const struct origin, origin, layer->origins) {
 		struct pair *pair = NEW(struct pair);
 		struct program program;
 
@@ -82,7 +78,7 @@ static struct pair *candidate_at(const struct search *search, const char *path)
 
 static const struct origin *twin_origin(const struct search *search, const char *twin)
 {
-	LIST_EACH (const struct origin, origin, &search->from->origins)
+	LIST_EACH (const struct origin, origin, search->from->origins)
 		if (equal(path_base(origin->path), path_base(twin)) &&
 		    equal(place_of(search->root, search->from->layer, origin), twin))
 			return origin;
@@ -162,7 +158,7 @@ static struct list patterns_for(const struct search *search, const struct tree_e
 {
 	struct list found = {0};
 
-	LIST_EACH (const char, pattern, &search->patterns)
+	LIST_EACH (const char, pattern, search->patterns)
 		if (fnmatch(pattern + (*pattern == '/'),
 			    strchr(pattern, '/') ? entry->path : entry->name, FNM_PATHNAME) == 0)
 			list_add(&found, pattern);
@@ -219,14 +215,14 @@ static int offer_twins(struct search *search, const struct unpacked_layer *layer
 	search->matched = search->native = search->placed = (struct list){0};
 	if (tree_walk(search->root, layer_place(layer->layer) + 1, offer_twin, search, err) < 0)
 		return -1;
-	LIST_EACH (const char, pattern, &search->patterns)
+	LIST_EACH (const char, pattern, search->patterns)
 		if (!text_in(&search->matched, pattern))
 			return fail(
 				err,
 				"%s: layer '%s' has no file '%s'\n"
 				"name a twin by its file name, or by its path in the layer; a link does not count",
 				layer_where(layer->layer, "twins"), layer->layer->name, pattern);
-	LIST_EACH (const char, pattern, &search->patterns) {
+	LIST_EACH (const char, pattern, search->patterns) {
 		struct loss loss = {.name = pattern, .twins = layer->layer};
 
 		loss.cause = text_in(&search->native, pattern) ? LOSS_NO_PROGRAM : LOSS_NOT_NATIVE;
@@ -251,7 +247,7 @@ static int add_if_ruled(const struct tree_entry *entry, void *context, struct er
 
 	const char *path = format("/%s", entry->path);
 
-	LIST_EACH (const struct pair, pair, search->pairs)
+	LIST_EACH (const struct pair, pair, *search->pairs)
 		if (equal(pair->path, path))
 			return 0;
 	if (is_foreign(search->root, path, &program)) {
@@ -269,10 +265,10 @@ int pairs_find(const struct box *box, const struct list *layers, int root, struc
 	struct search search = {
 		.box = box, .root = root, .layers = layers, .pairs = pairs, .losses = losses};
 
-	LIST_EACH (const struct unpacked_layer, layer, layers)
+	LIST_EACH (const struct unpacked_layer, layer, *layers)
 		if (!layer->layer->is_private)
 			collect_candidates(&search, layer);
-	LIST_EACH (const struct unpacked_layer, layer, layers)
+	LIST_EACH (const struct unpacked_layer, layer, *layers)
 		if (layer_text(layer->layer, "twins") && offer_twins(&search, layer, err) < 0)
 			return -1;
 	return tree_walk(root, ".", add_if_ruled, &search, err);

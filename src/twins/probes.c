@@ -1,20 +1,14 @@
 /* Putting the rules' probes and questions to a view's programs: see wrappers/protocol/probes.h and
  * survey.h.
  */
-#include <fcntl.h>
-#include <stdlib.h>
-
+#include "wrappers/protocol/probes.h"
 #include "base/build.h"
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/keys.h"
 #include "box/places.h"
 #include "twins/losses.h"
 #include "twins/products.h"
 #include "view/providers.h"
-#include "wrappers/protocol/probes.h"
 #include "wrappers/rules/family.h"
 
 enum { MOST_VERDICT_BYTES = 1 << 20 };
@@ -22,7 +16,7 @@ enum { MOST_VERDICT_BYTES = 1 << 20 };
 static void add_layer(struct digest *digest, const struct assembly *assembly,
 		      const struct layer *layer)
 {
-	LIST_EACH (const struct unpacked_layer, merged, assembly->layers) {
+	LIST_EACH (const struct unpacked_layer, merged, *assembly->layers) {
 		if (merged->layer == layer) {
 			digest_add_text(digest, merged->id);
 			digest_add_text(digest, layer_digest(layer, KEY_ASSEMBLE));
@@ -36,7 +30,7 @@ static void add_file(struct digest *digest, const struct assembly *assembly, int
 	struct list layers = layers_providing(assembly->layers, root, path_in_view(root, path));
 
 	digest_add_text(digest, path);
-	LIST_EACH (const struct unpacked_layer, merged, &layers)
+	LIST_EACH (const struct unpacked_layer, merged, layers)
 		add_layer(digest, assembly, merged->layer);
 }
 
@@ -90,7 +84,7 @@ int pairs_probe(const struct assembly *assembly, struct list *losses, struct err
 	AUTO_CLOSE int root = open(path_join(assembly->view, VIEW_ROOT), O_PATH | O_CLOEXEC);
 	struct list products = {0}, probed = {0}, command = {0};
 
-	LIST_EACH (const struct pair, pair, assembly->pairs) {
+	LIST_EACH (const struct pair, pair, *assembly->pairs) {
 		if (!pair->twin || family_rule(path_base(pair->path))->is_plugin)
 			continue;
 

@@ -1,18 +1,9 @@
 /* Having a view's own programs make files for it. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/file.h"
+#include "twins/products.h"
 #include "base/inroot.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
-#include "twins/products.h"
 
 enum { MOST_ORDERS = 1000, MOST_PRODUCT_BYTES = 64 << 20 };
 
@@ -43,7 +34,7 @@ static const char *first_error(const char *messages)
 {
 	struct list lines = text_split(messages, "\n");
 
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, lines)
 		if (strstr(line, "error"))
 			return line;
 	return lines.count ? lines.items[0] : "it failed without a word";
@@ -62,7 +53,7 @@ static int make(const struct assembly *assembly, const struct list *products,
 		return fail_errno(err, "cannot make %s", folder);
 	LIST_ADD(&process.argv, installed_runner(), "run", IN_VIEW_OPTION, assembly->view, "--");
 	list_append(&process.argv, command);
-	LIST_EACH (const struct product, product, products) {
+	LIST_EACH (const struct product, product, *products) {
 		if (product->input && file_write(scratch, PRODUCT_INPUT, product->input, 0644) < 0)
 			return fail_errno(err, "cannot write in %s", folder);
 		list_append(&process.argv, &product->order);
@@ -76,7 +67,7 @@ static int make(const struct assembly *assembly, const struct list *products,
 			  after_prefix(messages, "crossbox: ")
 				  ? text_replace(messages + strlen("crossbox: "), "\n  ", "\n")
 				  : first_error(messages));
-	LIST_EACH (const struct product, product, products)
+	LIST_EACH (const struct product, product, *products)
 		if (status == 0 && keep(assembly, scratch, product, err) < 0)
 			return -1;
 	return tree_remove(AT_FDCWD, folder, err) < 0 ? -1 : status != 0;
@@ -110,7 +101,7 @@ static int place(const struct assembly *assembly, const struct list *products, c
 {
 	AUTO_CLOSE int root = open(path_join(assembly->view, tree), O_PATH | O_CLOEXEC);
 
-	LIST_EACH (const struct product, product, products) {
+	LIST_EACH (const struct product, product, *products) {
 		if (!product->place)
 			continue;
 

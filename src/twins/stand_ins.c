@@ -1,14 +1,7 @@
 /* What src/gpu needs of a view that is being assembled. */
 #include "twins/gpu/site.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/keys.h"
 #include "box/places.h"
 #include "twins/products.h"
@@ -31,7 +24,7 @@ static int compile(const struct gpu_site *site, const struct list *options, cons
 	digest_start(&digest);
 	digest_add_text(&digest, text_join(&command, "\n"));
 	digest_add_text(&digest, source);
-	LIST_EACH (const struct unpacked_layer, merged, assembly->layers) {
+	LIST_EACH (const struct unpacked_layer, merged, *assembly->layers) {
 		if (merged->layer->is_private)
 			continue;
 		digest_add_text(&digest, merged->id);

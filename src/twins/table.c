@@ -1,14 +1,5 @@
 /* Writing the dispatcher's table. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "twins/emulator.h"
 #include "twins/pair.h"
 #include "wrappers/protocol/gpu_glue.h"
@@ -121,7 +112,7 @@ static int add_bridge(struct writer *writer, const struct box *box, struct table
 			    "give it glibc for x86_64",
 			    layer_where(qemu, NULL), qemu->name, arch_host()->loader);
 	LIST_ADD(&folders, TOOLS_GPU, own);
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer_text(layer, "role"), GPU_ROLE))
 			LIST_ADD(&folders, layer_place(layer),
 				 path_join(layer_place(layer), "lib"));
@@ -141,12 +132,12 @@ int table_write(const struct box *box, const char *name, const struct list *pair
 	table->view = add_text(&writer, name);
 	table->sysroot = add_text(&writer, box->sysroot);
 	table->wine = add_text(&writer, box_text(box, "wine"));
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer_text(layer, "role"), "emulator"))
 			table->emulators = add_text(&writer, layer_place(layer));
 	if (add_bridge(&writer, box, table, err) < 0)
 		return -1;
-	LIST_EACH (const struct pair, pair, pairs) {
+	LIST_EACH (const struct pair, pair, *pairs) {
 		struct table_entry *entry = &table->entries[table->count++];
 
 		if (add_entry(&writer, pair, entry, err) < 0)
@@ -161,7 +152,7 @@ int table_write(const struct box *box, const char *name, const struct list *pair
 	AUTO_CLOSE int fd = openat(root, &TOOLS_TABLE[1],
 				   O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644);
 
-	LIST_EACH (const char, text, &writer.texts)
+	LIST_EACH (const char, text, writer.texts)
 		end = stpcpy(end, text) + 1;
 	if (fd < 0 || fd_write(fd, data, writer.size) < 0)
 		return fail_errno(err, "cannot write the table of twins");

@@ -1,14 +1,6 @@
 #include "unpack/edit.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/places.h"
 #include "wrappers/protocol/tools.h"
 
@@ -252,9 +244,7 @@ int edit_move(const struct editor *tree, const char *from, const char *to, struc
 	if (!inroot_mode(tree->root, below(tree->place, from)))
 		return 0;
 	if (edit_is_real_folder(tree, from) && edit_is_real_folder(tree, to)) {
-		struct list names = inroot_names(tree->root, below(tree->place, from));
-
-		LIST_EACH (const char, name, &names)
+		LIST_EACH (const char, name, inroot_names(tree->root, below(tree->place, from)))
 			if (edit_move(tree, path_join(from, name), path_join(to, name), err) < 0)
 				return -1;
 		return edit_remove(tree, from, err);

@@ -3,9 +3,6 @@
  * into an old file, which may be a hard link to one in the store. */
 #pragma once
 
-#include <limits.h>
-#include <stdbool.h>
-
 #include "base/tree.h"
 
 /* Where one new entry goes. These functions fail like system calls. */

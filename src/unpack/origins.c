@@ -1,15 +1,9 @@
 /* The file is a sequence of path, package and version, each with a NUL after it. */
 #include "unpack/origins.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 
 #define ORIGINS_FILE "origins"
 

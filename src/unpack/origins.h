@@ -1,8 +1,7 @@
 /* A layer's record of where its programs and libraries came from. */
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 
 /* The package that a file came from. Two programs are twins only if both fields agree. */
 struct origin {

@@ -1,10 +1,7 @@
 #include "unpack/reader.h"
 
 #include <locale.h>
-#include <stdlib.h>
 #include <time.h>
-
-#include "base/text.h"
 
 enum { BLOCK_SIZE = 1 << 16, MOST_TEXT = 1 << 28 };
 

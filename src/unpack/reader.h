@@ -1,10 +1,9 @@
 /* Reading archives with libarchive: tar, zip and ar, plain or compressed. */
 #pragma once
 
+#include "base/base.h"
 #include <archive.h>
 #include <archive_entry.h>
-
-#include "base/error.h"
 
 struct archive_file {
 	const char *path;

@@ -1,9 +1,6 @@
 /* Names of an archive's members, and which of them a layer takes. */
 #include <fnmatch.h>
-#include <limits.h>
 
-#include "base/path.h"
-#include "base/text.h"
 #include "unpack/unpack.h"
 
 static struct list patterns_of(const struct layer *layer, const char *key)
@@ -39,7 +36,7 @@ const char *path_after_pattern(const char *path, const char *pattern)
 
 static bool covers(const struct list *patterns, const char *path)
 {
-	LIST_EACH (const char, pattern, patterns)
+	LIST_EACH (const char, pattern, *patterns)
 		if (!*pattern || fnmatch(pattern, path, FNM_LEADING_DIR) == 0)
 			return true;
 	return false;

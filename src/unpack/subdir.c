@@ -1,7 +1,5 @@
 /* A `subdir` that is a link, or lies below one. An archive is read in one direction, and the link
  * may come after its target. So the links are noted, and the layer is unpacked a second time. */
-#include "base/path.h"
-#include "base/text.h"
 #include "unpack/unpack.h"
 
 /* Stands for the archive's top, so that a ".." past it shows. No link would name it. */
@@ -59,7 +57,7 @@ static const struct link *link_on_the_way(const struct list *links, const char *
 {
 	const struct link *found = NULL;
 
-	LIST_EACH (const struct link, link, links) {
+	LIST_EACH (const struct link, link, *links) {
 		if (!pattern_after_path(pattern, link->path))
 			continue;
 		if (found && !equal(found->path, link->path))

@@ -1,14 +1,8 @@
 #include "unpack/unpack.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/program.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "unpack/edit.h"
@@ -258,7 +252,7 @@ static int adopt_orphans(struct reader *reader, void *context, struct error *err
 
 	if (!S_ISREG(member.mode) || member.same_as || !member_name_clean(member.name, name))
 		return 0;
-	LIST_EACH (struct orphan, orphan, &pass->orphans) {
+	LIST_EACH (struct orphan, orphan, pass->orphans) {
 		if (!equal(orphan->same_as, name))
 			continue;
 		if (place(pass->unpacker, &member, orphan->path, first, err) < 0)

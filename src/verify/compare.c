@@ -2,16 +2,9 @@
 #include "verify/verify.h"
 
 #include <ar.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/elf_file.h"
-#include "base/file.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/protocol/precompiled.h"
 

@@ -1,8 +1,5 @@
-#include <stdio.h>
 
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "verify/verify.h"
 
 static const struct {
@@ -20,7 +17,7 @@ static void print_json(const struct verdict *verdict)
 {
 	json_t *differences = json_array();
 
-	LIST_EACH (const struct difference, found, &verdict->differences) {
+	LIST_EACH (const struct difference, found, verdict->differences) {
 		const char *file = path_below(found->path, RESULT_FILES);
 
 		json_array_append_new(differences,
@@ -60,7 +57,7 @@ void verdict_print(const struct verdict *verdict, bool as_json)
 		print_json(verdict);
 		return;
 	}
-	LIST_EACH (const struct difference, found, &verdict->differences)
+	LIST_EACH (const struct difference, found, verdict->differences)
 		print_difference(verdict, found);
 	if (verdict->differences.count)
 		return;

@@ -1,14 +1,5 @@
 #include "verify/verify.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "base/tree.h"
 
 #define COPY_REMEDY "each run needs a copy of the working folder; TMPDIR says where"
@@ -85,7 +76,7 @@ static bool is_among(const struct difference *found, const struct list *differen
 	const char *path = found->path;
 	bool is_name = text_matches(found->kind, "missing|extra");
 
-	LIST_EACH (const struct difference, difference, differences)
+	LIST_EACH (const struct difference, difference, *differences)
 		if (equal(difference->path, path) ||
 		    (is_name && text_matches(difference->kind, "missing|extra") &&
 		     equal(path_folder(difference->path), path_folder(path))))
@@ -95,7 +86,7 @@ static bool is_among(const struct difference *found, const struct list *differen
 
 static bool has_stable_difference(const struct verdict *verdict, const struct list *among)
 {
-	LIST_EACH (const struct difference, found, &verdict->differences)
+	LIST_EACH (const struct difference, found, verdict->differences)
 		if (!found->is_unstable && (!among || is_among(found, among)))
 			return true;
 	return false;
@@ -142,7 +133,7 @@ static int find_culprits(struct trial *trial, const char *reference, struct erro
 	}
 	/* No set of twins explains it: the emulated build differs from itself. */
 	verdict->culprits = (struct list){0};
-	LIST_EACH (struct difference, found, &verdict->differences)
+	LIST_EACH (struct difference, found, verdict->differences)
 		found->is_unstable = true;
 	return 0;
 }
@@ -173,7 +164,7 @@ static int examine(struct trial *trial, struct error *err)
 	sleep(1); /* so that a time stamp in seconds has moved on */
 	if (run_and_compare(trial, "", twinned.folder, &unstable, err) < 0)
 		return -1;
-	LIST_EACH (struct difference, found, &verdict->differences)
+	LIST_EACH (struct difference, found, verdict->differences)
 		found->is_unstable = is_among(found, &unstable);
 	return has_stable_difference(verdict, NULL) ? find_culprits(trial, emulated.folder, err)
 						    : 0;

@@ -1,12 +1,5 @@
 #include "view/merge.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "layouts/cuda/layout.h"
 #include "layouts/manylinux/manylinux.h"
@@ -59,7 +52,7 @@ static int lay_out(const struct task *task, const char **folder, struct error *e
 
 	if (copy < 0)
 		return fail_errno(err, "cannot open %s", *folder);
-	LIST_EACH (const struct task, part, &task->parts)
+	LIST_EACH (const struct task, part, task->parts)
 		if (tree_walk(AT_FDCWD, task_path(part, LAYER_TREE), merge_entry, &parts, err) < 0)
 			return -1;
 	TABLE_EACH (row, layouts)
@@ -86,8 +79,8 @@ static int add_links(const struct layer *layer, const struct editor *view, struc
 {
 	struct list links = layer_words(layer, "links");
 
-	LIST_EACH (const char, link, &links) {
-		const char *path = text_copy(link, strcspn(link, "="));
+	LIST_EACH (const char, link, links) {
+		const char *path = text_before(link, "=");
 		const char *target = link + strlen(path);
 
 		if (!path_clean(path)[1] || !*target || !target[1])
@@ -152,14 +145,14 @@ int layers_merge(const struct box *box, const struct list *tasks, const char *fo
 
 	if (root < 0)
 		return fail_errno(err, "cannot make %s", folder);
-	LIST_EACH (const struct task, task, tasks) {
+	LIST_EACH (const struct task, task, *tasks) {
 		struct unpacked_layer *layer = NEW(struct unpacked_layer);
 
 		if (merge_layer(task, root, layer, err) < 0)
 			return -1;
 		list_add(layers, layer);
 	}
-	LIST_EACH (const struct task, task, tasks)
+	LIST_EACH (const struct task, task, *tasks)
 		if (task->source->configure && !task->layer->is_private &&
 		    task->source->configure(task, root, err) < 0)
 			return -1;

@@ -1,15 +1,10 @@
 #include "view/open.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
 
 #include "base/build.h"
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/keys.h"
 #include "box/places.h"
@@ -84,7 +79,7 @@ int view_name_of(const struct box *box, const char **name, struct error *err)
 	digest_add_text(&digest, box->arch->name);
 	digest_add_text(&digest, box->sysroot);
 	digest_add_text(&digest, box_text(box, "wine"));
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		const char *fingerprint = NULL;
 
 		if (layer_text(layer, "path") && layer_fingerprint(layer, &fingerprint, err) < 0)
@@ -135,7 +130,7 @@ static int pull(const struct box_choice *choice, struct error *err)
 	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
 		LIST_ADD(&helper.argv, "--layer", choice->layers.items[i],
 			 choice->layers.items[i + 1]);
-	LIST_EACH (const char, name, &choice->with)
+	LIST_EACH (const char, name, choice->with)
 		LIST_ADD(&helper.argv, "--with", name);
 	if (choice->offline)
 		list_add(&helper.argv, "--offline");

@@ -1,16 +1,8 @@
 #include "view/processors.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/sysinfo.h>
-#include <unistd.h>
 
 #include "base/arch.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "store/store.h"
 
@@ -63,7 +55,7 @@ const struct processors *processors_find(const char *arch, const char *cpu)
 {
 	struct processors *found = NEW(struct processors);
 	const char *usual = equal(arch, "aarch64") ? arch_named(arch)->cpu : "";
-	const char *name = *cpu ? text_copy(cpu, strcspn(cpu, ",")) : usual;
+	const char *name = *cpu ? text_before(cpu, ",") : usual;
 	const char *own_midr = strstr(cpu, ",midr=");
 	struct sysinfo machine = {0};
 

@@ -1,14 +1,6 @@
 #include "view/providers.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 
 const char *path_in_view(int root, const char *path)
@@ -42,7 +34,7 @@ struct list layers_providing(const struct list *layers, int root, const char *pa
 {
 	struct list found = {0};
 
-	LIST_EACH (const struct unpacked_layer, layer, layers)
+	LIST_EACH (const struct unpacked_layer, layer, *layers)
 		if (own_path(layer, root, path))
 			list_add(&found, layer);
 	return found;
@@ -81,7 +73,7 @@ void report_glibc_change(const struct box *box, const struct list *layers, int r
 	const char *sysroot = *box->sysroot ? box->sysroot : "/";
 	unsigned current = 0;
 
-	LIST_EACH (const struct unpacked_layer, layer, layers) {
+	LIST_EACH (const struct unpacked_layer, layer, *layers) {
 		TABLE_EACH (folder, folders) {
 			const char *path = path_join(
 				path_in_view(root, path_join(sysroot, *folder)), "libc.so.6");
@@ -101,7 +93,7 @@ static bool offers_libraries(const struct unpacked_layer *layer, const struct ar
 	struct list names =
 		tree_names(AT_FDCWD, format("%s/usr/lib/%s", layer->tree, arch->triplet));
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (text_matches(name, "lib*.so"))
 			return true;
 	return false;
@@ -111,7 +103,7 @@ void report_debian_libraries(const struct box *box, const struct list *layers)
 {
 	const char *policy = box_text(box, "policy");
 
-	LIST_EACH (const struct unpacked_layer, each, layers) {
+	LIST_EACH (const struct unpacked_layer, each, *layers) {
 		const struct layer *layer = each->layer;
 
 		if (policy && !layer->is_shipped && !layer->is_private &&

@@ -1,11 +1,5 @@
 #include "view/wrapped.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "box/places.h"
 #include "wrappers/protocol/tools.h"

@@ -2,6 +2,6 @@
  * place of each program that the kernel could not start by itself. */
 #pragma once
 
-#include "base/error.h"
+#include "base/base.h"
 
 int wrapped_tree_make(const char *view, struct error *err);

@@ -24,19 +24,19 @@ static size_t count_chosen(const struct list *apks)
 {
 	size_t count = 0;
 
-	LIST_EACH (const struct apk, apk, apks)
+	LIST_EACH (const struct apk, apk, *apks)
 		count += apk->is_chosen;
 	return count;
 }
 
 static void choose(const char *text, bool depends)
 {
-	struct list words = text_split(text_copy(text, strcspn(text, "\n")), " "), apks = {0};
+	struct list words = text_split(text_before(text, "\n"), " "), apks = {0};
 	const char *previous = "";
 	struct error err;
 
 	apk_index_parse(text + strcspn(text, "\n"), "repository", &apks);
-	LIST_EACH (const struct apk, apk, &apks) {
+	LIST_EACH (const struct apk, apk, apks) {
 		REQUIRE(apk->name && apk->checksum && !strchr(apk->version, '\n'));
 		check_order(previous, apk->version);
 		previous = apk->version;

@@ -15,7 +15,7 @@ static void use_layer(struct layer *layer, const char *confined_to)
 	struct error err;
 
 	REQUIRE(!path || !confined_to || path_below(path, confined_to));
-	LIST_EACH (const struct setting, setting, &layer->settings)
+	LIST_EACH (const struct setting, setting, layer->settings)
 		setting_words(setting);
 	layer->source = layer_text(layer, "source");
 	key_check_layer(layer, &err);
@@ -30,7 +30,7 @@ static void parse(const uint8_t *data, size_t size, const char *confined_to)
 		REQUIRE(after_prefix(err.text, FILE_NAME));
 		return;
 	}
-	LIST_EACH (struct layer, layer, &box.layers)
+	LIST_EACH (struct layer, layer, box.layers)
 		use_layer(layer, confined_to);
 }
 

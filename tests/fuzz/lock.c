@@ -12,8 +12,8 @@ static void check(const struct lock *lock)
 	struct lock again;
 	struct error err;
 
-	LIST_EACH (const struct pin, pin, &lock->pins)
-		LIST_EACH (const struct pinned_file, file, &pin->files)
+	LIST_EACH (const struct pin, pin, lock->pins)
+		LIST_EACH (const struct pinned_file, file, pin->files)
 			if (strchr(file->name, '/') || strlen(file->sha256) != 64 ||
 			    (file->url && text_matches(file->url, "[Ff][Ii][Ll][Ee]:*|/*|*/../*")))
 				abort();

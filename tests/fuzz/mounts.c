@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct list lines = text_split(text_copy((const char *)data, size), "\n"), mounts = {0};
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		check(line, true, &mounts);
 		check(line, false, &mounts);
 	}

@@ -46,7 +46,7 @@ static void list_blobs(struct store *store, const char *tag)
 		REQUIRE(strchr(err.text, '\n') && !err.code);
 		return;
 	}
-	LIST_EACH (const struct pinned_file, blob, &blobs)
+	LIST_EACH (const struct pinned_file, blob, blobs)
 		REQUIRE(!pinned_file_fault(blob) && blob->size <= INT64_MAX);
 }
 

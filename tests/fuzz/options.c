@@ -22,7 +22,7 @@ static const struct option_row *const tables[] = {plain, checked, NULL};
 /* An operand is a word of the line itself, and they keep their order. */
 static void check_operands(const struct list *operands, char **argv)
 {
-	LIST_EACH (const char, operand, operands) {
+	LIST_EACH (const char, operand, *operands) {
 		while (*argv && *argv != operand)
 			argv++;
 		REQUIRE(*argv++);

@@ -30,7 +30,7 @@ static const char *reading_of(const struct words *words)
 {
 	struct list shown = {0};
 
-	LIST_EACH (const struct word, word, &words->list)
+	LIST_EACH (const struct word, word, words->list)
 		LIST_ADD(&shown, word->option ? word->option : "input",
 			 word->value ? word->value : "no value");
 	return text_join(&shown, "\f");
@@ -42,7 +42,7 @@ static void check_words(const struct job *job)
 	const struct syntax *syntax = job->rule->syntax;
 	struct list written = {0};
 
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		REQUIRE(word->texts[0] && (word->option || word->value));
 		REQUIRE(!word->value ||
 			has_suffix(word->texts[word->texts[1] != NULL], word->value));

@@ -10,7 +10,7 @@ static void versions_compare_as_numbers(void **state)
 	struct list versions = text_split("GLIBC_2.9 GLIBC_2.17 GLIBC_PRIVATE GLIBCXX_3.4.30", " ");
 
 	(void)state;
-	LIST_EACH (const char, version, &versions)
+	LIST_EACH (const char, version, versions)
 		family_raise(newest, version);
 	assert_string_equal(newest[FAMILY_GLIBC], "2.17");
 	assert_string_equal(newest[FAMILY_GLIBCXX], "3.4.30");

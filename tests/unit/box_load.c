@@ -13,7 +13,7 @@ static const char *lines_of(const char *data, size_t size)
 
 	if (lines_read("file", data, size, &lines, &err) < 0)
 		return format("%s", err.text);
-	LIST_EACH (const struct line, line, &lines)
+	LIST_EACH (const struct line, line, lines)
 		list_add(&shown, format("%d:%s", line->number, line->text));
 	return text_join(&shown, "|");
 }

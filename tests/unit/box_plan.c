@@ -46,7 +46,7 @@ static void a_folder_is_mounted_before_what_lies_in_it(void **state)
 	LIST_ADD(&request.binds, fixture->folder, "/zz/");
 	assert_int_equal(plan_for(&request, &plan), 0);
 	plan_protect(&plan, path_absolute(path_join(fixture->folder, "store")));
-	LIST_EACH (const struct mount, mount, &plan.mounts)
+	LIST_EACH (const struct mount, mount, plan.mounts)
 		if (path_below(mount->guest, "/zz"))
 			list_add(&guests, format("%s%s", mount->guest,
 						 mount->kind == MOUNT_WRITABLE ? "" : "(ro)"));

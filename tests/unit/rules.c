@@ -40,7 +40,7 @@ static const char *reading_of(const char *command)
 {
 	struct list shown = {0};
 
-	LIST_EACH (const struct word, word, &job_of(command)->words.list)
+	LIST_EACH (const struct word, word, job_of(command)->words.list)
 		list_add(&shown, format("%s%s", word->option ? word->option : "",
 					word->value ? format("<%s>", word->value) : ""));
 	return text_join(&shown, " ");

@@ -1,18 +1,11 @@
 #include "wrappers/cache/client.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/un.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "wrappers/launch/launch.h"
 
 struct surroundings step_surroundings(void)
@@ -36,12 +29,12 @@ static int write_command(const struct job *job)
 			list_add(&texts, *variable);
 	list_add(&texts, "");
 	list_append(&texts, &job->argv);
-	LIST_EACH (const char, text, &texts)
+	LIST_EACH (const char, text, texts)
 		size += strlen(text) + 1;
 
 	char *data = allocate(size), *end = data;
 
-	LIST_EACH (const char, text, &texts)
+	LIST_EACH (const char, text, texts)
 		end = stpcpy(end, text) + 1;
 	return fd_write(fd, data, size) < 0 || lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
 }
@@ -66,7 +59,7 @@ static const char *against_asking(const struct job *job)
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			return "one of its standard streams is closed";
-	LIST_EACH (const char, word, &job->argv)
+	LIST_EACH (const char, word, job->argv)
 		if (text_matches(word, "*/dev/fd/*|/proc/*|*[=@]/proc/*"))
 			return "it names one of its descriptors";
 	return NULL;

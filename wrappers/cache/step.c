@@ -1,18 +1,10 @@
 #include "wrappers/cache/step.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/job/load.h"
 #include "wrappers/job/streams.h"
 #include "wrappers/launch/launch.h"
@@ -33,7 +25,7 @@ void step_depends_on(const struct job *job, enum event_kind kind, const char *su
 
 static void describe_names(const struct job *job, struct step_log *log)
 {
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		const char *path = word->value;
 
 		if (!path)
@@ -68,7 +60,7 @@ static void describe(const struct job *job, struct step_log *log)
 	LIST_ADD(&key, job_text(job, job->table->view), job_text(job, job->entry->path), job->path,
 		 job->settings->cpu, text_join(&variables, "\n"), job_argv0(job));
 	job_add_arguments(job, &key);
-	LIST_EACH (const char, text, &key)
+	LIST_EACH (const char, text, key)
 		log_add(log, EVENT_KEY, text, NULL);
 }
 

@@ -1,22 +1,14 @@
 #include "wrappers/protocol/agent.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/protocol/tools.h"
 

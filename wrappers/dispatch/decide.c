@@ -1,14 +1,4 @@
 /* How a file runs: as it is, as its twin, under qemu or under Wine. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/dispatch/dispatch.h"
 
 #define NO_TWIN "it has no twin"

@@ -1,11 +1,5 @@
 /* The answer to `crossbox which`, from inside the box. */
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/dispatch/dispatch.h"
 
 /* The program's own loader knows best where it would look. */
@@ -28,9 +22,7 @@ static int explain_libraries(const struct job *job, const char *loader, struct e
 	if (process_run(&ask, err) < 0)
 		return -1;
 
-	struct list lines = text_split(output, "\n");
-
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, text_split(output, "\n")) {
 		const char *by_musl = after_prefix(line, "Error loading shared library ");
 
 		if (by_musl)

@@ -1,15 +1,9 @@
 /* The dispatcher's entry. It is reached in several ways, which differ only in where the path
  * and the arguments of the exec are found. It starts programs only by the paths in its table,
  * never through PATH, so it cannot find itself there. */
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
-#include "base/path.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/load.h"

@@ -1,16 +1,6 @@
 /* Making a twin's precompiled header again, for the emulated compiler that is to read it. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/rules/gcc/precompiled.h"
 

@@ -1,13 +1,5 @@
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/dispatch/dispatch.h"
 
@@ -28,7 +20,7 @@ static const struct probe version_probes[] = {{.name = "--version", "--version"}
 
 static int start_with_variables(struct job *job, struct error *err)
 {
-	LIST_EACH (char, variable, &job->probe_variables)
+	LIST_EACH (char, variable, job->probe_variables)
 		putenv(variable);
 	if (job->rule->prepare)
 		job->rule->prepare(job);
@@ -40,7 +32,7 @@ static struct job job_for(const struct job *pair, const char *line)
 	struct job job = *pair;
 	struct list words = text_split(line, " "), arguments = {0};
 
-	LIST_EACH (const char, word, &words)
+	LIST_EACH (const char, word, words)
 		list_add(!arguments.count && text_matches(word, "[A-Z]*=*") ? &job.probe_variables
 									    : &arguments,
 			 word);
@@ -86,7 +78,7 @@ static const char *outcome_of(const struct job *pair, const struct probe *probe,
 
 	if (!enter_folder(probe))
 		return how_name(how);
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		struct job job = job_for(pair, line);
 
 		job.is_probed = how == HOW_TWIN;
@@ -163,7 +155,7 @@ static bool loads_modules(const struct job *pair)
 	const char *folder = job_path(pair, pair->entry->twin_runtime.libraries);
 	struct list libraries = folder ? tree_names(AT_FDCWD, folder) : (struct list){0};
 
-	LIST_EACH (const char, library, &libraries) {
+	LIST_EACH (const char, library, libraries) {
 		const char *name = after_prefix(library, "lib");
 		size_t length = name ? strcspn(name, "0123456789.-_") : 0;
 

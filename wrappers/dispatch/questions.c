@@ -1,9 +1,4 @@
 /* Putting a rule's questions to a program and to its twin: see wrappers/launch/answers.h. */
-#include <errno.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/text.h"
 #include "wrappers/dispatch/dispatch.h"
 
 static const char *compare(const struct job *job)

@@ -1,12 +1,4 @@
 /* What comes between the decision and the launch: the cache, recorded answers, and the rule. */
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/cache/client.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/interpose/interpose.h"

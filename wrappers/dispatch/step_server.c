@@ -1,16 +1,10 @@
 #include "wrappers/protocol/cache.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/cache/client.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/interpose/interpose.h"

@@ -2,13 +2,8 @@
  * shells and execvp go by those errors. */
 #include <alloca.h>
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/program.h"
-#include "base/text.h"
 #include "wrappers/interpose/calls.h"
 #include "wrappers/interpose/interpose.h"
 

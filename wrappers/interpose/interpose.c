@@ -1,12 +1,7 @@
 #include "wrappers/interpose/interpose.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
-#include "base/memory.h"
 #include "wrappers/interpose/calls.h"
 
 /* From the kernel's interface, which musl's headers do not hold. */

@@ -7,9 +7,7 @@
  * Landlock, the run's own filter and broker.h. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "base/error.h"
+#include "base/base.h"
 
 /* `dispatch OPTION MAP PATH ARGV...`; the first installs the filter too. */
 #define INTERPOSE_OPTION "--interpose"

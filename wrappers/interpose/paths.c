@@ -1,12 +1,6 @@
 #include "wrappers/interpose/paths.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/text.h"
+#include "base/base.h"
 #include "wrappers/interpose/gate.h"
 #include "wrappers/protocol/tools.h"
 

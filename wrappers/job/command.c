@@ -1,9 +1,4 @@
 /* The parts of a job's command line, for whatever runs it. */
-#include <errno.h>
-#include <unistd.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/job.h"
 #include "wrappers/job/load.h"
@@ -15,7 +10,7 @@ const char *job_argv0(const struct job *job)
 
 void job_drop_option(struct job *job, const char *option)
 {
-	LIST_EACH (struct word, word, &job->words.list) {
+	LIST_EACH (struct word, word, job->words.list) {
 		if (equal(word->option, option)) {
 			*word = (struct word){.option = ""};
 			job->is_edited = true;
@@ -93,7 +88,7 @@ struct list job_box_command(const struct job *job, const struct list *arguments)
 	struct list command = {0};
 
 	list_add(&command, job->path);
-	LIST_EACH (const char, argument, arguments)
+	LIST_EACH (const char, argument, *arguments)
 		list_add(&command, after_prefix(argument, TOOLS_FOLDER)
 					   ? format("%s%s", job->root, argument)
 					   : argument);

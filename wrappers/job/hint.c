@@ -1,12 +1,6 @@
 #include "wrappers/job/hint.h"
 
-#include <fcntl.h>
 #include <glob.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 
 /* A file of the run folder that grows by a byte for each tick. The wheel ends its name. One with no
  * wheel says that there are any. */

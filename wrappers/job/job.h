@@ -1,10 +1,6 @@
 /* One exec of a file that the kernel cannot run as it is, on its way through the dispatcher. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "base/error.h"
-#include "base/memory.h"
 #include "wrappers/job/words.h"
 #include "wrappers/protocol/tools.h"
 

@@ -2,13 +2,7 @@
 
 #include <alloca.h>
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { PAGE = 4096, MOST_SEGMENTS = 32, MOST_AUXILIARY = 64 };
 

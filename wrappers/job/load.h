@@ -2,8 +2,7 @@
  * the second exec of each dispatch, and the process keeps the name that its caller gave it. */
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 #include "wrappers/protocol/shim.h"
 
 /* `message` reaches the shim or the bridge, and may be NULL. Returns only on failure. */

@@ -1,11 +1,7 @@
 #include "wrappers/job/streams.h"
 
-#include <fcntl.h>
+#include "base/base.h"
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
 
 static int hold(struct streams *streams, int fd)
 {

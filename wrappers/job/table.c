@@ -1,13 +1,6 @@
 /* The dispatcher's knowledge of the box that it is in. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/job/job.h"
 
 static const void *map_file(const char *path, size_t least)

@@ -1,16 +1,10 @@
 /* Staying behind as a program's parent, for the work that follows its end. */
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "wrappers/job/hint.h"
 
 /* Of all the process's threads; getrusage would add what its children used. The clock can be read

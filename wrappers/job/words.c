@@ -1,12 +1,6 @@
 #include "wrappers/job/words.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { MOST_FILE_BYTES = 1 << 26, MOST_FILES = 2000 };
 
@@ -132,7 +126,7 @@ struct words words_read(const struct syntax *syntax, const struct list *argv)
 	bool has_ended = false;
 
 	put_back(&scan, argv, 1);
-	LIST_EACH (const char, variable, &variables) {
+	LIST_EACH (const char, variable, variables) {
 		const char *value = getenv(variable);
 
 		put_back_text(&scan, value ? value : "");
@@ -183,7 +177,7 @@ struct list words_inputs(const struct words *words, const char *patterns)
 {
 	struct list inputs = {0};
 
-	LIST_EACH (const struct word, word, &words->list)
+	LIST_EACH (const struct word, word, words->list)
 		if (!word->option && text_matches(word->value, patterns))
 			list_add(&inputs, word);
 	return inputs;
@@ -199,7 +193,7 @@ void word_set_value(struct word *word, const char *value)
 
 void words_write(const struct words *words, struct list *argv)
 {
-	LIST_EACH (const struct word, word, &words->list)
+	LIST_EACH (const struct word, word, words->list)
 		if (word->texts[0])
 			LIST_ADD(argv, word->texts[0], word->texts[1]);
 }

@@ -2,9 +2,7 @@
  * inputs, with option files read in place. Rules ask this, and never match raw arguments. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "base/memory.h"
+#include "base/base.h"
 
 /* Lists of options have a space between them. Any option may have a value after '='. */
 struct syntax {

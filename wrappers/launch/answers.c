@@ -1,11 +1,5 @@
 #include "wrappers/launch/answers.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/protocol/probes.h"
 
 struct list rule_questions(const struct rule *rule)

@@ -1,11 +1,8 @@
 /* Running a job for what it prints. */
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/process.h"
-#include "base/status.h"
 #include "wrappers/launch/answers.h"
 #include "wrappers/launch/launch.h"
 

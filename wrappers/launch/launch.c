@@ -1,14 +1,6 @@
 #include "wrappers/launch/launch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "wrappers/interpose/gate.h"
 #include "wrappers/job/hint.h"
 #include "wrappers/job/load.h"

@@ -1,15 +1,8 @@
 /* Running a compiler so that its run can be taken back. Only the last run's output is shown. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "wrappers/job/streams.h"
 #include "wrappers/launch/launch.h"
 #include "wrappers/protocol/shim.h"
@@ -23,7 +16,7 @@ const char *job_against_review(const struct job *job)
 	struct list inputs = words_inputs(&job->words, "*");
 	struct stat status;
 
-	LIST_EACH (const struct word, input, &inputs)
+	LIST_EACH (const struct word, input, inputs)
 		if (!text_matches(input->value, STANDARD_INPUT) &&
 		    stat(input->value, &status) == 0 && S_ISFIFO(status.st_mode))
 			return "its input is a pipe, which could not be read a second time";

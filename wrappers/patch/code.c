@@ -1,8 +1,6 @@
 #include "wrappers/patch/code.h"
 
-#include <stdlib.h>
-
-#include "base/text.h"
+#include "base/base.h"
 #include "wrappers/patch/instruction.h"
 
 enum { LONGEST_PATTERN = 32, JUMP = 0xe9, JUMP_SIZE = 5, CQO_SIZE = 2, NOP = 0x90 };
@@ -64,7 +62,7 @@ bool code_replace(struct elf_file *file, const char *text, size_t count)
 
 	if (places.count != count)
 		return false;
-	LIST_EACH (const uint64_t, place, &places) {
+	LIST_EACH (const uint64_t, place, places) {
 		unsigned char *code = elf_file_at(file, *place, pattern.size);
 
 		if (!code)
@@ -109,7 +107,7 @@ bool code_unsign_matches(struct elf_file *file, const char *text, size_t least)
 	struct pattern pattern = pattern_read(text);
 	struct list places = pattern_find(file, &pattern);
 
-	LIST_EACH (const uint64_t, place, &places)
+	LIST_EACH (const uint64_t, place, places)
 		if (!unsign_function(file, *place))
 			return false;
 	return places.count >= least;
@@ -126,7 +124,7 @@ static struct list find_uses(const struct elf_file *file, const char *text)
 	struct pattern lea = pattern_read("4? 8d ?? ?? ?? ?? ??");
 	struct list places = pattern_find(file, &lea), uses = {0};
 
-	LIST_EACH (const uint64_t, place, &places) {
+	LIST_EACH (const uint64_t, place, places) {
 		const unsigned char *code = elf_file_at(file, *place, lea.size);
 		int32_t displacement;
 
@@ -143,7 +141,7 @@ bool code_unsign_users(struct elf_file *file, const char *text)
 {
 	struct list uses = find_uses(file, text);
 
-	LIST_EACH (const uint64_t, use, &uses)
+	LIST_EACH (const uint64_t, use, uses)
 		if (!unsign_function(file, *use))
 			return false;
 	return uses.count > 0;
@@ -227,7 +225,7 @@ bool code_guard_divisions(struct elf_file *file, const char *text, size_t least)
 	struct list uses = find_uses(file, text);
 	size_t count = 0;
 
-	LIST_EACH (const uint64_t, use, &uses)
+	LIST_EACH (const uint64_t, use, uses)
 		if (!guard_function(file, *use, &count))
 			return false;
 	return count >= least;

@@ -1,14 +1,8 @@
 #include "wrappers/protocol/step_outputs.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "base/base.h"
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { PROC_FILE_SYSTEM = 0x9fa0 };
 

@@ -1,12 +1,9 @@
 #include "wrappers/protocol/tools.h"
 
-#include <stdio.h>
 #include <sys/mman.h>
-#include <unistd.h>
 #define XXH_INLINE_ALL
+#include "base/base.h"
 #include <xxhash.h>
-
-#include "base/text.h"
 
 const char *run_note_text(enum run_note note)
 {

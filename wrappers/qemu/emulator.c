@@ -1,16 +1,8 @@
 #include "wrappers/qemu/emulator.h"
 
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/load.h"
 #include "wrappers/protocol/gpu_glue.h"
@@ -204,7 +196,7 @@ static const char *leak_setting(void)
 		struct list options =
 			text_split(getenv(*variable) ? getenv(*variable) : "", " ,:\t\n");
 
-		LIST_EACH (const char, option, &options)
+		LIST_EACH (const char, option, options)
 			if (after_prefix(option, "detect_leaks="))
 				found = after_prefix(option, "detect_leaks=");
 	}

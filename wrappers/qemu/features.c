@@ -1,13 +1,9 @@
 #include "wrappers/qemu/features.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
+#include "base/base.h"
 #include "base/elf_file.h"
-#include "base/file.h"
-#include "base/text.h"
 
 static bool holds(const struct elf_file_section *part, const char *text)
 {

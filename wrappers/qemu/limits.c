@@ -1,13 +1,8 @@
 #include "wrappers/qemu/limits.h"
 
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { PAGE = 4096, MIB = 1 << 20, USUAL_STACK = 8 * MIB, SPARE = 64 * MIB };
 

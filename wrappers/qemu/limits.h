@@ -1,8 +1,6 @@
 /* The limits on memory of an emulated program, which qemu does not keep by itself. */
 #pragma once
 
-#include <stdint.h>
-
 #include "wrappers/job/job.h"
 
 /* The size for qemu's stack, which cannot grow: the limit, or `least` if that is more. */

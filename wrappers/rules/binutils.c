@@ -1,10 +1,6 @@
 /* The linker and the other binutils. */
 #include <dirent.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/rules/family.h"
 
 static const struct syntax tool_syntax = {.separate = "-plugin -o", .file = "@", .one_dash = true};
@@ -50,7 +46,7 @@ static const char *against_plain_tool(const struct job *job)
 
 static const char *against_tool(const struct job *job)
 {
-	LIST_EACH (const struct word, word, &job->words.list)
+	LIST_EACH (const struct word, word, job->words.list)
 		if (equal(word->option, "-plugin") && word->value &&
 		    !job_has_plugin(job, word->value))
 			return LOADS_PLUGIN;
@@ -99,7 +95,7 @@ static void pass_library_path(struct job *job)
 		return;
 	if (!sysroot)
 		sysroot = job->sysroot;
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		if (!is_run_path(word))
 			continue;
 

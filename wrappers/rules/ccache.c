@@ -1,10 +1,6 @@
 /* ccache passes nvcc through. It would hash only the device side of one architecture, and none of
  * the options from variables. Only its own settings change, which no other program reads: so the
  * rule can go by name, and serve a ccache that the build has installed. */
-#include <stdlib.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/rules/family.h"
 
 #define CCACHE_NAMES "ccache*"
@@ -18,9 +14,7 @@ static bool is_setting(const char *word)
 /* By its own name, or by that of any file on PATH that it may stand for. */
 static bool is_named(const char *compiler, const char *patterns)
 {
-	struct list folders = text_split(getenv("PATH") ? getenv("PATH") : "/", ":");
-
-	LIST_EACH (const char, folder, &folders) {
+	LIST_EACH (const char, folder, text_split(getenv("PATH") ? getenv("PATH") : "/", ":")) {
 		const char *found = compiler ? path_search(compiler, folder) : NULL;
 
 		if (found && text_matches(path_base(path_absolute(found)), patterns))
@@ -33,11 +27,11 @@ static bool calls_nvcc(const struct list *own, const struct list *command)
 {
 	const char *compiler = list_argv(command)[0];
 
-	LIST_EACH (const char, word, own)
+	LIST_EACH (const char, word, *own)
 		if (is_named(after_prefix(word, "compiler="), "*nvcc*"))
 			return true;
 	/* A script of any name may be in front of it. */
-	LIST_EACH (const char, word, command)
+	LIST_EACH (const char, word, *command)
 		if (text_matches(word, "*.cu|cu|-x=cu|--x=cu") && !is_named(compiler, "*clang*"))
 			return true;
 	return is_named(compiler, "*nvcc*") || is_named(getenv("CCACHE_COMPILER"), "*nvcc*") ||

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "wrappers/rules/family.h"
 
 static const struct family *const families[] = {&gcc_family,	&binutils_family, &cuda_family,
@@ -47,7 +46,7 @@ const char *family_stamp(const char *path)
 			      : NULL;
 
 		if (found && after_prefix(found, start))
-			stamp = text_copy(found, strcspn(found, "\n"));
+			stamp = text_before(found, "\n");
 	}
 	elf_file_close(&file);
 	return stamp;

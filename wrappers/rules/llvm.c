@@ -1,8 +1,5 @@
 /* Clang and lld. One build serves every target, so the twin differs only in what it takes for its
  * own machine. The shim answers that (shim/llvm.c), and the probes show if it was all. */
-#include <stdlib.h>
-
-#include "base/text.h"
 #include "wrappers/rules/family.h"
 #include "wrappers/rules/gcc/driver.h"
 

@@ -3,14 +3,8 @@
  * then judges all code before it runs, and shim/python.c starts again under qemu if need be. */
 #include "wrappers/rules/python.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/protocol/shim.h"
 #include "wrappers/rules/family.h"
 
@@ -35,7 +29,7 @@ const char *python_library(const char *interpreter)
 /* The word at which Python's own options end, or NULL if it reads commands from its input. */
 static const struct word *subject_of(const struct job *job)
 {
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		if (equal(word->option, "-i"))
 			return NULL;
 		if (!word->option || text_matches(word->option, "-c|-m|-V"))
@@ -139,8 +133,8 @@ static void add_missing_names(const char *lines, const char *other, struct list 
 	struct list own = text_split(lines, "\n");
 
 	other = format("\n%s", other);
-	LIST_EACH (const char, line, &own) {
-		const char *name = text_copy(line, strcspn(line, " "));
+	LIST_EACH (const char, line, own) {
+		const char *name = text_before(line, " ");
 
 		if (!strstr(other, format("\n%s\n", line)) && !text_in(names, name))
 			list_add(names, name);

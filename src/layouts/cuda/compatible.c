@@ -1,13 +1,8 @@
 #include "layouts/cuda/compatible.h"
 
 #include <glob.h>
-#include <limits.h>
-#include <stdlib.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 
 #define OVERRIDE "-allow-unsupported-compiler"
 
@@ -73,7 +68,7 @@ static struct finding gcc_by_name(const struct box *box, int root)
 	char resolved[PATH_MAX];
 
 	list_add(&folders, path_join(box->sysroot, "/usr/bin"));
-	LIST_EACH (const char, folder, &folders) {
+	LIST_EACH (const char, folder, folders) {
 		const char *gcc = path_join(folder, "gcc");
 
 		if (!inroot_exists(root, gcc) || inroot_resolve(root, gcc, resolved) < 0)
@@ -119,7 +114,7 @@ static const struct layer *layer_at_fault(const struct check *check, const struc
 	const struct layer *one = check->files->layer_of(check->files, check->toolkit.path);
 	const struct layer *two = check->files->layer_of(check->files, other->path), *upper = NULL;
 
-	LIST_EACH (const struct layer, layer, &check->box->layers)
+	LIST_EACH (const struct layer, layer, check->box->layers)
 		if (layer == one || layer == two)
 			upper = layer;
 	return upper;

@@ -1,6 +1,5 @@
 /* Debian's packages of the toolkit. */
 #include "base/inroot.h"
-#include "base/path.h"
 #include "layouts/cuda/layout.h"
 
 #define PRIVATE "lib/nvidia-cuda-toolkit"
@@ -48,9 +47,7 @@ static int gather_compiler(const struct editor *tree, struct error *err)
  * CMake would take such a link for the library. */
 static int remove_dangling_links(const struct editor *tree, struct error *err)
 {
-	struct list names = inroot_names(tree->root, "lib");
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, inroot_names(tree->root, "lib")) {
 		const char *path = path_join("lib", name);
 
 		if (!edit_exists(tree, path) && edit_remove(tree, path, err) < 0)

@@ -1,7 +1,6 @@
 /* The functions of the CUDA driver, read from a toolkit's headers. */
 #include <ctype.h>
 
-#include "base/text.h"
 #include "layouts/cuda/layout.h"
 
 /* What comes before a symbol, and what is appended to it there. */

@@ -1,10 +1,6 @@
 #include "layouts/cuda/layout.h"
 
-#include <stdlib.h>
-
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 
 #define DRIVER_HEADERS "cuda.h|cudaGL.h|cudaEGL.h|cudaVDPAU.h|cudaProfiler.h"
 
@@ -56,9 +52,7 @@ static int link_folders(const struct editor *tree, const struct arch *arch, stru
 /* libcudart.so for libcudart.so.13. The shortest name sorts first, and so it is the one. */
 static int link_libraries(const struct editor *tree, const char *folder, struct error *err)
 {
-	struct list names = inroot_names(tree->root, path_join(tree->place, folder));
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, inroot_names(tree->root, path_join(tree->place, folder))) {
 		if (!text_matches(name, "lib*.so.[0-9]*"))
 			continue;
 
@@ -73,9 +67,7 @@ static int link_libraries(const struct editor *tree, const char *folder, struct 
 /* The wheels have libnvvm beside the other libraries. */
 static int link_nvvm(const struct editor *tree, struct error *err)
 {
-	struct list names = inroot_names(tree->root, "lib");
-
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, inroot_names(tree->root, "lib"))
 		if (after_prefix(name, "libnvvm.so") &&
 		    edit_link(tree, path_join("nvvm/lib64", name), path_join("lib", name), err) < 0)
 			return -1;
@@ -87,7 +79,7 @@ static int write_driver_stub(const struct editor *tree, const struct arch *arch,
 	struct list headers = inroot_names(tree->root, "include"), names = {0};
 	size_t size = 0;
 
-	LIST_EACH (const char, header, &headers) {
+	LIST_EACH (const char, header, headers) {
 		const char *text = text_matches(header, DRIVER_HEADERS)
 					   ? edit_read(tree, path_join("include", header))
 					   : NULL;
@@ -176,7 +168,7 @@ static struct list release_folders(const struct editor *tree)
 {
 	struct list names = inroot_names(tree->root, path_join(tree->place, "lib")), folders = {0};
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (text_matches(name, "[1-9][0-9]|[1-9][0-9].[0-9]"))
 			list_add(&folders, name);
 	return folders;
@@ -185,9 +177,8 @@ static struct list release_folders(const struct editor *tree)
 static int link_release(const struct editor *tree, const char *release, struct error *err)
 {
 	const char *folder = path_join("lib", release);
-	struct list names = inroot_names(tree->root, path_join(tree->place, folder));
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, inroot_names(tree->root, path_join(tree->place, folder)))
 		if (edit_link(tree, path_join("lib", name), path_join(folder, name), err) < 0)
 			return -1;
 	return link_libraries(tree, "lib", err);
@@ -213,7 +204,7 @@ int layout_cuda_complete(const struct box *box, int root, struct error *err)
 {
 	struct list done = {0};
 
-	LIST_EACH (const struct layer, layer, &box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		const struct editor tree = {root, layer->mount, .keeps_entries = true,
 					    .what = "the toolkit's layout"};
 

@@ -1,7 +1,6 @@
 /* Stand-ins for the driver's libraries, to link against where there is no driver. */
 #include <elf.h>
 
-#include "base/text.h"
 #include "layouts/cuda/layout.h"
 
 /* The one function that returns no status, and what it returns. */
@@ -74,7 +73,7 @@ static struct list sorted_set(const struct list *names)
 
 	list_append(&all, names);
 	text_sort(&all);
-	LIST_EACH (const char, name, &all)
+	LIST_EACH (const char, name, all)
 		if (!set.count || !equal(name, set.items[set.count - 1]))
 			list_add(&set, name);
 	return set;
@@ -93,7 +92,7 @@ static size_t place_sections(Elf64_Shdr *sections, const struct library *library
 		[DYNAMIC] = DYNAMIC_COUNT * sizeof(Elf64_Dyn),
 	};
 
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, *names)
 		sizes[DYNSTR] += strlen(name) + 1;
 	TABLE_EACH (kind, kinds)
 		sizes[SHSTRTAB] += strlen(kind->name) + 1;

@@ -2,13 +2,9 @@
 
 #include <ar.h>
 #include <endian.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/text.h"
 
 struct work {
 	const struct symbol_editor *editor;

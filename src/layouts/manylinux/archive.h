@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gelf.h>
-#include <stdbool.h>
 
 #include "unpack/edit.h"
 

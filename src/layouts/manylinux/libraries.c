@@ -5,15 +5,10 @@
  *
  * The linker gets copies of the two shared libraries that offer only the old symbols, and after
  * them the static ones. No program loads these copies. */
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
-#include <limits.h>
 
 #include "base/elf_file.h"
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/text.h"
 #include "layouts/manylinux/archive.h"
 #include "layouts/manylinux/manylinux.h"
 

@@ -1,8 +1,6 @@
 /* conda's Python has extensions built against its own prefix: with its headers and libraries, a
  * linker of its own, and a run path that leads there. */
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "layouts/manylinux/manylinux.h"
 
 #define MARK "# crossbox:"
@@ -45,9 +43,7 @@ static const char newest_tag[] = "def manylinux_compatible(major, minor, archite
 
 static int adapt_library(const struct editor *tree, const char *folder, struct error *err)
 {
-	struct list names = inroot_names(tree->root, folder);
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, inroot_names(tree->root, folder)) {
 		const char *path = path_join(folder, name);
 		const char *text = text_matches(name, "_sysconfigdata_*_linux_*.py")
 					   ? edit_read(tree, path)
@@ -64,9 +60,7 @@ static int adapt_library(const struct editor *tree, const char *folder, struct e
 
 int manylinux_python(const struct editor *tree, struct error *err)
 {
-	struct list names = inroot_names(tree->root, "lib");
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, inroot_names(tree->root, "lib")) {
 		const char *folder = path_join("lib", name);
 
 		if (after_prefix(name, "python3.") && edit_is_real_folder(tree, folder) &&

@@ -2,15 +2,9 @@
  * those same ones, so the command cannot swap a path between the two. */
 #include "wrappers/protocol/broker.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 #include "base/packet.h"
 #include "sandbox/confine/confine.h"
@@ -127,7 +121,7 @@ static int start_server(const struct sandbox *sandbox, int fd, int backlog)
 
 static bool is_own_server(unsigned long inode)
 {
-	LIST_EACH (const struct server, server, &servers)
+	LIST_EACH (const struct server, server, servers)
 		if (server->inode == inode)
 			return true;
 	return false;
@@ -142,9 +136,8 @@ static bool is_own_port(in_port_t port)
 	TABLE_EACH (table, tables) {
 		const char *text =
 			servers.count ? file_read(AT_FDCWD, *table, 1 << 28, NULL) : NULL;
-		struct list lines = text_split(text ? text : "", "\n");
 
-		LIST_EACH (const char, line, &lines) {
+		LIST_EACH (const char, line, text_split(text ? text : "", "\n")) {
 			struct list fields = text_split(line, " :");
 
 			if (fields.count < 15 || strtoul(fields.items[2], NULL, 16) != port ||
@@ -160,7 +153,7 @@ static bool is_own_port(in_port_t port)
 
 static bool is_own_name(const struct sockaddr_storage *address, socklen_t size)
 {
-	LIST_EACH (const struct server, server, &servers)
+	LIST_EACH (const struct server, server, servers)
 		if (server->size == size && memcmp(&server->address, address, size) == 0)
 			return !((const struct sockaddr_un *)address)->sun_path[0];
 	return false;

@@ -1,11 +1,5 @@
 /* Landlock: without namespaces it confines reads, writes and signals, and where the network is the
  * host's it keeps the host's abstract sockets out of reach. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/tree.h"
 #include "sandbox/confine/confine.h"
 
@@ -63,9 +57,7 @@ static int allow(int ruleset, uint64_t rights, const char *path)
 /* For those who open /dev/stdout or /dev/fd/3 anew. */
 static int allow_inherited(int ruleset, uint64_t all)
 {
-	struct list names = tree_names(AT_FDCWD, "/proc/self/fd");
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, "/proc/self/fd")) {
 		int fd = (int)strtol(name, NULL, 10), access = fcntl(fd, F_GETFL) & O_ACCMODE;
 
 		if (fcntl(fd, F_GETFD) == 0 && allow(ruleset,

@@ -1,11 +1,6 @@
 /* --memory and --pids: a cgroup of the run's own where we may make one, else resource limits. */
-#include <errno.h>
-#include <fcntl.h>
 #include <mntent.h>
-#include <stdio.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "sandbox/confine/confine.h"
 
@@ -27,9 +22,7 @@ static int write_control(const char *cgroup, const char *name, const char *text)
 
 static const char *hierarchy_of(const char *controller)
 {
-	struct list mounts = mounts_read(MOUNT_TABLE);
-
-	LIST_EACH (const struct mntent, mount, &mounts)
+	LIST_EACH (const struct mntent, mount, mounts_read(MOUNT_TABLE))
 		if (controller ? equal(mount->mnt_type, "cgroup") && hasmntopt(mount, controller)
 			       : equal(mount->mnt_type, "cgroup2"))
 			return mount->mnt_dir;
@@ -41,9 +34,8 @@ static const char *own_cgroup(const char *controller)
 {
 	const char *text = file_read(AT_FDCWD, "/proc/self/cgroup", 1 << 16, NULL);
 	const char *top = hierarchy_of(controller);
-	struct list lines = text_split(text && top ? text : "", "\n");
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, text_split(text && top ? text : "", "\n")) {
 		const char *names = strchr(line, ':');
 		const char *path = names ? strchr(names + 1, ':') : NULL;
 

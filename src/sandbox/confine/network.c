@@ -4,8 +4,6 @@
  * So the box gets one end of a veth pair, and a relay carries the frames of the other to
  * slirp4netns. */
 #include <arpa/inet.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/ethtool.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
@@ -13,13 +11,11 @@
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <net/route.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/process.h"
 #include "base/tree.h"

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
 

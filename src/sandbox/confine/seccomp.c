@@ -1,11 +1,8 @@
 /* The seccomp filter. It leaves namespaces and mounts alone, so that a box runs in a box. */
-#include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 #include "sandbox/confine/confine.h"
 

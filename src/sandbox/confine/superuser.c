@@ -1,9 +1,5 @@
 /* A caller who is root, and stays root in the box. It keeps its rights over other users' files,
  * as far as it has them outside; mounts and Landlock bound where they apply. */
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "sandbox/confine/confine.h"
 
 /* Maps each id that our user namespace has to itself. */
@@ -50,7 +46,7 @@ bool superuser_is_shut_out(const struct sandbox *sandbox)
 
 	if (!superuser_loses_rights(&sandbox->superuser))
 		return false;
-	LIST_EACH (const struct mount, mount, &sandbox->plan->mounts)
+	LIST_EACH (const struct mount, mount, sandbox->plan->mounts)
 		if (mount->kind == MOUNT_WRITABLE && stat(mount->host, &status) == 0 &&
 		    status.st_uid != 0 && !(status.st_mode & S_IWOTH))
 			return true;

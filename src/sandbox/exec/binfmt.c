@@ -1,7 +1,5 @@
 /* The sandbox's own binfmt_misc. Before Linux 6.7 the kernel refuses this mount in a user
  * namespace, so what we write to is never the host's table. */
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mount.h>
 
 #include "sandbox/exec/exec.h"

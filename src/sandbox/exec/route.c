@@ -1,9 +1,4 @@
 /* What the tracer does about one exec. It decides only whether the dispatcher is needed. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "sandbox/exec/exec.h"
 
 /* This runs for every exec of a build of any length, so it allocates nothing. */

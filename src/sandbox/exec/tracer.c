@@ -1,8 +1,5 @@
 /* Trace mode: a seccomp filter stops each exec, and the tracer hands the files that the kernel
  * cannot run to the dispatcher. */
-
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -36,7 +33,7 @@ int tracer_attach(pid_t child, struct error *err)
 
 static struct pending *find_pending(const struct tracer *tracer, pid_t pid)
 {
-	LIST_EACH (struct pending, pending, &tracer->pending)
+	LIST_EACH (struct pending, pending, tracer->pending)
 		if (pending->pid == pid)
 			return pending;
 	return NULL;

@@ -4,12 +4,9 @@
  *
  * Those that only lead to the project are read-only. /tmp and the like cannot be, and are looked at
  * once the command has ended, as are the paths of its command line. */
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/inroot.h"
 #include "base/tree.h"
@@ -30,7 +27,7 @@ static bool is_scratch(const struct plan *plan, const char *folder)
 
 static bool is_excused(const struct plan *plan, const char *path)
 {
-	LIST_EACH (const char, scratch, &plan->scratch_paths)
+	LIST_EACH (const char, scratch, plan->scratch_paths)
 		if (path_below(path, scratch))
 			return true;
 	return plan_mount_at(plan, path);
@@ -88,7 +85,7 @@ static bool is_in_sight(const struct sandbox *sandbox, const char *guest)
 {
 	if (!sandbox->boundary.fence || !path_below(guest, sandbox->boundary.fence))
 		return look_at(sandbox, guest, &(struct stat){0});
-	LIST_EACH (const struct mount, mount, &sandbox->plan->mounts)
+	LIST_EACH (const struct mount, mount, sandbox->plan->mounts)
 		if (path_below(mount->guest, guest))
 			return true;
 	return false;
@@ -125,7 +122,7 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err)
 	const struct plan *plan = sandbox->plan;
 	struct boundary *boundary = &sandbox->boundary;
 
-	LIST_EACH (struct watched, watched, &boundary->watched) {
+	LIST_EACH (struct watched, watched, boundary->watched) {
 		if (watched->is_writable)
 			watched->before = tree_names(AT_FDCWD, map_reach(sandbox, watched->folder));
 		/* What is left there counts as output, so tools get another place for their own. */
@@ -134,7 +131,7 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err)
 		    chmod(map_reach(sandbox, "/tmp/.tmp"), 01777) == 0)
 			list_add(&sandbox->environment.variables, "TMPDIR=/tmp/.tmp");
 	}
-	LIST_EACH (const struct named_path, named, &plan->named_paths) {
+	LIST_EACH (const struct named_path, named, plan->named_paths) {
 		if (is_excused(plan, named->guest))
 			continue;
 
@@ -171,7 +168,7 @@ static bool was_sought(const struct sandbox *sandbox, size_t index, const char *
 
 static bool is_named(const struct plan *plan, const char *path)
 {
-	LIST_EACH (const struct named_path, named, &plan->named_paths)
+	LIST_EACH (const struct named_path, named, plan->named_paths)
 		if (path_below(named->guest, path))
 			return true;
 	return false;
@@ -183,9 +180,8 @@ static const char *find_missed(const struct sandbox *sandbox)
 
 	for (size_t i = 0; i < all->count; i++) {
 		const struct watched *watched = all->items[i];
-		struct list names = tree_names(watched->host, ".");
 
-		LIST_EACH (const char, name, &names) {
+		LIST_EACH (const char, name, tree_names(watched->host, ".")) {
 			const char *path = path_join(watched->folder, name);
 
 			if (!text_matches(name, equal(watched->folder, "/") ? NOT_INPUTS : ".*") &&
@@ -229,7 +225,7 @@ static const char *find_discarded(const struct sandbox *sandbox)
 {
 	const struct plan *plan = sandbox->plan;
 
-	LIST_EACH (const struct named_path, named, &sandbox->boundary.named) {
+	LIST_EACH (const struct named_path, named, sandbox->boundary.named) {
 		if (named->is_on_host && !look_at(sandbox, named->guest, &(struct stat){0}))
 			return hidden_text(named->written, named->host, named->guest);
 		if ((named->is_output || named->is_on_host) &&
@@ -238,12 +234,12 @@ static const char *find_discarded(const struct sandbox *sandbox)
 							 : (struct timespec){0}))
 			return discarded_text(plan, named->written, named->guest);
 	}
-	LIST_EACH (const struct watched, watched, &sandbox->boundary.watched) {
+	LIST_EACH (const struct watched, watched, sandbox->boundary.watched) {
 		const char *folder =
 			watched->is_writable ? map_reach(sandbox, watched->folder) : NULL;
 		struct list names = folder ? tree_names(AT_FDCWD, folder) : (struct list){0};
 
-		LIST_EACH (const char, name, &names) {
+		LIST_EACH (const char, name, names) {
 			const char *path = path_join(watched->folder, name);
 
 			if (!text_in(&watched->before, name) && !text_matches(name, NOT_OUTPUTS) &&
@@ -260,7 +256,7 @@ static const char *find_refused(const struct sandbox *sandbox)
 {
 	const char *fence = sandbox->boundary.fence;
 
-	LIST_EACH (const struct named_path, named, &sandbox->boundary.named)
+	LIST_EACH (const struct named_path, named, sandbox->boundary.named)
 		if (fence && path_below(named->guest, fence) && !named->is_on_host)
 			return format(
 				"%s lies outside the working folder, where the command cannot write\nadd %s",

@@ -1,15 +1,10 @@
 /* Mounting inside a root that is not trusted. Each place is opened within the root and then
  * used by its descriptor, so no link of a layer leads a mount outside, and no character of a
  * path can be taken for mount syntax. Which mounts a box has is in mounts.c. */
-#include <errno.h>
-#include <fcntl.h>
 #include <mntent.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/inroot.h"
 #include "base/tree.h"
@@ -63,7 +58,7 @@ static int remount_each_read_only(int fd)
 	const char *top = path_absolute(fd_path(fd));
 	struct list mounts = mounts_read(MOUNT_TABLE);
 
-	LIST_EACH (const struct mntent, mount, &mounts) {
+	LIST_EACH (const struct mntent, mount, mounts) {
 		const char *below = path_below(mount->mnt_dir, top);
 
 		/* EINVAL: a later mount covers this one. */
@@ -166,7 +161,7 @@ int mount_overlay(int root, const struct mount *overlay, int scratch)
 				   format("%s,userxattr", options));
 	if (options && result < 0 && errno == EINVAL)
 		result = mount_new(root, overlay->guest, "overlay", flags, options);
-	LIST_EACH (int, fd, &opened)
+	LIST_EACH (int, fd, opened)
 		fd_close(fd);
 	return result;
 }
@@ -179,7 +174,7 @@ struct pieces {
 
 static bool leads_to_place(const struct pieces *pieces, const char *path)
 {
-	LIST_EACH (const char, place, pieces->places)
+	LIST_EACH (const char, place, *pieces->places)
 		if (path_below(place + 1, path))
 			return true;
 	return false;

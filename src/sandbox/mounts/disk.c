@@ -3,15 +3,11 @@
  * An overlay marks a removed folder with a user.* attribute. Before Linux 6.6 tmpfs has none: the
  * overlay mounts all the same, and then removing a folder of the box fails with EIO. So there the
  * changes go to disk. Where there is no overlay at all, --writable copies the whole root there. */
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/magic.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 #include "base/process.h"
 #include "base/tree.h"

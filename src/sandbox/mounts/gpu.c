@@ -1,8 +1,4 @@
 /* The host's GPUs, for a run with --gpu: their devices, and the driver's libraries one by one. */
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "sandbox/mounts/mounts.h"
 #include "wrappers/protocol/gpu_glue.h"
 
@@ -14,9 +10,9 @@ struct list gpu_mounts(const struct plan *plan)
 	for (char **names = list_argv(&plan->gpu.libraries); *names; names += 2)
 		plan_mount(&shown, MOUNT_READ_ONLY, names[1],
 			   path_join(TOOLS_RUN "/" RUN_DRIVER, names[0]));
-	LIST_EACH (const char, device, &plan->gpu.devices)
+	LIST_EACH (const char, device, plan->gpu.devices)
 		plan_mount(&shown, MOUNT_READ_ONLY, device, device);
-	LIST_EACH (const char, fact, &plan->gpu.facts)
+	LIST_EACH (const char, fact, plan->gpu.facts)
 		if (!plan->shows_sys)
 			plan_mount(&shown, MOUNT_READ_ONLY, fact, fact);
 	return shown.mounts;

@@ -1,10 +1,6 @@
 /* The box without namespaces: the same places as mounts.c gives it, as a map for the interposer. */
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/inroot.h"
 #include "base/tree.h"
@@ -75,7 +71,7 @@ static const char *listing_of(struct builder *work, const char *folder)
 	struct list names = tree_names(AT_FDCWD, real);
 	struct stat status;
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (!listing || lstat(path_join(real, name), &status) < 0 ||
 		    make_like(path_join(listing, name), status.st_mode) < 0)
 			return NULL;
@@ -152,7 +148,7 @@ static int show_home(struct builder *work, struct error *err)
 
 	if (show(work, home, new_folder(work, 0755), 0, err) < 0)
 		return -1;
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (show(work, path_join(home, name), path_join(kept, name), PLACE_READ_ONLY, err) <
 		    0)
 			return -1;
@@ -197,7 +193,7 @@ static int show_system(struct builder *work, struct error *err)
 
 static int show_mounts(struct builder *work, const struct list *mounts, struct error *err)
 {
-	LIST_EACH (const struct mount, mount, mounts) {
+	LIST_EACH (const struct mount, mount, *mounts) {
 		uint32_t flags = mount->kind == MOUNT_WRITABLE ? 0 : PLACE_READ_ONLY;
 
 		if (mount_check(work->sandbox->plan, mount, err) < 0 ||
@@ -261,7 +257,7 @@ static int describe_run(const struct sandbox *sandbox, struct path_map *map)
 	map->shares_network = sandbox->plan->shares_network;
 	map->hostname = sandbox->plan->hostname ? add_text(map, sandbox->plan->hostname) : 0;
 	map->misses = add_text(map, misses);
-	LIST_EACH (const struct watched, watched, &sandbox->boundary.watched)
+	LIST_EACH (const struct watched, watched, sandbox->boundary.watched)
 		if (count < MOST_WATCHED)
 			map->watched[count++] =
 				add_text(map, watched->folder + equal(watched->folder, "/"));
@@ -306,7 +302,7 @@ const char *map_search(const struct sandbox *sandbox, const char *name, const ch
 
 	if (!is_mapped(sandbox) || strchr(name, '/'))
 		return path_search(name, path);
-	LIST_EACH (const char, folder, &folders) {
+	LIST_EACH (const char, folder, folders) {
 		const char *reached = map_reach(sandbox, path_join(folder, name));
 		struct stat status;
 

@@ -1,11 +1,6 @@
 /* The folder of --persist. It holds the file "format", and the overlay's "upper" and "work". */
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "sandbox/mounts/persist.h"
 

@@ -1,13 +1,8 @@
 /* Every mount of a box, in order: its layers, crossbox's tools, /proc, /dev and /tmp, and those
  * that the plan asks for. One that every box gets is a step of mount_system. */
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/inroot.h"
 #include "box/places.h"
@@ -65,9 +60,9 @@ static struct list places_to_make(const struct new_root *root)
 	list_append(&wanted, &root->plan->gpu.facts);
 	if (!root->plan->keeps_etc)
 		list_add(&wanted, path_join(plan_home(root->plan), "."));
-	LIST_EACH (const struct mount, mount, &root->plan->mounts)
+	LIST_EACH (const struct mount, mount, root->plan->mounts)
 		list_add(&wanted, mount->guest);
-	LIST_EACH (const char, path, &wanted)
+	LIST_EACH (const char, path, wanted)
 		if (inroot_resolve(lower, path_folder(path), resolved) == 0)
 			list_add(&places, path_join(resolved, path_base(path)));
 	return places;
@@ -88,9 +83,8 @@ static void claim_folders(const struct new_root *root, const char *changes)
 		return;
 
 	AUTO_CLOSE int upper = open(changes, O_PATH | O_CLOEXEC);
-	struct list places = places_to_make(root);
 
-	LIST_EACH (const char, place, &places) {
+	LIST_EACH (const char, place, places_to_make(root)) {
 		int made = inroot_make_folder(upper, path_folder(place));
 
 		fd_close(&made);
@@ -347,7 +341,7 @@ static int mount_requested(const struct new_root *root, struct error *err)
 	struct list mounts = gpu_mounts(root->plan);
 
 	list_append(&mounts, &root->plan->mounts);
-	LIST_EACH (const struct mount, mount, &mounts) {
+	LIST_EACH (const struct mount, mount, mounts) {
 		if (mount_check(root->plan, mount, err) < 0)
 			return -1;
 		if (mount_one(root, mount) < 0)

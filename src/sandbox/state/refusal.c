@@ -1,8 +1,5 @@
 /* Telling a refusal, which holds for every run on this machine, from a failure that may pass. Only
  * a refusal may lead to a weaker mode: else whoever can use up a limit could turn isolation off. */
-#include <errno.h>
-
-#include "base/status.h"
 #include "sandbox/state/state.h"
 
 /* How policies and kernels that lack a feature answer. Any other code may pass. */

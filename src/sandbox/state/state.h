@@ -12,10 +12,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "environment/environment.h"
 #include "wrappers/interpose/paths.h"
 

@@ -1,7 +1,5 @@
 /* Alpine packages, chosen from a signed APKINDEX. */
 #include "sources/apk/apk.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
 #include "unpack/edit.h"
@@ -40,7 +38,7 @@ static struct list repositories(const struct layer *layer, const char *mirror)
 
 	if (!components.count)
 		list_add(&components, suite ? "main" : "");
-	LIST_EACH (const char, component, &components)
+	LIST_EACH (const char, component, components)
 		list_add(&urls,
 			 path_join(path_join(path_join(mirror, suite ? suite : ""), component),
 				   layer->arch->name));
@@ -74,15 +72,13 @@ static int resolve(struct task *task, struct error *err)
 	if (task_need_mirror(task, &mirror, err) < 0)
 		return -1;
 
-	struct list urls = repositories(task->layer, mirror);
-
-	LIST_EACH (const char, url, &urls)
+	LIST_EACH (const char, url, repositories(task->layer, mirror))
 		if (read_index(task, url, &apks, err) < 0)
 			return -1;
 	if (apk_choose(&apks, &packages, layer_flag(task->layer, "depends", true),
 		       layer_where(task->layer, "packages"), err) < 0)
 		return -1;
-	LIST_EACH (const struct apk, apk, &apks)
+	LIST_EACH (const struct apk, apk, apks)
 		if (apk->is_chosen && pin_package(task, apk, err) < 0)
 			return -1;
 	task_sort_files(task);
@@ -92,7 +88,7 @@ static int resolve(struct task *task, struct error *err)
 /* Only the data segment: nothing vouches for what else the signature segment holds. */
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {
-	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
 		AUTO_SEGMENTS package;
 
 		unpacker->package = file->package;
@@ -110,9 +106,8 @@ static int configure(const struct task *task, int root, struct error *err)
 {
 	const struct editor tree = {.root = root, .place = task->layer->mount, .what = "BusyBox"};
 	const char *text = edit_read(&tree, "etc/busybox-paths.d/busybox");
-	struct list tools = text_split(text ? text : "", "\n");
 
-	LIST_EACH (const char, tool, &tools)
+	LIST_EACH (const char, tool, text_split(text ? text : "", "\n"))
 		if (!edit_exists(&tree, tool) && edit_link(&tree, tool, "bin/busybox", err) < 0)
 			return -1;
 	return 0;

@@ -1,9 +1,6 @@
 /* What the files of the apk source share. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "base/memory.h"
 #include "unpack/reader.h"
 
 /* APKINDEX, and choosing packages from it. */

@@ -1,6 +1,4 @@
-#include <stdlib.h>
 
-#include "base/text.h"
 #include "sources/apk/apk.h"
 
 #define OPERATORS "<>=~"
@@ -43,7 +41,7 @@ static struct version version_of(const char *text)
 {
 	const char *rest = text + strcspn(text, "_-");
 	struct version version = {.numbers = text_copy(text, (size_t)(rest - text)),
-				  .suffix = text_copy(rest, strcspn(rest, "-")),
+				  .suffix = text_before(rest, "-"),
 				  .revision = strchr(rest, '-')};
 
 	if (*version.suffix)
@@ -94,8 +92,7 @@ static bool provides(const struct apk *apk, const char *name, const char *condit
 
 		const char *version = at + length + 1;
 
-		return meets(at[length] == '=' ? text_copy(version, strcspn(version, " ")) : NULL,
-			     condition);
+		return meets(at[length] == '=' ? text_before(version, " ") : NULL, condition);
 	}
 	return false;
 }
@@ -117,7 +114,7 @@ static bool choose(const struct list *apks, const char *word, struct list *chose
 	const char *name = text_copy(word, strcspn(word, OPERATORS));
 	struct apk *best = NULL;
 
-	LIST_EACH (struct apk, apk, apks)
+	LIST_EACH (struct apk, apk, *apks)
 		if (provides(apk, name, word + strlen(name)) &&
 		    (!best || is_better(apk, best, name)))
 			best = apk;
@@ -133,7 +130,7 @@ int apk_choose(const struct list *apks, const struct list *words, bool depends, 
 {
 	struct list chosen = {0};
 
-	LIST_EACH (const char, word, words)
+	LIST_EACH (const char, word, *words)
 		if (!choose(apks, word, &chosen))
 			return fail(err,
 				    "%s: the index has no package '%s'\n"
@@ -143,7 +140,7 @@ int apk_choose(const struct list *apks, const struct list *words, bool depends, 
 		const struct apk *apk = chosen.items[i];
 		struct list needs = text_split(apk->depends, " ");
 
-		LIST_EACH (const char, need, &needs)
+		LIST_EACH (const char, need, needs)
 			if (*need != '!' && !choose(apks, need, &chosen))
 				return fail(
 					err,

@@ -1,10 +1,6 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <sys/mman.h>
 #include <zlib.h>
 
-#include "base/file.h"
 #include "sources/apk/apk.h"
 
 enum { GZIP_ONLY = 16 };

@@ -1,5 +1,3 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <nettle/asn1.h>
 #include <nettle/base64.h>
 #include <nettle/bignum.h>
@@ -7,9 +5,6 @@
 #include <nettle/rsa.h>
 
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "sources/apk/apk.h"
 
@@ -75,7 +70,7 @@ static int try_signature(struct reader *reader, void *context, struct error *err
 	if (reader_text(reader, &bytes, &size, err) < 0)
 		return -1;
 	nettle_mpz_init_set_str_256_u(signature, size, (uint8_t *)bytes);
-	LIST_EACH (const char, pem, &check->keys) {
+	LIST_EACH (const char, pem, check->keys) {
 		struct rsa_public_key key;
 
 		rsa_public_key_init(&key);

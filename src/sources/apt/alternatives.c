@@ -1,9 +1,5 @@
 /* update-alternatives, read from postinst scripts. Plain assignments are followed; a call that
  * needs more of the shell than that is passed over. */
-#include <stdlib.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "sources/apt/apt.h"
 
 enum { MOST_VARIABLES = 200, MOST_WORD = 1024 };
@@ -83,7 +79,7 @@ void alternatives_parse(const char *script, struct list *alternatives)
 {
 	struct list lines = text_split(text_replace(script, "\\\n", " "), "\n"), variables = {0};
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		struct list words = text_split(line, " \t;");
 
 		if (!words.count || *(char *)words.items[0] == '#')
@@ -119,7 +115,7 @@ static int install(const struct alternative *master, const struct editor *tree, 
 
 	if (make_links(master, tree, err) < 0)
 		return -1;
-	LIST_EACH (const struct alternative, slave, &master->slaves) {
+	LIST_EACH (const struct alternative, slave, master->slaves) {
 		if (make_links(slave, tree, err) < 0)
 			return -1;
 		list_add(&links, format("%s\n%s\n", slave->name, slave->link));
@@ -137,7 +133,7 @@ static int install(const struct alternative *master, const struct editor *tree, 
 static bool wins(const struct alternative *candidate, const struct list *all,
 		 const struct editor *tree)
 {
-	LIST_EACH (const struct alternative, rival, all)
+	LIST_EACH (const struct alternative, rival, *all)
 		if (equal(rival->name, candidate->name) && rival->priority > candidate->priority &&
 		    edit_exists(tree, rival->path))
 			return false;
@@ -148,8 +144,8 @@ int alternatives_configure(const struct list *tasks, const struct editor *tree, 
 {
 	struct list all = {0};
 
-	LIST_EACH (const struct task, task, tasks) {
-		LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (const struct task, task, *tasks) {
+		LIST_EACH (const struct pinned_file, file, task->pin.files) {
 			const char *script = deb_control_file(task, file, "postinst");
 
 			if (script && strstr(script, "update-alternatives"))
@@ -158,7 +154,7 @@ int alternatives_configure(const struct list *tasks, const struct editor *tree, 
 	}
 	/* One alternative's path may be another's link, as cc may be to gcc. */
 	for (int round = 0; round < 2; round++)
-		LIST_EACH (const struct alternative, alternative, &all)
+		LIST_EACH (const struct alternative, alternative, all)
 			if (wins(alternative, &all, tree) && install(alternative, tree, err) < 0)
 				return -1;
 	return 0;

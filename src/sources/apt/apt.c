@@ -1,6 +1,5 @@
 /* Debian packages, chosen by apt-get. */
 #include "sources/apt/apt.h"
-#include "base/text.h"
 
 static int resolve(struct task *task, struct error *err)
 {
@@ -14,7 +13,7 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 	struct list words = layer_words(task->layer, "omit");
 	const char *omitted = text_join(&words, "|");
 
-	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
 		bool is_omitted = file->package && text_matches(file->package, omitted);
 
 		if (deb_unpack(unpacker, file, !is_omitted, err) < 0)
@@ -34,7 +33,7 @@ static int configure(const struct task *task, int root, struct error *err)
 	struct list system = {0};
 	bool is_whole = false;
 
-	LIST_EACH (const struct task, other, task->tasks) {
+	LIST_EACH (const struct task, other, *task->tasks) {
 		if (!apt_shares_root(task, other))
 			continue;
 		if (!system.count && other != task)

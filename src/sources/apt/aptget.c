@@ -1,9 +1,4 @@
-#include <errno.h>
-#include <fcntl.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
@@ -58,7 +53,7 @@ const char *debian_source_lines(const struct task *task, const char *type, const
 {
 	struct list suites = setting_words(debian_setting(task, "suite")), lines = {0};
 
-	LIST_EACH (const char, suite, &suites)
+	LIST_EACH (const char, suite, suites)
 		list_add(&lines, format("%s %s %s %s\n", type, archive_of(task, mirror, suite),
 					suite, debian_setting(task, "components")->value));
 	return text_join(&lines, "");
@@ -86,7 +81,7 @@ static int add_archive(struct state *state, const struct task *task, const char 
 
 	if (!text_in(&state->sources, lines))
 		list_add(&state->sources, lines);
-	LIST_EACH (const char, keyring, &keyrings)
+	LIST_EACH (const char, keyring, keyrings)
 		if (!text_in(&state->keyrings, keyring))
 			list_add(&state->keyrings, keyring);
 	return 0;
@@ -184,9 +179,7 @@ static bool parse_line(const char *line, struct pinned_file *file)
 static int pin_lines(struct task *task, const struct apt_query *query, const struct state *state,
 		     const char *output, struct error *err)
 {
-	struct list lines = text_split(output, "\n");
-
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, text_split(output, "\n")) {
 		struct pinned_file file = {0};
 
 		if (parse_line(line, &file) && query->wants(task, &file) &&
@@ -201,7 +194,7 @@ static int open_state(struct task *task, const struct apt_query *query, struct s
 		      struct error *err)
 {
 	*state = (struct state){.arch = task->layer->arch->debian};
-	LIST_EACH (const struct task, lower, &query->lower)
+	LIST_EACH (const struct task, lower, query->lower)
 		if (add_archive(state, lower, query->type, err) < 0)
 			return -1;
 	return add_archive(state, task, query->type, err) < 0 ? -1 : update(task, state, err);
@@ -217,7 +210,7 @@ int aptget_show(struct task *task, const struct apt_query *query, char **records
 	struct process process = apt_tool(&state, "apt-cache");
 
 	LIST_ADD(&process.argv, "show", "--");
-	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+	LIST_EACH (const struct pinned_file, file, task->pin.files)
 		list_add(&process.argv, file->package);
 	return client_run(task, &record_client, process, records, err);
 }

@@ -1,11 +1,5 @@
 /* The tarball carries apt, Debian's keyring and the address of Debian's mirror, as scripts/package
  * found them. Other installations have none of these. */
-#include <fcntl.h>
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
@@ -21,7 +15,7 @@ const char *bundled_mirror(void)
 	const char *file = bundled_file("mirror");
 	const char *text = file ? file_read(AT_FDCWD, file, 1 << 12, NULL) : NULL;
 
-	return text ? url_trim(text_copy(text, strcspn(text, "\n"))) : NULL;
+	return text ? url_trim(text_before(text, "\n")) : NULL;
 }
 
 /* Not apt-get: on openSUSE that is a front end to zypper. */

@@ -1,12 +1,6 @@
-#include <errno.h>
-#include <fcntl.h>
 #include <strings.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "sources/apt/apt.h"
 #include "wrappers/rules/family.h"
 
@@ -20,7 +14,7 @@ const char *control_field(const char *control, const char *name)
 	for (const char *line = control; *line; line += strspn(line, "\n")) {
 		if (strncasecmp(line, name, length) == 0 && line[length] == ':') {
 			line += length + 1 + strspn(line + length + 1, " \t");
-			return text_copy(line, strcspn(line, "\n"));
+			return text_before(line, "\n");
 		}
 		line += strcspn(line, "\n");
 	}
@@ -52,7 +46,7 @@ const char *deb_control_file(const struct task *task, const struct pinned_file *
 {
 	const char *below = format(CONTROL_FOLDER "/%s.%s", file->sha256, name), *text = NULL;
 
-	LIST_EACH (const struct task, part, &task->parts)
+	LIST_EACH (const struct task, part, task->parts)
 		if (!text)
 			text = file_read(AT_FDCWD, task_path(part, below), SIZE_MAX / 4, NULL);
 	return text;
@@ -124,9 +118,7 @@ int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, bool h
 
 int deb_link_merged_folders(struct unpacker *unpacker, struct error *err)
 {
-	struct list names = text_split(MERGED_FOLDERS, "|");
-
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, text_split(MERGED_FOLDERS, "|")) {
 		const char *target = path_join("usr", name);
 
 		if (unpacker->selection.subdir) {

@@ -1,7 +1,6 @@
 /* dpkg's database, so that `dpkg -i` and `apt-get install` work inside a box. */
 #include <jansson.h>
 
-#include "base/text.h"
 #include "sources/apt/apt.h"
 
 #define DATABASE "var/lib/dpkg"
@@ -81,14 +80,14 @@ int dpkg_configure(const struct list *tasks, const struct editor *tree, struct e
 	const struct arch *arch = NULL;
 
 	read_status(tree, paragraphs);
-	LIST_EACH (const struct task, task, tasks) {
+	LIST_EACH (const struct task, task, *tasks) {
 		/* apt refuses to work while an installed package lacks something. */
 		if (!holds_whole_packages(task->layer) ||
 		    !layer_flag(task->layer, "depends", true) ||
 		    (arch && arch != task->layer->arch))
 			continue;
 		arch = task->layer->arch;
-		LIST_EACH (const struct pinned_file, file, &task->pin.files)
+		LIST_EACH (const struct pinned_file, file, task->pin.files)
 			if (add_package(task, file, tree, paragraphs, err) < 0)
 				return -1;
 	}

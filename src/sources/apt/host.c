@@ -1,9 +1,6 @@
-#include <fcntl.h>
 #include <strings.h>
 
-#include "base/file.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
@@ -23,7 +20,7 @@ const char *host_apt_settings(const char *patterns)
 {
 	struct list lines = LINES_OF("apt-config", "dump"), kept = {0};
 
-	LIST_EACH (const char, line, &lines)
+	LIST_EACH (const char, line, lines)
 		if (text_matches(line, patterns) && !has_suffix(line, " \"\";"))
 			list_add(&kept, format("%s\n", line));
 	return text_join(&kept, "");
@@ -32,12 +29,11 @@ const char *host_apt_settings(const char *patterns)
 /* Debian's cloud images name a file that lists the mirror. */
 static const char *first_web_mirror(const struct list *urls, const char *patterns)
 {
-	LIST_EACH (const char, url, urls) {
+	LIST_EACH (const char, url, *urls) {
 		const char *list = after_prefix(url, "mirror+file:");
 		const char *text = list ? file_read(AT_FDCWD, url_trim(list), 1 << 16, NULL) : url;
-		struct list words = text_split(text ? text : "", " \t\n");
 
-		LIST_EACH (const char, word, &words)
+		LIST_EACH (const char, word, text_split(text ? text : "", " \t\n"))
 			if (text_matches(word, "http://*|https://*") &&
 			    text_matches(url_trim(word), patterns))
 				return url_trim(word);
@@ -95,7 +91,7 @@ static const char *proxy_for(struct task *task, const char *url)
 	const char *general = format("Acquire::%s::Proxy ", scheme), *proxy = NULL;
 	const char *special = format("Acquire::%s::Proxy::%s ", scheme, host);
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		struct list words = text_split(line, "\"");
 
 		if (words.count > 1 && (strcasecmp(words.items[0], special) == 0 ||

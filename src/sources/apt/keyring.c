@@ -1,12 +1,6 @@
 /* The keys that apt checks an archive's signature with. */
-#include <errno.h>
-#include <fcntl.h>
 #include <nettle/base64.h>
-#include <stdlib.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "sources/apt/apt.h"
 
 #define KEYRING_VARIABLE "CROSSBOX_DEBIAN_KEYRING"
@@ -43,7 +37,7 @@ static bool remove_armour(const char **keys, size_t *size)
 
 	*keys = (char *)bytes;
 	*size = 0;
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		size_t length = 0;
 
 		if (*line == '-' || *line == '=') {

@@ -1,13 +1,12 @@
 /* What an apt layer takes from the layers below it: settings, and packages that it need not hold.
  */
-#include "base/text.h"
 #include "sources/apt/apt.h"
 
 static const struct layer *lowest_system(const struct task *task)
 {
 	const struct layer *own = task->layer, *of_target = NULL;
 
-	LIST_EACH (const struct layer, layer, &task->box->layers) {
+	LIST_EACH (const struct layer, layer, task->box->layers) {
 		if (layer == own)
 			break;
 		if (!equal(layer->source, "apt") || layer->is_private)
@@ -61,7 +60,7 @@ static struct list lower_tasks(const struct task *task)
 {
 	struct list lower = {0};
 
-	LIST_EACH (const struct task, other, task->tasks) {
+	LIST_EACH (const struct task, other, *task->tasks) {
 		if (other->layer == task->layer)
 			break;
 		if (apt_shares_root(task, other) && other->layer->arch == task->layer->arch &&
@@ -78,10 +77,10 @@ const char *apt_basis(const struct task *task)
 	struct list lower = lower_tasks(task), facts = {0};
 
 	list_add(&facts, debian_archive_digest(task));
-	LIST_EACH (const struct task, other, &lower) {
+	LIST_EACH (const struct task, other, lower) {
 		/* Its archive is asked too, and could offer this layer other files. */
 		LIST_ADD(&facts, other->pin.digest, debian_archive_digest(other));
-		LIST_EACH (const struct pinned_file, file, &other->pin.files)
+		LIST_EACH (const struct pinned_file, file, other->pin.files)
 			list_add(&facts, file->package);
 	}
 	return store_name_for(&facts);
@@ -92,8 +91,8 @@ static bool is_lacking(const struct task *task, const struct pinned_file *file)
 	struct list lower = lower_tasks(task), named = layer_words(task->layer, "packages");
 	bool version_counts = text_in(&named, format("%s=%s", file->package, file->version));
 
-	LIST_EACH (const struct task, other, &lower)
-		LIST_EACH (const struct pinned_file, held, &other->pin.files)
+	LIST_EACH (const struct task, other, lower)
+		LIST_EACH (const struct pinned_file, held, other->pin.files)
 			if (equal(held->package, file->package) &&
 			    (!version_counts || equal(held->version, file->version)))
 				return false;
@@ -110,12 +109,10 @@ struct apt_query apt_query_of(const struct task *task)
 	if (depends)
 		query.lower = lower_tasks(task);
 	/* Named again, so that they settle each choice between packages as they did below. */
-	LIST_EACH (const struct task, lower, &query.lower) {
-		struct list names = layer_words(lower->layer, "packages");
-
-		LIST_EACH (const char, name, &names)
+	LIST_EACH (const struct task, lower, query.lower) {
+		LIST_EACH (const char, name, layer_words(lower->layer, "packages"))
 			if (layer_flag(lower->layer, "depends", true))
-				list_add(&query.command, text_copy(name, strcspn(name, "=")));
+				list_add(&query.command, text_before(name, "="));
 	}
 	list_append(&query.command, &packages);
 	return query;

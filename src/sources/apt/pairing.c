@@ -1,6 +1,5 @@
 /* Choosing versions that pair. apt takes the newest of each architecture, and a point release may
  * bring a package before its cross build or its build for the other machine. */
-#include "base/text.h"
 #include "sources/apt/apt.h"
 
 /* One version of a binary package in an archive. */
@@ -20,7 +19,7 @@ struct side {
 
 static const struct pinned_file *held(const struct task *task, const char *package)
 {
-	LIST_EACH (const struct pinned_file, file, &task->pin.files)
+	LIST_EACH (const struct pinned_file, file, task->pin.files)
 		if (equal(file->package, package))
 			return file;
 	return NULL;
@@ -28,9 +27,7 @@ static const struct pinned_file *held(const struct task *task, const char *packa
 
 static bool is_named(const struct task *task, const char *pattern)
 {
-	struct list words = layer_words(task->layer, "packages");
-
-	LIST_EACH (const char, word, &words)
+	LIST_EACH (const char, word, layer_words(task->layer, "packages"))
 		if (text_matches(word, pattern))
 			return true;
 	return false;
@@ -41,7 +38,7 @@ static struct list companions(const struct task *task)
 {
 	struct list found = {0};
 
-	LIST_EACH (const struct task, other, task->tasks) {
+	LIST_EACH (const struct task, other, *task->tasks) {
 		if (!equal(other->source->name, "apt") || other->layer->arch != task->layer->arch ||
 		    !equal(debian_setting(other, "suite")->value,
 			   debian_setting(task, "suite")->value))
@@ -80,7 +77,7 @@ struct list apt_matches(struct task *twins)
 	const char *suffix = format("-%s", twins->box->arch->triplet);
 	struct list matches = {0};
 
-	LIST_EACH (const struct pinned_file, file, &twins->pin.files) {
+	LIST_EACH (const struct pinned_file, file, twins->pin.files) {
 		struct match *match = NEW(struct match);
 		const char *name = file->package;
 
@@ -139,7 +136,7 @@ static int read_offers(struct task *task, struct list *offers, struct error *err
 /* NULL if that version has left the archive. */
 static const struct offer *pinned_offer(const struct list *offers, const struct pinned_file *file)
 {
-	LIST_EACH (const struct offer, offer, offers)
+	LIST_EACH (const struct offer, offer, *offers)
 		if (equal(offer->package, file->package) && equal(offer->version, file->version))
 			return offer;
 	return NULL;
@@ -156,7 +153,7 @@ static int read_side(struct side *side, struct error *err)
 static const struct offer *built_with(const struct list *offers, const char *package,
 				      const struct offer *wanted)
 {
-	LIST_EACH (const struct offer, offer, offers)
+	LIST_EACH (const struct offer, offer, *offers)
 		if (equal(offer->package, package) && equal(offer->source, wanted->source) &&
 		    equal(offer->source_version, wanted->source_version))
 			return offer;
@@ -167,7 +164,7 @@ static const char *package_names(const struct pin *pin)
 {
 	struct list names = {0};
 
-	LIST_EACH (const struct pinned_file, file, &pin->files)
+	LIST_EACH (const struct pinned_file, file, pin->files)
 		list_add(&names, file->package);
 	text_sort(&names);
 	return text_join(&names, " ");
@@ -178,7 +175,7 @@ static const char *package_names(const struct pin *pin)
 static bool list_changes(const struct task *task, const struct list *offers,
 			 const struct offer *wanted, struct list *changes)
 {
-	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
 		const struct offer *now = pinned_offer(offers, file);
 
 		if (!now || !equal(now->source, wanted->source) ||
@@ -204,9 +201,9 @@ static bool pin_with(struct task *task, const struct list *changes)
 	struct list command = {0}, names = {0};
 	struct error refusal;
 
-	LIST_EACH (const char, change, changes)
-		list_add(&names, text_copy(change, strcspn(change, "=")));
-	LIST_EACH (const char, word, &query.command)
+	LIST_EACH (const char, change, *changes)
+		list_add(&names, text_before(change, "="));
+	LIST_EACH (const char, word, query.command)
 		if (!text_in(&names, word))
 			list_add(&command, word);
 	list_append(&command, changes);
@@ -222,7 +219,7 @@ static int move_side(const struct side *side, const struct offer *wanted, struct
 
 	if (wanted == side->pinned)
 		return 1;
-	LIST_EACH (struct task, task, &tasks) {
+	LIST_EACH (struct task, task, tasks) {
 		struct list offers = {0}, changes = {0};
 
 		if (read_offers(task, &offers, err) < 0)
@@ -261,7 +258,7 @@ static int try_version(const struct match *match, const struct side *foreign,
 	const struct offer *twin = is_pair(twins->pinned, wanted) ? twins->pinned : NULL;
 	struct pin *before = allocate(match->tasks.count * sizeof(*before));
 
-	LIST_EACH (const struct offer, offer, &twins->offers)
+	LIST_EACH (const struct offer, offer, twins->offers)
 		if (!twin && equal(offer->package, twins->package) && is_pair(offer, wanted))
 			twin = offer;
 	if (!twin)
@@ -284,7 +281,7 @@ static int find_version(const struct match *match, const struct side *foreign,
 {
 	int found = try_version(match, foreign, twins, foreign->pinned, err);
 
-	LIST_EACH (const struct offer, offer, &foreign->offers) {
+	LIST_EACH (const struct offer, offer, foreign->offers) {
 		if (found || offer == foreign->pinned || !equal(offer->package, foreign->package))
 			continue;
 		found = try_version(match, foreign, twins, offer, err);

@@ -2,7 +2,6 @@
  * may never meet the runner. A run as root writes them into a root that lacks them. */
 #pragma once
 
-#include "base/text.h"
 #include "unpack/edit.h"
 
 #define APT_SETTINGS_FOLDER "etc/apt/apt.conf.d"

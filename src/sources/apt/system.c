@@ -1,10 +1,5 @@
 /* The files in /etc that Debian's installer and its base packages' scripts write. */
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "sources/apt/apt.h"
 #include "sources/apt/settings.h"
@@ -51,7 +46,7 @@ static const char *sources_of(const struct list *tasks)
 {
 	struct list lines = {0};
 
-	LIST_EACH (const struct task, task, tasks) {
+	LIST_EACH (const struct task, task, *tasks) {
 		if (!task->pin.mirror || !holds_whole_packages(task->layer) ||
 		    !layer_flag(task->layer, "depends", true) || debian_setting(task, "keyring"))
 			continue;

@@ -1,8 +1,4 @@
 /* Where a channel lies, and how it is reached, by the user's settings. */
-#include <stdlib.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/conda/conda.h"
 
@@ -54,7 +50,7 @@ static const char *locate(const struct task *task, const char *name)
 		return url_trim(mirrored);
 	if (custom)
 		return path_join(url_trim(custom), name);
-	LIST_EACH (const char, url, &listed)
+	LIST_EACH (const char, url, listed)
 		if (strstr(url, "://") && equal(path_base(url_trim(url)), name))
 			return url_trim(url);
 	return mirror ? path_join(mirror, name) : name;
@@ -80,7 +76,7 @@ static struct list channel_names(const struct task *task)
 
 	if (names.count)
 		return names;
-	LIST_EACH (const char, name, &listed) {
+	LIST_EACH (const char, name, listed) {
 		struct list members = members_of(name);
 
 		list_append(&names, &members);
@@ -105,7 +101,7 @@ int conda_channels(const struct task *task, struct list *channels, struct error 
 		notice("layer '%s' leaves out your channel 'defaults', since 'default_channels' "
 		       "does not say where that is",
 		       task->layer->name);
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (!text_in(channels, locate(task, name)))
 			list_add(channels, locate(task, name));
 	return 0;
@@ -151,7 +147,7 @@ void conda_prepare_transfer(struct task *task, struct transfer *transfer)
 
 	const char *below = transfer->url + strlen(channel);
 
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, names) {
 		const char *place = locate(task, name);
 		bool is_it = equal(url_shown(place), channel) || equal(path_base(channel), name) ||
 			     layer_words(task->layer, "channels").count == 1;

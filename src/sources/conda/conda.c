@@ -1,12 +1,8 @@
 /* conda packages, chosen by rattler's solver, which data/conda-solve.py calls. */
 #include "sources/conda/conda.h"
 
-#include <stdlib.h>
-
 #include "base/inroot.h"
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "unpack/edit.h"
 
@@ -30,7 +26,7 @@ static const char *basis(const struct task *task)
 {
 	struct list lower = conda_lower_files(task), sums = {0};
 
-	LIST_EACH (const struct pinned_file, file, &lower)
+	LIST_EACH (const struct pinned_file, file, lower)
 		list_add(&sums, file->sha256);
 	return sums.count ? store_name_for(&sums) : NULL;
 }
@@ -70,7 +66,7 @@ static json_t *followed_versions(const struct task *task, const struct list *nam
 	json_t *versions = json_object();
 
 	if (followed && followed->source == task->source)
-		LIST_EACH (const struct pinned_file, file, &followed->pin.files)
+		LIST_EACH (const struct pinned_file, file, followed->pin.files)
 			if (file->package && file->version && !text_in(named, file->package))
 				json_object_set_new(versions, file->package,
 						    json_any_text(file->version));
@@ -80,12 +76,12 @@ static json_t *followed_versions(const struct task *task, const struct list *nam
 /* As MAJOR.MINOR. The layers above have no pins yet. */
 static const char *toolkit_release(const struct task *task)
 {
-	LIST_EACH (const struct task, other, task->tasks) {
+	LIST_EACH (const struct task, other, *task->tasks) {
 		if (other == task)
 			break;
 		if (other->layer->is_private || !equal(layer_text(other->layer, "layout"), "cuda"))
 			continue;
-		LIST_EACH (const struct pinned_file, file, &other->pin.files) {
+		LIST_EACH (const struct pinned_file, file, other->pin.files) {
 			struct list numbers = text_split(file->version ? file->version : "", ".");
 
 			if (numbers.count > 1 && file->package &&
@@ -112,9 +108,9 @@ static const char *request_for(const struct task *task, const struct list *chann
 	struct list specs = {0}, installed = {0};
 	const char *glibc = layer_text(task->layer, "glibc"), *arch = task->layer->arch->name;
 
-	LIST_EACH (const char, word, &words)
+	LIST_EACH (const char, word, words)
 		list_add(&specs, as_followed(task, word));
-	LIST_EACH (const struct pinned_file, file, &lower)
+	LIST_EACH (const struct pinned_file, file, lower)
 		list_add(&installed, exactly(file));
 
 	json_auto_t *request = json_pack(
@@ -142,7 +138,7 @@ static int pin_package(struct task *task, const json_t *item, struct error *err)
 		.size = (uint64_t)json_integer_value(json_object_get(item, "size")),
 	};
 
-	LIST_EACH (const struct pinned_file, held, &lower)
+	LIST_EACH (const struct pinned_file, held, lower)
 		if (equal(held->package, file.package))
 			return 0;
 	/* Old packages have only an MD5. */
@@ -207,7 +203,7 @@ static int configure(const struct task *task, int root, struct error *err)
 
 	if (!equal(task->layer->mount, path_join(sysroot, CONDA_USUAL_PREFIX)))
 		return 0;
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (text_matches(name, "lib*.so|lib*.so.*") &&
 		    edit_link(&tree, path_join("usr/lib", name),
 			      path_join(CONDA_USUAL_PREFIX "/lib", name), err) < 0)

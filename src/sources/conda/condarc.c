@@ -1,12 +1,7 @@
 /* The settings files of conda and mamba. */
-#include <fcntl.h>
-#include <stdlib.h>
 #include <yaml.h>
 
-#include "base/file.h"
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "sources/conda/conda.h"
 
@@ -59,7 +54,7 @@ struct list condarc_texts(const json_t *value)
 
 	if (json_is_string(value))
 		list_add(&written, format("%s", json_string_value(value)));
-	LIST_EACH (const char, text, &written)
+	LIST_EACH (const char, text, written)
 		list_add(&texts, expand(text));
 	return texts;
 }
@@ -144,7 +139,7 @@ static struct list files(void)
 		struct list names = tree_names(AT_FDCWD, more);
 
 		LIST_ADD(&paths, path_join(folder, ".condarc"), path_join(folder, "condarc"));
-		LIST_EACH (const char, name, &names)
+		LIST_EACH (const char, name, names)
 			if (text_matches(name, "*.yml|*.yaml"))
 				list_add(&paths, path_join(more, name));
 		list_add(&paths, path_join(folder, ".mambarc"));
@@ -176,7 +171,7 @@ int condarc_read(const json_t **settings, struct error *err)
 	json_t *all = json_object();
 
 	*settings = all;
-	LIST_EACH (const char, path, &paths)
+	LIST_EACH (const char, path, paths)
 		if (add_file(all, path, err) < 0)
 			return -1;
 	add_variables(all);

@@ -1,16 +1,8 @@
 /* What `conda install` does with a package, but for running its scripts. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "sources/conda/conda.h"
 
 #define OLD_PLACEHOLDER "/opt/anaconda1anaconda2anaconda3"
@@ -28,7 +20,7 @@ static const char *python_of(const struct task *task)
 	struct list files = conda_lower_files(task);
 
 	list_append(&files, &task->pin.files);
-	LIST_EACH (const struct pinned_file, file, &files) {
+	LIST_EACH (const struct pinned_file, file, files) {
 		struct list parts = text_split(file->version ? file->version : "", ".-");
 
 		if (equal(file->package, "python") && parts.count > 1)
@@ -124,9 +116,7 @@ static int replace_prefix(struct unpacker *unpacker, const char *name, const cha
 /* Before paths.json, a line of has_prefix was PATH, or PLACEHOLDER MODE PATH. */
 static int replace_as_listed(struct unpacker *unpacker, const char *list, struct error *err)
 {
-	struct list lines = text_split(list, "\r\n");
-
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, text_split(list, "\r\n")) {
 		struct list words = text_split(line, " \"");
 		bool is_full = words.count > 2 && text_matches(words.items[1], "text|binary");
 		struct list path = {words.items + 2, words.count - 2, 0};
@@ -239,7 +229,7 @@ struct list conda_lower_files(const struct task *task)
 {
 	struct list files = {0};
 
-	LIST_EACH (const struct task, other, task->tasks) {
+	LIST_EACH (const struct task, other, *task->tasks) {
 		if (other->layer == task->layer)
 			break;
 		if (other->source == task->source && is_whole(task->layer) &&
@@ -253,7 +243,7 @@ int conda_install(struct task *task, struct unpacker *unpacker, struct error *er
 {
 	const char *python = python_of(task);
 
-	LIST_EACH (const struct pinned_file, file, &task->pin.files) {
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
 		struct package *package = NEW(struct package);
 
 		*package = (struct package){file, task->layer->mount, .python = python};

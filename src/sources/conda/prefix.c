@@ -1,5 +1,4 @@
 /* A package is built in a folder with a long name, which installing replaces by the real one. */
-#include "base/text.h"
 #include "sources/conda/conda.h"
 
 /* Returns the end of what it wrote. `to` may be `from`, if `new` is no longer than `old`. */

@@ -1,13 +1,7 @@
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/inroot.h"
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "sources/oci/oci.h"
 #include "unpack/reader.h"
 

@@ -1,14 +1,7 @@
 /* A container image: an OCI layout or archive on disk, or whatever skopeo can copy. */
 #include "sources/oci/oci.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "unpack/edit.h"
 
 #define REGISTRY "docker://"
@@ -59,7 +52,7 @@ static void offer_downloads(const char *layout)
 	struct list names = store_names(STORE_DOWNLOADS);
 	const char *blobs = path_join(layout, OCI_BLOBS);
 
-	LIST_EACH (const char, name, &names)
+	LIST_EACH (const char, name, names)
 		if (!is_sha256(name) || folder_make(blobs) < 0 ||
 		    link(download_path(name), path_join(blobs, name)) < 0)
 			continue;
@@ -84,7 +77,7 @@ static int copy_image(struct task *task, const char *digest, struct list *blobs,
 	if (client_run(task, &skopeo, process, &output, err) < 0 ||
 	    oci_list_blobs(task, layout, NULL, blobs, err) < 0)
 		return -1;
-	LIST_EACH (const struct pinned_file, blob, blobs)
+	LIST_EACH (const struct pinned_file, blob, *blobs)
 		if (oci_fetch_blob(task, layout, blob->sha256, err) < 0)
 			return -1;
 	return 0;
@@ -121,7 +114,7 @@ static int resolve(struct task *task, struct error *err)
 		blobs = task->earlier_files;
 	else if (!layout && copy_image(task, digest, &blobs, err) < 0)
 		return -1;
-	LIST_EACH (struct pinned_file, blob, &blobs) {
+	LIST_EACH (struct pinned_file, blob, blobs) {
 		blob->version = digest;
 		if (task_pin(task, NULL, *blob, err) < 0)
 			return -1;
@@ -164,7 +157,7 @@ static int keep_config(const struct task *task, const struct unpacker *unpacker,
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {
-	LIST_EACH (const struct pinned_file, blob, &task->pin.files)
+	LIST_EACH (const struct pinned_file, blob, task->pin.files)
 		if ((equal(blob->name, OCI_CONFIG) ? keep_config(task, unpacker, blob, err)
 						   : whiteout_unpack(unpacker, blob, err)) < 0)
 			return -1;

@@ -1,10 +1,5 @@
-#include <fcntl.h>
-#include <limits.h>
 
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "sources/oci/oci.h"
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "base/json.h"
-#include "base/text.h"
 
 #define ALWAYS "python_version > '0'"
 
@@ -14,7 +13,7 @@ static const json_t *metadata(const json_t *item, const char *key)
 
 static bool has_name(const struct list *names, const char *wanted)
 {
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, *names)
 		if (equal(package_plain_name(name), package_plain_name(wanted)))
 			return true;
 	return false;
@@ -25,7 +24,7 @@ void extras_note_requested(json_t *item, const struct list *requirements)
 	const char *name = json_string_value(metadata(item, "name"));
 	json_t *requested = json_array();
 
-	LIST_EACH (const char, requirement, requirements) {
+	LIST_EACH (const char, requirement, *requirements) {
 		const char *rest = requirement + strlen(requirement_name(requirement));
 
 		rest += strspn(rest, " ");
@@ -34,9 +33,9 @@ void extras_note_requested(json_t *item, const struct list *requirements)
 			   package_plain_name(requirement_name(requirement))))
 			continue;
 
-		struct list extras = text_split(text_copy(rest, strcspn(rest, "]")), "[, ");
+		struct list extras = text_split(text_before(rest, "]"), "[, ");
 
-		LIST_EACH (const char, extra, &extras)
+		LIST_EACH (const char, extra, extras)
 			json_array_append_new(requested, json_string(extra));
 	}
 	if (json_array_size(requested) > json_array_size(json_object_get(item, "requested_extras")))
@@ -49,7 +48,7 @@ int extras_check(const struct task *task, const json_t *item, struct error *err)
 	struct list wanted = json_texts(json_object_get(item, "requested_extras"));
 	struct list offered = json_texts(metadata(item, "provides_extra"));
 
-	LIST_EACH (const char, extra, &wanted)
+	LIST_EACH (const char, extra, wanted)
 		if (!has_name(&offered, extra))
 			return fail(err, "%s: %s %s has no extra '%s'\n%s%s",
 				    layer_where(task->layer, "packages"),
@@ -77,10 +76,10 @@ void extras_add_requirements(const json_t *item, const struct list *named,
 	struct list all = json_texts(metadata(item, "requires_dist"));
 	bool is_toolkit = equal(json_string_value(metadata(item, "name")), TOOLKIT_PACKAGE);
 
-	LIST_EACH (const char, written, &all) {
+	LIST_EACH (const char, written, all) {
 		const char *plain = text_replace(written, "\"", "'"), *changed = plain;
 
-		LIST_EACH (const char, extra, &extras)
+		LIST_EACH (const char, extra, extras)
 			changed = text_replace(changed, format("extra == '%s'", extra), ALWAYS);
 		/* pip would take anything else for an option or an address. */
 		if (equal(changed, plain) || !isalnum((unsigned char)*plain) ||
@@ -92,5 +91,5 @@ void extras_add_requirements(const json_t *item, const struct list *named,
 
 const char *requirement_name(const char *requirement)
 {
-	return text_copy(requirement, strcspn(requirement, "[=<>!~ ;("));
+	return text_before(requirement, "[=<>!~ ;(");
 }

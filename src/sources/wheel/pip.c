@@ -1,10 +1,7 @@
 #include "sources/wheel/pip.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/wheel/extras.h"
 
@@ -27,9 +24,9 @@ static int name_releases(const struct task *task, const char *messages, struct e
 		return -1;
 	list += strlen(start);
 
-	struct list versions = text_split(text_copy(list, strcspn(list, ")")), ", ");
+	struct list versions = text_split(text_before(list, ")"), ", ");
 
-	LIST_EACH (const char, version, &versions) {
+	LIST_EACH (const char, version, versions) {
 		struct list numbers = text_split(version, ".");
 		const char *release = format("%s.%s", numbers.count ? (char *)numbers.items[0] : "",
 					     numbers.count > 1 ? (char *)numbers.items[1] : "0");
@@ -155,7 +152,7 @@ static const char *with_password(struct task *task, const char *url)
 	const char *best = url;
 	size_t most = 0;
 
-	LIST_EACH (const char, index, &indexes) {
+	LIST_EACH (const char, index, indexes) {
 		size_t length = shared_length(url, url_public(index));
 
 		if (length > most && !equal(url_borrow(url, index), url)) {
@@ -169,9 +166,7 @@ static const char *with_password(struct task *task, const char *url)
 /* pip would take a piece of such a password for a port, and print it. */
 static int check_passwords(struct task *task, struct error *err)
 {
-	struct list indexes = indexes_of(task);
-
-	LIST_EACH (const char, index, &indexes) {
+	LIST_EACH (const char, index, indexes_of(task)) {
 		if (url_has_bare_password(index))
 			return fail(
 				err,

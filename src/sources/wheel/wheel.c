@@ -1,7 +1,5 @@
 /* Python wheels, chosen by pip. */
 #include "base/json.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "fetch/fetch.h"
 #include "sources/wheel/extras.h"
 #include "sources/wheel/pip.h"
@@ -48,7 +46,7 @@ static int pin_all(struct task *task, const struct list *requirements, struct ex
 	if (!json_array_size(items))
 		return fail(err, "pip's report on layer '%s' names no wheel\ninstall a newer pip",
 			    task->layer->name);
-	LIST_EACH (const char, requirement, requirements)
+	LIST_EACH (const char, requirement, *requirements)
 		list_add(&named, requirement_name(requirement));
 	for (size_t i = 0; i < json_array_size(items); i++) {
 		json_t *item = json_array_get(items, i);
@@ -102,7 +100,7 @@ static int pin_earlier(struct task *task, struct list *requirements, struct list
 
 	for (int tries = 0; tries < MOST_TRIES && incomplete.count; tries++) {
 		list_append(&passed, &incomplete);
-		LIST_EACH (const char, owner, &incomplete)
+		LIST_EACH (const char, owner, incomplete)
 			list_add(requirements, text_replace(owner, "==", "!="));
 		if (pin_with_extras(task, requirements, &incomplete, &ignored) == 0) {
 			notice("layer '%s' takes an earlier version than %s, whose extras cannot all be had\n"
@@ -118,7 +116,7 @@ static int resolve(struct task *task, struct error *err)
 {
 	struct list words = layer_words(task->layer, "packages"), requirements = {0}, incomplete;
 
-	LIST_EACH (const char, word, &words)
+	LIST_EACH (const char, word, words)
 		list_add(&requirements, as_followed(task, word));
 	if (pin_with_extras(task, &requirements, &incomplete, err) < 0 &&
 	    pin_earlier(task, &requirements, incomplete) < 0)

@@ -1,14 +1,6 @@
 /* The box's own gcc reads each library's headers twice: to list their functions, and to describe
  * the types of those. Then it makes the library's stand-in. */
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "twins/gpu/libraries.h"
 #include "twins/gpu/signatures.h"
 #include "wrappers/gpu/mapped.h"
@@ -56,7 +48,7 @@ static int compile(const struct gpu_site *site, const struct library *library, c
 	return fail(err,
 		    "--gpu: cannot make the glue for %s: %s\n"
 		    "the box needs gcc, and that library's headers have to compile as C",
-		    library->soname, text_copy(err->text, strcspn(err->text, "\n")));
+		    library->soname, text_before(err->text, "\n"));
 }
 
 /* gcc writes a line for each: a comment, and then as in `extern int (*name (int)) (void);`. */
@@ -65,7 +57,7 @@ static struct list declared_in(const char *file)
 	const char *text = file_read(AT_FDCWD, file, INT_MAX, NULL);
 	struct list lines = text_split(text ? text : "", "\n"), names = {0};
 
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, lines) {
 		const char *at = strstr(line, "C */ extern ");
 
 		while (at && (at = strstr(at + 1, " (")) && at[2] == '*')
@@ -100,7 +92,7 @@ static struct list exports_of(const struct gpu_site *site, const struct library 
 		    !text_in(&names, name))
 			list_add(&names, format("%s", name));
 	mapped_close(&twin);
-	LIST_EACH (const char, name, declared)
+	LIST_EACH (const char, name, *declared)
 		if (library->exports && text_matches(name, library->exports))
 			list_add(&names, name);
 	for (size_t i = 0, count = library->exports ? names.count : 0; i < count; i++)
@@ -126,7 +118,7 @@ static int read_library(struct writer *writer, const struct library *library, st
 		return fail(err, "--gpu: %s has no function\ncorrect that layer of twins",
 			    library->twin ? library->twin : library->soname);
 	list_add(&lines, library->preamble);
-	LIST_EACH (const char, name, &declared)
+	LIST_EACH (const char, name, declared)
 		list_add(&lines,
 			 format("#undef %1$s\n__typeof__(%1$s) *" POINTER_PREFIX "%1$s;", name));
 	if (compile(writer->site, library,
@@ -166,7 +158,7 @@ static struct glue_function *add_function(struct writer *writer, const char *nam
 
 static const struct signature *signature_of(const struct list *signatures, const char *name)
 {
-	LIST_EACH (const struct signature, signature, signatures)
+	LIST_EACH (const struct signature, signature, *signatures)
 		if (equal(signature->name, name))
 			return signature;
 	return plain_form(name) == name ? NULL : signature_of(signatures, plain_form(name));
@@ -175,7 +167,7 @@ static const struct signature *signature_of(const struct list *signatures, const
 /* PFN_cuMemAlloc_v3020 is the type of what a lookup of cuMemAlloc gives from release 3.2 on. */
 static void add_lookup_forms(struct writer *writer, const struct list *signatures)
 {
-	LIST_EACH (const struct signature, signature, signatures) {
+	LIST_EACH (const struct signature, signature, *signatures) {
 		const char *name = after_prefix(plain_form(signature->name), "PFN_");
 		const char *mark = name ? strrchr(name, '_') : NULL;
 		uint64_t version;
@@ -225,7 +217,7 @@ static int make_stand_in(const struct writer *writer, const struct library *libr
 	list_add(&lines, ".section .note.GNU-stack, \"\"; .text\n"
 			 ".weak " BRIDGE_ENTRY "\n1: adrp x17, :got:" BRIDGE_ENTRY "\n"
 			 "ldr x17, [x17, :got_lo12:" BRIDGE_ENTRY "]; br x17\n");
-	LIST_EACH (const char, name, exports)
+	LIST_EACH (const char, name, *exports)
 		list_add(
 			&lines,
 			format(".global %1$s; .type %1$s, %%function\n%1$s: mov w16, %2$zu; b 1b\n",
@@ -268,7 +260,7 @@ static int add_library(struct writer *writer, const struct library *library, str
 
 	if (after_prefix(library->soname, "libcudart."))
 		archive = map_inside(site, path_join(library->toolkit, "lib/libcudart_static.a"));
-	LIST_EACH (const char, name, &exports)
+	LIST_EACH (const char, name, exports)
 		add_function(writer, name, signature_of(&signatures, name))->static_size =
 			static_size_of(archive, name);
 	if (equal(library->soname, "libcuda.so.1"))
@@ -288,7 +280,7 @@ static int add_library(struct writer *writer, const struct library *library, str
 
 static char *append_all(char *end, const struct list *items, size_t size)
 {
-	LIST_EACH (const void, item, items)
+	LIST_EACH (const void, item, *items)
 		end = mempcpy(end, item, size);
 	return end;
 }
@@ -306,7 +298,7 @@ static int write_glue(const struct writer *writer, struct error *err)
 	end = append_all(end, &writer->libraries, sizeof(struct glue_library));
 	end = append_all(end, &writer->functions, sizeof(struct glue_function));
 	end = append_all(end, &writer->types, sizeof(struct glue_type));
-	LIST_EACH (const char, text, &writer->texts)
+	LIST_EACH (const char, text, writer->texts)
 		end = stpcpy(end, text) + 1;
 	return writer->site->place(writer->site, TOOLS_GLUE, data, size, err);
 }
@@ -319,7 +311,7 @@ int gpu_install(const struct gpu_site *site, struct error *err)
 	add_text(&writer, "");
 	if (libraries_find(site, &libraries, err) < 0)
 		return -1;
-	LIST_EACH (const struct library, library, &libraries)
+	LIST_EACH (const struct library, library, libraries)
 		if (add_library(&writer, library, err) < 0)
 			return -1;
 	if (writer.functions.count >= FIRST_THUNK)

@@ -1,11 +1,6 @@
 #include "twins/gpu/libraries.h"
 
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "box/places.h"
 
 #define USUAL_TOOLKIT "/usr/local/cuda"
@@ -40,9 +35,9 @@ static const char *preamble_of(const char *defines, const struct list *headers)
 {
 	struct list lines = {0}, macros = text_split(defines ? defines : "", " ");
 
-	LIST_EACH (const char, macro, &macros)
+	LIST_EACH (const char, macro, macros)
 		list_add(&lines, format("#define %s\n", macro));
-	LIST_EACH (const char, header, headers) {
+	LIST_EACH (const char, header, *headers) {
 		if (*header == '-')
 			list_add(&lines, format("#undef %s\n", header + 1));
 		else if (header == headers->items[0])
@@ -83,7 +78,7 @@ static void add_folder(const struct gpu_site *site, const struct layer *layer, c
 {
 	struct list names = inroot_names(site->root, folder), own = layer_words(layer, "headers");
 
-	LIST_EACH (const char, name, &names) {
+	LIST_EACH (const char, name, names) {
 		struct library library = {name, path_join(folder, name), .toolkit = toolkit};
 
 		if (!text_matches(name, "lib*.so.[0-9]*") || has_shorter_name(&names, name))
@@ -100,7 +95,7 @@ static void add_folder(const struct gpu_site *site, const struct layer *layer, c
 
 static const char *toolkit_of(const struct box *box)
 {
-	LIST_EACH (const struct layer, layer, &box->layers)
+	LIST_EACH (const struct layer, layer, box->layers)
 		if (!layer->is_private && equal(layer_text(layer, "layout"), "cuda"))
 			return layer->mount;
 	return format("%s" USUAL_TOOLKIT, box->sysroot);
@@ -113,7 +108,7 @@ static int add_launch_header(struct list *libraries, struct error *err)
 	if (!text)
 		return fail(err, "cannot read %s\ninstall the whole of crossbox",
 			    installed_data(LAUNCH_HEADER));
-	LIST_EACH (struct library, library, libraries)
+	LIST_EACH (struct library, library, *libraries)
 		if (after_prefix(library->soname, "libcudart."))
 			library->preamble = format("%s%s", library->preamble, text);
 	return 0;
@@ -121,8 +116,8 @@ static int add_launch_header(struct list *libraries, struct error *err)
 
 static int check_unique(const struct list *libraries, struct error *err)
 {
-	LIST_EACH (const struct library, library, libraries)
-		LIST_EACH (const struct library, other, libraries)
+	LIST_EACH (const struct library, library, *libraries)
+		LIST_EACH (const struct library, other, *libraries)
 			if (other != library && equal(other->soname, library->soname))
 				return fail(err,
 					    "--gpu: the box has two twins of %s: %s and %s\n"
@@ -139,7 +134,7 @@ int libraries_find(const struct gpu_site *site, struct list *libraries, struct e
 		if (row->exports)
 			add_row(site, row, (struct library){row->name, .toolkit = toolkit},
 				libraries);
-	LIST_EACH (const struct layer, layer, &site->box->layers) {
+	LIST_EACH (const struct layer, layer, site->box->layers) {
 		if (!equal(layer_text(layer, "role"), GPU_ROLE))
 			continue;
 		add_folder(site, layer, layer_place(layer), toolkit, libraries);

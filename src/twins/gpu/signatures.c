@@ -4,10 +4,6 @@
 #include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <fcntl.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 enum { WORD = 8, MOST_FLOATS = 4, SMALL_STRUCT = MOST_FLOATS * WORD, MOST_DEPTH = 3 };
 
@@ -350,7 +346,7 @@ static struct glue_span read_signature(struct reader *reader, Dwarf_Die *functio
 	struct list types = {0};
 	Dwarf_Die parameter;
 
-	LIST_EACH (const struct known, earlier, &reader->known)
+	LIST_EACH (const struct known, earlier, reader->known)
 		if (earlier->place == dwarf_dieoffset(function))
 			return earlier->types;
 	if (reader->depth > MOST_DEPTH) {

@@ -1,8 +1,7 @@
 /* Functions' types, from the debug information that the target's compiler writes for them. */
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/base.h"
 #include "wrappers/protocol/gpu_glue.h"
 
 /* The source has a pointer to each function, whose name begins so. */

@@ -1,14 +1,6 @@
 #include "wrappers/cache/cacher/answers.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/digest.h"
-#include "base/file.h"
-#include "base/text.h"
 
 struct seen_file {
 	dev_t device;
@@ -30,7 +22,7 @@ static const char *describe_file(struct asker *asker, const struct stat *status,
 	size_t same = 0, alike = 0, number = 0;
 
 	*file = (struct seen_file){status->st_dev, status->st_ino, status->st_mtime, digest};
-	LIST_EACH (const struct seen_file, other, &asker->files) {
+	LIST_EACH (const struct seen_file, other, asker->files) {
 		number++;
 		if (!same && other->inode == file->inode && other->device == file->device)
 			same = number;

@@ -2,8 +2,6 @@
  * when it is looked for. */
 #pragma once
 
-#include <sys/stat.h>
-
 #include "wrappers/cache/cacher/names.h"
 
 /* Files are answered for in relation to those before them, so one of these serves one step. */

@@ -3,7 +3,6 @@
 #include <zstd.h>
 
 #include "base/digest.h"
-#include "base/text.h"
 
 enum { DIGITS = 64, LEVEL = 1 };
 #define MOST_BYTES (UINT64_C(1) << 32)
@@ -21,12 +20,12 @@ static struct bytes join_records(const struct list *records)
 {
 	size_t size = 0;
 
-	LIST_EACH (const struct record, record, records)
+	LIST_EACH (const struct record, record, *records)
 		size += strlen(record->subject) + sizeof(size) + record->value.size + 3;
 
 	char *data = allocate(size + 1), *at = data;
 
-	LIST_EACH (const struct record, record, records) {
+	LIST_EACH (const struct record, record, *records) {
 		*at++ = record->kind;
 		at = stpcpy(at, record->subject) + 1;
 		at = mempcpy(at, &record->value.size, sizeof(size));

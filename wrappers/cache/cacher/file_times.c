@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
-
 /* Past each backslash that joins two lines. */
 static const char *joined(const char *at)
 {

@@ -1,16 +1,10 @@
 /* The cacher: `get|put LOG-DESCRIPTOR KEEPER-DESCRIPTOR`. It is a program of its own so that the
  * dispatcher, which runs at every exec, holds neither SHA-256 nor zstd. Its standard streams are
  * the step's, so it says nothing itself. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/packet.h"
-#include "base/text.h"
 #include "wrappers/cache/cacher/answers.h"
 #include "wrappers/cache/cacher/result.h"
 #include "wrappers/cache/cacher/search.h"
@@ -50,7 +44,7 @@ static bool answers_hold(const struct list *names, const struct list *folders,
 {
 	struct asker asker = {.names = names};
 
-	LIST_EACH (const struct record, question, questions) {
+	LIST_EACH (const struct record, question, *questions) {
 		const char *subject = search_show(folders, names_show(names, question->subject));
 
 		if (!equal(answer_question(&asker, question->kind, subject).text,
@@ -128,7 +122,7 @@ static int get(struct step_log *log, int keeper)
 		}
 		if (!answers_hold(&names, &folders, &questions) || !entry_outputs(&entry, &outputs))
 			continue;
-		LIST_EACH (const struct record, output, &outputs)
+		LIST_EACH (const struct record, output, outputs)
 			if (!replay_output(&names, output))
 				return CACHER_DECLINED;
 		ask_keeper(keeper, KEEPER_USED, log, slot, -1);

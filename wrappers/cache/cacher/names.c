@@ -1,7 +1,5 @@
 #include "wrappers/cache/cacher/names.h"
 
-#include "base/text.h"
-
 /* A placeholder is this byte and a letter. */
 enum { MARK = '\1', MOST_NAMES = 26 };
 
@@ -62,7 +60,7 @@ const char *names_show(const struct list *names, const char *text)
 
 bool names_occur(const struct list *names, struct bytes content)
 {
-	LIST_EACH (const char, name, names) {
+	LIST_EACH (const char, name, *names) {
 		const char *part = after_prefix(name, "tmpxft_") ? "tmpxft_" : name;
 
 		if (memmem(content.data, content.size, part, strlen(part)))

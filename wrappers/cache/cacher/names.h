@@ -1,7 +1,7 @@
 /* Temporary names differ from run to run, so keys and entries have a placeholder for each. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "wrappers/protocol/step_log.h"
 
 struct bytes {

@@ -1,14 +1,7 @@
 #include "wrappers/cache/cacher/result.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <search.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/cache/cacher/answers.h"
 #include "wrappers/cache/cacher/file_times.h"
 #include "wrappers/cache/cacher/search.h"

@@ -1,10 +1,5 @@
 #include "wrappers/cache/cacher/search.h"
 
-#include <errno.h>
-
-#include "base/path.h"
-#include "base/text.h"
-
 /* A placeholder is this byte and a letter. */
 enum { MARK = '\2', MOST_FOLDERS = 64 };
 

@@ -1,10 +1,7 @@
 #include "wrappers/rules/cuda/casts.h"
 
+#include "base/base.h"
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
 #define FLOATING_TYPES "float|double|long double|_Float*|__float128"

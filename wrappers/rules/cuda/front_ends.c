@@ -1,12 +1,5 @@
 #include "wrappers/rules/cuda/front_ends.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/protocol/shim.h"
@@ -189,7 +182,7 @@ static const char *try_source(const struct job *job, const char *source)
 	trial.log = NULL;
 	trial.is_edited = trial.is_silent = true;
 	trial.words.list = trial.last = (struct list){0};
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		struct word *kept = memcpy(NEW(struct word), word, sizeof(*word));
 
 		if (equal(word->option, "-o") ||

@@ -1,9 +1,8 @@
 #include "wrappers/rules/cuda/lowered.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
-#include "base/text.h"
+#include "base/base.h"
 #include "wrappers/rules/cuda/tokens.h"
 
 static bool has_part(const struct token *name, const char *part)

@@ -1,6 +1,6 @@
 #include "wrappers/rules/cuda/nans.h"
 
-#include "base/text.h"
+#include "base/base.h"
 #include "wrappers/rules/cuda/casts.h"
 #include "wrappers/rules/cuda/scopes.h"
 

@@ -1,14 +1,5 @@
 /* nvcc, and the rules of the programs that it runs. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/rules/cuda/front_ends.h"
 #include "wrappers/rules/cuda/probes.h"

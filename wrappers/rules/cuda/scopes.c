@@ -1,6 +1,5 @@
 #include "wrappers/rules/cuda/scopes.h"
-
-#include "base/memory.h"
+#include "base/base.h"
 
 #define STATEMENT_WORDS " return else case do throw co_return co_yield new delete "
 

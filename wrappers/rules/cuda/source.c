@@ -1,6 +1,6 @@
 #include "wrappers/rules/cuda/source.h"
 
-#include "base/text.h"
+#include "base/base.h"
 #include "wrappers/rules/cuda/literals.h"
 #include "wrappers/rules/cuda/nans.h"
 #include "wrappers/rules/cuda/tokens.h"

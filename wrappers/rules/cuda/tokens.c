@@ -1,8 +1,5 @@
 #include "wrappers/rules/cuda/tokens.h"
-
-#include <limits.h>
-
-#include "base/text.h"
+#include "base/base.h"
 
 static bool is_digit(char letter)
 {

@@ -1,10 +1,6 @@
 #include "wrappers/rules/gcc/adapt.h"
 
-#include <fcntl.h>
-
-#include "base/file.h"
 #include "base/inroot.h"
-#include "base/text.h"
 
 /* An entry of gcc's cpp_include_defaults. */
 struct include_default {

@@ -1,8 +1,6 @@
 #include "wrappers/rules/gcc/banner.h"
 
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "wrappers/rules/family.h"
 
 #define CHECKSUM_LINE "Compiler executable checksum: "
@@ -10,9 +8,7 @@
 /* Debian's native build resolves the folders of the C++ headers before it lists them. */
 static const char *shorten_folders(const char *text)
 {
-	struct list lines = text_split(text, "\n");
-
-	LIST_EACH (const char, line, &lines) {
+	LIST_EACH (const char, line, text_split(text, "\n")) {
 		if (!text_matches(line,
 				  " */lib/gcc/*/../*/c++/*|ignoring * \"*/lib/gcc/*/../*/c++/*"))
 			continue;
@@ -54,8 +50,7 @@ const char *banner_mend(const struct job *job, const char *text)
 
 	if (!checksum || !line)
 		return text;
-	return text_replace(text, text_copy(line, strcspn(line, "\n")),
-			    format(CHECKSUM_LINE "%s", checksum));
+	return text_replace(text, text_before(line, "\n"), format(CHECKSUM_LINE "%s", checksum));
 }
 
 void banner_emulate(struct job *job)
@@ -68,7 +63,7 @@ void banner_emulate(struct job *job)
 	struct process banner = {.argv = job_emulator_command(job), .output = &unwanted};
 	struct error ignored;
 
-	LIST_EACH (struct word, word, &job->words.list) {
+	LIST_EACH (struct word, word, job->words.list) {
 		struct word asked = *word;
 
 		if (!word->option ||

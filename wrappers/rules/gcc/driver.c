@@ -1,8 +1,5 @@
 #include "wrappers/rules/gcc/driver.h"
 
-#include "base/path.h"
-#include "base/text.h"
-
 #define SEPARATE                                                                                   \
 	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
 	"-iwithprefixbefore -imultilib -imultiarch -MT -MQ -aux-info -dumpbase -dumpbase-ext "     \
@@ -37,7 +34,7 @@ static void use_sysroot(struct job *job)
 {
 	if (!*job->sysroot || words_find(&job->words, "-cc1|-cc1as", NULL))
 		return;
-	LIST_EACH (struct word, word, &job->words.list) {
+	LIST_EACH (struct word, word, job->words.list) {
 		if (names_system_folder(job, word)) {
 			word_set_value(word, format("%s%s", job->sysroot, word->value));
 			job->is_edited = true;

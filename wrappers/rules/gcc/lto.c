@@ -1,6 +1,6 @@
 #include "wrappers/rules/gcc/lto.h"
 
-#include "base/text.h"
+#include "base/base.h"
 #include "wrappers/protocol/tools.h"
 
 #define SECTION "\n\t.section\t.gnu.lto_"

@@ -1,11 +1,5 @@
 #include "wrappers/rules/gcc/offload.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/tree.h"
 
 #define CONFIGURED "--enable-offload-targets"
@@ -71,7 +65,7 @@ static bool names_device(const char *source)
 		"omp::", "omp ::", "omp__::", "omp__ ::", "using omp", "using __omp"};
 
 	for (const char *at = source; (at = strstr(at, "pragma omp")); at++)
-		if (text_matches(text_copy(at, strcspn(at, "\n")), "*target*|*variant*|*requires*"))
+		if (text_matches(text_before(at, "\n"), "*target*|*variant*|*requires*"))
 			return true;
 	TABLE_EACH (attribute, attributes)
 		if (strstr(source, *attribute))
@@ -93,7 +87,7 @@ bool offload_is_in_source(const struct job *job)
 	probe.log = NULL;
 	probe.is_edited = probe.is_silent = true;
 	probe.words.list = probe.last = (struct list){0};
-	LIST_EACH (const struct word, word, &job->words.list)
+	LIST_EACH (const struct word, word, job->words.list)
 		if (!word->option || !text_matches(word->option, "-o|-M*|-v|-version|-fdeps-*"))
 			list_add(&probe.words.list, word);
 	LIST_ADD(&probe.last, "-E", "-o", path_join(folder, "source"));

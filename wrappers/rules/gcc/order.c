@@ -1,7 +1,5 @@
 #include "wrappers/rules/gcc/order.h"
 
-#include <string.h>
-
 /* Each check of UndefinedBehaviorSanitizer describes its operands' types. */
 #define DESCRIBE_TYPE "_Z21ubsan_type_descriptorP9tree_node17ubsan_print_style"
 /* For a pointer that changes in a loop, __builtin_dynamic_object_size makes two names in one call.

@@ -1,13 +1,5 @@
 #include "wrappers/rules/gcc/precompiled.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/protocol/shim.h"
 #include "wrappers/protocol/step_outputs.h"
@@ -17,7 +9,7 @@ struct word *precompiled_output(const struct job *job)
 	bool is_next = false;
 
 	/* Up to gcc 12 it is written `--output-pch= FILE`. */
-	LIST_EACH (struct word, word, &job->words.list) {
+	LIST_EACH (struct word, word, job->words.list) {
 		if (is_next || (equal(word->option, "--output-pch") && word->value && *word->value))
 			return word;
 		is_next = equal(word->option, "--output-pch");
@@ -41,7 +33,7 @@ static struct list recipe_of(const struct job *job)
 		list_add(&recipe, getenv(*name) ? format("%s=%s", *name, getenv(*name)) : "");
 	}
 	list_add(&recipe, job_argv0(job));
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		struct word kept = *word;
 
 		if (word->option && word->value && text_matches(word->option, "-o|-M[DF]|-MMD"))
@@ -81,7 +73,7 @@ static int append_end(const struct job *job, const char *path)
 	for (size_t at = 0; at < job->report->inputs_size; at += strlen(inputs + at) + 1)
 		if (add_source(image, inputs + at, &end) < 0)
 			return -1;
-	LIST_EACH (const char, text, &recipe) {
+	LIST_EACH (const char, text, recipe) {
 		if (fd_write(image, text, strlen(text) + 1) < 0)
 			return -1;
 		end.recipe_size += strlen(text) + 1;

@@ -1,10 +1,4 @@
 /* gcc's driver, its compilers proper and collect2. */
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/launch/answers.h"
 #include "wrappers/rules/cuda/front_ends.h"

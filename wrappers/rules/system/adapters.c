@@ -3,7 +3,6 @@
  * functions instead: see shim/numbers.c and shim/modules.c. */
 #include "wrappers/rules/system/adapters.h"
 
-#include "base/text.h"
 #include "wrappers/patch/code.h"
 
 /* The first value of an FNV hash, which each copy of hash_string loads. The hash orders associative

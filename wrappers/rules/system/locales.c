@@ -1,12 +1,7 @@
 #include "wrappers/rules/system/locales.h"
 
+#include "base/base.h"
 #include <dirent.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/file.h"
-#include "base/text.h"
 
 #define ARCHIVE "locale-archive"
 #define ARCHIVE_MAGIC 0xde020109
@@ -71,7 +66,7 @@ bool locales_include_legacy(const char *sysroot)
 	struct list folders = text_split(variable ? variable : "", ":");
 
 	list_add(&folders, format("%s/usr/lib/locale", sysroot));
-	LIST_EACH (const char, folder, &folders)
+	LIST_EACH (const char, folder, folders)
 		if (folder_has_legacy(folder))
 			return true;
 	return false;

@@ -1,8 +1,4 @@
 /* Shells, build tools and core tools. */
-#include <stdlib.h>
-
-#include "base/path.h"
-#include "base/text.h"
 #include "wrappers/rules/system/adapters.h"
 #include "wrappers/rules/system/locales.h"
 #include "wrappers/rules/system/probes.h"
@@ -101,7 +97,7 @@ static const struct syntax xargs_syntax = {
 /* The words of xargs's command are read as options too, which at worst costs the twin. */
 static const char *against_xargs(const struct job *job)
 {
-	LIST_EACH (const struct word, word, &job->words.list) {
+	LIST_EACH (const struct word, word, job->words.list) {
 		if (!equal(word->option, "-d") || !word->value)
 			continue;
 		if ((unsigned char)*word->value > 127 || text_matches(word->value, "\\\\[x0-7]??*"))
