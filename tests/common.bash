@@ -4,7 +4,7 @@ bats_require_minimum_version 1.5.0
 PROJECT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 BUILD=${CROSSBOX_BUILD:-$PROJECT/build}
 PATH=$BUILD:$PATH
-unset CROSSBOX_BOX MAKEFLAGS
+unset CROSSBOX_BOX CROSSBOX_EXEC MAKEFLAGS
 
 # Each test begins in an empty working folder of its own.
 enter_work_folder() {
@@ -18,13 +18,6 @@ make_removable() {
 	find "$BATS_TEST_TMPDIR" -type d ! -perm -700 -exec chmod u+rwx {} \;
 }
 
-# Emulated batches are traced. A suite whose runs are short calls this, so that they choose their
-# own mode: that is the private binfmt_misc, where the kernel has one.
-export CROSSBOX_EXEC=trace
-use_best_mode() {
-	unset CROSSBOX_EXEC
-}
-
 # contains TEXT PART: an empty PART would be in any text, so it is in none.
 contains() {
 	[[ $2 && $1 == *"$2"* ]] && return
@@ -32,8 +25,17 @@ contains() {
 	return 1
 }
 
+# made_by STATUS LEAST: a function begins with the status of the last $(...) among its arguments. What
+# a failed command printed lacks everything, so it proves nothing.
+made_by() {
+	(($1 < $2)) && return
+	echo "the command that gave this text ended with status $1; check it with \`run\` first" >&2
+	return 1
+}
+
 # lacks TEXT PART
 lacks() {
+	made_by $? 1 || return
 	[[ $1 != *"$2"* ]] && return
 	printf 'did not expect: %s\nin: %s\n' "$2" "$1" >&2
 	return 1
@@ -41,6 +43,8 @@ lacks() {
 
 # same ACTUAL EXPECTED
 same() {
+	local made=$?
+	[[ $2 ]] || made_by "$made" 124 || return
 	[[ $1 == "$2" ]] && return
 	printf 'expected: %s\nactual:   %s\n' "$2" "$1" >&2
 	return 1
@@ -70,10 +74,12 @@ passes_audit() {
 
 # refused PART COMMAND...: crossbox itself fails, with one message that has a cause and a remedy.
 refused() {
-	local part=$1 message status=0
+	local part=$1 message status
 	shift
-	message=$("$@" 2>&1 >/dev/null) || status=$?
-	contains "$message" "$part" && same "$status" 125 && contains "$message" $'\n  '
+	message=$("$@" 2>&1 >/dev/null && echo /0 || echo "/$?")
+	status=${message##*/} message=${message%/*}
+	contains "$message" "$part" && same "$status" 125 && contains "$message" $'\n  ' &&
+		same "${message: -1}" $'\n'
 }
 
 # restricted PROFILE COMMAND...: see support/restrict.c.

@@ -23,17 +23,17 @@ sanitized = declare_dependency(
   dependencies: sanitized_deps,
 )
 
-# Each C file in these folders is a program. After adding one, run `ninja -C build reconfigure`.
-foreach option, folder : {'tests': 'unit', 'fuzzers': 'fuzz'}
+# Each of these C files is a program. After adding one, run `ninja -C build reconfigure`.
+foreach option, pattern : {'tests': '*_test.c', 'fuzzers': './fuzz/*.c'}
   if not get_option(option)
     continue
   endif
-  found = run_command('find', meson.current_source_dir() / folder, '-maxdepth', '1', '-name', '*.c',
+  found = run_command('env', '-C', meson.current_source_dir(), 'find', '.', '-path', pattern,
     check: true)
   foreach source : found.stdout().strip().split('\n')
-    name = folder + '-' + fs.stem(source)
+    name = fs.name(fs.parent(source)) + '-' + fs.stem(source).replace('_test', '')
     if option == 'tests'
-      test(name, executable(name, source, dependencies: [sanitized, dependency('cmocka')]))
+      test(name, executable('unit-' + name, source, dependencies: [sanitized, dependency('cmocka')]))
     else
       executable(name, source, 'support/fuzz-limit.c',
         dependencies: sanitized,

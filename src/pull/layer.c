@@ -6,7 +6,7 @@
 #include "view/open.h"
 
 /* Raise it whenever the same files and settings would give another tree, or stores go on using the
- * old one. tests/promises.bats fails when a tree changes without it. */
+ * old one. tests/promises/promises.bats fails when a tree changes without it. */
 #define UNPACKER_VERSION "1"
 /* The layers that are being built further up the chain of processes. */
 #define BUILDING_VARIABLE "CROSSBOX_BUILDING"

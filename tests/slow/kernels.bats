@@ -7,7 +7,7 @@
 # shellcheck disable=SC2016 # the guest's shell expands these
 load ../common
 
-USUAL_SUITES=(slow/kernels/hosts modes confinement run)
+USUAL_SUITES=(kernels/hosts modes confinement run)
 
 needs_kernel() {
 	[[ " ${CROSSBOX_TEST_KERNELS:-$1} " == *" $1 "* ]] || skip 'not in CROSSBOX_TEST_KERNELS'
@@ -35,8 +35,8 @@ suites_pass_in() {
 		export CROSSBOX_TEST_SYSTEM=${CROSSBOX_TEST_SYSTEM:-full}
 		read -ra suites <<<"$CROSSBOX_TEST_SUITES"
 	fi
-	[[ ${suites[0]} != all ]] || mapfile -t suites < <(basename -s .bats "$PROJECT"/tests/*.bats)
-	mapfile -t files < <(printf 'tests/%s.bats\n' "${suites[@]}")
+	[[ ${suites[0]} != all ]] || mapfile -t suites < <(printf '%s\n' "$PROJECT"/tests/*/*.bats | grep -v /tests/slow/ | xargs basename -s .bats)
+	mapfile -t files < <(cd "$PROJECT" && for suite in "${suites[@]}"; do compgen -G "tests/*/$suite.bats" | grep -vE '^tests/slow/[^/]*$'; done)
 	[[ ! ${CROSSBOX_TEST_SUITES-} ]] || fill_store "${files[@]}"
 	passes_in "$1" bats --tap --timing --print-output-on-failure --filter "${CROSSBOX_TEST_FILTER:-.}" "${files[@]}"
 }

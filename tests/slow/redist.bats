@@ -3,7 +3,7 @@
 # packed as its archives are, and stand in for that release.
 # shellcheck disable=SC2016 # the box's shell expands these
 load ../common
-load ../toolkits
+load ../support/toolkits
 load ../support/store-helpers
 
 # pack PLATFORM COMPONENT FOLDER PATH...

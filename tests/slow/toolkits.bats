@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The older toolkits, and libraries added to a box. These download about 2.5 GB.
 load ../common
-load ../toolkits
+load ../support/toolkits
 
 setup_file() {
 	crossbox pull cuda11.8 cuda12.4

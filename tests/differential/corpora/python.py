@@ -4,7 +4,7 @@ import re
 
 from ..case import Case, read
 
-# These race, or stop the twin with a message, which tests/python.bats covers.
+# These race, or stop the twin with a message, which tests/rules/python.bats covers.
 LEFT_OUT = re.compile(
     r"\b(import|from) (ctypes|socket|subprocess|multiprocessing|signal|asyncio|tkinter|curses)\b"
     r"|import_module\(.(ctypes|_tkinter|curses)|sleep\(|script_helper"

@@ -4,7 +4,6 @@ if [[ ! -e /etc/run-command ]]; then
 	return 1
 fi
 load ../../common
-use_best_mode
 
 # shellcheck disable=SC2034 # for the suites
 KERNEL=$(uname -r | cut -d. -f1,2)
