@@ -111,6 +111,6 @@ endforeach
 install_data('COPYING', install_dir: 'share/doc/crossbox')
 install_subdir('docs', install_dir: 'share/doc/crossbox', strip_directory: true)
 
-subdir('completions')
-subdir('man')
+subdir('data/completions')
+subdir('data/man')
 subdir('tests')

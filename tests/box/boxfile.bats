@@ -46,13 +46,23 @@ write_clean() {
 	reads_alike head -c -1
 	reads_alike sed '1s/^/\xef\xbb\xbf/'
 	reads_alike iconv -f utf-8 -t utf-16
-	reads_alike iconv -f utf-8 -t utf-16be
 	reads_alike sed -E 's/^(\[.*|[a-z]+ )/\U&/; s/= dir/= Dir/'
 	reads_alike sed 's/^/\t/; s/ = /\t=\t/; s/$/\t/'
 	reads_alike sed -E 's/= (.*)/= "\1"/'
-	reads_alike sed -E 's/= (.*)/= “\1”/'
 	reads_alike sed 's/ = /: /; s/$/ ; a comment/'
 	reads_alike sed 's/ one/ \\\n/; s/ two/one\n\t# between\n\ttwo/'
+}
+
+@test "a box file that could be read in two ways gets a message with the cause" {
+	write_clean
+	iconv -f utf-8 -t utf-16be clean.ini >box.ini
+	refused 'it may be UTF-16' crossbox run --box box.ini -- true
+	iconv -f utf-8 -t latin1 clean.ini >box.ini
+	refused 'box.ini:9: this line is not UTF-8' crossbox run --box box.ini -- true
+	broken 'box.ini:3: this line has a curly quote' 'from = “default”'
+	broken 'box.ini:3: this line has a curly quote, a no-break space' $'from\xc2\xa0= default'
+	write box.ini 'from = default # “as ever”' 'description = the “usual” box'
+	crossbox run --box box.ini -- true
 }
 
 @test "a long line is not cut" {

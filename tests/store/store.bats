@@ -83,7 +83,7 @@ setup() {
 @test "a lock of a newer format is left alone" {
 	echo '{"format": 3}' >crossbox.lock
 	refused 'install a newer crossbox' crossbox pull
-	refused 'has format 2' crossbox lock
+	refused 'has format 3' crossbox lock
 	same "$(<crossbox.lock)" '{"format": 3}'
 }
 

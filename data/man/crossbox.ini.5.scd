@@ -27,7 +27,7 @@ A line is a section's header or _key_ = _value_. A comment begins with # or ;
 at the start of a line or after a space. A value continues after a backslash
 and on lines that are indented deeper. Spaces or commas separate the words of a
 list, and quotes join them. Letter case counts only in paths, in names of
-packages and boxes, and in *[env]*. The file is UTF-8 or UTF-16.
+packages and boxes, and in *[env]*. The file is UTF-8.
 
 # SECTIONS
 
@@ -63,7 +63,7 @@ Later layers lie above earlier ones. With an inherited name the section
 replaces that layer if it has a *source*, and otherwise changes single keys.
 
 *source*
-	apt, wheel, conda, redist, apk, oci, tar, dir or build.
+	apt, wheel, conda, redist, apk, oci, tar, dir, text or build.
 
 *packages*, *path*, *url*, *image*
 	What to take from the source. A path begins at the box file's folder.
