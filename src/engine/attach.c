@@ -12,16 +12,12 @@ enum { WATCH_AGENT, WATCH_SIGNALS, WATCH_TERMINAL, WATCHES = WATCH_TERMINAL + 2 
 static int command_file(const struct program_start *start)
 {
 	AUTO_CLOSE int fd = memfd_create("command", MFD_CLOEXEC);
-	struct list texts = {0};
+	struct list texts = LIST_OF(start->folder);
 
-	list_add(&texts, start->folder);
 	list_append(&texts, &start->env);
 	list_add(&texts, "");
 	list_append(&texts, &start->argv);
-	LIST_EACH (const char, text, texts)
-		if (fd_write(fd, text, strlen(text) + 1) < 0)
-			return -1;
-	return lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
+	return write_with_nuls(fd, &texts) < 0 || lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
 }
 
 /* A detached shell lives on only if its input never ends, as a FIFO's does that it writes to. */
@@ -141,7 +137,7 @@ int container_run(const struct container *container, const struct program_start 
 		return 0;
 	relay(connection, signals, master, start->reads);
 	/* A container that is removed while it runs takes its agent with it. */
-	if (agent_await(container, connection, &reply, NULL, &(struct error){0}) < 0)
+	if (agent_await(container, connection, &reply, NULL, IGNORED) < 0)
 		return STATUS_SIGNAL + SIGKILL;
 	return reply.status;
 }

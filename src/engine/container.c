@@ -23,7 +23,7 @@
 
 enum { MOST_MESSAGES = 1 << 16 };
 
-static const char *in(const struct container *container, const char *name)
+static const char *file_of(const struct container *container, const char *name)
 {
 	return path_join(container->folder, name);
 }
@@ -42,14 +42,7 @@ static int open_socket(const struct container *container, bool listens)
 	return fd_take(&fd);
 }
 
-static const char *messages_of(const struct container *container)
-{
-	const char *text = file_read(AT_FDCWD, in(container, MESSAGES), MOST_MESSAGES, NULL);
-
-	return text ? text : "";
-}
-
-static int gone(const struct container *container, struct error *err)
+static int fail_as_ended(const struct container *container, struct error *err)
 {
 	return fail(err, "the container %s has been ended, and its files are gone\ncreate it anew",
 		    container->name);
@@ -59,7 +52,7 @@ int agent_connect(const struct container *container, struct error *err)
 {
 	int connection = open_socket(container, false);
 
-	return connection < 0 ? gone(container, err) : connection;
+	return connection < 0 ? fail_as_ended(container, err) : connection;
 }
 
 int agent_await(const struct container *container, int connection, struct agent_reply *reply,
@@ -68,15 +61,16 @@ int agent_await(const struct container *container, int connection, struct agent_
 	int fds[PACKET_MOST_FDS];
 
 	if (!packet_receive(connection, reply, sizeof(*reply), fds))
-		return gone(container, err);
+		return fail_as_ended(container, err);
 	if (fd)
 		*fd = fds[0];
 	return 0;
 }
 
-int agent_ask(const struct container *container, struct agent_request request,
+int agent_ask(const struct container *container, enum agent_verb verb, int signal,
 	      struct agent_reply *reply, int *fd, struct error *err)
 {
+	const struct agent_request request = {verb, .signal = signal};
 	AUTO_CLOSE int connection = agent_connect(container, err);
 
 	if (connection < 0)
@@ -88,7 +82,7 @@ int agent_ask(const struct container *container, struct agent_request request,
 /* It must hold none of its caller's pipes, whose readers would wait for it. */
 static int leave_caller(const struct container *container, int listener, struct error *err)
 {
-	int messages = open(in(container, MESSAGES), O_WRONLY | O_CREAT | O_APPEND, 0600);
+	int messages = open(file_of(container, MESSAGES), O_WRONLY | O_CREAT | O_APPEND, 0600);
 	int nothing = open("/dev/null", O_RDWR);
 	struct list open_fds = tree_names(AT_FDCWD, "/proc/self/fd");
 
@@ -102,11 +96,11 @@ static int leave_caller(const struct container *container, int listener, struct 
 			close(fd);
 	}
 
-	int hold = open(in(container, HOLD), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	int hold = open(file_of(container, HOLD), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 
 	if (hold < 0 || fcntl(hold, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 ||
 	    flock(hold, LOCK_EX) < 0)
-		return fail_errno(err, "cannot lock %s", in(container, HOLD));
+		return fail_errno(err, "cannot lock %s", file_of(container, HOLD));
 	return fcntl(listener, F_SETFD, 0);
 }
 
@@ -118,8 +112,8 @@ static bool engine_has_ended(int lifeline)
 	return read(lifeline, &byte, 1) >= 0 || errno != EAGAIN;
 }
 
-static int keep(const struct engine *engine, const struct container *container,
-		const struct request *request, int listener, struct error *err)
+static int run_keeper(const struct engine *engine, const struct container *container,
+		      const struct request *request, int listener, struct error *err)
 {
 	struct launch launch;
 	struct outcome outcome;
@@ -137,14 +131,14 @@ static int keep(const struct engine *engine, const struct container *container,
 		return fail_errno(err, "cannot enter %s", engine->start_folder);
 	if (launch_prepare(request, &launch, err) < 0)
 		return -1;
-	list_add(&launch.plan.argv, TOOLS_DISPATCHER);
-	LIST_ADD(&launch.plan.argv, AGENT_OPTION, format("%d", listener), format("%d", lifeline));
+	LIST_ADD(&launch.plan.argv, TOOLS_DISPATCHER, AGENT_OPTION, format("%d", listener),
+		 format("%d", lifeline));
 
 	int result = launch_run(&launch, &outcome, err);
 
 	/* An engine that was killed cannot remove its folder. */
 	if (engine_has_ended(lifeline))
-		tree_remove(AT_FDCWD, engine->folder, &(struct error){0});
+		tree_remove(AT_FDCWD, engine->folder, IGNORED);
 	return result;
 }
 
@@ -156,16 +150,19 @@ static int start_keeper(const struct engine *engine, const struct container *con
 	pid_t keeper = listener < 0 ? -1 : fork();
 
 	if (keeper == 0)
-		_exit(keep(engine, container, request, listener, err) < 0 ? error_report(err) : 0);
+		_exit(run_keeper(engine, container, request, listener, err) < 0 ? error_report(err)
+										: 0);
 	if (keeper < 0)
 		return fail_errno(err, "cannot start the container %s", container->name);
 	close(listener);
 
-	int result = agent_ask(container, (struct agent_request){.verb = AGENT_STATE}, &reply, NULL,
-			       err);
+	int result = agent_ask(container, AGENT_STATE, 0, &reply, NULL, err);
+	const char *messages =
+		file_read(AT_FDCWD, file_of(container, MESSAGES), MOST_MESSAGES, NULL);
 
-	fputs(messages_of(container), stderr);
-	if (result < 0 && *messages_of(container))
+	if (messages)
+		fputs(messages, stderr);
+	if (result < 0 && messages && *messages)
 		*err = (struct error){0}; /* the keeper has said why */
 	return result;
 }
@@ -182,7 +179,7 @@ static int claim_name(const struct call *call, const char *id, struct container 
 	container->name = name;
 	container->folder = format("%s/" ENGINE_CONTAINERS "/%s", call->engine.folder, name);
 	/* That removes one that has ended, if it was made with --rm. */
-	container_find(&call->engine, name, &(struct container){0}, &(struct error){0});
+	container_find(&call->engine, name, &(struct container){0}, IGNORED);
 	if (mkdir(container->folder, 0700) == 0)
 		return 0;
 	if (errno != EEXIST)
@@ -204,12 +201,9 @@ static int pull_added(const struct call *call, const struct request *request, st
 	return view_need(&request->choice, &box, &view, err);
 }
 
-/* Apart from the record, whose JSON cannot hold bytes that are not UTF-8. */
-static int write_command(const struct container *container, const struct list *argv)
+int write_with_nuls(int fd, const struct list *words)
 {
-	AUTO_CLOSE int fd = open(in(container, COMMAND), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-
-	LIST_EACH (const char, word, *argv)
+	LIST_EACH (const char, word, *words)
 		if (fd_write(fd, word, strlen(word) + 1) < 0)
 			return -1;
 	return 0;
@@ -218,7 +212,7 @@ static int write_command(const struct container *container, const struct list *a
 struct list container_command(const struct container *container)
 {
 	size_t size = 0;
-	const char *data = file_read(AT_FDCWD, in(container, COMMAND), SIZE_MAX / 4, &size);
+	const char *data = file_read(AT_FDCWD, file_of(container, COMMAND), SIZE_MAX / 4, &size);
 	struct list argv = {0};
 
 	for (size_t at = 0; data && at < size; at += strlen(data + at) + 1)
@@ -226,14 +220,17 @@ struct list container_command(const struct container *container)
 	return argv;
 }
 
+/* The command lies apart from the record, whose JSON cannot hold bytes that are not UTF-8. */
 static int write_record(const struct container *container, struct list argv, struct error *err)
 {
 	json_object_set_new(container->record, "Name", json_sprintf("/%s", container->name));
 
 	const char *text = json_format(container->record, 0);
+	AUTO_CLOSE int command =
+		open(file_of(container, COMMAND), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
-	if (write_command(container, &argv) < 0 ||
-	    file_replace(in(container, RECORD), text, strlen(text), 0600) < 0)
+	if (write_with_nuls(command, &argv) < 0 ||
+	    file_replace(file_of(container, RECORD), text, strlen(text), 0600) < 0)
 		return fail_errno(err, "cannot write in %s", container->folder);
 	return 0;
 }
@@ -264,20 +261,20 @@ int container_create(const struct call *call, struct container *container, struc
 	if (start_keeper(&call->engine, container, &request, err) == 0 &&
 	    write_record(container, call_command(call, &image), err) == 0)
 		return 0;
-	container_remove(container, &(struct error){0});
+	container_remove(container, IGNORED);
 	return -1;
 }
 
 struct list containers_all(const struct engine *engine)
 {
 	const char *folder = path_join(engine->folder, ENGINE_CONTAINERS);
-	struct list names = tree_names(AT_FDCWD, folder), all = {0};
+	struct list all = {0};
 
-	LIST_EACH (const char, name, names) {
-		struct container *container = NEW(struct container);
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, folder)) {
+		struct container *container =
+			MAKE(struct container, name, .folder = path_join(folder, name));
 
-		*container = (struct container){name, path_join(folder, name), NULL};
-		container->record = json_load_file(in(container, RECORD), 0, NULL);
+		container->record = json_load_file(file_of(container, RECORD), 0, NULL);
 		list_add(&all, container);
 	}
 	return all;
@@ -293,21 +290,19 @@ bool container_is_temporary(const struct container *container)
 static bool is_removed(const struct container *container)
 {
 	struct agent_reply reply = {0};
-	struct error ignored;
 
 	if (!container_is_temporary(container))
 		return false;
-	agent_ask(container, (struct agent_request){.verb = AGENT_STATE}, &reply, NULL, &ignored);
-	return reply.state == AGENT_EXITED && container_remove(container, &ignored) == 0;
+	agent_ask(container, AGENT_STATE, 0, &reply, NULL, IGNORED);
+	return reply.state == AGENT_EXITED && container_remove(container, IGNORED) == 0;
 }
 
 int container_find(const struct engine *engine, const char *name, struct container *container,
 		   struct error *err)
 {
-	struct list all = containers_all(engine);
 	const struct container *found = NULL;
 
-	LIST_EACH (const struct container, one, all) {
+	LIST_EACH (const struct container, one, containers_all(engine)) {
 		const char *id = json_text(one->record, "Id");
 
 		if (id && *name && (equal(one->name, name) || (!found && after_prefix(id, name))))
@@ -323,7 +318,7 @@ int container_find(const struct engine *engine, const char *name, struct contain
 
 int container_remove(const struct container *container, struct error *err)
 {
-	AUTO_CLOSE int hold = open(in(container, HOLD), O_RDWR | O_CLOEXEC);
+	AUTO_CLOSE int hold = open(file_of(container, HOLD), O_RDWR | O_CLOEXEC);
 	struct flock keeper = {.l_type = F_WRLCK};
 
 	if (hold >= 0 && fcntl(hold, F_GETLK, &keeper) == 0 && keeper.l_type != F_UNLCK &&

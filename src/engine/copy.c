@@ -32,11 +32,9 @@ static int open_side(const struct call *call, const char *written, struct side *
 		return 0;
 	}
 	side->path = path_join("/", colon + 1);
-	if (container_find(&call->engine, text_copy(written, (size_t)(colon - written)), &container,
-			   err) < 0)
+	if (container_find(&call->engine, text_before(written, ":"), &container, err) < 0)
 		return -1;
-	return agent_ask(&container, (struct agent_request){.verb = AGENT_ROOT}, &reply,
-			 &side->root, err);
+	return agent_ask(&container, AGENT_ROOT, 0, &reply, &side->root, err);
 }
 
 struct destination {
@@ -52,11 +50,11 @@ static bool are_same(const struct stat *one, const struct stat *other)
 
 static struct list file_volumes(const struct engine *engine)
 {
-	struct list containers = containers_all(engine), volumes = {0};
+	struct list volumes = {0};
 	json_t *mount;
 	size_t i;
 
-	LIST_EACH (const struct container, container, containers) {
+	LIST_EACH (const struct container, container, containers_all(engine)) {
 		json_array_foreach (json_object_get(container->record, "Mounts"), i, mount) {
 			struct stat *status = NEW(struct stat);
 
@@ -194,10 +192,11 @@ static int copy_folder(int from, const struct side *to, const char *path, struct
 
 	AUTO_CLOSE int top = inroot_open(to->root, path, O_PATH | O_DIRECTORY, 0);
 
-	if (top < 0) {
-		error_set(err, errno, "cannot copy a folder to %s", to->written);
-		return advise(err, "name a folder, or a new name in one that exists");
-	}
+	if (top < 0)
+		return fail_errno(err,
+				  "cannot copy a folder to %s\n"
+				  "name a folder, or a new name in one that exists",
+				  to->written);
 
 	struct destination destination = {top, .volumes = to->volumes};
 

@@ -2,7 +2,6 @@
 #include "base/inroot.h"
 #include "box/places.h"
 #include "engine/internal.h"
-#include "view/open.h"
 
 #define ROUTER_BOX "network-host"
 
@@ -22,19 +21,17 @@ int container_variables(const struct call *call, struct list *env, struct error 
 		size_t size;
 		const char *text = file_read(AT_FDCWD, file, MOST_ENV_FILE, &size);
 
-		if (!text) {
-			error_set(err, errno, "%s: cannot read %s", call->command, file);
-			return advise(err, "give --env-file a file of NAME=VALUE lines");
-		}
-
+		if (!text)
+			return fail_errno(err,
+					  "%s: cannot read %s\n"
+					  "give --env-file a file of NAME=VALUE lines",
+					  call->command, file);
 		if (strlen(text) != size)
 			return fail(err, "%s: %s is in UTF-16, or is no text\nsave it as UTF-8",
 				    call->command, file);
-
-		struct list lines = text_split(
-			after_prefix(text, "\ufeff") ? text + strlen("\ufeff") : text, "\r\n");
-
-		LIST_EACH (const char, line, lines)
+		if (after_prefix(text, "\ufeff"))
+			text += strlen("\ufeff");
+		LIST_EACH (const char, line, text_split(text, "\r\n"))
 			if (line[strspn(line, " \t")] != '#')
 				add_variable(env, line + strspn(line, " \t"));
 	}
@@ -182,16 +179,15 @@ static int choose_user(const struct call *call, const struct image *image, const
 	return 0;
 }
 
-static int find_router(struct request *request, struct error *err)
+static int find_router(const struct engine *engine, struct request *request, struct error *err)
 {
-	const struct box_choice choice = {ROUTER_BOX, .offline = request->choice.offline};
-	const char *view;
+	const char *root;
 	struct box box;
 
-	if (box_load(&choice, &box, err) < 0 || view_need(&choice, &box, &view, err) < 0)
+	if (engine_open_box(engine, ROUTER_BOX, &box, &root, err) < 0)
 		return advise(err, "a container's network needs the box " ROUTER_BOX
 				   "; --network host and none do without");
-	request->router = host_box_command(path_join(view, VIEW_ROOT), "slirp4netns");
+	request->router = host_box_command(root, "slirp4netns");
 	return 0;
 }
 
@@ -207,7 +203,7 @@ static int choose_surroundings(const struct call *call, const char *id, struct r
 	request->isolation = ISOLATION_NAMESPACE;
 	request->shares_network = !equal(flags->network, "none");
 	if (request->shares_network && !equal(flags->network, "host") &&
-	    find_router(request, err) < 0)
+	    find_router(&call->engine, request, err) < 0)
 		return -1;
 	request->hostname = flags->hostname ? flags->hostname : text_copy(id, SHORT_ID);
 	if (flags->gpus && !equal(flags->gpus, "all"))
@@ -251,24 +247,16 @@ struct list call_command(const struct call *call, const struct image *image)
 	return argv;
 }
 
-static json_t *describe_mounts(const struct call *call, const struct request *request)
+static void describe_binds(const struct engine *engine, const struct list *binds, bool is_writable,
+			   json_t *mounts)
 {
-	const struct list *const kinds[] = {&request->binds, &request->read_only_binds};
-	json_t *mounts = json_array();
+	for (char **pair = list_argv(binds); *pair; pair += 2) {
+		const char *host = **pair == '/' ? *pair : path_join(engine->start_folder, *pair);
 
-	TABLE_EACH (kind, kinds)
-		for (char **pair = list_argv(*kind); *pair; pair += 2)
-			json_array_append_new(
-				mounts,
-				json_pack(
-					"{ss so so sb}", "Type", "bind", "Source",
-					json_any_text(**pair == '/'
-							      ? *pair
-							      : path_join(call->engine.start_folder,
-									  *pair)),
-					"Destination", json_any_text(pair[1]), "RW",
-					kind == kinds));
-	return mounts;
+		json_array_append_new(mounts, json_pack("{ss so so sb}", "Type", "bind", "Source",
+							json_any_text(host), "Destination",
+							json_any_text(pair[1]), "RW", is_writable));
+	}
 }
 
 int container_describe(const struct call *call, const struct image *image, const char *id,
@@ -299,12 +287,15 @@ int container_describe(const struct call *call, const struct image *image, const
 	list_append(&request->env, &call->engine.request.env);
 	list_append(&request->env, &own);
 	list_append(&env, &own);
-	*record = json_pack("{ss s{so so so so so so sb sb} s{sb}}", "Id", id, "Config", "Image",
-			    json_any_text(image->name), "Cmd", json_any_texts(&argv), "Env",
-			    json_any_texts(&env), "WorkingDir", json_any_text(path_clean(folder)),
-			    "User", json_any_text(user), "Labels", json_any_texts(&flags->labels),
-			    "Tty", flags->tty, "OpenStdin", flags->interactive, "HostConfig",
-			    "AutoRemove", flags->removes);
-	json_object_set_new(*record, "Mounts", describe_mounts(call, request));
+	*record =
+		json_pack("{ss s{so so so so so so sb sb} s{sb} s[]}", "Id", id, "Config", "Image",
+			  json_any_text(image->name), "Cmd", json_any_texts(&argv), "Env",
+			  json_any_texts(&env), "WorkingDir", json_any_text(path_clean(folder)),
+			  "User", json_any_text(user), "Labels", json_any_texts(&flags->labels),
+			  "Tty", flags->tty, "OpenStdin", flags->interactive, "HostConfig",
+			  "AutoRemove", flags->removes, "Mounts");
+	describe_binds(&call->engine, &request->binds, true, json_object_get(*record, "Mounts"));
+	describe_binds(&call->engine, &request->read_only_binds, false,
+		       json_object_get(*record, "Mounts"));
 	return 0;
 }

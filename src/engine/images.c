@@ -56,7 +56,7 @@ static int find_box(const struct call *call, const char *name, struct image *ima
 	return 0;
 }
 
-static bool is_real(const struct image *image)
+static bool is_from_registry(const struct image *image)
 {
 	return !after_prefix(image->name, OWN_PREFIX);
 }
@@ -80,17 +80,15 @@ static int write_box(const struct image *image, const char *more, struct error *
 	return write_box_file(image->box, image, "from = emulator\n", more, err);
 }
 
-/* Without the engine's --with and --layer, which the container's own run adds. */
-static int open_view(const struct call *call, struct image *image, struct box *box,
-		     struct error *err)
+int engine_open_box(const struct engine *engine, const char *name, struct box *box,
+		    const char **root, struct error *err)
 {
-	const struct box_choice choice = {image->box,
-					  .offline = call->engine.request.choice.offline};
+	const struct box_choice choice = {name, .offline = engine->request.choice.offline};
 	const char *view;
 
 	if (box_load(&choice, box, err) < 0 || view_need(&choice, box, &view, err) < 0)
 		return -1;
-	image->root = path_join(view, VIEW_ROOT);
+	*root = path_join(view, VIEW_ROOT);
 	return 0;
 }
 
@@ -136,11 +134,11 @@ static const char *twin_layers(const char *version, const char *folder)
 static int renew_lock(const struct image *image, struct error *err)
 {
 	const char *folder = path_folder(image->box), *alone = path_join(folder, "alone.ini");
-	struct process helper = {0};
+	const struct process helper = {
+		.argv = LIST_OF(installed_program(HELPER_PROGRAM), "lock", "--box", alone)};
 
 	if (write_box_file(alone, image, "", "", err) < 0)
 		return -1;
-	LIST_ADD(&helper.argv, installed_program(HELPER_PROGRAM), "lock", "--box", alone);
 
 	int status = process_run(&helper, err);
 
@@ -151,13 +149,13 @@ static int renew_lock(const struct image *image, struct error *err)
 	return status ? -1 : 0;
 }
 
-static int pull_real(const struct call *call, struct image *image, bool renews, struct error *err)
+static int pull_image(const struct call *call, struct image *image, bool renews, struct error *err)
 {
 	char folder[PATH_MAX];
 	struct box box;
 
 	if (write_box(image, "", err) < 0 || (renews && renew_lock(image, err) < 0) ||
-	    open_view(call, image, &box, err) < 0)
+	    engine_open_box(&call->engine, image->box, &box, &image->root, err) < 0)
 		return -1;
 
 	const char *version = image->arch == arch_host() ? NULL : nvcc_version(image, folder);
@@ -168,7 +166,7 @@ static int pull_real(const struct call *call, struct image *image, bool renews, 
 	if (write_box(image, layers, err) < 0)
 		return -1;
 	/* The helper has said what is wrong, and the image's remark says what that costs. */
-	if (open_view(call, image, &box, err) < 0)
+	if (engine_open_box(&call->engine, image->box, &box, &image->root, err) < 0)
 		return write_box(image, "", err);
 	return 0;
 }
@@ -195,16 +193,16 @@ static int pull_aside(const struct call *call, const struct image *image, bool r
 	int result =
 		link(path_join(folder, *files), path_join(aside, *files)) < 0 && errno != ENOENT
 			? fail_errno(err, "cannot write in %s", folder)
-			: pull_real(call, &next, renews, err);
+			: pull_image(call, &next, renews, err);
 
 	TABLE_EACH (file, files)
 		if (result == 0 && rename(path_join(aside, *file), path_join(folder, *file)) < 0)
 			result = fail_errno(err, "cannot write in %s", folder);
-	tree_remove(AT_FDCWD, aside, &(struct error){0});
+	tree_remove(AT_FDCWD, aside, IGNORED);
 	return result;
 }
 
-static int need_real(const struct call *call, struct image *image, struct error *err)
+static int need_image(const struct call *call, struct image *image, struct error *err)
 {
 	const char *pull = call->flags.pull, *folder = path_folder(image->box);
 
@@ -223,7 +221,7 @@ static int need_real(const struct call *call, struct image *image, struct error 
 	if (pull_aside(call, image, equal(pull, "always") && !call->engine.request.choice.offline,
 		       err) < 0) {
 		if (!path_exists(mark_of(image)))
-			tree_remove(AT_FDCWD, folder, &(struct error){0});
+			tree_remove(AT_FDCWD, folder, IGNORED);
 		return -1;
 	}
 	if (file_write(AT_FDCWD, mark_of(image), "", 0644) < 0)
@@ -249,11 +247,11 @@ static const char *remark_on(const struct image *image, const struct box *box)
 static void read_config(struct image *image, const struct box *box)
 {
 	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
-	const char *text = is_real(image) ? inroot_read(root, CONFIG_PLACE) : NULL;
+	const char *text = is_from_registry(image) ? inroot_read(root, CONFIG_PLACE) : NULL;
 	json_t *config = json_object_get(text ? json_loads(text, 0, NULL) : NULL, "config");
 
 	image->config = json_is_object(config) ? config : json_object();
-	if (is_real(image))
+	if (is_from_registry(image))
 		image->remark = remark_on(image, box);
 	else
 		json_object_set_new(
@@ -281,10 +279,11 @@ int image_open(const struct call *call, const char *name, struct image *image, s
 		return fail(err, "%s: --pull=%s is unknown\nwrite always, missing or never",
 			    call->command, pull);
 	if (find_box(call, name, image, err) < 0 ||
-	    (is_real(image) && need_real(call, image, err) < 0))
+	    (is_from_registry(image) && need_image(call, image, err) < 0))
 		return -1;
 	if (box_load(&(struct box_choice){.name = image->box}, &box, err) < 0 ||
-	    check_platform(call, image, &box, err) < 0 || open_view(call, image, &box, err) < 0)
+	    check_platform(call, image, &box, err) < 0 ||
+	    engine_open_box(&call->engine, image->box, &box, &image->root, err) < 0)
 		return -1;
 	read_config(image, &box);
 	return 0;
@@ -332,7 +331,7 @@ int docker_remove_image(struct call *call, struct error *err)
 
 		if (find_box(call, name, &image, err) < 0)
 			return -1;
-		if (!is_real(&image))
+		if (!is_from_registry(&image))
 			return fail(err, "%s: %s is a box\n`crossbox gc --all` removes boxes",
 				    call->command, name);
 		if (!path_exists(mark_of(&image)) && !call->flags.force)

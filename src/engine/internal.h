@@ -58,6 +58,10 @@ struct image {
 	const char *remark; /* on what is emulated; may be NULL */
 };
 
+/* Pulls the box if need be, without the engine's --with and --layer, which the container's own run
+ * adds. Sets *root to that of its view. */
+int engine_open_box(const struct engine *engine, const char *name, struct box *box,
+		    const char **root, struct error *err);
 /* Pulls it as the flags --pull and --platform say. */
 int image_open(const struct call *call, const char *name, struct image *image, struct error *err);
 int docker_pull(struct call *call, struct error *err);
@@ -85,6 +89,8 @@ int container_find(const struct engine *engine, const char *name, struct contain
 struct list containers_all(const struct engine *engine);
 /* The main process's arguments. */
 struct list container_command(const struct container *container);
+/* Each word and its NUL. Fails like write. */
+int write_with_nuls(int fd, const struct list *words);
 /* Whether it was made with --rm. */
 bool container_is_temporary(const struct container *container);
 /* Ends its run, waits for that, and forgets it. */
@@ -95,7 +101,7 @@ int agent_connect(const struct container *container, struct error *err);
 int agent_await(const struct container *container, int connection, struct agent_reply *reply,
 		int *fd, struct error *err);
 /* One request without descriptors, and its reply. `fd` may be NULL. */
-int agent_ask(const struct container *container, struct agent_request request,
+int agent_ask(const struct container *container, enum agent_verb verb, int signal,
 	      struct agent_reply *reply, int *fd, struct error *err);
 
 struct program_start {

@@ -12,9 +12,10 @@ static const json_t *setting(const struct container *container, const char *key)
 	return json_object_get(json_object_get(container->record, "Config"), key);
 }
 
-static int check_terminal(const struct call *call, bool reads, bool has_terminal, struct error *err)
+static int check_terminal(const struct call *call, struct error *err)
 {
-	if (!reads || !has_terminal || isatty(STDIN_FILENO))
+	if (!call->flags.interactive || call->flags.detach || !call->flags.tty ||
+	    isatty(STDIN_FILENO))
 		return 0;
 	return fail(err, "%s: the input device is not a TTY\nleave out --tty", call->command);
 }
@@ -50,15 +51,13 @@ int docker_create(struct call *call, struct error *err)
 
 int docker_run(struct call *call, struct error *err)
 {
-	const struct flags *flags = &call->flags;
 	struct container container;
 
-	if (check_terminal(call, flags->interactive && !flags->detach, flags->tty, err) < 0 ||
-	    container_create(call, &container, err) < 0)
+	if (check_terminal(call, err) < 0 || container_create(call, &container, err) < 0)
 		return -1;
-	if (flags->detach)
+	if (call->flags.detach)
 		puts(json_text(container.record, "Id"));
-	return start_main(call, &container, flags->detach, err);
+	return start_main(call, &container, call->flags.detach, err);
 }
 
 int docker_start(struct call *call, const struct container *container, struct error *err)
@@ -78,8 +77,7 @@ int docker_exec(struct call *call, struct error *err)
 				      .has_terminal = flags->tty, .is_detached = flags->detach};
 
 	if (container_find(&call->engine, call->operands.items[0], &container, err) < 0 ||
-	    check_terminal(call, flags->interactive && !flags->detach, flags->tty, err) < 0 ||
-	    container_variables(call, &start.env, err) < 0)
+	    check_terminal(call, err) < 0 || container_variables(call, &start.env, err) < 0)
 		return -1;
 	if (!start.folder)
 		start.folder = json_string_value(setting(&container, "WorkingDir"));
@@ -87,20 +85,14 @@ int docker_exec(struct call *call, struct error *err)
 	return container_run(&container, &start, err);
 }
 
-static int ask(const struct container *container, enum agent_verb verb, int signal,
-	       struct agent_reply *reply, struct error *err)
-{
-	return agent_ask(container, (struct agent_request){verb, .signal = signal}, reply, NULL,
-			 err);
-}
-
 int docker_wait(struct call *call, const struct container *container, struct error *err)
 {
 	struct agent_reply reply;
 
 	(void)call;
-	return ask(container, AGENT_WAIT, 0, &reply, err) < 0 ? -1
-							      : printf("%d\n", reply.status) < 0;
+	return agent_ask(container, AGENT_WAIT, 0, &reply, NULL, err) < 0
+		       ? -1
+		       : printf("%d\n", reply.status) < 0;
 }
 
 static int signal_named(const struct call *call, int usual, struct error *err)
@@ -128,12 +120,12 @@ int docker_kill(struct call *call, const struct container *container, struct err
 	int signal = signal_named(call, SIGKILL, err);
 	struct agent_reply reply;
 
-	if (signal < 0 || ask(container, AGENT_SIGNAL, signal, &reply, err) < 0)
+	if (signal < 0 || agent_ask(container, AGENT_SIGNAL, signal, &reply, NULL, err) < 0)
 		return -1;
 	if (reply.state != AGENT_RUNNING)
 		return fail(err, "the container %s is not running\n`docker rm` removes it",
 			    container->name);
-	if (signal == SIGKILL && ask(container, AGENT_WAIT, 0, &reply, err) < 0)
+	if (signal == SIGKILL && agent_ask(container, AGENT_WAIT, 0, &reply, NULL, err) < 0)
 		return -1;
 	return puts(container->name) < 0;
 }
@@ -146,12 +138,12 @@ int docker_stop(struct call *call, const struct container *container, struct err
 	int signal = connection < 0 ? -1 : signal_named(call, SIGTERM, err);
 	struct agent_reply reply;
 
-	if (signal < 0 || ask(container, AGENT_SIGNAL, signal, &reply, err) < 0)
+	if (signal < 0 || agent_ask(container, AGENT_SIGNAL, signal, &reply, NULL, err) < 0)
 		return -1;
 	packet_send(connection, &waiting, sizeof(waiting), NULL, 0);
 	if (ppoll(&(struct pollfd){connection, POLLIN, 0}, 1, &(struct timespec){.tv_sec = seconds},
 		  NULL) <= 0 &&
-	    ask(container, AGENT_SIGNAL, SIGKILL, &reply, err) < 0)
+	    agent_ask(container, AGENT_SIGNAL, SIGKILL, &reply, NULL, err) < 0)
 		return -1;
 	return agent_await(container, connection, &reply, NULL, err) < 0
 		       ? -1
@@ -169,7 +161,8 @@ int docker_remove(struct call *call, struct error *err)
 				continue;
 			return -1;
 		}
-		if (!call->flags.force && ask(&container, AGENT_STATE, 0, &reply, err) == 0 &&
+		if (!call->flags.force &&
+		    agent_ask(&container, AGENT_STATE, 0, &reply, NULL, err) == 0 &&
 		    reply.state == AGENT_RUNNING)
 			return fail(err,
 				    "the container %s is running\nstop it first, or give --force",
@@ -204,7 +197,7 @@ static json_t *state_of(const struct container *container)
 {
 	static const char *const names[] = {"created", "running", "exited"};
 	struct agent_reply reply = {0};
-	bool answers = ask(container, AGENT_STATE, 0, &reply, &(struct error){0}) == 0 &&
+	bool answers = agent_ask(container, AGENT_STATE, 0, &reply, NULL, IGNORED) == 0 &&
 		       reply.state < COUNT_OF(names);
 
 	return json_pack("{ss sb si}", "Status", answers ? names[reply.state] : "dead", "Running",
@@ -231,16 +224,14 @@ int docker_inspect(struct call *call, struct error *err)
 
 int docker_list(struct call *call, struct error *err)
 {
-	struct list all = containers_all(&call->engine);
-
 	if (call->flags.quiet)
 		call->flags.format = "{{.ID}}";
 	if (!call->flags.format) {
 		puts("CONTAINER ID\tIMAGE\tSTATE\tNAMES");
 		call->flags.format = "{{.ID}}\t{{.Image}}\t{{.State}}\t{{.Names}}";
 	}
-	LIST_EACH (struct container, one, all) {
-		if (container_find(&call->engine, one->name, one, &(struct error){0}) < 0)
+	LIST_EACH (struct container, one, containers_all(&call->engine)) {
+		if (container_find(&call->engine, one->name, one, IGNORED) < 0)
 			continue;
 
 		const char *state = json_text(state_of(one), "Status");

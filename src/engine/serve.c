@@ -8,14 +8,11 @@
 #include "engine/internal.h"
 #include "run/project.h"
 
-static const char *const names[] = {"docker", "podman"};
+#define CLIENT_NAMES "docker|podman"
 
 bool docker_is_called(const char *argv0)
 {
-	TABLE_EACH (name, names)
-		if (equal(path_base(argv0), *name))
-			return true;
-	return false;
+	return text_matches(path_base(argv0), CLIENT_NAMES);
 }
 
 static const char *output_of(const struct list *command)
@@ -35,7 +32,7 @@ static json_t *describe_engine(const struct list *options, const struct list *co
 {
 	struct project project;
 
-	if (project_find(&project, &(struct error){0}) < 0)
+	if (project_find(&project, IGNORED) < 0)
 		project = (struct project){0};
 	return json_pack("{so so so so so}", "options", json_any_texts(options), "folder",
 			 json_any_text(path_absolute(".")), "top", json_any_text(project.top),
@@ -53,8 +50,8 @@ static int fill_folder(const char *folder, const struct list *options, const str
 	    file_write(AT_FDCWD, path_join(folder, ENGINE_SETTINGS), json_format(settings, 0),
 		       0600) < 0)
 		return -1;
-	TABLE_EACH (name, names)
-		if (symlink(installed_runner(), path_join(bin, *name)) < 0)
+	LIST_EACH (const char, name, text_split(CLIENT_NAMES, "|"))
+		if (symlink(installed_runner(), path_join(bin, name)) < 0)
 			return -1;
 	return mkfifo(lifeline, 0600) < 0 ? -1 : open(lifeline, O_RDWR | O_CLOEXEC);
 }
@@ -70,8 +67,9 @@ static _Noreturn void exec_command(const char *folder, const struct list *comman
 	setenv(ENGINE_VARIABLE, folder, 1);
 	setenv("PATH", format("%s/bin:%s", folder, path ? path : USUAL_PATH), 1);
 	execvp(name, list_argv(command));
-	error_set(&err, errno, "cannot run %s", name);
-	error_add_line(&err, "the engine's command runs on this machine, so install it here");
+	error_set(&err, errno,
+		  "cannot run %s\nthe engine's command runs on this machine, so install it here",
+		  name);
 	err.status = err.code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 	_exit(error_report(&err));
 }
@@ -123,7 +121,7 @@ int engine_run(const struct list *options, const struct list *command, struct er
 	if (lifeline < 0 || strchr(engine.folder, ':')) {
 		error_set(err, lifeline < 0 ? errno : 0, "cannot make the engine's folder");
 		if (folder)
-			tree_remove(AT_FDCWD, folder, &(struct error){0});
+			tree_remove(AT_FDCWD, folder, IGNORED);
 		return advise(
 			err,
 			"set TMPDIR to a folder that can be written, and has no ':' in its path");
