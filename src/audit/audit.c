@@ -11,10 +11,11 @@ static int read_file(struct report *report, struct error *err)
 	char head[SARMAG + 1] = "";
 	struct stat status;
 
-	if (fd < 0 || fstat(fd, &status) < 0) {
-		error_set(err, errno, "cannot read %s", report->path);
-		return advise(err, "name the programs, libraries, archives or wheels to audit");
-	}
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return fail_errno(err,
+				  "cannot read %s\n"
+				  "name the programs, libraries, archives or wheels to audit",
+				  report->path);
 
 	ssize_t got = S_ISREG(status.st_mode) ? pread(fd, head, SARMAG, 0) : 0;
 
@@ -38,9 +39,8 @@ int audit_read(const struct list *paths, struct list *reports, struct error *err
 {
 	elf_version(EV_CURRENT);
 	LIST_EACH (const char, path, *paths) {
-		struct report *report = NEW(struct report);
+		struct report *report = MAKE(struct report, .path = path);
 
-		report->path = path;
 		if (read_file(report, err) < 0)
 			return -1;
 		list_add(reports, report);
@@ -64,13 +64,6 @@ static void summarise(const struct binary *binary, const struct arch *arch)
 			family_raise(report->newest, version->name);
 }
 
-static void mark_dependencies(const struct closure *closure)
-{
-	LIST_EACH (const struct dependency, loaded, closure->scope)
-		if (loaded->parent)
-			loaded->binary->is_dependency = true;
-}
-
 /* A library may lean on the run path and the symbols of what loads it. So one that another of
  * the files loads is judged as a part of that, and not on its own. */
 static void link_all(const struct list *binaries, const struct list *reports, struct target *target)
@@ -83,11 +76,13 @@ static void link_all(const struct list *binaries, const struct list *reports, st
 		if (binary->is_dependency)
 			continue;
 		closures[i] = closure_of(binary, target, reports);
-		mark_dependencies(&closures[i]);
+		LIST_EACH (const struct dependency, loaded, closures[i].scope)
+			if (loaded->parent)
+				loaded->binary->is_dependency = true;
 	}
 	for (size_t i = 0; i < binaries->count; i++)
 		if (!((struct binary *)binaries->items[i])->is_dependency)
-			check_linking(&closures[i], target);
+			check_linking(&closures[i]);
 }
 
 void audit_judge(const struct list *reports, struct target *target)

@@ -9,5 +9,5 @@ int audit_read(const struct list *paths, struct list *reports, struct error *err
 void audit_judge(const struct list *reports, struct target *target);
 
 /* On standard output. */
-void audit_print(const struct list *reports);
+void audit_print(const struct report *report);
 void audit_print_json(const struct list *reports, const char *box, const struct target *target);

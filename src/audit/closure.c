@@ -12,12 +12,6 @@ static const struct {
 	{"libnvoptix.so.1", "optix*"},
 };
 
-struct loader {
-	struct target *target;
-	const struct list *reports;
-	struct closure closure;
-};
-
 const char *after_origin(const char *folder)
 {
 	const char *rest = after_prefix(folder, "$ORIGIN");
@@ -25,118 +19,112 @@ const char *after_origin(const char *folder)
 	return rest ? rest : after_prefix(folder, "${ORIGIN}");
 }
 
-static bool is_named(const struct binary *binary, const char *name)
-{
-	return equal(binary->soname, name) || equal(path_base(binary->path), name);
-}
-
 struct binary *report_find_library(const struct report *report, const char *name,
 				   const struct arch *arch)
 {
 	LIST_EACH (struct binary, binary, report->binaries)
-		if (binary->type == ET_DYN && binary_is_for(binary, arch) && is_named(binary, name))
+		if (binary->type == ET_DYN && binary_is_for(binary, arch) &&
+		    (equal(binary->soname, name) || equal(path_base(binary->path), name)))
 			return binary;
 	return NULL;
 }
 
 /* Wheels are installed into one folder, so a path may lead from one into another. */
-static struct binary *find_given_at(const struct loader *loader, enum home home, const char *path)
+static struct binary *find_given_at(const struct closure *closure, enum home home, const char *path)
 {
-	LIST_EACH (const struct report, report, *loader->reports)
+	LIST_EACH (const struct report, report, *closure->reports)
 		LIST_EACH (struct binary, binary, report->binaries)
 			if (binary->home == home && equal(binary->path, path) &&
-			    binary_is_for(binary, loader->target->arch))
+			    binary_is_for(binary, closure->target->arch))
 				return binary;
 	return NULL;
 }
 
 /* A path that does not begin with $ORIGIN or a slash depends on the working folder. */
-static struct binary *find_at(const struct loader *loader, const struct binary *owner,
+static struct binary *find_at(const struct closure *closure, const struct binary *owner,
 			      const char *path)
 {
 	const char *rest = after_origin(path);
 
 	if (!rest)
-		return path[0] == '/' ? target_load(loader->target, HOME_TARGET, path) : NULL;
+		return path[0] == '/' ? target_load(closure->target, HOME_TARGET, path) : NULL;
 	path = format("%s%s", path_folder(owner->path), rest);
 	if (owner->home == HOME_WHEEL)
-		return find_given_at(loader, HOME_WHEEL, path_clean(path));
+		return find_given_at(closure, HOME_WHEEL, path_clean(path));
 
 	struct binary *given = owner->home == HOME_HOST
-				       ? find_given_at(loader, HOME_HOST, path_absolute(path))
+				       ? find_given_at(closure, HOME_HOST, path_absolute(path))
 				       : NULL;
 
-	return given ? given : target_load(loader->target, owner->home, path);
+	return given ? given : target_load(closure->target, owner->home, path);
 }
 
-static struct binary *find_on_path(const struct loader *loader, const struct binary *owner,
+static struct binary *find_on_path(const struct closure *closure, const struct binary *owner,
 				   const char *run_path, const char *name)
 {
-	struct list folders = text_split(run_path ? run_path : "", ":");
 	struct binary *found = NULL;
 
-	LIST_EACH (const char, folder, folders)
+	LIST_EACH (const char, folder, text_split(run_path ? run_path : "", ":"))
 		if (!found)
-			found = find_at(loader, owner, path_join(folder, name));
+			found = find_at(closure, owner, path_join(folder, name));
 	return found;
 }
 
 /* With glibc, RUNPATH serves only its own binary, and hides every RPATH from it. RPATH serves
  * all that its binary brings in. musl treats both like RPATH. */
-static struct binary *find_on_run_paths(const struct loader *loader,
+static struct binary *find_on_run_paths(const struct closure *closure,
 					const struct dependency *parent, const char *name)
 {
-	bool is_musl = loader->closure.is_musl;
 	struct binary *found = NULL;
 
-	if (parent->binary->runpath && !is_musl)
-		return find_on_path(loader, parent->binary, parent->binary->runpath, name);
+	if (parent->binary->runpath && !closure->is_musl)
+		return find_on_path(closure, parent->binary, parent->binary->runpath, name);
 	for (; parent && !found; parent = parent->parent) {
 		const struct binary *owner = parent->binary;
 
-		if (is_musl || !owner->runpath)
-			found = find_on_path(loader, owner,
+		if (closure->is_musl || !owner->runpath)
+			found = find_on_path(closure, owner,
 					     owner->runpath ? owner->runpath : owner->rpath, name);
 	}
 	return found;
 }
 
-static struct binary *find_loaded(const struct loader *loader, const char *name)
+static struct binary *find_loaded(const struct closure *closure, const char *name)
 {
-	LIST_EACH (const struct dependency, loaded, loader->closure.scope)
+	LIST_EACH (const struct dependency, loaded, closure->scope)
 		if (equal(loaded->name, name) || equal(loaded->binary->soname, name))
 			return loaded->binary;
 	return NULL;
 }
 
 /* Not in the needing binary's own wheel: there, only a run path leads to a library. */
-static struct binary *find_given(const struct loader *loader, const struct binary *owner,
+static struct binary *find_given(const struct closure *closure, const struct binary *owner,
 				 const char *name)
 {
 	struct binary *found = NULL;
 
-	LIST_EACH (const struct report, report, *loader->reports)
+	LIST_EACH (const struct report, report, *closure->reports)
 		if (!found && report != owner->report)
-			found = report_find_library(report, name, loader->target->arch);
+			found = report_find_library(report, name, closure->target->arch);
 	return found;
 }
 
-static void resolve(const struct loader *loader, struct dependency *dependency)
+static void resolve(const struct closure *closure, struct dependency *dependency)
 {
 	const struct binary *owner = dependency->parent->binary;
 	const char *name = dependency->name;
 
-	if (loader->closure.is_musl && text_matches(name, MUSL_NAMES)) {
-		dependency->binary = loader->target->musl;
+	if (closure->is_musl && text_matches(name, MUSL_NAMES)) {
+		dependency->binary = closure->target->musl;
 		return;
 	}
 	if (strchr(name, '/')) {
-		dependency->binary = find_at(loader, owner, name);
+		dependency->binary = find_at(closure, owner, name);
 		return;
 	}
-	dependency->binary = find_loaded(loader, name);
+	dependency->binary = find_loaded(closure, name);
 	if (!dependency->binary)
-		dependency->binary = find_on_run_paths(loader, dependency->parent, name);
+		dependency->binary = find_on_run_paths(closure, dependency->parent, name);
 	if (dependency->binary)
 		return;
 	TABLE_EACH (library, driver_libraries)
@@ -144,9 +132,9 @@ static void resolve(const struct loader *loader, struct dependency *dependency)
 			dependency->driver_symbols = library->symbols;
 	if (dependency->driver_symbols)
 		return;
-	dependency->binary = find_given(loader, owner, name);
+	dependency->binary = find_given(closure, owner, name);
 	if (!dependency->binary)
-		dependency->binary = target_find(loader->target, name);
+		dependency->binary = target_find(closure->target, name);
 }
 
 static void add(struct closure *closure, const struct dependency *dependency)
@@ -169,22 +157,20 @@ static bool is_for_musl(const struct binary *binary, const struct target *target
 
 struct closure closure_of(struct binary *top, struct target *target, const struct list *reports)
 {
-	struct loader loader = {target, reports, {.is_musl = is_for_musl(top, target)}};
-	struct dependency *first = NEW(struct dependency);
+	struct closure closure = {top, target, reports, .is_musl = is_for_musl(top, target)};
 
-	first->binary = top;
-	add(&loader.closure, first);
+	add(&closure, MAKE(struct dependency, .binary = top));
 	/* Breadth first, as the loader goes. The scope grows meanwhile. */
-	for (size_t i = 0; i < loader.closure.scope.count; i++) {
-		const struct dependency *parent = loader.closure.scope.items[i];
+	for (size_t i = 0; i < closure.scope.count; i++) {
+		const struct dependency *parent = closure.scope.items[i];
 
 		LIST_EACH (const char, name, parent->binary->needed) {
-			struct dependency *dependency = NEW(struct dependency);
+			struct dependency *dependency =
+				MAKE(struct dependency, name, .parent = parent);
 
-			*dependency = (struct dependency){.name = name, .parent = parent};
-			resolve(&loader, dependency);
-			add(&loader.closure, dependency);
+			resolve(&closure, dependency);
+			add(&closure, dependency);
 		}
 	}
-	return loader.closure;
+	return closure;
 }

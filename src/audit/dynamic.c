@@ -60,12 +60,10 @@ static void read_entries(const struct reader *reader)
 	}
 }
 
-static void add_version(struct reader *reader, unsigned index, struct version version)
+static void add_version(struct reader *reader, unsigned index, const struct version *version)
 {
-	struct version *copy = memcpy(NEW(struct version), &version, sizeof(version));
-
-	list_add(&reader->binary->versions, copy);
-	reader->by_index[index & VERSION_INDEX_MASK] = copy;
+	list_add(&reader->binary->versions, version);
+	reader->by_index[index & VERSION_INDEX_MASK] = version;
 }
 
 /* Version records are chained by offsets. -1 is the end of a chain, and libelf refuses it. */
@@ -92,9 +90,9 @@ static void read_needed_versions(struct reader *reader)
 		     has_room(reader) && gelf_getvernaux(section.data, aux, &item);
 		     aux = step(aux, item.vna_next))
 			add_version(reader, item.vna_other,
-				    (struct version){string_at(reader, &section, item.vna_name),
-						     string_at(reader, &section, need.vn_file),
-						     item.vna_flags & VER_FLG_WEAK});
+				    MAKE(struct version, string_at(reader, &section, item.vna_name),
+					 string_at(reader, &section, need.vn_file),
+					 item.vna_flags & VER_FLG_WEAK));
 }
 
 static void read_defined_versions(struct reader *reader)
@@ -108,8 +106,8 @@ static void read_defined_versions(struct reader *reader)
 		if (!(definition.vd_flags & VER_FLG_BASE) &&
 		    gelf_getverdaux(section.data, step(at, definition.vd_aux), &item))
 			add_version(reader, definition.vd_ndx,
-				    (struct version){
-					    .name = string_at(reader, &section, item.vda_name)});
+				    MAKE(struct version,
+					 .name = string_at(reader, &section, item.vda_name)));
 }
 
 static void read_symbols(const struct reader *reader)

@@ -27,10 +27,9 @@ static struct binary *add_binary(struct report *report, Elf *elf, const char *me
 static size_t claimed_size(const char *bytes, size_t base)
 {
 	const struct ar_hdr *header = (const struct ar_hdr *)(bytes + base) - 1;
-	char *digits = text_copy(header->ar_size, sizeof(header->ar_size));
+	const char *digits = text_before(text_copy(header->ar_size, sizeof(header->ar_size)), " ");
 	uint64_t size;
 
-	digits[strcspn(digits, " ")] = '\0';
 	return parse_number(digits, SIZE_MAX / 2, &size) ? size : SIZE_MAX / 2;
 }
 

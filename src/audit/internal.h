@@ -25,12 +25,14 @@ struct dependency {
 };
 
 struct closure {
+	const struct binary *top;
+	struct target *target;
+	const struct list *reports; /* the given files; their libraries count as installed */
 	bool is_musl;
 	struct list dependencies; /* of struct dependency; the first is the top binary itself */
 	struct list scope;	  /* of struct dependency: the first for each binary */
 };
 
-/* `reports` are all the given files: a library among them counts as installed. */
 struct closure closure_of(struct binary *top, struct target *target, const struct list *reports);
 
 /* The library of that name among the report's binaries, or NULL. */
@@ -42,10 +44,9 @@ const char *after_origin(const char *folder);
 /* The checks add their findings to the reports of the binaries concerned. This one finds what can
  * be told from a binary alone, and returns whether it is worth going on to link it. */
 bool check_shape(const struct binary *binary, struct target *target);
-/* Missing libraries, versions and symbols, anywhere in the closure. */
-void check_linking(const struct closure *closure, struct target *target);
-/* Libraries and versions that the given files need, and the policy does not allow. */
-void check_policy(const struct closure *closure, const struct policy *policy);
+/* Libraries, versions and symbols that are missing anywhere in the closure, or that the target's
+ * policy does not allow. */
+void check_linking(const struct closure *closure);
 /* What the binary needs of one library beyond the policy, each as a finding's text. */
 struct list policy_breaches(const struct policy *policy, const struct binary *binary,
 			    const char *library);

@@ -4,16 +4,11 @@
 
 enum { MOST_SYMBOLS_NAMED = 20 };
 
-static const struct binary *top_of(const struct closure *closure)
-{
-	return ((const struct dependency *)closure->scope.items[0])->binary;
-}
-
 /* A fault in a library is also the fault of the file that loads it. */
 static void blame(const struct closure *closure, const struct binary *binary, enum problem problem,
 		  const char *text)
 {
-	struct report *top = top_of(closure)->report;
+	struct report *top = closure->top->report;
 
 	if (binary->report)
 		binary_blame(binary, problem, text);
@@ -60,8 +55,7 @@ static void check_versions(const struct closure *closure, const struct dependenc
 }
 
 /* Returns whether the library's symbols are known. */
-static bool check_dependency(const struct closure *closure, const struct dependency *dependency,
-			     const struct target *target)
+static bool check_dependency(const struct closure *closure, const struct dependency *dependency)
 {
 	const struct binary *owner = dependency->parent->binary, *library = dependency->binary;
 
@@ -69,7 +63,7 @@ static bool check_dependency(const struct closure *closure, const struct depende
 		return true;
 	if (!library) {
 		blame(closure, owner, PROBLEM_LIBRARY,
-		      why_missing(owner, dependency->name, target->arch));
+		      why_missing(owner, dependency->name, closure->target->arch));
 		return false;
 	}
 	if (library->damage)
@@ -81,6 +75,51 @@ static bool check_dependency(const struct closure *closure, const struct depende
 	else if (!closure->is_musl)
 		check_versions(closure, dependency);
 	return !library->damage && library->has_sections;
+}
+
+struct list policy_breaches(const struct policy *policy, const struct binary *binary,
+			    const char *library)
+{
+	struct list breaches = {0};
+
+	/* The loader comes with its C library, so auditwheel passes over its versions. */
+	LIST_EACH (const struct version, version, binary->versions) {
+		const char *offered = policy_against_version(policy, version->name);
+
+		if (offered && equal(version->library, library) &&
+		    !after_prefix(library, "ld-linux"))
+			list_add(&breaches,
+				 format("needs the version %s of %s, and %s has %s", version->name,
+					library, policy->tag.name, offered));
+	}
+	LIST_EACH (const struct symbol, symbol, binary->imports)
+		if (policy_refuses_symbol(policy, library, symbol->name))
+			list_add(&breaches,
+				 format("needs the symbol %s of %s, which %s does not promise",
+					symbol->name, library, policy->tag.name));
+	return breaches;
+}
+
+/* What a policy asks beyond loading in the box, whose own libraries are newer. */
+static void check_policy(const struct dependency *dependency, const struct policy *policy)
+{
+	const struct binary *owner = dependency->parent->binary, *library = dependency->binary;
+	bool is_shipped = library && library->home != HOME_TARGET;
+
+	if (!owner->report || is_shipped)
+		return;
+	if (library && !policy_has_library(policy, dependency->name)) {
+		bool is_toolkit = strstr(library->path, "/cuda/");
+
+		binary_blame(owner, is_toolkit ? PROBLEM_TOOLKIT : PROBLEM_POLICY,
+			     format("needs %s, which is no part of %s; %s", dependency->name,
+				    policy->tag.name,
+				    is_toolkit ? "depend on NVIDIA's wheel of it, or bundle it"
+					       : "bundle it, as `auditwheel repair` does"));
+	}
+
+	LIST_EACH (const char, breach, policy_breaches(policy, owner, dependency->name))
+		binary_blame(owner, PROBLEM_POLICY, breach);
 }
 
 static bool is_python_module(const struct binary *binary)
@@ -97,12 +136,13 @@ struct providers {
 	const struct policy *policy;
 };
 
-static struct providers providers_of(const struct closure *closure, struct target *target)
+static struct providers providers_of(const struct closure *closure)
 {
+	struct target *target = closure->target;
 	/* The process that loads a library has libc already, and in Python libm too. */
 	const struct binary *libc =
 		closure->is_musl ? target->musl : target_find(target, "libc.so.6");
-	bool in_python = is_python_module(top_of(closure));
+	bool in_python = is_python_module(closure->top);
 	const struct binary *libm = in_python ? target_find(target, "libm.so.6") : NULL;
 	struct providers providers = {.policy = target->policy};
 
@@ -154,20 +194,22 @@ static void check_symbols(const struct closure *closure, const struct binary *bi
 			     missing - MOST_SYMBOLS_NAMED));
 }
 
-void check_linking(const struct closure *closure, struct target *target)
+void check_linking(const struct closure *closure)
 {
+	const struct policy *policy = closure->target->policy;
 	bool is_complete = true;
 
 	LIST_EACH (const struct dependency, dependency, closure->dependencies)
 		if (dependency->parent)
-			is_complete &= check_dependency(closure, dependency, target);
-	if (target->policy)
-		check_policy(closure, target->policy);
+			is_complete &= check_dependency(closure, dependency);
+	LIST_EACH (const struct dependency, dependency, closure->dependencies)
+		if (policy && dependency->parent)
+			check_policy(dependency, policy);
 	/* Each symbol of a missing library would be reported too. */
 	if (!is_complete)
 		return;
 
-	struct providers providers = providers_of(closure, target);
+	struct providers providers = providers_of(closure);
 
 	LIST_EACH (const struct dependency, loaded, closure->scope)
 		if (loaded->binary->home != HOME_TARGET)

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/json.h"
-
 int policy_load(struct policy *policy, const char *root, struct platform_tag tag,
 		const struct arch *arch, struct error *err)
 {

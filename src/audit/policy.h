@@ -1,10 +1,8 @@
 /* What a manylinux or musllinux wheel may need of the machine, from auditwheel's own files. */
 #pragma once
 
-#include <jansson.h>
-
 #include "base/arch.h"
-#include "base/base.h"
+#include "base/json.h"
 #include "base/platform_tag.h"
 
 /* Where a box has auditwheel. */

@@ -1,4 +1,3 @@
-
 #include "audit/audit.h"
 #include "base/json.h"
 
@@ -19,7 +18,7 @@ static void print_set(const char *label, const struct list *set)
 		printf("  %-11s%s\n", label, printable(text_join(set, " ")));
 }
 
-static void print_report(const struct report *report)
+void audit_print(const struct report *report)
 {
 	struct list versions = {0};
 
@@ -38,12 +37,6 @@ static void print_report(const struct report *report)
 		       printable(finding->text));
 }
 
-void audit_print(const struct list *reports)
-{
-	LIST_EACH (const struct report, report, *reports)
-		print_report(report);
-}
-
 static json_t *set_json(const struct list *set)
 {
 	json_t *array = json_array();
@@ -51,14 +44,6 @@ static json_t *set_json(const struct list *set)
 	LIST_EACH (const char, text, *set)
 		json_array_append_new(array, json_string(printable(text)));
 	return array;
-}
-
-static json_t *finding_json(const struct finding *finding)
-{
-	return json_pack("{ss ss ss? ss}", "severity", severity(finding), "check",
-			 problem_names[finding->problem], "member",
-			 finding->member ? printable(finding->member) : NULL, "message",
-			 printable(finding->text));
 }
 
 static json_t *report_json(const struct report *report)
@@ -70,7 +55,11 @@ static json_t *report_json(const struct report *report)
 			json_object_set_new(versions, family_names[i],
 					    json_string(printable(report->newest[i])));
 	LIST_EACH (const struct finding, finding, report->findings)
-		json_array_append_new(findings, finding_json(finding));
+		json_array_append_new(findings,
+				      json_pack("{ss ss ss? ss}", "severity", severity(finding),
+						"check", problem_names[finding->problem], "member",
+						finding->member ? printable(finding->member) : NULL,
+						"message", printable(finding->text)));
 	return json_pack("{ss ss sb so so so so so}", "path", printable(report->path), "kind",
 			 report->kind, "ok", report_loads(report), "architectures",
 			 set_json(&report->architectures), "libraries",

@@ -25,11 +25,7 @@ void report_add(struct report *report, enum problem problem, const char *member,
 	LIST_EACH (const struct finding, old, report->findings)
 		if (equal(old->text, text) && (old->member == member || equal(old->member, member)))
 			return;
-
-	struct finding *finding = NEW(struct finding);
-
-	*finding = (struct finding){problem, member, text};
-	list_add(&report->findings, finding);
+	list_add(&report->findings, MAKE(struct finding, problem, member, text));
 }
 
 bool report_loads(const struct report *report)

@@ -58,10 +58,9 @@ static void check_run_path(const struct binary *binary)
 static void check_module_name(const struct binary *binary, const struct arch *arch)
 {
 	const char *name = path_base(binary->path);
-	int length = (int)strcspn(arch->triplet, "-");
 
 	if (text_matches(name, "*.cpython-*-*-linux-*.so") &&
-	    !strstr(name, format("-%.*s-linux-", length, arch->triplet)))
+	    !strstr(name, format("-%s-linux-", text_before(arch->triplet, "-"))))
 		binary_blame(
 			binary, PROBLEM_ARCHITECTURE,
 			format("is named for another machine, so Python on %s will not find it",

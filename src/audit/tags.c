@@ -35,7 +35,6 @@ static const char *breach(const struct platform_tag *tag, const struct report *r
 			  const struct target *target)
 {
 	struct policy own;
-	struct error unknown;
 	const char *glibc = report->newest[FAMILY_GLIBC];
 
 	LIST_EACH (const char, name, report->architectures)
@@ -44,7 +43,7 @@ static const char *breach(const struct platform_tag *tag, const struct report *r
 	if (glibc && tag->libc == LIBC_MUSL)
 		return "it needs glibc";
 	if (tag->libc && target->policy &&
-	    policy_load(&own, target->policy->root, *tag, target->arch, &unknown) == 0)
+	    policy_load(&own, target->policy->root, *tag, target->arch, IGNORED) == 0)
 		return breach_of_policy(&own, report);
 	if (glibc && tag->version && strverscmp(glibc, tag->version) > 0)
 		return format("it needs glibc %s", glibc);

@@ -52,10 +52,8 @@ static void add_listed_folders(struct target *target, const char *file)
 
 static void add_glibc_folders(struct target *target)
 {
-	struct list files = inroot_names(target->root, "etc/ld.so.conf.d");
-
 	add_listed_folders(target, "etc/ld.so.conf");
-	LIST_EACH (const char, file, files)
+	LIST_EACH (const char, file, inroot_names(target->root, "etc/ld.so.conf.d"))
 		if (has_suffix(file, ".conf"))
 			add_listed_folders(target, path_join("etc/ld.so.conf.d", file));
 	LIST_ADD(&target->folders, path_join("/lib", target->arch->triplet),

@@ -1,4 +1,4 @@
-/* Python wheels: their built members, and their platform tags. */
+/* Python wheels: their built members. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <locale.h>
@@ -44,10 +44,11 @@ static int read_member(struct report *report, struct archive *zip, const char *n
 	AUTO_CLOSE int fd = open_scratch_file();
 
 	for (; got > 0; got = archive_read_data(zip, block, sizeof(block)))
-		if (fd < 0 || fd_write(fd, block, (size_t)got) < 0) {
-			error_set(err, errno, "cannot unpack a member of %s", report->path);
-			return advise(err, "set TMPDIR to a folder with room for it");
-		}
+		if (fd < 0 || fd_write(fd, block, (size_t)got) < 0)
+			return fail_errno(err,
+					  "cannot unpack a member of %s\n"
+					  "set TMPDIR to a folder with room for it",
+					  report->path);
 	if (got < 0)
 		blame_zip(report, zip, name);
 	else

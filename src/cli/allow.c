@@ -2,14 +2,8 @@
 
 #include "cli/verb.h"
 
-struct allow_arguments {
-	struct arguments common;
-	bool revoke;
-};
-
 static const struct option_row allow_options[] = {
-	{"--revoke", &option_flag, offsetof(struct allow_arguments, revoke), NULL,
-	 "take the allowance back"},
+	{"--revoke", &option_flag, AT(revoke), NULL, "take the allowance back"},
 	{0},
 };
 
@@ -71,16 +65,15 @@ static int grant(const char *file, struct error *err)
 
 static int run(struct arguments *arguments, struct error *err)
 {
-	const struct allow_arguments *own = (void *)arguments;
 	const char *file;
 
 	if (choose_file(list_argv(&arguments->operands)[0], &file, err) < 0)
 		return -1;
-	return own->revoke ? take_back(file, err) : grant(file, err);
+	return arguments->revoke ? take_back(file, err) : grant(file, err);
 }
 #endif
 
 VERB(.name = "allow", .rank = 45, .run = IN_RUNNER(run), .options = {allow_options},
-     .own_size = sizeof(struct allow_arguments), .operands = "[FILE]", .most = 1,
+     .operands = "[FILE]", .most = 1,
      .summary = "Let a found box file's [run] reach the host, until the file changes",
      .examples = "crossbox allow\ncrossbox allow --revoke ~/project/crossbox.ini");

@@ -3,13 +3,8 @@
 #include "cli/verb.h"
 #include "view/open.h"
 
-struct audit_arguments {
-	struct arguments common;
-	const char *policy;
-};
-
 static const struct option_row audit_options[] = {
-	{"--policy", &option_text, offsetof(struct audit_arguments, policy), "TAG",
+	{"--policy", &option_text, AT(policy), "TAG",
 	 "judge against a platform tag, such as manylinux_2_28; default: the box's, or none"},
 	{"--json", &option_flag, AT(as_json), NULL, "print the findings as JSON"},
 	{0},
@@ -20,9 +15,9 @@ static const struct option_row audit_options[] = {
 static struct list library_path(const struct box *box)
 {
 	const struct setting *setting = setting_find(&box->env, "LD_LIBRARY_PATH");
-	struct list folders = text_split(setting ? setting->value : "", ":"), inside = {0};
+	struct list inside = {0};
 
-	LIST_EACH (const char, folder, folders) {
+	LIST_EACH (const char, folder, text_split(setting ? setting->value : "", ":")) {
 		const char *rest = *box->sysroot ? path_below(folder, box->sysroot) : NULL;
 
 		list_add(&inside, rest ? path_clean(rest) : folder);
@@ -93,7 +88,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	/* The files come before the pull, so that a mistyped name costs no download. */
 	if (box_load(choice, &box, err) < 0 ||
-	    choose_policy(((struct audit_arguments *)arguments)->policy, &box, &tag, err) < 0 ||
+	    choose_policy(arguments->policy, &box, &tag, err) < 0 ||
 	    audit_read(&arguments->operands, &reports, err) < 0 ||
 	    open_target(choice, &box, &view, &target, err) < 0 ||
 	    (tag.libc && load_policy(choice, view, tag, &target, err) < 0))
@@ -102,7 +97,8 @@ static int run(struct arguments *arguments, struct error *err)
 	if (arguments->as_json)
 		audit_print_json(&reports, box.name, &target);
 	else
-		audit_print(&reports);
+		LIST_EACH (const struct report, report, reports)
+			audit_print(report);
 	LIST_EACH (const struct report, report, reports)
 		if (!report_loads(report))
 			return STATUS_CHECK_FAILED;
@@ -111,7 +107,6 @@ static int run(struct arguments *arguments, struct error *err)
 #endif
 
 VERB(.name = "audit", .rank = 130, .run = IN_HELPER(run),
-     .options = {box_options, layer_options, audit_options},
-     .own_size = sizeof(struct audit_arguments), .operands = "FILE...", .least = 1,
+     .options = {box_options, layer_options, audit_options}, .operands = "FILE...", .least = 1,
      .most = SIZE_MAX, .summary = "Say whether built files will load on the target",
      .examples = "crossbox audit saxpy libfoo.so\ncrossbox audit --json dist/*.whl");

@@ -22,9 +22,8 @@ const struct option_row engine_options[] = {
 #ifndef BUILDING_HELPER
 static int run(struct arguments *arguments, struct error *err)
 {
-	struct list options = {0};
+	struct list options = list_of((const char *const *)arguments->words);
 
-	list_add_all(&options, (const char *const *)arguments->words);
 	options.count -= arguments->operands.count;
 	options.items[options.count] = NULL;
 	return engine_run(&options, &arguments->operands, err);

@@ -1,13 +1,8 @@
 #include "export/export.h"
 #include "cli/verb.h"
 
-struct export_arguments {
-	struct arguments common;
-	enum export_format format;
-};
-
 static const struct option_row export_options[] = {
-	{"--format", &option_choice, offsetof(struct export_arguments, format), "oci|tar",
+	{"--format", &option_choice, AT(format), "oci|tar",
 	 "an OCI archive (the default), or a tar of the image's root"},
 	{0},
 };
@@ -15,23 +10,17 @@ static const struct option_row export_options[] = {
 #ifndef BUILDING_RUNNER
 static int run(struct arguments *arguments, struct error *err)
 {
-	const struct export_arguments *own = (void *)arguments;
-	struct store store = {.offline = arguments->request.choice.offline};
+	AUTO_END struct store store = {.offline = arguments->request.choice.offline};
 	struct box box;
 
 	if (box_load(&arguments->request.choice, &box, err) < 0)
 		return -1;
-
-	int result = export_box(&store, &box, own->format, arguments->operands.items[0], err);
-
-	store_end(&store);
-	return result;
+	return export_box(&store, &box, arguments->format, arguments->operands.items[0], err);
 }
 #endif
 
 VERB(.name = "export", .rank = 110, .run = IN_HELPER(run),
-     .options = {box_options, layer_options, export_options},
-     .own_size = sizeof(struct export_arguments), .operands = "FILE", .least = 1, .most = 1,
-     .summary = "Write a box as a container image",
+     .options = {box_options, layer_options, export_options}, .operands = "FILE", .least = 1,
+     .most = 1, .summary = "Write a box as a container image",
      .examples = "crossbox export --format=oci cuda.oci.tar\n"
 		 "crossbox export --box cuda12.4 --format=tar root.tar");

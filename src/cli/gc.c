@@ -1,17 +1,10 @@
-
 #include "box/places.h"
 #include "cli/verb.h"
 #include "store/store.h"
 
-struct gc_arguments {
-	struct arguments common;
-	struct gc_request request;
-};
-
 static const struct option_row gc_options[] = {
-	{"--all", &option_flag, offsetof(struct gc_arguments, request.all), NULL,
-	 "remove every box that no run is using"},
-	{"--alone", &option_flag, offsetof(struct gc_arguments, request.is_alone), NULL,
+	{"--all", &option_flag, AT(gc.all), NULL, "remove every box that no run is using"},
+	{"--alone", &option_flag, AT(gc.is_alone), NULL,
 	 "no other node uses the store: go on where locks are local"},
 	{0},
 };
@@ -19,10 +12,9 @@ static const struct option_row gc_options[] = {
 #ifndef BUILDING_RUNNER
 static int run(struct arguments *arguments, struct error *err)
 {
-	const struct gc_arguments *own = (void *)arguments;
 	struct gc_sizes sizes;
 
-	if (gc_run(&own->request, &sizes, err) < 0)
+	if (gc_run(&arguments->gc, &sizes, err) < 0)
 		return -1;
 	printf("freed %s; %s now takes %s\n",
 	       format_size(sizes.before > sizes.after ? sizes.before - sizes.after : 0),
@@ -31,7 +23,6 @@ static int run(struct arguments *arguments, struct error *err)
 }
 #endif
 
-VERB(.name = "gc", .rank = 60, .run = IN_HELPER(run), .options = {gc_options},
-     .own_size = sizeof(struct gc_arguments), .operands = "",
+VERB(.name = "gc", .rank = 60, .run = IN_HELPER(run), .options = {gc_options}, .operands = "",
      .summary = "Remove from the store what no box needs",
      .examples = "crossbox gc\ncrossbox gc --all");

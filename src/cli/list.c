@@ -1,4 +1,3 @@
-
 #include "base/json.h"
 #include "cli/verb.h"
 #include "store/store.h"
@@ -19,19 +18,18 @@ static const struct option_row list_options[] = {
 /* The box that a run would use here. */
 static const char *default_name(void)
 {
-	struct error ignored;
 	struct box box;
 
-	return box_load(&(struct box_choice){0}, &box, &ignored) == 0 ? box.name : DEFAULT_BOX;
+	return box_load(&(struct box_choice){0}, &box, IGNORED) == 0 ? box.name : DEFAULT_BOX;
 }
 
 /* A record in the name of a lock keeps the packages of --with, and is no box. */
 static struct list box_names(const char *chosen)
 {
-	struct list names = box_shipped_names(), records = store_names(STORE_BOXES), files = {0};
+	struct list names = box_shipped_names(), files = {0};
 	struct record record;
 
-	LIST_EACH (const char, name, records)
+	LIST_EACH (const char, name, store_names(STORE_BOXES))
 		if (record_read(name, &record) && !text_in(&names, record.box) &&
 		    record_is_live(&record) && !path_below(record.box, store_path(STORE_LOCKS)))
 			list_add(&files, record.box);
@@ -44,20 +42,18 @@ static struct list box_names(const char *chosen)
 
 static struct row *examine(const char *name, const char *chosen)
 {
-	struct row *row = NEW(struct row);
-	struct error ignored;
+	struct row *row = MAKE(struct row, name, "", .is_default = equal(name, chosen));
 	struct box box;
 	const char *key;
 
-	*row = (struct row){.name = name, .description = "", .is_default = equal(name, chosen)};
-	if (box_load(&(struct box_choice){.name = name}, &box, &ignored) < 0) {
+	if (box_load(&(struct box_choice){.name = name}, &box, IGNORED) < 0) {
 		row->description = "(its box file does not load)";
 		return row;
 	}
 	if (box_text(&box, "description"))
 		row->description = box_text(&box, "description");
 	row->is_pulled =
-		view_name_of(&box, &key, &ignored) == 0 && key && path_exists(view_path(key));
+		view_name_of(&box, &key, IGNORED) == 0 && key && path_exists(view_path(key));
 	row->size = row->is_pulled ? view_size(key) : 0;
 	return row;
 }
@@ -92,10 +88,10 @@ static void print_table(const struct list *rows)
 static int run(struct arguments *arguments, struct error *err)
 {
 	const char *chosen = default_name();
-	struct list names = box_names(chosen), rows = {0};
+	struct list rows = {0};
 
 	(void)err;
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, box_names(chosen))
 		list_add(&rows, examine(name, chosen));
 	(arguments->as_json ? print_json : print_table)(&rows);
 	return 0;

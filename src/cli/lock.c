@@ -5,7 +5,7 @@
 static int run(struct arguments *arguments, struct error *err)
 {
 	struct box_choice choice = arguments->request.choice;
-	struct store store = {.offline = choice.offline};
+	AUTO_END struct store store = {.offline = choice.offline};
 	struct box box;
 
 	choice.renews_lock = true;
@@ -20,11 +20,7 @@ static int run(struct arguments *arguments, struct error *err)
 		choice.name = arguments->operands.items[0];
 	if (box_load(&choice, &box, err) < 0)
 		return -1;
-
-	int result = lock_box(&store, &box, err);
-
-	store_end(&store);
-	return result;
+	return lock_box(&store, &box, err);
 }
 #endif
 

@@ -40,9 +40,7 @@ static int print_help(void)
 
 static int complete_verb(const char *typed)
 {
-	struct list verbs = verbs_in_order();
-
-	LIST_EACH (const struct verb, verb, verbs)
+	LIST_EACH (const struct verb, verb, verbs_in_order())
 		complete_offer(typed, verb->name, verb->summary);
 	complete_offer(typed, "--help", "Show the verbs");
 	complete_offer(typed, "--version", "Show the version");
@@ -56,20 +54,21 @@ static int hand_to_helper(char **argv, struct error *err)
 			    argv[1]);
 	argv[0] = (char *)installed_program(HELPER_PROGRAM);
 	execv(argv[0], argv);
-	error_set(err, errno, "cannot run %s", argv[0]);
-	return advise(err, "`crossbox %s` needs it; install the whole of crossbox", argv[1]);
+	return fail_errno(err,
+			  "cannot run %s\n`crossbox %s` needs it; install the whole of crossbox",
+			  argv[0], argv[1]);
 }
 
 static int refuse_verb(const char *typed, struct error *err)
 {
-	struct list verbs = verbs_in_order(), names = {0};
+	struct list names = {0};
 
 	if (*typed == '-')
 		return fail(err,
 			    "'%s' is not a verb\noptions follow the verb, as in: "
 			    "crossbox run --box " DEFAULT_BOX " -- make",
 			    typed);
-	LIST_EACH (const struct verb, verb, verbs)
+	LIST_EACH (const struct verb, verb, verbs_in_order())
 		list_add(&names, verb->name);
 	return fail(err, "unknown verb '%s'\n%s", typed, text_suggest(typed, &names));
 }

@@ -4,38 +4,29 @@
 #include "cli/verb.h"
 #include "run/launch.h"
 
-struct matrix_arguments {
-	struct arguments common;
-	struct matrix matrix;
-	struct list job; /* its folder and its box, if this process is one */
-	const char *junit;
-};
-
-#define OWN(field) offsetof(struct matrix_arguments, field)
-
 static const struct option_type option_boxes = {1, option_read_list, box_shipped_names};
 
 static const struct option_row matrix_options[] = {
-	{"--box", &option_boxes, OWN(matrix.boxes), "NAME|FILE",
+	{"--box", &option_boxes, AT(matrix.boxes), "NAME|FILE",
 	 "a box to run in; give it once for each"},
 	{"--json", &option_flag, AT(as_json), NULL, "print JSON"},
-	{"--junit", &option_text, OWN(junit), "FILE", "write JUnit XML there too"},
-	{"--logs", &option_text, OWN(matrix.logs), "DIR",
+	{"--junit", &option_text, AT(junit), "FILE", "write JUnit XML there too"},
+	{"--logs", &option_text, AT(matrix.logs), "DIR",
 	 "keep the logs there, not in a new folder under TMPDIR"},
-	{"--launcher", &option_text, OWN(matrix.launcher), "COMMAND",
+	{"--launcher", &option_text, AT(matrix.launcher), "COMMAND",
 	 "start each box's job through it, as with srun"},
-	{"--jobs", &option_number, OWN(matrix.at_once), "N",
+	{"--jobs", &option_number, AT(matrix.at_once), "N",
 	 "boxes at a time; default: 1, or all with a launcher"},
-	{"--scratch", &option_text, OWN(matrix.scratch), "DIR",
+	{"--scratch", &option_text, AT(matrix.scratch), "DIR",
 	 "for the copies; default: TMPDIR, or . with a launcher"},
-	{JOB_OPTION, &option_pairs, OWN(job), "DIR BOX", NULL},
+	{JOB_OPTION, &option_pairs, AT(job), "DIR BOX", NULL},
 	{0},
 };
 
 #ifndef BUILDING_HELPER
-static int run_job(struct arguments *arguments, const struct list *job, struct error *err)
+static int run_job(struct arguments *arguments, struct error *err)
 {
-	const char *folder = job->items[0], *copy = path_join(folder, JOB_COPY);
+	const char *folder = arguments->job.items[0], *copy = path_join(folder, JOB_COPY);
 	struct launch launch;
 
 	if (!path_exists(copy))
@@ -43,7 +34,7 @@ static int run_job(struct arguments *arguments, const struct list *job, struct e
 			    "this machine cannot see %s\n"
 			    "give --scratch a folder on a file system that all machines share",
 			    copy);
-	arguments->request.choice.name = job->items[1];
+	arguments->request.choice.name = arguments->job.items[1];
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
 	launch_on_copy(&launch, copy);
@@ -115,24 +106,23 @@ static int run_boxes(struct arguments *arguments, struct matrix *matrix, struct 
 
 static int run(struct arguments *arguments, struct error *err)
 {
-	struct matrix_arguments *own = (void *)arguments;
-	struct matrix *matrix = &own->matrix;
+	struct matrix *matrix = &arguments->matrix;
 
-	if (own->job.count)
-		return run_job(arguments, &own->job, err);
+	if (arguments->job.count)
+		return run_job(arguments, err);
 	if (run_boxes(arguments, matrix, err) < 0)
 		return -1;
 	(arguments->as_json ? matrix_print_json : matrix_print_table)(matrix);
-	if (own->junit && matrix_write_junit(matrix, own->junit, err) < 0)
+	if (arguments->junit && matrix_write_junit(matrix, arguments->junit, err) < 0)
 		return -1;
 	return matrix_count(matrix, JOB_PASSED) == matrix->jobs.count ? 0 : STATUS_CHECK_FAILED;
 }
 #endif
 
 VERB(.name = "matrix", .rank = 120, .run = IN_RUNNER(run),
-     .options = {matrix_options, layer_options, run_options},
-     .own_size = sizeof(struct matrix_arguments), .operands = "[--] COMMAND...", .least = 1,
-     .most = SIZE_MAX, .takes_command = true, .summary = "Run a command in several boxes",
+     .options = {matrix_options, layer_options, run_options}, .operands = "[--] COMMAND...",
+     .least = 1, .most = SIZE_MAX, .takes_command = true,
+     .summary = "Run a command in several boxes",
      .examples =
 	     "crossbox matrix --box cuda11.8 --box cuda12.4 --box cuda13.0 -- make\n"
 	     "crossbox matrix --box cuda12.4 --box cuda13.0 --launcher srun --junit out.xml -- make");

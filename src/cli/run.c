@@ -1,15 +1,9 @@
-
 #include "cli/verb.h"
 #include "run/launch.h"
 #include "twins/products.h"
 
-struct run_arguments {
-	struct arguments common;
-	bool shell_on_failure;
-};
-
 static const struct option_row failure_options[] = {
-	{"--shell-on-failure", &option_flag, offsetof(struct run_arguments, shell_on_failure), NULL,
+	{"--shell-on-failure", &option_flag, AT(shell_on_failure), NULL,
 	 "if the command fails, open a shell in its state"},
 	{0},
 };
@@ -18,14 +12,13 @@ static const struct option_row failure_options[] = {
 static int run(struct arguments *arguments, struct error *err)
 {
 	enum { USUAL_HEAP = 112 << 10 };
-	const struct run_arguments *own = (void *)arguments;
 	struct launch launch;
 
 	memory_prepare(USUAL_HEAP);
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
 	launch.plan.argv = arguments->operands;
-	if (own->shell_on_failure)
+	if (arguments->shell_on_failure)
 		launch_plan_shell(&launch, &launch.plan.shell);
 	launch_remark(&launch);
 
@@ -70,8 +63,8 @@ static const struct verb in_view_verb = {
 
 VERB(.name = "run", .rank = 10, .run = IN_RUNNER(run), .form_option = IN_VIEW_OPTION,
      .form = &in_view_verb, .options = {box_options, layer_options, run_options, failure_options},
-     .own_size = sizeof(struct run_arguments), .operands = "[--] COMMAND...", .least = 1,
-     .most = SIZE_MAX, .takes_command = true, .summary = "Run a command in a box",
+     .operands = "[--] COMMAND...", .least = 1, .most = SIZE_MAX, .takes_command = true,
+     .summary = "Run a command in a box",
      .examples = "crossbox run -- nvcc -arch=sm_90 saxpy.cu -o saxpy\n"
 		 "crossbox run -- ./saxpy\n"
 		 "crossbox run --top --with libgsl-dev -- cmake ..\n"

@@ -1,4 +1,3 @@
-
 #include "cli/verb.h"
 #include "run/launch.h"
 

@@ -1,5 +1,24 @@
-/* A verb's command line: reading it, --help, and completion. */
+/* A verb's command line: the options that several share, reading it, --help, and completion. */
 #include "cli/verb.h"
+
+static const struct option_type option_box = {1, option_read_text, box_shipped_names};
+
+const struct option_row box_options[] = {
+	{"--box", &option_box, AT(request.choice.name), "NAME|FILE",
+	 "default: CROSSBOX_BOX, else the nearest " BOX_FILE_NAME ", else " DEFAULT_BOX},
+	{"--root", &option_text, AT(request.choice.root), "DIR",
+	 "any unpacked root instead of a box"},
+	{0},
+};
+
+const struct option_row layer_options[] = {
+	{"--with", &option_list, AT(request.choice.with), "NAME",
+	 "add a Debian package, cuda:PART, conda:SPEC or twin:TOOL"},
+	{"--layer", &option_pairs, AT(request.choice.layers), "DIR GUEST", "one more layer"},
+	{"--offline", &option_flag, AT(request.choice.offline), NULL,
+	 "use only what the store holds"},
+	{0},
+};
 
 /* The rows that --help shows, its own included. */
 static struct list shown_options(const struct verb *verb)
@@ -38,13 +57,12 @@ static void offer_values(const char *typed, const char *prefix, const struct opt
 static void offer_options(const char *typed, const struct verb *verb)
 {
 	const char *name = text_before(typed, "=");
-	struct list rows = shown_options(verb);
 
 	if (!equal(name, typed)) {
 		offer_values(typed, format("%s=", name), option_find(verb->options, name));
 		return;
 	}
-	LIST_EACH (const struct option_row, row, rows)
+	LIST_EACH (const struct option_row, row, shown_options(verb))
 		complete_offer(typed, row->name, row->help);
 }
 
@@ -74,11 +92,9 @@ static void complete_arguments(const struct verb *verb, char **words)
 
 static int print_help(const struct verb *verb)
 {
-	struct list rows = shown_options(verb);
-
 	printf("Usage: crossbox %s [OPTION...]%s%s\n%s.\n\nOptions:\n", verb->name,
 	       *verb->operands ? " " : "", verb->operands, verb->summary);
-	LIST_EACH (const struct option_row, row, rows) {
+	LIST_EACH (const struct option_row, row, shown_options(verb)) {
 		const char *joint = row->type == &option_choice ? "=" : " ";
 		const char *usage =
 			row->values ? format("%s%s%s", row->name, joint, row->values) : row->name;
@@ -92,9 +108,9 @@ static int print_help(const struct verb *verb)
 
 static int refuse_option(const struct verb *verb, const char *name, struct error *err)
 {
-	struct list rows = shown_options(verb), names = {0};
+	struct list names = {0};
 
-	LIST_EACH (const struct option_row, row, rows)
+	LIST_EACH (const struct option_row, row, shown_options(verb))
 		list_add(&names, row->name);
 	error_set(err, 0, "unknown option '%s' for `crossbox %s`", name, verb->name);
 	if (text_closest(name, &names))
@@ -116,9 +132,8 @@ static int check_operands(const struct verb *verb, const struct list *operands, 
 int verb_run(const struct verb *verb, char **argv, struct error *err)
 {
 	struct arguments *arguments =
-		allocate(verb->own_size ? verb->own_size : sizeof(*arguments));
+		MAKE(struct arguments, .request = REQUEST_DEFAULTS, .words = argv);
 
-	*arguments = (struct arguments){.words = argv, .request = REQUEST_DEFAULTS};
 	if (equal(argv[0], verb->form_option) && argv[1]) {
 		verb = verb->form;
 		argv += 2;

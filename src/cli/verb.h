@@ -6,18 +6,34 @@
 #pragma once
 
 #include "base/options.h"
+#include "export/export.h"
+#include "matrix/matrix.h"
 #include "run/options.h"
+#include "store/store.h"
 
-/* What a verb's command line is read into. A verb with options of its own has a larger struct
- * that begins with this one. */
+/* What a verb's command line is read into. */
 struct arguments {
 	struct request request; /* first, so that run_options find it */
 	char **words;		/* all that follows the verb */
 	struct list operands;
 	bool as_json;
+
+	bool revoke;		   /* allow */
+	const char *policy;	   /* audit */
+	bool prints_profile;	   /* doctor */
+	enum export_format format; /* export */
+	struct gc_request gc;	   /* gc */
+	struct matrix matrix;	   /* matrix */
+	struct list job;	   /* matrix: its folder and its box, if this process is a job */
+	const char *junit;	   /* matrix */
+	bool check;		   /* pull */
+	bool shell_on_failure;	   /* run */
 };
 
 #define AT(field) offsetof(struct arguments, field)
+
+/* Ends the work on a struct store when its variable goes out of scope. */
+#define AUTO_END __attribute__((cleanup(store_end)))
 
 extern const struct option_row box_options[];	 /* --box and --root */
 extern const struct option_row layer_options[];	 /* --with, --layer and --offline */
@@ -29,7 +45,6 @@ struct verb {
 	/* Returns the exit status, or -1. NULL in the program that does not have its code. */
 	int (*run)(struct arguments *arguments, struct error *err);
 	const struct option_row *options[5]; /* tables, in the order of --help; NULL ends them */
-	size_t own_size;		     /* of the larger struct, if it has one */
 	const char *operands;		     /* as --help shows them */
 	size_t least, most;		     /* how many of them */
 	bool takes_command;		     /* options end at the first operand */

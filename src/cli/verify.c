@@ -42,7 +42,7 @@ static int run(struct arguments *arguments, struct error *err)
 	launch_remark(&launch);
 	if (verify_run(&launch, &verdict, err) < 0)
 		return -1;
-	verdict_print(&verdict, arguments->as_json);
+	(arguments->as_json ? verdict_print_json : verdict_print)(&verdict);
 	if (verdict.status)
 		launch_suggest_top(&launch);
 	return verdict.differences.count ? STATUS_CHECK_FAILED : 0;

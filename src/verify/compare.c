@@ -90,7 +90,7 @@ static void name_members(struct bytes a, struct bytes b, struct list *sections)
 		/* Copied, since a member is aligned to two bytes only. */
 		one.data = text_copy(one.data, one.size);
 		other.data = text_copy(other.data, other.size);
-		name_sections(one, other, format("%.*s:", (int)strcspn(name, "/"), name), sections);
+		name_sections(one, other, format("%s:", text_before(name, "/")), sections);
 	}
 }
 
@@ -102,9 +102,8 @@ static bool is_archive(struct bytes file)
 static struct difference *record(const struct comparison *comparison, const char *path,
 				 const char *kind)
 {
-	struct difference *difference = NEW(struct difference);
+	struct difference *difference = MAKE(struct difference, format("%s", path), .kind = kind);
 
-	*difference = (struct difference){.path = format("%s", path), .kind = kind};
 	list_add(comparison->differences, difference);
 	return difference;
 }
@@ -122,7 +121,7 @@ static int map(int dir, const char *path, off_t size, struct bytes *file)
 }
 
 /* Precompiled headers, which only the compiler that wrote them reads. */
-static bool are_images(struct bytes one, struct bytes other)
+static bool are_precompiled_headers(struct bytes one, struct bytes other)
 {
 	const struct bytes files[] = {one, other};
 	size_t from_twin = 0;
@@ -148,7 +147,7 @@ static int compare_files(const struct comparison *comparison, const struct tree_
 	if (map(entry->dir, entry->name, entry->status.st_size, &one) < 0 ||
 	    map(comparison->other, entry->path, other_size, &other) < 0)
 		return fail_errno(err, "cannot compare %s", entry->path);
-	if (!same_bytes(one, other) && !are_images(one, other)) {
+	if (!same_bytes(one, other) && !are_precompiled_headers(one, other)) {
 		struct list *sections = &record(comparison, entry->path, "content")->sections;
 
 		if (is_archive(one) && is_archive(other))
@@ -165,11 +164,10 @@ static int compare_files(const struct comparison *comparison, const struct tree_
 
 static bool same_link(const struct comparison *comparison, const struct tree_entry *entry)
 {
-	char one[PATH_MAX] = "", other[PATH_MAX] = "";
+	char other[PATH_MAX] = "";
 
-	return readlinkat(entry->dir, entry->name, one, sizeof(one) - 1) >= 0 &&
-	       readlinkat(comparison->other, entry->path, other, sizeof(other) - 1) >= 0 &&
-	       equal(one, other);
+	return readlinkat(comparison->other, entry->path, other, sizeof(other) - 1) >= 0 &&
+	       equal(entry->target, other);
 }
 
 static int compare_entry(const struct tree_entry *entry, void *context, struct error *err)

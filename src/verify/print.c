@@ -1,4 +1,3 @@
-
 #include "base/json.h"
 #include "verify/verify.h"
 
@@ -13,7 +12,7 @@ static const struct {
 	{"extra", "is made only with twins"},
 };
 
-static void print_json(const struct verdict *verdict)
+void verdict_print_json(const struct verdict *verdict)
 {
 	json_t *differences = json_array();
 
@@ -51,12 +50,8 @@ static void print_difference(const struct verdict *verdict, const struct differe
 		printf("\n  cause: the twin of %s\n", text_join(&verdict->culprits, " and of "));
 }
 
-void verdict_print(const struct verdict *verdict, bool as_json)
+void verdict_print(const struct verdict *verdict)
 {
-	if (as_json) {
-		print_json(verdict);
-		return;
-	}
 	LIST_EACH (const struct difference, found, verdict->differences)
 		print_difference(verdict, found);
 	if (verdict->differences.count)

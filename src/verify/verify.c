@@ -173,13 +173,11 @@ static int examine(struct trial *trial, struct error *err)
 int verify_run(struct launch *launch, struct verdict *verdict, struct error *err)
 {
 	struct trial trial = {launch, verdict, .base = folder_make_temporary("crossbox-")};
-	struct error ignored;
 	sigset_t before;
 
-	if (!trial.base) {
-		error_set(err, errno, "cannot make a folder for the copies");
-		return advise(err, "set TMPDIR to a folder that can be written");
-	}
+	if (!trial.base)
+		return fail_errno(err, "cannot make a folder for the copies\n"
+				       "set TMPDIR to a folder that can be written");
 	/* Held between the runs: the next one passes it on, and we get to clean up. */
 	sigemptyset(&trial.ending);
 	sigaddset(&trial.ending, SIGINT);
@@ -194,7 +192,7 @@ int verify_run(struct launch *launch, struct verdict *verdict, struct error *err
 
 	int result = examine(&trial, err);
 
-	tree_remove(AT_FDCWD, trial.base, &ignored);
+	tree_remove(AT_FDCWD, trial.base, IGNORED);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return result;
 }

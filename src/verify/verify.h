@@ -25,6 +25,7 @@ struct verdict {
 
 /* The launch's plan has its command. The working folder is only read. */
 int verify_run(struct launch *launch, struct verdict *verdict, struct error *err);
-void verdict_print(const struct verdict *verdict, bool as_json);
+void verdict_print(const struct verdict *verdict);
+void verdict_print_json(const struct verdict *verdict);
 /* Adds struct difference for `one` against the reference `other`. */
 int trees_compare(const char *one, const char *other, struct list *differences, struct error *err);
