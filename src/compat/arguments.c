@@ -85,10 +85,8 @@ static int read_size(const struct option_row *row, const char *value, void *fiel
 static int read_mount(const struct option_row *row, const char *value, void *mounts,
 		      struct error *err)
 {
-	struct mount *mount = NEW(struct mount);
-
-	mount->kind = row->offset == AT(maps) ? MOUNT_READ_ONLY : MOUNT_WRITABLE;
-
+	struct mount *mount = MAKE(struct mount, .kind = row->offset == AT(maps) ? MOUNT_READ_ONLY
+										 : MOUNT_WRITABLE);
 	int result = mount_argument_parse(value, row->offset == AT(mounts), mount, err);
 
 	if (result == MOUNT_ARGUMENT_SKIPPED)
@@ -136,8 +134,7 @@ int arguments_parse(char **argv, struct sandbox_arguments *arguments, struct err
 		return fail(err, "%s lacks a value\n" SEE_HELP, parser.name);
 	if (result != OPTIONS_OK)
 		return fail(err, "unknown option '%s' for `sandbox`\n" SEE_HELP, parser.word);
-	if (arguments->entrypoint)
-		list_add(&arguments->command, arguments->entrypoint);
+	arguments->command = LIST_OF(arguments->entrypoint);
 	list_append(&arguments->command, &operands);
 	if (arguments->help || (arguments->rootfs && arguments->command.count))
 		return 0;

@@ -28,10 +28,9 @@ int caller_drop_sudo(struct error *err)
 		return 0;
 	/* A change of user leaves /proc/self to root, and the id maps are written there. */
 	if (setgroups(0, NULL) < 0 || setgid((gid_t)gid) < 0 || setuid((uid_t)uid) < 0 ||
-	    prctl(PR_SET_DUMPABLE, 1) < 0) {
-		error_set(err, errno, "cannot become the user that SUDO_UID names");
-		return advise(err, "run `sandbox` without sudo; it needs none");
-	}
+	    prctl(PR_SET_DUMPABLE, 1) < 0)
+		return fail_errno(err, "cannot become the user that SUDO_UID names\n"
+				       "run `sandbox` without sudo; it needs none");
 	return 0;
 }
 

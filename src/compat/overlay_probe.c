@@ -68,7 +68,6 @@ static int try_overlay(const struct probe *probe, const char *changes, struct er
 static int run(char **argv, struct error *err)
 {
 	struct probe probe = {0};
-	struct error ignored;
 
 	if (equal(argv[0], INSIDE))
 		return rename_folder(err);
@@ -85,7 +84,7 @@ static int run(char **argv, struct error *err)
 
 	int result = try_overlay(&probe, changes, err);
 
-	tree_remove(AT_FDCWD, changes, &ignored);
+	tree_remove(AT_FDCWD, changes, IGNORED);
 	if (result == 0 && probe.verbose)
 		notice("%s can keep the changes to an overlay of %s", probe.folder, probe.rootfs);
 	return result;

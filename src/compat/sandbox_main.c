@@ -20,14 +20,14 @@ static void find_view(const struct sandbox_arguments *arguments, struct plan *pl
 static int check_emulator(const struct plan *plan, struct error *err)
 {
 	const struct arch *arch;
-	struct error ignored;
 
-	if (plan->view || root_arch(plan->root, &arch, &ignored) < 0 || !arch->qemu)
+	if (plan->view || root_arch(plan->root, &arch, IGNORED) < 0 || !arch->qemu)
 		return 0;
-	error_set(err, 0, "%s is a root for %s, and the store %s has no emulator", plan->root,
-		  arch->name, store_folder());
-	return advise(err, "run `crossbox pull`, or name another store in CROSSBOX_STORE; "
-			   "link to `sandbox` instead of copying it");
+	return fail(err,
+		    "%s is a root for %s, and the store %s has no emulator\n"
+		    "run `crossbox pull`, or name another store in CROSSBOX_STORE; "
+		    "link to `sandbox` instead of copying it",
+		    plan->root, arch->name, store_folder());
 }
 
 static void describe(const struct plan *plan)

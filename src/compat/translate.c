@@ -1,4 +1,3 @@
-
 #include "compat/compat.h"
 
 #define MODE_VARIABLE "FORCE_SANDBOX_MODE"
@@ -26,10 +25,11 @@ static int add_in_reverse(const struct list *mounts, struct plan *plan, struct e
 	for (size_t i = mounts->count; i--;) {
 		const struct mount *mount = mounts->items[i];
 
-		if (!path_exists(mount->host)) {
-			error_set(err, errno, "cannot mount %s at %s", mount->host, mount->guest);
-			return advise(err, "the first path is the host's, and has to exist");
-		}
+		if (!path_exists(mount->host))
+			return fail_errno(err,
+					  "cannot mount %s at %s\n"
+					  "the first path is the host's, and has to exist",
+					  mount->host, mount->guest);
 		list_add(&plan->mounts, mount);
 	}
 	return 0;

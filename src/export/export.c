@@ -4,8 +4,6 @@
 
 #include "pull/pull.h"
 
-static tarball_filler *const fillers[] = {[EXPORT_OCI] = oci_fill, [EXPORT_TAR] = rootfs_fill};
-
 static int cannot_write(const char *file, struct error *err)
 {
 	return fail(err,
@@ -36,23 +34,19 @@ static int finish(int fd, const char *draft, const char *file, struct error *err
 }
 
 static int write_image(struct store *store, struct exported *exported, tarball_filler *fill,
-		       struct tarball *tarball, struct error *err)
+		       const char *name, int fd, struct error *err)
 {
 	if (pull_box(store, exported->box, &exported->view_name, err) < 0)
 		return -1;
 
 	AUTO_CLOSE int hold = view_hold(exported->view_name, LOCK_SH);
 	struct progress progress = {.label = "exporting", .total = view_size(exported->view_name)};
+	struct tarball tarball = {name, fd, .progress = &progress};
 
 	if (hold < 0)
 		return fail(err, "%s has just been removed from the store\ntry again",
 			    exported->box->name);
-	tarball->progress = &progress;
-
-	int result = tarball_write(tarball, fill, exported, err);
-
-	tarball->progress = NULL;
-	return result;
+	return tarball_write(&tarball, fill, exported, err);
 }
 
 static int write_file(struct store *store, struct exported *exported, tarball_filler *fill,
@@ -69,8 +63,7 @@ static int write_file(struct store *store, struct exported *exported, tarball_fi
 
 	if (fd < 0)
 		return cannot_write(file, err);
-	if (write_image(store, exported, fill, &(struct tarball){.name = file, .fd = fd}, err) ==
-		    0 &&
+	if (write_image(store, exported, fill, file, fd, err) == 0 &&
 	    finish(fd, draft, file, err) == 0)
 		return 0;
 	unlink(draft);
@@ -80,7 +73,7 @@ static int write_file(struct store *store, struct exported *exported, tarball_fi
 int export_box(struct store *store, const struct box *box, enum export_format format,
 	       const char *file, struct error *err)
 {
-	struct tarball output = {.name = "standard output", .fd = STDOUT_FILENO};
+	tarball_filler *fill = format == EXPORT_OCI ? oci_fill : rootfs_fill;
 	struct exported exported = {.box = box};
 
 	if (equal(file, "-") && isatty(STDOUT_FILENO))
@@ -89,8 +82,9 @@ int export_box(struct store *store, const struct box *box, enum export_format fo
 		if (layer_text(layer, "licence") &&
 		    !text_in(&exported.licences, layer_text(layer, "licence")))
 			list_add(&exported.licences, layer_text(layer, "licence"));
-	if ((equal(file, "-") ? write_image(store, &exported, fillers[format], &output, err)
-			      : write_file(store, &exported, fillers[format], file, err)) < 0)
+	if ((equal(file, "-")
+		     ? write_image(store, &exported, fill, "standard output", STDOUT_FILENO, err)
+		     : write_file(store, &exported, fill, file, err)) < 0)
 		return -1;
 	LIST_EACH (const char, licence, exported.licences)
 		notice("the image holds files that come under %s\nread it before you pass the image on",

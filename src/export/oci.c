@@ -98,7 +98,6 @@ static int add_descriptions(struct tarball *tarball, const struct exported *expo
 /* A blob's name and size come before it, so the layer is made twice rather than kept. */
 int oci_fill(struct tarball *tarball, const void *exported, struct error *err)
 {
-	static const char *const folders[] = {"blobs/", OCI_BLOBS};
 	struct tarball measured = {.name = tarball->name, .fd = -1};
 	struct tarball inner = {.name = tarball->name, .fd = -1, .outer = tarball};
 
@@ -109,8 +108,8 @@ int oci_fill(struct tarball *tarball, const void *exported, struct error *err)
 	const struct tar_member member = {blob_path(&layer), S_IFREG | 0644, layer.size,
 					  .time = STORE_EPOCH};
 
-	TABLE_EACH (path, folders) {
-		const struct tar_member folder = {*path, S_IFDIR | 0755, .time = STORE_EPOCH};
+	LIST_EACH (const char, path, LIST_OF("blobs/", OCI_BLOBS)) {
+		const struct tar_member folder = {path, S_IFDIR | 0755, .time = STORE_EPOCH};
 
 		if (tarball_add(tarball, &folder, -1, err) < 0)
 			return -1;

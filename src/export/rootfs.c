@@ -103,10 +103,11 @@ static int add_runner(struct writer *writer, struct error *err)
 	AUTO_CLOSE int fd = open(installed_runner(), O_RDONLY | O_CLOEXEC);
 	struct stat status;
 
-	if (fd < 0 || fstat(fd, &status) < 0) {
-		error_set(err, errno, "cannot read %s", installed_runner());
-		return advise(err, "the image needs it; install the whole of crossbox");
-	}
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return fail_errno(err,
+				  "cannot read %s\n"
+				  "the image needs it; install the whole of crossbox",
+				  installed_runner());
 
 	const struct tar_member member = {writer->runner + 1, S_IFREG | 0755,
 					  (uint64_t)status.st_size, .time = STORE_EPOCH};
@@ -124,10 +125,9 @@ int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err
 	const char *native = path_join(NATIVE_LAYER, libraries), *loader = arch_host()->loader;
 	AUTO_CLOSE int root = open(tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-	if (root < 0) {
-		error_set(err, errno, "cannot open %s", tree);
-		return advise(err, "`crossbox pull --check` repairs the store");
-	}
+	if (root < 0)
+		return fail_errno(err, "cannot open %s\n`crossbox pull --check` repairs the store",
+				  tree);
 
 	json_auto_t *inodes = json_object();
 	struct writer writer = {tarball, root, .inodes = inodes};

@@ -10,6 +10,7 @@
 #include "run/launch.h"
 
 #define COPY_REMEDY "each box needs a copy of the working folder; --scratch says where"
+#define LOGS_REMEDY "give --logs a folder that can be written"
 
 enum { GRACE_SECONDS = 5 };
 
@@ -61,10 +62,8 @@ static int start_job(struct schedule *self, struct box_job *job, struct error *e
 	AUTO_CLOSE int log =
 		open(job->log, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
 
-	if (log < 0) {
-		error_set(err, errno, "cannot write %s", job->log);
-		return advise(err, "give --logs a folder that can be written");
-	}
+	if (log < 0)
+		return fail_errno(err, "cannot write %s\n" LOGS_REMEDY, job->log);
 	if (make_copy(self, job, err) < 0)
 		return advise(err, COPY_REMEDY);
 
@@ -82,7 +81,6 @@ static int start_job(struct schedule *self, struct box_job *job, struct error *e
 static void finish_job(struct box_job *job, int wait_status)
 {
 	const char *seconds = file_read(AT_FDCWD, path_join(job->folder, JOB_SECONDS), 64, NULL);
-	struct error ignored;
 
 	job->pid = 0;
 	job->status = exit_status_of(wait_status);
@@ -93,7 +91,7 @@ static void finish_job(struct box_job *job, int wait_status)
 		job->first_error = "the launcher did not wait for the job; use one that does";
 	else if (job->status && !(job->first_error = log_first_error(job->log)))
 		job->first_error = format("exit status %d, and no output", job->status);
-	tree_remove(AT_FDCWD, job->folder, &ignored);
+	tree_remove(AT_FDCWD, job->folder, IGNORED);
 }
 
 /* False if `patience` ran out first; NULL waits without end. */
@@ -163,36 +161,23 @@ static void plan_jobs(struct matrix *matrix, const char *scratch)
 {
 	struct list logs = {0};
 
-	LIST_EACH (const char, box, matrix->boxes) {
-		struct box_job *job = NEW(struct box_job);
-
-		job->box = box;
-		job->folder = format("%s/%zu", scratch, matrix->jobs.count);
-		job->log = path_join(matrix->logs, log_name(box, &logs));
-		list_add(&matrix->jobs, job);
-	}
-}
-
-static int make_log_folder(struct matrix *matrix, struct error *err)
-{
-	const char *folder = matrix->logs ? matrix->logs : folder_make_temporary("crossbox-logs-");
-
-	if (!folder || folder_make(folder) < 0) {
-		error_set(err, errno, "cannot make a folder for the logs");
-		return advise(err, "give --logs a folder that can be written");
-	}
-	matrix->logs = path_absolute(folder);
-	return 0;
+	LIST_EACH (const char, box, matrix->boxes)
+		list_add(&matrix->jobs,
+			 MAKE(struct box_job, .box = box,
+			      .folder = format("%s/%zu", scratch, matrix->jobs.count),
+			      .log = path_join(matrix->logs, log_name(box, &logs))));
 }
 
 int matrix_run(struct matrix *matrix, struct error *err)
 {
+	const char *logs = matrix->logs ? matrix->logs : folder_make_temporary("crossbox-logs-");
 	struct schedule self = {.matrix = matrix};
-	struct error ignored;
+	struct error removal;
 	const char *scratch;
 
-	if (make_log_folder(matrix, err) < 0)
-		return -1;
+	if (!logs || folder_make(logs) < 0)
+		return fail_errno(err, "cannot make a folder for the logs\n" LOGS_REMEDY);
+	matrix->logs = path_absolute(logs);
 	block_signals(&self);
 	/* A launcher's machines have to see the working folder, so that is known to be shared. */
 	if (copy_make_scratch(!matrix->scratch && matrix->launcher ? "." : matrix->scratch,
@@ -204,8 +189,8 @@ int matrix_run(struct matrix *matrix, struct error *err)
 	int result = run_jobs(&self, err);
 
 	end_jobs(&self);
-	if (tree_remove(AT_FDCWD, scratch, &ignored) < 0)
-		notice("warning: %s is left behind: %s", scratch, ignored.text);
+	if (tree_remove(AT_FDCWD, scratch, &removal) < 0)
+		notice("warning: %s is left behind: %s", scratch, removal.text);
 	if (self.signal) {
 		notice("interrupted; the logs so far are in %s", matrix->logs);
 		process_end_as(self.signal);

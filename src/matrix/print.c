@@ -90,6 +90,6 @@ int matrix_write_junit(const struct matrix *matrix, const char *path, struct err
 		if (fclose(file) == 0 && is_whole)
 			return 0;
 	}
-	error_set(err, errno, "cannot write %s", path);
-	return advise(err, "give --junit a file in a folder that can be written");
+	return fail_errno(
+		err, "cannot write %s\ngive --junit a file in a folder that can be written", path);
 }

@@ -7,13 +7,11 @@
  * twice. */
 static const char *enclosing_tree(const struct plan *plan)
 {
-	static const char *const trees[] = {VIEW_ROOT, VIEW_WRAPPED};
 	const char *folders = getenv("PATH");
 
-	TABLE_EACH (tree, trees)
-		if (getenv(RUN_VARIABLE) && folders &&
-		    strstr(folders, path_join(plan->view, *tree)))
-			return path_join(plan->view, *tree);
+	LIST_EACH (const char, tree, LIST_OF(VIEW_ROOT, VIEW_WRAPPED))
+		if (getenv(RUN_VARIABLE) && folders && strstr(folders, path_join(plan->view, tree)))
+			return path_join(plan->view, tree);
 	return NULL;
 }
 

@@ -20,23 +20,13 @@ static const char *const toolkit_parts[] = {"include", "lib",	       "lib64",	  
 static void add_file(struct outside_tools *contents, const char *path, const char *text,
 		     const char *target)
 {
-	struct outside_file *file = NEW(struct outside_file);
-
-	*file = (struct outside_file){path, text, target};
-	list_add(&contents->files, file);
-}
-
-static bool box_has(const struct outside_tools *contents, const char *path)
-{
-	AUTO_CLOSE int fd = inroot_open(contents->root, path, O_PATH, 0);
-
-	return fd >= 0;
+	list_add(&contents->files, MAKE(struct outside_file, path, text, target));
 }
 
 static void add_tool(struct outside_tools *contents, const char *tool, const char *triplet)
 {
 	LIST_EACH (const char, folder, contents->path) {
-		if (!box_has(contents, path_join(folder, tool)))
+		if (!inroot_exists(contents->root, path_join(folder, tool)))
 			continue;
 
 		const char *script = outside_script(contents, tool);
@@ -56,7 +46,7 @@ static void add_toolkit(struct outside_tools *contents)
 	TABLE_EACH (part, toolkit_parts) {
 		const char *path = format("%s" TOOLKIT "/%s", contents->box->sysroot, *part);
 
-		if (box_has(contents, path))
+		if (inroot_exists(contents->root, path))
 			add_file(contents, *part, NULL, path_join(OUTSIDE_ROOT, path));
 	}
 }

@@ -85,12 +85,10 @@ int outside_fill(const char *folder, const struct list *files, struct error *err
 				    path_join(folder, file->path));
 		list_add(&sweep.kept, file->path);
 	}
-	LIST_EACH (const struct outside_file, file, *files) {
-		if (write_file(path_join(folder, file->path), file) == 0)
-			continue;
-		error_set(err, errno, "cannot write %s", path_join(folder, file->path));
-		return advise(err, "name a folder that can be written");
-	}
+	LIST_EACH (const struct outside_file, file, *files)
+		if (write_file(path_join(folder, file->path), file) < 0)
+			return fail_errno(err, "cannot write %s\nname a folder that can be written",
+					  path_join(folder, file->path));
 	return tree_walk(AT_FDCWD, folder, remove_stale, &sweep, err);
 }
 
@@ -107,6 +105,8 @@ int outside_renew_root(const char *folder, const char *root, struct error *err)
 			    folder);
 	if (replace_link(path, root) == 0)
 		return 0;
-	error_set(err, errno, "the box has changed, and %s cannot follow it", path);
-	return advise(err, "have the folder's owner run `crossbox wrap` on it again");
+	return fail_errno(err,
+			  "the box has changed, and %s cannot follow it\n"
+			  "have the folder's owner run `crossbox wrap` on it again",
+			  path);
 }

@@ -65,9 +65,8 @@ static void add_options(struct list *words, const struct request *request, const
 
 const char *outside_script(const struct outside_tools *contents, const char *tool)
 {
-	struct list words = {0}, quoted = {0};
+	struct list words = LIST_OF("wrap", OUTSIDE_CALL, contents->folder), quoted = {0};
 
-	LIST_ADD(&words, "wrap", OUTSIDE_CALL, contents->folder);
 	add_options(&words, contents->request, contents->box);
 	LIST_ADD(&words, "--", tool);
 	LIST_EACH (const char, word, words)
@@ -115,11 +114,11 @@ static const char cmake_toolkit[] =
 
 const char *outside_cmake_file(const struct outside_tools *contents)
 {
-	struct list lines = {0};
+	struct list lines =
+		LIST_OF(OUTSIDE_MARK, "set(CMAKE_SYSTEM_NAME Linux)\n",
+			format("set(CMAKE_SYSTEM_PROCESSOR %s)\n\n", contents->box->arch->machine),
+			cmake_view, "\n");
 
-	LIST_ADD(&lines, OUTSIDE_MARK, "set(CMAKE_SYSTEM_NAME Linux)\n",
-		 format("set(CMAKE_SYSTEM_PROCESSOR %s)\n\n", contents->box->arch->machine),
-		 cmake_view, "\n");
 	TABLE_EACH (role, roles)
 		if (role->cmake && has_tool(contents, role->tool))
 			list_add(
@@ -141,11 +140,10 @@ const char *outside_meson_file(const struct outside_tools *contents)
 				     : text_replace(arch->machine, "64le", "64");
 	/* Meson's machine files have no escapes. */
 	const char *quote = strchr(contents->folder, '\'') ? "'''" : "'";
-	struct list lines = {0};
+	struct list lines = LIST_OF(format(OUTSIDE_MARK
+					   "[constants]\ncrossbox_folder = %s%s/%s\n\n[binaries]\n",
+					   quote, contents->folder, quote));
 
-	list_add(&lines,
-		 format(OUTSIDE_MARK "[constants]\ncrossbox_folder = %s%s/%s\n\n[binaries]\n",
-			quote, contents->folder, quote));
 	TABLE_EACH (role, roles)
 		if (role->meson && has_tool(contents, role->tool))
 			list_add(&lines, format("%s = crossbox_folder + 'bin/%s'\n", role->meson,
