@@ -1,7 +1,4 @@
 /* Calls that change a file's owner, mode, times or attributes. The broker makes them. */
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
 #include <sys/time.h>
 
 #include "wrappers/interpose/calls.h"

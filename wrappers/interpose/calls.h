@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <ucontext.h>
 
+#include "base/base.h"
 #include "wrappers/interpose/gate.h"
 #include "wrappers/interpose/paths.h"
 #include "wrappers/protocol/broker.h"
@@ -41,6 +41,8 @@ static inline long call_argument(const struct call *call, unsigned place)
 	return place ? call->arguments[place - 1] : 0;
 }
 
+/* As an older kernel does, for calls that have an older form. */
+long call_refuse(struct call *call);
 /* One of the row's paths. The call is left with the host's in its place. */
 long call_resolve(struct call *call, const struct path_argument *argument, struct resolved *to);
 /* `other` may be -1. */

@@ -1,10 +1,5 @@
 /* Calls that take a path of the box, or give one. */
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "wrappers/interpose/calls.h"
 
@@ -34,14 +29,18 @@ static bool exists(const struct resolved *file)
 	return GATE(SYS_lstat, (long)file->host, (long)&status) == 0;
 }
 
+/* Changes nothing. The row has a `first` only for access, where that is the mode. */
 static long use_path(struct call *call)
 {
 	struct resolved file;
 	long result = call_resolve(call, call->row->paths, &file);
 
-	if (result < 0)
-		return result;
-	return file.is_missing ? -ENOENT : gate(call->number, call->arguments);
+	if (result == 0)
+		result = file.is_missing ? -ENOENT : gate(call->number, call->arguments);
+	if (result == 0 && (file.flags & PLACE_READ_ONLY) &&
+	    (call_argument(call, call->row->first) & W_OK))
+		return -EROFS;
+	return result;
 }
 
 /* Landlock would say EACCES. A mount says this, and Landlock may be missing. */
@@ -73,15 +72,12 @@ static long change_paths(struct call *call)
 static long link_at(struct call *call)
 {
 	struct call_row row = *call->row;
+	struct call copy = *call;
 
 	if (call->arguments[4] & AT_SYMLINK_FOLLOW)
 		row.paths[0].follow = FOLLOW;
-	call->row = &row;
-
-	long result = change_paths(call);
-
-	call->row = NULL;
-	return result;
+	copy.row = &row;
+	return change_paths(&copy);
 }
 
 static long open_path(struct call *asked)
@@ -104,19 +100,6 @@ static long open_path(struct call *asked)
 	    ((flags & (O_WRONLY | O_RDWR | O_TRUNC)) || ((flags & O_CREAT) && !exists(&file))))
 		return (flags & O_EXCL) && exists(&file) ? -EEXIST : -EROFS;
 	return gate(call->number, call->arguments);
-}
-
-static long check_access(struct call *call)
-{
-	struct resolved file;
-	long result = call_resolve(call, call->row->paths, &file);
-
-	if (result == 0)
-		result = file.is_missing ? -ENOENT : gate(call->number, call->arguments);
-	if (result == 0 && (file.flags & PLACE_READ_ONLY) &&
-	    (call_argument(call, call->row->first) & W_OK))
-		return -EROFS;
-	return result;
 }
 
 /* Before Linux 6.2 Landlock lets truncate cut any file, so the run's filter refuses it. */
@@ -173,67 +156,54 @@ static long close_descriptors(struct call *call)
 					  : result;
 }
 
-/* As an older kernel does, for calls that have an older form. */
-static long refuse(struct call *call)
+long call_refuse(struct call *call)
 {
 	(void)call;
 	return -ENOSYS;
 }
 
-#define PATH(place, how)                                                                           \
-	{                                                                                          \
-		.path = (place), .follow = (how)                                                   \
-	}
-#define AT(place, how)                                                                             \
-	{                                                                                          \
-		.dir = (place), .path = (place) + 1, .follow = (how)                               \
-	}
-#define ENTRY(place)                                                                               \
-	{                                                                                          \
-		.path = (place), .follow = FOLLOW_NEVER, .changes = true                           \
-	}
-#define ENTRY_AT(place)                                                                            \
-	{                                                                                          \
-		.dir = (place), .path = (place) + 1, .follow = FOLLOW_NEVER, .changes = true       \
-	}
+#define PATH(place, how) .path = (place), .follow = (how)
+#define AT(place, how) .dir = (place), PATH((place) + 1, how)
+#define ENTRY(place) PATH(place, FOLLOW_NEVER), .changes = true
+#define ENTRY_AT(place) AT(place, FOLLOW_NEVER), .changes = true
 
 const struct call_row file_calls[] = {
-	{SYS_openat, open_path, {AT(1, FOLLOW)}, .first = 3},
-	{SYS_newfstatat, use_path, {AT(1, FOLLOW)}, .flags = 4},
-	{SYS_open, open_path, {PATH(1, FOLLOW)}, .first = 2},
-	{SYS_creat, open_path, {PATH(1, FOLLOW)}, .first = 0},
-	{SYS_truncate, truncate_path, {PATH(1, FOLLOW)}, .first = 2},
-	{SYS_stat, use_path, .paths = {PATH(1, FOLLOW)}},
-	{SYS_lstat, use_path, .paths = {PATH(1, FOLLOW_WITH_SLASH)}},
-	{SYS_statx, use_path, {AT(1, FOLLOW)}, .flags = 3},
-	{SYS_statfs, use_path, .paths = {PATH(1, FOLLOW)}},
-	{SYS_chdir, use_path, .paths = {PATH(1, FOLLOW)}},
-	{SYS_getxattr, use_path, .paths = {PATH(1, FOLLOW)}},
-	{SYS_lgetxattr, use_path, .paths = {PATH(1, FOLLOW_WITH_SLASH)}},
-	{SYS_listxattr, use_path, .paths = {PATH(1, FOLLOW)}},
-	{SYS_llistxattr, use_path, .paths = {PATH(1, FOLLOW_WITH_SLASH)}},
-	{SYS_inotify_add_watch, use_path, .paths = {PATH(2, FOLLOW)}},
-	{SYS_name_to_handle_at, use_path, .paths = {AT(1, FOLLOW_WITH_SLASH)}},
-	{SYS_access, check_access, {PATH(1, FOLLOW)}, .first = 2},
-	{SYS_faccessat, check_access, {AT(1, FOLLOW)}, .first = 3},
-	{SYSCALL_FACCESSAT2, check_access, {AT(1, FOLLOW)}, .flags = 4, .first = 3},
-	{SYS_mkdir, make_path, .paths = {ENTRY(1)}},
-	{SYS_mkdirat, make_path, .paths = {ENTRY_AT(1)}},
-	{SYS_mknod, make_path, .paths = {ENTRY(1)}},
-	{SYS_mknodat, make_path, .paths = {ENTRY_AT(1)}},
-	{SYS_symlink, make_path, .paths = {ENTRY(2)}},
-	{SYS_symlinkat, make_path, .paths = {ENTRY_AT(2)}},
-	{SYS_rmdir, change_paths, .paths = {ENTRY(1)}},
-	{SYS_unlink, change_paths, .paths = {ENTRY(1)}},
-	{SYS_unlinkat, change_paths, .paths = {ENTRY_AT(1)}},
-	{SYS_rename, change_paths, .paths = {ENTRY(1), ENTRY(2)}},
-	{SYS_renameat, change_paths, .paths = {ENTRY_AT(1), ENTRY_AT(3)}},
-	{SYS_renameat2, change_paths, .paths = {ENTRY_AT(1), ENTRY_AT(3)}},
-	{SYS_link, change_paths, .paths = {PATH(1, FOLLOW_NEVER), ENTRY(2)}},
-	{SYS_linkat, link_at, .paths = {AT(1, FOLLOW_NEVER), ENTRY_AT(3)}},
+	{SYS_openat, open_path, {{AT(1, FOLLOW)}}, .first = 3},
+	{SYS_newfstatat, use_path, {{AT(1, FOLLOW)}}, .flags = 4},
+	{SYS_open, open_path, {{PATH(1, FOLLOW)}}, .first = 2},
+	{SYS_creat, open_path, {{PATH(1, FOLLOW)}}, .first = 0},
+	{SYS_truncate, truncate_path, {{PATH(1, FOLLOW)}}, .first = 2},
+	{SYS_stat, use_path, .paths = {{PATH(1, FOLLOW)}}},
+	{SYS_lstat, use_path, .paths = {{PATH(1, FOLLOW_WITH_SLASH)}}},
+	{SYS_statx, use_path, {{AT(1, FOLLOW)}}, .flags = 3},
+	{SYS_statfs, use_path, .paths = {{PATH(1, FOLLOW)}}},
+	{SYS_chdir, use_path, .paths = {{PATH(1, FOLLOW)}}},
+	{SYS_getxattr, use_path, .paths = {{PATH(1, FOLLOW)}}},
+	{SYS_lgetxattr, use_path, .paths = {{PATH(1, FOLLOW_WITH_SLASH)}}},
+	{SYS_listxattr, use_path, .paths = {{PATH(1, FOLLOW)}}},
+	{SYS_llistxattr, use_path, .paths = {{PATH(1, FOLLOW_WITH_SLASH)}}},
+	{SYS_inotify_add_watch, use_path, .paths = {{PATH(2, FOLLOW)}}},
+	{SYS_name_to_handle_at, use_path, .paths = {{AT(1, FOLLOW_WITH_SLASH)}}},
+	{SYS_access, use_path, {{PATH(1, FOLLOW)}}, .first = 2},
+	{SYS_faccessat, use_path, {{AT(1, FOLLOW)}}, .first = 3},
+	{SYSCALL_FACCESSAT2, use_path, {{AT(1, FOLLOW)}}, .flags = 4, .first = 3},
+	{SYS_mkdir, make_path, .paths = {{ENTRY(1)}}},
+	{SYS_mkdirat, make_path, .paths = {{ENTRY_AT(1)}}},
+	{SYS_mknod, make_path, .paths = {{ENTRY(1)}}},
+	{SYS_mknodat, make_path, .paths = {{ENTRY_AT(1)}}},
+	{SYS_symlink, make_path, .paths = {{ENTRY(2)}}},
+	{SYS_symlinkat, make_path, .paths = {{ENTRY_AT(2)}}},
+	{SYS_rmdir, change_paths, .paths = {{ENTRY(1)}}},
+	{SYS_unlink, change_paths, .paths = {{ENTRY(1)}}},
+	{SYS_unlinkat, change_paths, .paths = {{ENTRY_AT(1)}}},
+	{SYS_rename, change_paths, .paths = {{ENTRY(1)}, {ENTRY(2)}}},
+	{SYS_renameat, change_paths, .paths = {{ENTRY_AT(1)}, {ENTRY_AT(3)}}},
+	{SYS_renameat2, change_paths, .paths = {{ENTRY_AT(1)}, {ENTRY_AT(3)}}},
+	{SYS_link, change_paths, .paths = {{PATH(1, FOLLOW_NEVER)}, {ENTRY(2)}}},
+	{SYS_linkat, link_at, .paths = {{AT(1, FOLLOW_NEVER)}, {ENTRY_AT(3)}}},
 	{SYS_getcwd, .serve = name_folder},
 	{SYS_uname, .serve = name_machine},
 	{SYSCALL_CLOSE_RANGE, .serve = close_descriptors},
-	{SYSCALL_OPENAT2, .serve = refuse},
+	{SYSCALL_OPENAT2, .serve = call_refuse},
 	{0},
 };

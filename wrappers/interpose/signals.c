@@ -1,8 +1,6 @@
 /* A call that traps while SIGSYS is blocked, or has another handler, would kill the program. So
  * the program only seems to have its way with that signal. */
-#include <errno.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "wrappers/interpose/calls.h"
@@ -140,17 +138,11 @@ static long set_stack(struct call *call)
 	return 0;
 }
 
-/* clone3 can take all handlers from the child. The C library then calls clone. */
-static long refuse(struct call *call)
-{
-	(void)call;
-	return -ENOSYS;
-}
-
 const struct call_row signal_calls[] = {
 	{SYS_rt_sigaction, .serve = set_action},
 	{SYS_rt_sigprocmask, .serve = set_mask},
 	{SYS_sigaltstack, .serve = set_stack},
-	{SYS_clone3, .serve = refuse},
+	/* It can take all handlers from the child. The C library then calls clone. */
+	{SYS_clone3, .serve = call_refuse},
 	{0},
 };

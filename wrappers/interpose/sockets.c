@@ -1,8 +1,5 @@
 /* Calls that name a socket's address. The broker listens and connects. */
-#include <errno.h>
-#include <fcntl.h>
 #include <netinet/in.h>
-#include <string.h>
 #include <sys/un.h>
 
 #include "wrappers/interpose/calls.h"
