@@ -48,13 +48,12 @@ static int count_file(const struct tree_entry *entry, void *context, struct erro
 static void count_part(int cache, const char *part, uint64_t *sum, struct list *files)
 {
 	struct count count = {part, sum, files};
-	struct error ignored;
 
 	/* The walk fails if another build renames a file under it. */
 	for (size_t before = files->count, tries = 0; tries < 5; tries++) {
 		*sum = 0;
 		files->count = before;
-		if (tree_walk(cache, part, count_file, &count, &ignored) == 0)
+		if (tree_walk(cache, part, count_file, &count, IGNORED) == 0)
 			break;
 	}
 }
@@ -186,7 +185,7 @@ static int get_entry(const char *folder, const struct keeper_request *request, i
 	return -1;
 }
 
-int folder_carry_out(const struct cache *cache, const struct keeper_request *request, int entry)
+int folder_backend(const struct cache *cache, const struct keeper_request *request, int entry)
 {
 	const char *slot = cache_slot(cache->folder, request->key, request->slot), *data;
 	size_t size;

@@ -22,7 +22,7 @@ typedef int keeper_backend(const struct cache *cache, const struct keeper_reques
 /* Says on `socket` that it is ready, and ends when the run has let go. */
 _Noreturn void keeper_serve(const struct cache *cache, keeper_backend *backend, int socket);
 
-keeper_backend folder_carry_out;
+keeper_backend folder_backend;
 /* For after pip has written there, which counts nothing. */
 void folder_count_downloads(const struct cache *cache);
 

@@ -60,19 +60,18 @@ static redisContext *log_in(const char *address, struct error *err)
 		       : NULL;
 }
 
-static int carry_out(const struct cache *cache, const struct keeper_request *request, int entry)
+static int redis_backend(const struct cache *cache, const struct keeper_request *request, int entry)
 {
-	struct error ignored;
 	size_t size;
 
 	if (request->verb == KEEPER_USED || request->verb == KEEPER_DROP)
 		return 0;
 
-	redisContext *server = *is_lost ? NULL : log_in(cache->address, &ignored);
+	redisContext *server = *is_lost ? NULL : log_in(cache->address, IGNORED);
 
 	if (server && request->verb == KEEPER_GET) {
 		const redisReply *reply =
-			COMMAND(server, &ignored, "LINDEX " KEY " %d", request->key, request->slot);
+			COMMAND(server, IGNORED, "LINDEX " KEY " %d", request->key, request->slot);
 
 		return reply && reply->str && fd_write(entry, reply->str, reply->len) == 0
 			       ? request->slot
@@ -82,8 +81,8 @@ static int carry_out(const struct cache *cache, const struct keeper_request *req
 	const char *data =
 		!server || lseek(entry, 0, SEEK_SET) < 0 ? NULL : fd_read(entry, INT_MAX, &size);
 
-	return data && COMMAND(server, &ignored, "LPUSH " KEY " %b", request->key, data, size) &&
-			       COMMAND(server, &ignored, "LTRIM " KEY " 0 %d", request->key,
+	return data && COMMAND(server, IGNORED, "LPUSH " KEY " %b", request->key, data, size) &&
+			       COMMAND(server, IGNORED, "LTRIM " KEY " 0 %d", request->key,
 				       CACHE_SLOTS - 1)
 		       ? 0
 		       : -1;
@@ -108,5 +107,5 @@ int redis_serve(const char *address, struct error *err)
 			    "check the address, and the password in " PASSWORD_VARIABLE
 			    "; or leave --cache out",
 			    address, cause.text);
-	keeper_serve(&cache, carry_out, STDIN_FILENO);
+	keeper_serve(&cache, redis_backend, STDIN_FILENO);
 }

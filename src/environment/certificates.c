@@ -108,23 +108,18 @@ struct list certificates_gather(const struct plan *plan)
 }
 
 /* A value that --env passed on from the caller is a path of the host, and the bundle holds what is
- * there. Any other was chosen for the box. */
-static bool is_chosen(const struct list *env, const char *name)
-{
-	return env_get(env, name) && !equal(env_get(env, name), getenv(name));
-}
-
+ * there. Any other was chosen for the box, and stays. */
 static void name_bundle(struct environment *given, const struct list *env)
 {
 	bool has_choice = false;
 
 	TABLE_EACH (variable, variables)
-		has_choice |= is_chosen(env, variable->name);
+		has_choice |= env_is_chosen(env, variable->name);
 	TABLE_EACH (variable, variables) {
 		bool is_wanted = variable->is_set == ALWAYS || env_get(env, variable->name) ||
 				 (getenv(variable->name) && !has_choice);
 
-		if (is_wanted && variable->is_set != NEVER && !is_chosen(env, variable->name))
+		if (is_wanted && variable->is_set != NEVER && !env_is_chosen(env, variable->name))
 			list_add(&given->variables, format("%s=%s", variable->name, given->bundle));
 	}
 }

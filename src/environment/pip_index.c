@@ -1,5 +1,4 @@
-#include "environment/pip_index.h"
-
+/* With --net, pip and uv in the box use the caller's package index. */
 #include <ctype.h>
 
 #include "base/tree.h"
@@ -85,11 +84,11 @@ static void read_section(const struct list *lines, const char *header, struct li
 static struct list read_pip_files(struct list *remarks)
 {
 	static const char *const sections[] = {"[global]", "[download]", "[wheel]", "[install]"};
-	struct list files = pip_files(), lines = {0}, env = {0};
+	struct list lines = {0}, env = {0};
 	struct error fault;
 	size_t size;
 
-	LIST_EACH (const char, file, files) {
+	LIST_EACH (const char, file, pip_files()) {
 		const char *data = file_read(AT_FDCWD, file, BOX_MOST_BYTES, &size);
 
 		if (data && lines_read(file, data, size, &lines, &fault) < 0)
@@ -132,13 +131,13 @@ static bool is_empty(const char *path)
 
 /* What of the value may pass. An index that the box cannot use is named all the same, so that pip
  * fails there and does not turn to the public one. */
-static const char *screen(const struct index_setting *setting, const char *value,
-			  const struct plan *plan, const char **remark)
+static const char *passable_value(const struct index_setting *setting, const char *value,
+				  const struct plan *plan, const char **remark)
 {
-	struct list words = text_split(value, " \t\n"), kept = {0};
+	struct list kept = {0};
 	const char *name = setting->variable;
 
-	LIST_EACH (const char, word, words) {
+	LIST_EACH (const char, word, text_split(value, " \t\n")) {
 		const char *path = setting->kind == PLACES ? local_path(word) : NULL;
 
 		if (path && !plan_mount_at(plan, path_absolute(path))) {
@@ -157,19 +156,6 @@ static const char *screen(const struct index_setting *setting, const char *value
 	return text_join(&kept, " ");
 }
 
-static const char *planned(const struct plan *plan, const char *name)
-{
-	const char *value = env_get(&plan->env, name);
-
-	return value ? value : env_get(&plan->box_env, name);
-}
-
-/* Whether it was set for the box, and not merely passed on. */
-static bool is_chosen(const struct plan *plan, const char *name)
-{
-	return planned(plan, name) && !equal(planned(plan, name), getenv(name));
-}
-
 static void pass_setting(const struct request *request, const struct index_setting *setting,
 			 const char *value, struct plan *plan, struct list *remarks)
 {
@@ -182,7 +168,7 @@ static void pass_setting(const struct request *request, const struct index_setti
 			       name, name);
 		value = "";
 	} else if (!is_whole && (setting->kind == PLACES || setting->kind == PROXY)) {
-		value = screen(setting, value, plan, &remark);
+		value = passable_value(setting, value, plan, &remark);
 	}
 	if (*value)
 		env_set(&plan->env, format("%s=%s", name, value));
@@ -192,10 +178,10 @@ static void pass_setting(const struct request *request, const struct index_setti
 
 void pip_index_plan(const struct request *request, struct plan *plan, struct list *remarks)
 {
-	struct list configured = read_pip_files(remarks);
+	struct list configured = read_pip_files(remarks), planned = plan_environment(plan, "");
 	/* A variable would outrank the file. */
-	bool has_own_file = is_chosen(plan, "PIP_CONFIG_FILE");
-	bool has_own_index = is_chosen(plan, "PIP_INDEX_URL");
+	bool has_own_file = env_is_chosen(&planned, "PIP_CONFIG_FILE");
+	bool has_own_index = env_is_chosen(&planned, "PIP_INDEX_URL");
 
 	/* The sandbox gathers the certificates that our variables name. */
 	if (env_get(&configured, "PIP_CERT"))
@@ -206,7 +192,7 @@ void pip_index_plan(const struct request *request, struct plan *plan, struct lis
 
 		if (!value || !*value)
 			value = env_get(&configured, name);
-		if (!value || planned(plan, name) || (has_own_index && chooses_index) ||
+		if (!value || env_get(&planned, name) || (has_own_index && chooses_index) ||
 		    (has_own_file && after_prefix(name, "PIP_")))
 			continue;
 		pass_setting(request, setting, value, plan, remarks);

@@ -15,51 +15,13 @@ static const char *const gpu_variables[] = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE
 
 /* These say what to build, and how. Those that say where the host keeps things are not among them:
  * CUDA_HOME, CUDACXX, CMAKE_PREFIX_PATH and the other search paths. */
-static const char *const steering_variables[] = {
-	"CC",
-	"CXX",
-	"CPP",
-	"FC",
-	"F77",
-	"AR",
-	"LD",
-	"CFLAGS",
-	"CXXFLAGS",
-	"CPPFLAGS",
-	"FFLAGS",
-	"FCFLAGS",
-	"ASFLAGS",
-	"LDFLAGS",
-	"LDLIBS",
-	"LIBS",
-	"RUSTFLAGS",
-	"CUDAARCHS",
-	"CUDAFLAGS",
-	"CUDAHOSTCXX",
-	"NVCCFLAGS",
-	"NVCC_FLAGS",
-	"NVCC_GENCODE",
-	"NVCC_CCBIN",
-	"NVCC_PREPEND_FLAGS",
-	"NVCC_APPEND_FLAGS",
-	"TORCH_CUDA_ARCH_LIST",
-	"TORCH_NVCC_FLAGS",
-	"FORCE_CUDA",
-	"USE_CUDA",
-	"MAX_JOBS",
-	"CMAKE_ARGS",
-	"CMAKE_BUILD_TYPE",
-	"CMAKE_GENERATOR",
-	"CMAKE_TOOLCHAIN_FILE",
-	"CMAKE_CUDA_ARCHITECTURES",
-	"MESON_ARGS",
-};
-static const char *const steering_families[] = {"SKBUILD_", "SETUPTOOLS_SCM_PRETEND_"};
-
-static const char *name_of(const char *setting)
-{
-	return text_before(setting, "=");
-}
+#define STEERING_VARIABLES                                                                         \
+	"CC|CXX|CPP|FC|F77|AR|LD|CFLAGS|CXXFLAGS|CPPFLAGS|FFLAGS|FCFLAGS|ASFLAGS|LDFLAGS|LDLIBS|"  \
+	"LIBS|RUSTFLAGS|CUDAARCHS|CUDAFLAGS|CUDAHOSTCXX|NVCCFLAGS|NVCC_FLAGS|NVCC_GENCODE|"        \
+	"NVCC_CCBIN|NVCC_PREPEND_FLAGS|NVCC_APPEND_FLAGS|TORCH_CUDA_ARCH_LIST|TORCH_NVCC_FLAGS|"   \
+	"FORCE_CUDA|USE_CUDA|MAX_JOBS|CMAKE_ARGS|CMAKE_BUILD_TYPE|CMAKE_GENERATOR|"                \
+	"CMAKE_TOOLCHAIN_FILE|CMAKE_CUDA_ARCHITECTURES|MESON_ARGS|SKBUILD_*|"                      \
+	"SETUPTOOLS_SCM_PRETEND_*"
 
 static void pass_variable(struct list *env, const char *name)
 {
@@ -71,7 +33,7 @@ static void pass_matching(struct list *env, const char *pattern)
 {
 	pass_variable(env, pattern);
 	for (char **setting = environ; *setting; setting++)
-		if (strchr(*setting, '=') && text_matches(name_of(*setting), pattern))
+		if (strchr(*setting, '=') && text_matches(text_before(*setting, "="), pattern))
 			env_set(env, *setting);
 }
 
@@ -118,26 +80,16 @@ bool variable_is_ignored(const struct request *request, const char *name)
 	return matches_one(&request->ignored_env, name) || matches_one(&patterns, name);
 }
 
-static bool steers_builds(const char *name)
-{
-	TABLE_EACH (known, steering_variables)
-		if (equal(name, *known))
-			return true;
-	TABLE_EACH (prefix, steering_families)
-		if (after_prefix(name, *prefix))
-			return true;
-	return false;
-}
-
 static void remark_on_unpassed(const struct request *request, const struct plan *plan,
 			       struct list *remarks)
 {
 	struct list names = {0};
 
 	for (char **setting = environ; *setting; setting++) {
-		const char *name = name_of(*setting), *value = *setting + strlen(name);
+		const char *name = text_before(*setting, "="), *value = *setting + strlen(name);
 
-		if (*value && value[1] && steers_builds(name) && !env_get(&plan->env, name) &&
+		if (*value && value[1] && text_matches(name, STEERING_VARIABLES) &&
+		    !env_get(&plan->env, name) &&
 		    !equal(env_get(&plan->box_env, name), value + 1) &&
 		    !variable_is_ignored(request, name))
 			list_add(&names, name);

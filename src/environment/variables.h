@@ -13,6 +13,9 @@ bool variable_is_ignored(const struct request *request, const char *name);
  * to expect an expansion. */
 void variables_remark(const struct request *request, const struct box *box, const struct plan *plan,
 		      struct list *remarks);
+/* For --net: gives the plan the caller's settings of pip and uv as variables, without their
+ * passwords, unless it has its own. Adds a remark for each that is held back. */
+void pip_index_plan(const struct request *request, struct plan *plan, struct list *remarks);
 /* Fails if the command installs, and the place that the caller's variables name would not reach it.
  */
 int variables_check_install(const struct request *request, const struct plan *plan,

@@ -9,9 +9,8 @@ void plan_init(struct plan *plan)
 struct mount *plan_mount(struct plan *plan, enum mount_kind kind, const char *host,
 			 const char *guest)
 {
-	struct mount *mount = NEW(struct mount);
+	struct mount *mount = MAKE(struct mount, .kind = kind, .host = host, .guest = guest);
 
-	*mount = (struct mount){.kind = kind, .host = host, .guest = guest};
 	list_add(&plan->mounts, mount);
 	return mount;
 }
@@ -70,6 +69,11 @@ const char *env_get(const struct list *env, const char *name)
 	void **found = env_find(env, name);
 
 	return found ? (char *)*found + strlen(name) + 1 : NULL;
+}
+
+bool env_is_chosen(const struct list *env, const char *name)
+{
+	return env_get(env, name) && !equal(env_get(env, name), getenv(name));
 }
 
 const char *plan_home(const struct plan *plan)

@@ -128,6 +128,8 @@ const char *exec_mode_name(enum exec_mode mode);
 /* Lists of NAME=VALUE. */
 void env_set(struct list *env, const char *setting);
 const char *env_get(const struct list *env, const char *name);
+/* Whether it was set for the box, and not merely passed on from the caller. */
+bool env_is_chosen(const struct list *env, const char *name);
 
 #define ISOLATION_VARIABLE "CROSSBOX_ISOLATION"
 #define PIP_CACHE_FOLDERS "http", "http-v2"

@@ -94,7 +94,7 @@ static _Noreturn void run_keeper(const struct cache *cache, int socket, struct e
 	const char *helper = installed_program(HELPER_PROGRAM);
 
 	if (cache->folder)
-		keeper_serve(cache, folder_carry_out, socket);
+		keeper_serve(cache, folder_backend, socket);
 	dup2(socket, STDIN_FILENO);
 	execl(helper, helper, REDIS_OPTION, cache->address, NULL);
 	error_set(err, errno, "--cache: cannot run %s", helper);

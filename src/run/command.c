@@ -4,7 +4,6 @@
 #include "base/inroot.h"
 #include "base/tree.h"
 #include "environment/variables.h"
-#include "run/named_paths.h"
 
 /* The caller's own history file would let a build plant commands in the caller's shell. */
 static void plan_history(struct plan *plan)
@@ -26,7 +25,6 @@ static void plan_history(struct plan *plan)
 void launch_plan_shell(struct launch *launch, struct list *argv)
 {
 	AUTO_CLOSE int root = open(launch_root(launch), O_PATH | O_CLOEXEC);
-	AUTO_CLOSE int bash = inroot_open(root, "/bin/bash", O_PATH, 0);
 	const char *root_name = launch->request->choice.root;
 	char *name =
 		format("%s", path_base(root_name ? path_absolute(root_name) : launch->box.name));
@@ -37,7 +35,7 @@ void launch_plan_shell(struct launch *launch, struct list *argv)
 	if (!env_get(&launch->plan.env, "PS1"))
 		env_set(&launch->plan.env, format("PS1=[%s] \\w \\$ ", name));
 	plan_history(&launch->plan);
-	if (bash >= 0)
+	if (inroot_exists(root, "/bin/bash"))
 		LIST_ADD(argv, "/bin/bash", "--norc");
 	else
 		list_add(argv, "/bin/sh");
@@ -90,7 +88,6 @@ int launch_run_and_report(struct launch *launch, struct error *err)
 {
 	const char *debug_folder = NULL;
 	struct outcome outcome;
-	struct error ignored;
 
 	if (variables_check_install(launch->request, &launch->plan, err) < 0 ||
 	    named_paths_find(&launch->plan, err) < 0)
@@ -104,7 +101,7 @@ int launch_run_and_report(struct launch *launch, struct error *err)
 	    !path_exists(path_join(launch->plan.settings.debug_folder, DEBUG_PROGRAM)))
 		notice("--debug: no emulated program named %s was started", launch->request->debug);
 	if (debug_folder)
-		tree_remove(AT_FDCWD, debug_folder, &ignored);
+		tree_remove(AT_FDCWD, debug_folder, IGNORED);
 	if (result < 0)
 		return -1;
 	if (launch->request->stats)

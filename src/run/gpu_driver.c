@@ -2,7 +2,6 @@
 
 #include <elf.h>
 
-#include "base/inroot.h"
 #include "base/program.h"
 #include "base/tree.h"
 #include "box/box.h"

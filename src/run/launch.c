@@ -4,12 +4,10 @@
 
 #include "box/allow.h"
 #include "box/places.h"
-#include "environment/pip_index.h"
 #include "environment/variables.h"
 #include "run/gpu_driver.h"
 #include "run/options.h"
 #include "run/project.h"
-#include "run/protect.h"
 #include "sandbox/mounts/persist.h"
 #include "view/open.h"
 
@@ -89,12 +87,8 @@ static void name_compiler_cache(struct plan *plan)
 }
 
 /* A layer's build depends on its box file and its lock, and on nothing around it. */
-static int complete_request(struct launch *launch, struct error *err)
+static int complete_request(struct launch *launch, struct request *request, struct error *err)
 {
-	struct request *request = NEW(struct request);
-
-	*request = *launch->request;
-	launch->request = request;
 	if (request_add_variables(request, err) < 0)
 		return -1;
 	if (launch->box.run.count && !is_building_layer() &&
@@ -120,7 +114,7 @@ static void let_pip_install(struct plan *plan)
 		env_set(&plan->box_env, "PIP_BREAK_SYSTEM_PACKAGES=1");
 }
 
-static void meet_caller(struct launch *launch)
+static void plan_caller_settings(struct launch *launch)
 {
 	const struct request *request = launch->request;
 
@@ -134,26 +128,24 @@ static void meet_caller(struct launch *launch)
 }
 
 /* Before any download, so that a machine without a GPU says so at once. */
-static int plan_gpu(struct launch *launch, struct error *err)
+static int plan_gpu(struct launch *launch, struct request *request, struct error *err)
 {
-	struct request *request = NEW(struct request);
+	struct list with = {0};
 
-	if (!launch->request->has_gpu)
+	if (!request->has_gpu)
 		return 0;
 	launch->plan.settings.has_gpu = true;
 	if (gpu_find_driver(&launch->plan.gpu, err) < 0)
 		return -1;
 	if (launch->plan.in_image)
 		return 0;
-	if (launch->request->choice.root)
+	if (request->choice.root)
 		return fail(
 			err,
 			"--gpu needs a box's toolkit, and --root has none\nname a box with --box");
-	*request = *launch->request;
-	request->choice.with = (struct list){0};
-	list_append(&request->choice.with, &launch->request->choice.with);
-	list_add(&request->choice.with, GPU_WORD);
-	launch->request = request;
+	list_append(&with, &request->choice.with);
+	list_add(&with, GPU_WORD);
+	request->choice.with = with;
 	return box_load(&request->choice, &launch->box, err);
 }
 
@@ -163,37 +155,41 @@ static int check_gpu(const struct launch *launch, struct error *err)
 					: 0;
 }
 
-static int prepare_in_image(struct launch *launch, struct error *err)
+static int prepare_in_image(struct launch *launch, struct request *request, struct error *err)
 {
 	launch->box = (struct box){.name = "image", .sysroot = ""};
-	if (launch->request->choice.with.count)
+	if (request->choice.with.count)
 		return fail(err, "--with cannot add to an exported image\n"
 				 "give it to `crossbox export`, or name a box with --box");
-	if (complete_request(launch, err) < 0 ||
-	    request_plan(launch->request, NULL, &launch->plan, err) < 0 ||
-	    plan_gpu(launch, err) < 0 || check_gpu(launch, err) < 0)
+	if (complete_request(launch, request, err) < 0 ||
+	    request_plan(request, NULL, &launch->plan, err) < 0 ||
+	    plan_gpu(launch, request, err) < 0 || check_gpu(launch, err) < 0)
 		return -1;
-	return cache_plan(launch->request, &launch->cache, &launch->plan, err);
+	return cache_plan(request, &launch->cache, &launch->plan, err);
 }
 
 int launch_prepare(const struct request *asked, struct launch *launch, struct error *err)
 {
-	*launch = (struct launch){.request = asked};
+	struct request *request = NEW(struct request);
+
+	*request = *asked;
+	*launch = (struct launch){.request = request};
 	if (is_in_image(&asked->choice))
-		return prepare_in_image(launch, err);
-	if (box_load(&asked->choice, &launch->box, err) < 0 || complete_request(launch, err) < 0)
+		return prepare_in_image(launch, request, err);
+	if (box_load(&asked->choice, &launch->box, err) < 0 ||
+	    complete_request(launch, request, err) < 0)
 		return -1;
 
-	const struct request *request = launch->request;
 	const char *allowances = allow_folder();
 
 	if (request_plan(request, &launch->box, &launch->plan, err) < 0 ||
 	    cache_plan(request, &launch->cache, &launch->plan, err) < 0 ||
 	    protect_check(request, &launch->plan, allowances, err) < 0 ||
-	    plan_gpu(launch, err) < 0 || find_files(launch, err) < 0 || check_gpu(launch, err) < 0)
+	    plan_gpu(launch, request, err) < 0 || find_files(launch, err) < 0 ||
+	    check_gpu(launch, err) < 0)
 		return -1;
 	name_compiler_cache(&launch->plan);
-	meet_caller(launch);
+	plan_caller_settings(launch);
 	protect_own_folders(&launch->plan, allowances, launch->cache.folder);
 	if (check_cpu(launch, err) < 0)
 		return -1;

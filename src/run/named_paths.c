@@ -1,4 +1,5 @@
-#include "run/named_paths.h"
+/* The paths that a command line names outside the binds. sandbox/mounts/boundary.c judges them. */
+#include "run/planning.h"
 
 /* The host's are not meant: a box has its own. */
 #define SYSTEM_PATHS                                                                               \
@@ -38,9 +39,7 @@ static void add_path(struct plan *plan, const char *text, const char *setting, b
 		return;
 
 	const char *whole = *text == '/' ? text : path_join(plan->folder, text);
-	const char *guest = plan_mount_at(plan, path_clean(whole)) && *text == '/'
-				    ? path_clean(whole)
-				    : path_clean(*text == '/' ? whole : path_absolute(whole));
+	const char *guest = *text == '/' ? path_clean(whole) : path_absolute(whole);
 	bool is_install_place = text_matches(setting, INSTALL_SETTINGS);
 
 	if (plan_mount_at(plan, guest))
@@ -114,9 +113,7 @@ static void add_copies(struct plan *plan, const struct list *words, bool is_word
 
 static void add_script(struct plan *plan, const char *script)
 {
-	struct list commands = text_split(text_replace(script, ">", " > "), ";&|()\n");
-
-	LIST_EACH (const char, command, commands) {
+	LIST_EACH (const char, command, text_split(text_replace(script, ">", " > "), ";&|()\n")) {
 		struct list words = text_split(command, " \t'\"<");
 
 		for (size_t i = 0; i < words.count; i++)
@@ -135,11 +132,11 @@ int named_paths_find(struct plan *plan, struct error *err)
 		return 0;
 
 	const char *parent = path_folder(plan->folder);
-	const struct mount *beside = plan_mount_at(plan, parent);
+	const struct mount *parent_mount = plan_mount_at(plan, parent);
 
 	if (plan->argv.count &&
 	    text_matches(path_base(plan->argv.items[0]), "dpkg-buildpackage|debuild") &&
-	    (!beside || beside->kind != MOUNT_WRITABLE))
+	    (!parent_mount || parent_mount->kind != MOUNT_WRITABLE))
 		return fail(
 			err,
 			"%s writes its packages beside the working folder, where the box keeps nothing\nadd --bind %s %s",

@@ -1,6 +1,5 @@
 #include "run/planning.h"
 
-#include "box/places.h"
 #include "environment/variables.h"
 #include "store/store.h"
 
@@ -12,10 +11,11 @@ static int plan_binds(const struct list *pairs, enum mount_kind kind, struct pla
 	for (size_t i = 0; i + 1 < pairs->count; i += 2) {
 		const char *host = pairs->items[i], *guest = pairs->items[i + 1];
 
-		if (!path_exists(host)) {
-			error_set(err, errno, "%s: cannot reach %s", option, host);
-			return advise(err, "the first path is the host's, and has to exist");
-		}
+		if (!path_exists(host))
+			return fail_errno(err,
+					  "%s: cannot reach %s\n"
+					  "the first path is the host's, and has to exist",
+					  option, host);
 		if (*guest != '/' || equal(path_clean(guest), "/") ||
 		    path_below(path_clean(guest), TOOLS_FOLDER))
 			return fail(
@@ -56,9 +56,8 @@ static void plan_jobserver(struct plan *plan)
 
 	if (!found)
 		return;
-	found += strlen(key);
 
-	const char *fifo = text_before(found, " ");
+	const char *fifo = text_before(found + strlen(key), " ");
 
 	if (*fifo == '/' && stat(fifo, &status) == 0 && S_ISFIFO(status.st_mode))
 		plan_mount(plan, MOUNT_WRITABLE, fifo, fifo);
@@ -68,10 +67,9 @@ static int plan_workspace(const struct request *request, struct plan *plan, stru
 {
 	char here[PATH_MAX];
 
-	if (!getcwd(here, sizeof(here))) {
-		error_set(err, errno, "cannot find the working folder");
-		return advise(err, "change to a folder that exists");
-	}
+	if (!getcwd(here, sizeof(here)))
+		return fail_errno(err,
+				  "cannot find the working folder\nchange to a folder that exists");
 	plan->folder = format("%s", here);
 
 	const char *workspace = request_workspace(request), *git = request->project.git_folder;

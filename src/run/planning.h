@@ -14,3 +14,11 @@ void mounts_sort(struct plan *plan);
 /* Whether a pull builds a layer in that folder, or in the working folder. */
 bool path_is_staged(const char *path);
 bool is_building_layer(void);
+/* Fills the plan's `named_paths`, from its command and its variables. */
+int named_paths_find(struct plan *plan, struct error *err);
+
+/* Fails if the run asks to write in one of crossbox's folders. `allowances` is allow_folder(). */
+int protect_check(const struct request *request, const struct plan *plan, const char *allowances,
+		  struct error *err);
+/* Keeps those read-only that lie inside what the run writes. */
+void protect_own_folders(struct plan *plan, const char *allowances, const char *cache);

@@ -1,7 +1,5 @@
 #include "run/project.h"
 
-#include "box/box.h"
-
 #define FROM_THE_TOP "start in the folder that the command needs, and use --chdir"
 
 /* NULL unless it is a small regular file. A build may have left a FIFO there. */

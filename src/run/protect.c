@@ -1,9 +1,8 @@
-#include "run/protect.h"
-
+/* Folders that no build may write, since it would change every later run: the store, the
+ * allowances of box files, and the entries of --cache. */
 #include "box/places.h"
 #include "cache/keeper.h"
 #include "run/planning.h"
-#include "store/store.h"
 
 /* The folder of the store's format may be a link to another disk. */
 struct own_folders {
@@ -59,7 +58,7 @@ static bool is_taken(const struct plan *plan, const char *guest, const struct mo
 
 /* Each folder on the way becomes a mount point, which cannot be renamed to make room for another.
  * Where a bind takes over, nothing of this mount shows. */
-static void pin_way(struct plan *plan, const struct mount *mount, const char *below)
+static void pin_parents(struct plan *plan, const struct mount *mount, const char *below)
 {
 	if (is_taken(plan, mount->guest, mount))
 		return;
@@ -87,7 +86,7 @@ static void protect_in_place(struct plan *plan, const char *folder)
 		return;
 	plan_protect(plan, folder);
 	LIST_EACH (const struct mount, mount, holders)
-		pin_way(plan, mount, path_below(folder, mount->host));
+		pin_parents(plan, mount, path_below(folder, mount->host));
 	mounts_sort(plan);
 }
 
