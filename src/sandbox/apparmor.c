@@ -49,13 +49,12 @@ static const char *profile_of(const char *name, const char *program)
 const char *apparmor_profile(void)
 {
 	const char *name = profile_name();
-	struct list parts = {0};
+	struct list parts = LIST_OF(
+		"# Lets one copy of crossbox use user namespaces. Whoever can write to these\n"
+		"# paths can give any program that right.\n"
+		"abi <abi/4.0>,\n",
+		profile_of(name, runner_path()));
 
-	list_add(&parts,
-		 "# Lets one copy of crossbox use user namespaces. Whoever can write to these\n"
-		 "# paths can give any program that right.\n"
-		 "abi <abi/4.0>,\n");
-	list_add(&parts, profile_of(name, runner_path()));
 	TABLE_EACH (front_end, front_ends)
 		list_add(&parts, profile_of(format("%s-%s", name, *front_end),
 					    path_absolute(installed_program(*front_end))));

@@ -40,7 +40,7 @@ static int run_server(struct sandbox sandbox, int ready, struct error *err)
 	return fail_errno(err, "cannot start the server of --cache");
 }
 
-int steps_start(const struct sandbox *sandbox, struct error *err)
+int cache_server_start(const struct sandbox *sandbox, struct error *err)
 {
 	int ends[2];
 	char byte;

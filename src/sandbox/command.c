@@ -58,12 +58,6 @@ static int enter_folder(const struct sandbox *sandbox, struct error *err)
 	return advise(err, "give --chdir a folder of the box, or one that --bind shows there");
 }
 
-static void set_default(struct list *env, const char *name, const char *value)
-{
-	if (!env_get(env, name))
-		list_add(env, format("%s=%s", name, value));
-}
-
 static struct list environment(const struct sandbox *sandbox)
 {
 	const struct plan *plan = sandbox->plan;
@@ -75,11 +69,10 @@ static struct list environment(const struct sandbox *sandbox)
 		env_set(&env, setting);
 	jobserver_share(sandbox, &env);
 	env_set(&env, format("PWD=%s", plan->folder));
-	if (plan->is_unconfined) {
+	if (plan->is_unconfined)
 		env_set(&env, format(RUN_VARIABLE "=%s", sandbox->run_folder));
-		return env;
-	}
-	set_default(&env, "HOME", plan_home(plan));
+	else if (!env_get(&env, "HOME"))
+		list_add(&env, format("HOME=%s", plan_home(plan)));
 	return env;
 }
 

@@ -99,9 +99,7 @@ int feature_probe(enum feature feature, enum feature *refused, struct error *err
 bool sandbox_has_namespaces(void)
 {
 	enum feature refused;
-	struct error ignored;
 
 	/* After a failure that may pass, a run would have them or not run at all. */
-	return feature_probe(FEATURE_NAMESPACES, &refused, &ignored) == 0 ||
-	       refused == FEATURE_NONE;
+	return feature_probe(FEATURE_NAMESPACES, &refused, IGNORED) == 0 || refused == FEATURE_NONE;
 }

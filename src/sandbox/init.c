@@ -7,7 +7,6 @@
 
 #include "base/process.h"
 #include "base/tree.h"
-#include "box/places.h"
 #include "sandbox/processes.h"
 #include "wrappers/job/hint.h"
 
@@ -109,7 +108,7 @@ static int prepare(struct init *init, struct error *err)
 	prctl(PR_SET_DUMPABLE, 0);
 	if (privileges_drop(sandbox, err) < 0)
 		return -1;
-	return sandbox->plan->settings.has_cache ? steps_start(sandbox, err) : 0;
+	return sandbox->plan->settings.has_cache ? cache_server_start(sandbox, err) : 0;
 }
 
 /* Only before the first command: the shell after a failure starts at once. */
@@ -250,7 +249,7 @@ static int run_command(struct init *init, struct error *err)
 	return 0;
 }
 
-static void heed_notes(struct init *init)
+static void report_notes(struct init *init)
 {
 	const char *folder = init->sandbox->run_folder;
 
@@ -268,18 +267,18 @@ static void heed_notes(struct init *init)
 void init_main(struct sandbox *sandbox)
 {
 	struct init init = {.sandbox = sandbox, .stats = -1};
-	struct error err = {0}, ignored;
+	struct error err = {0};
 	int result = prepare(&init, &err) < 0 ? -1 : run_command(&init, &err);
 
 	descendants_end(sandbox->modes.own_proc);
-	heed_notes(&init);
+	report_notes(&init);
 	if (sandbox->run_folder)
 		hints_print(sandbox->run_folder);
 	if (result == 0 && WIFEXITED(init.wait_status) &&
 	    boundary_report(sandbox, init.wait_status) && !init.wait_status)
 		init.wait_status = W_EXITCODE(STATUS_FAILED, 0);
 	if (sandbox->own_folder)
-		tree_remove(AT_FDCWD, sandbox->own_folder, &ignored);
+		tree_remove(AT_FDCWD, sandbox->own_folder, IGNORED);
 	if (result < 0)
 		message_fail(sandbox->channel, sandbox->refused, &err);
 	else

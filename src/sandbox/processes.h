@@ -17,7 +17,7 @@ _Noreturn void init_main(struct sandbox *sandbox);
 _Noreturn void command_main(const struct sandbox *sandbox, const struct list *argv, int terminal);
 
 /* In init, before the command: starts the server of --cache, and waits until it is ready. */
-int steps_start(const struct sandbox *sandbox, struct error *err);
+int cache_server_start(const struct sandbox *sandbox, struct error *err);
 /* In a child of init, from limits to filter. */
 int command_confine(const struct sandbox *sandbox, struct error *err);
 /* Returns only on failure, like execve. */

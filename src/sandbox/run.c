@@ -224,8 +224,7 @@ static int open_input(struct sandbox *sandbox, struct error *err)
 	if (!sandbox->starts_in_background || plan->has_terminal ||
 	    plan->streams[STDIN_FILENO] >= 0)
 		return 0;
-	return terminal_open(!sandbox->starts_in_background, &sandbox->input_master,
-			     &sandbox->input_slave, err);
+	return terminal_open(false, &sandbox->input_master, &sandbox->input_slave, err);
 }
 
 static void explain_missed_disk(const struct sandbox *sandbox, const struct outcome *outcome)

@@ -12,10 +12,9 @@ static struct usage *usage_of(struct list *usages, const char *how, const char *
 		if (equal(usage->name, name) && equal(usage->how, how))
 			return usage;
 
-	struct usage *usage = NEW(struct usage);
+	struct usage *usage =
+		MAKE(struct usage, .name = format("%s", name), .how = format("%s", how));
 
-	usage->name = format("%s", name);
-	usage->how = format("%s", how);
 	list_add(usages, usage);
 	return usage;
 }

@@ -6,7 +6,6 @@
 #include <sys/un.h>
 #include <sys/xattr.h>
 
-#include "base/packet.h"
 #include "sandbox/confine/confine.h"
 
 enum { REPLY, SUBJECT, NAMED_SOCKET, TCP_LISTENING = 10 };

@@ -81,7 +81,7 @@ static const char *cgroup_without_processes(void)
 }
 
 /* Leaves the cgroup as we found it: while it hands out controllers, no process can enter it. */
-static void step_back(void)
+static void leave_runner_cgroup(void)
 {
 	const char *aside = own_cgroup(NULL);
 
@@ -177,5 +177,5 @@ void limits_end(const struct limit *limits)
 		}
 	}
 	if (limits[LIMIT_MEMORY].value || limits[LIMIT_PIDS].value)
-		step_back();
+		leave_runner_cgroup();
 }

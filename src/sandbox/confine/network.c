@@ -186,7 +186,7 @@ static _Noreturn void start_relay(const struct plan *plan, int device, int ready
 				     : file_read(AT_FDCWD, path_join(folder, "log"), 1 << 16, NULL);
 
 	if (folder)
-		tree_remove(AT_FDCWD, folder, &(struct error){0});
+		tree_remove(AT_FDCWD, folder, IGNORED);
 	if (connection < 0)
 		_exit(dprintf(ready, "%s", log && *log ? log : "it has not answered") < 0);
 	close(ready);

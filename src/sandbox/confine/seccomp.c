@@ -214,10 +214,9 @@ int filter_install(const struct sandbox *sandbox, struct error *err)
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 	int result = filter ? build_and_load(filter, sandbox) : -ENOMEM;
 
-	errno = -result;
 	if (result == 0)
 		return 0;
-	error_set(err, errno, "cannot install the seccomp filter");
+	error_set(err, -result, "cannot install the seccomp filter");
 	if (err->code == ENOMEM)
 		return -1;
 	return advise(err, "allow seccomp filters; the tools of `crossbox wrap` can do without");

@@ -90,10 +90,14 @@ static bool write_text(pid_t pid, uint64_t address, const char *text)
 	return true;
 }
 
-static void before_exec(struct tracer *tracer, pid_t pid, struct user_regs_struct registers)
+static void before_exec(struct tracer *tracer, pid_t pid)
 {
+	struct user_regs_struct registers;
 	char path[PATH_MAX];
 
+	if (ptrace(PTRACE_GETREGS, pid, NULL, &registers) < 0 ||
+	    (registers.orig_rax != SYS_execve && registers.orig_rax != SYS_execveat))
+		return;
 	tracer_forget(tracer, pid);
 
 	bool is_at = registers.orig_rax == SYS_execveat;
@@ -113,16 +117,6 @@ static void before_exec(struct tracer *tracer, pid_t pid, struct user_regs_struc
 	if (write_text(pid, *argument, target) &&
 	    ptrace(PTRACE_SETREGS, pid, NULL, &registers) == 0 && route == ROUTE_DISPATCHER)
 		remember(tracer, pid, path);
-}
-
-static void before_call(struct tracer *tracer, pid_t pid)
-{
-	struct user_regs_struct registers;
-
-	if (ptrace(PTRACE_GETREGS, pid, NULL, &registers) < 0)
-		return;
-	if (registers.orig_rax == SYS_execve || registers.orig_rax == SYS_execveat)
-		before_exec(tracer, pid, registers);
 }
 
 static void after_exec(struct tracer *tracer, pid_t pid)
@@ -153,7 +147,7 @@ bool tracer_resume(struct tracer *tracer, pid_t pid, int wait_status)
 		return true;
 	}
 	if (event == PTRACE_EVENT_SECCOMP)
-		before_call(tracer, pid);
+		before_exec(tracer, pid);
 	else if (event == PTRACE_EVENT_EXEC)
 		after_exec(tracer, pid);
 	ptrace(PTRACE_CONT, pid, NULL, event ? 0 : signal);

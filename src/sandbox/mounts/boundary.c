@@ -40,15 +40,6 @@ static bool is_in_box(const struct sandbox *sandbox, const char *path)
 	return inroot_exists(root, path);
 }
 
-static void watch(struct boundary *boundary, const char *folder, bool is_writable)
-{
-	struct watched *watched = NEW(struct watched);
-
-	*watched = (struct watched){folder, open(folder, O_PATH | O_CLOEXEC),
-				    .is_writable = is_writable};
-	list_add(&boundary->watched, watched);
-}
-
 void boundary_find(struct sandbox *sandbox)
 {
 	const struct plan *plan = sandbox->plan;
@@ -67,7 +58,9 @@ void boundary_find(struct sandbox *sandbox)
 			      is_in_box(sandbox, folder);
 
 		if (is_watched && (!is_own || !boundary->fence))
-			watch(boundary, folder, is_own);
+			list_add(&boundary->watched,
+				 MAKE(struct watched, folder, open(folder, O_PATH | O_CLOEXEC),
+				      .is_writable = is_own));
 		if (is_own)
 			break;
 		boundary->fence = folder;
@@ -136,9 +129,8 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err)
 			continue;
 
 		/* A look of our own would count as the command's. */
-		bool is_there = named->is_word || *named->written == '/'
-					? is_in_sight(sandbox, named->guest)
-					: false;
+		bool is_there = (named->is_word || *named->written == '/') &&
+				is_in_sight(sandbox, named->guest);
 
 		if (!is_there && named->is_on_host && named->is_word)
 			return fail(err, "%s",

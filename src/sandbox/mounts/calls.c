@@ -1,6 +1,6 @@
 /* Mounting inside a root that is not trusted. Each place is opened within the root and then
  * used by its descriptor, so no link of a layer leads a mount outside, and no character of a
- * path can be taken for mount syntax. Which mounts a box has is in mounts.c. */
+ * path can be taken for mount syntax. Which mounts a box has is in root.c. */
 #include <mntent.h>
 #include <sys/mount.h>
 #include <sys/statvfs.h>

@@ -94,6 +94,7 @@ static int copy_entry(const struct tree_entry *entry, void *copy, struct error *
 static int copy_root(struct sandbox *sandbox, struct error *err)
 {
 	struct disk *disk = &sandbox->disk;
+	const char *source = root_source(sandbox);
 
 	if (!disk->folder) {
 		disk->folder = make_folder(false);
@@ -104,15 +105,14 @@ static int copy_root(struct sandbox *sandbox, struct error *err)
 		if (start_cleaner(disk, err) < 0)
 			return -1;
 	}
-	disk->source = root_source(sandbox);
-	disk->copy = path_join(disk->folder, path_base(disk->source));
+	disk->copy = path_join(disk->folder, path_base(source));
 
 	AUTO_CLOSE int copy =
 		folder_make(disk->copy) < 0 ? -1 : open(disk->copy, O_PATH | O_CLOEXEC);
 
 	if (copy < 0 || chmod(disk->copy, 0755) < 0)
 		return fail_errno(err, "cannot make %s", disk->copy);
-	if (tree_walk(AT_FDCWD, disk->source, copy_entry, &copy, err) < 0)
+	if (tree_walk(AT_FDCWD, source, copy_entry, &copy, err) < 0)
 		return advise(err, "--writable copies the box to %s; TMPDIR can name another place",
 			      path_folder(disk->folder));
 	return 0;
@@ -137,8 +137,7 @@ int disk_prepare(struct sandbox *sandbox, struct error *err)
 		modes->overlay = !plan->needs_writable_root;
 		disk->is_missed = modes->overlay;
 	}
-	if (modes->overlay || !plan->needs_writable_root ||
-	    equal(disk->source, root_source(sandbox)))
+	if (modes->overlay || !plan->needs_writable_root || disk->copy)
 		return 0;
 	return copy_root(sandbox, err);
 }

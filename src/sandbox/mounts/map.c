@@ -1,4 +1,4 @@
-/* The box without namespaces: the same places as mounts.c gives it, as a map for the interposer. */
+/* The box without namespaces: the same places as root.c gives it, as a map for the interposer. */
 #include <sys/resource.h>
 #include <sys/socket.h>
 
@@ -68,17 +68,15 @@ static const char *listing_of(struct builder *work, const char *folder)
 		return real;
 
 	const char *listing = new_folder(work, 0755);
-	struct list names = tree_names(AT_FDCWD, real);
 	struct stat status;
 
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, real))
 		if (!listing || lstat(path_join(real, name), &status) < 0 ||
 		    make_like(path_join(listing, name), status.st_mode) < 0)
 			return NULL;
-	return listing && add_place(work->map, folder, listing, PLACE_LISTING | PLACE_READ_ONLY) ==
-				       0
-		       ? listing
-		       : NULL;
+	if (!listing || add_place(work->map, folder, listing, PLACE_LISTING | PLACE_READ_ONLY) < 0)
+		return NULL;
+	return listing;
 }
 
 /* As a mount point is made. */

@@ -49,10 +49,10 @@ static int open_scratch(struct new_root *root, struct error *err)
 static struct list places_to_make(const struct new_root *root)
 {
 	AUTO_CLOSE int lower = open(root->lower, O_PATH | O_CLOEXEC);
-	struct list wanted = {0}, places = {0};
+	struct list wanted = LIST_OF("/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf");
+	struct list places = {0};
 	char resolved[PATH_MAX];
 
-	LIST_ADD(&wanted, "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf");
 	if (root->sandbox->environment.certificates.count)
 		list_add(&wanted, CERTIFICATES_PLACE);
 	if (!root->plan->shows_sys)

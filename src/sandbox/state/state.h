@@ -58,9 +58,9 @@ struct superuser {
 };
 
 struct disk {
-	const char *folder;	   /* NULL while the run has none */
-	const char *copy, *source; /* the root in place of an overlay, and what it is a copy of */
-	bool is_missed;		   /* the overlay needs one, and has to do without */
+	const char *folder; /* NULL while the run has none */
+	const char *copy;   /* of the root, in place of an overlay */
+	bool is_missed;	    /* the overlay needs one, and has to do without */
 	pid_t cleaner;
 	int in_use;
 };
