@@ -96,6 +96,8 @@ const struct setting *setting_find(const struct list *settings, const char *key)
 const char *box_text(const struct box *box, const char *key);
 const char *layer_text(const struct layer *layer, const char *key);
 bool layer_flag(const struct layer *layer, const char *key, bool otherwise);
+/* Whether the layer has all the files of its packages, but for what `exclude` names. */
+bool layer_is_whole(const struct layer *layer);
 /* The words of a list, which spaces or commas separate and quotes join. */
 struct list layer_words(const struct layer *layer, const char *key);
 /* A host path, absolute and with links resolved; NULL if it is not set. */

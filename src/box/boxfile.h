@@ -9,6 +9,10 @@ enum { BOX_MOST_VARIABLES = 5000 };
 int boxfile_parse(const char *file, const char *data, size_t size, const char *confined_to,
 		  struct box *box, struct error *err);
 
+/* Applies one file's [env] to the inherited `env`, where each name then stands once, with its whole
+ * value. */
+int variables_inherit(struct list *env, const struct list *own, struct error *err);
+
 /* A box file's bytes as clean logical lines, with any byte order mark
  * and any line ending. Comments are gone and continued lines are joined. */
 struct line {

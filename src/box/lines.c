@@ -1,7 +1,6 @@
 #include <ctype.h>
 #include <iconv.h>
 
-#include "base/utf8.h"
 #include "box/boxfile.h"
 
 /* A byte order mark names the encoding. A static glibc has just these converters. */
@@ -45,17 +44,15 @@ static void cut_comment(char *text)
 
 struct joiner {
 	struct list pieces; /* of the logical line so far */
-	struct line *line;
+	int number;	    /* where it begins */
 	size_t indent;
 	bool is_setting, backslash;
 };
 
 static void finish_line(struct joiner *joiner, struct list *lines)
 {
-	if (joiner->line) {
-		joiner->line->text = text_join(&joiner->pieces, " ");
-		list_add(lines, joiner->line);
-	}
+	if (joiner->pieces.count)
+		list_add(lines, MAKE(struct line, text_join(&joiner->pieces, " "), joiner->number));
 	*joiner = (struct joiner){0};
 }
 
@@ -88,10 +85,9 @@ static void add_physical_line(struct joiner *joiner, char *text, int number, str
 		joiner->backslash = backslash;
 		return;
 	}
-	if (!joiner->line || !continues(joiner, text, indent)) {
+	if (!joiner->pieces.count || !continues(joiner, text, indent)) {
 		finish_line(joiner, lines);
-		joiner->line = NEW(struct line);
-		joiner->line->number = number;
+		joiner->number = number;
 		joiner->indent = indent;
 		joiner->is_setting = *text != '[';
 	}

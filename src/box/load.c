@@ -5,7 +5,6 @@
 #include "box/keys.h"
 #include "box/places.h"
 #include "box/shipped.h"
-#include "box/variables.h"
 #include "box/with.h"
 
 const char *box_find_file(void)
@@ -31,11 +30,10 @@ static const char *alternatives_to(const char *name)
 	struct list names = box_shipped_names(), releases = {0};
 	const char *release = strstr(name, "cuda");
 
-	if (!release || !isdigit((unsigned char)release[strlen("cuda")]))
-		return text_suggest(name, &names);
-	LIST_EACH (const char, other, names)
-		if (text_matches(other, format("%.*scuda*", (int)(release - name), name)))
-			list_add(&releases, other);
+	if (release && isdigit((unsigned char)release[strlen("cuda")]))
+		LIST_EACH (const char, other, names)
+			if (text_matches(other, format("%.*scuda*", (int)(release - name), name)))
+				list_add(&releases, other);
 	if (!releases.count)
 		return text_suggest(name, &names);
 	return format("there are %s, and each later 13.x", text_join(&releases, ", "));
@@ -67,15 +65,12 @@ static int read_file(struct box *box, const char *confined_to, struct error *err
 	if (!data && errno == EFBIG)
 		return fail(err, "%s is larger than %s\nis it the box file that you meant?",
 			    box->file, format_size(BOX_MOST_BYTES));
-	if (!data) {
-		error_set(err, errno, "cannot read the box file %s", box->file);
-		return advise(err, "give --box a box file, or a name from `crossbox list`");
-	}
-
-	struct file_text *text = NEW(struct file_text);
-
-	*text = (struct file_text){box->file, data, size};
-	list_add(&box->texts, text);
+	if (!data)
+		return fail_errno(err,
+				  "cannot read the box file %s\n"
+				  "give --box a box file, or a name from `crossbox list`",
+				  box->file);
+	list_add(&box->texts, MAKE(struct file_text, box->file, data, size));
 	return boxfile_parse(box->file, data, size, confined_to, box, err);
 }
 
@@ -174,7 +169,6 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 {
 	struct list own_layers = box->layers, own_env = box->env, own_run = box->run;
 	const char *arch = box_text(box, "arch"), *under = box_text(box, "under");
-	static const char *const inherited[] = {"wine", "policy"};
 
 	box->arch = arch ? arch_named(arch) : parent->arch;
 	box->sysroot = format("%s%s", under && under[1] ? under : "", parent->sysroot);
@@ -182,9 +176,9 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	box->env = parent->env;
 	box->run = parent->run;
 	list_append(&box->texts, &parent->texts);
-	TABLE_EACH (key, inherited)
-		if (box_text(parent, *key) && !box_text(box, *key))
-			list_add(&box->settings, setting_find(&parent->settings, *key));
+	LIST_EACH (const char, key, LIST_OF("wine", "policy"))
+		if (box_text(parent, key) && !box_text(box, key))
+			list_add(&box->settings, setting_find(&parent->settings, key));
 	override(&box->run, &own_run);
 	LIST_EACH (struct layer, layer, box->layers)
 		if (under)
@@ -259,14 +253,13 @@ static int load(struct box *box, const char *confined_to, bool renews_lock, stru
 static int add_folder(struct box *box, const char *folder, const char *mount, struct error *err)
 {
 	const char *const pairs[][2] = {{"source", "dir"}, {"path", folder}, {"mount", mount}};
-	struct layer *layer = NEW(struct layer);
+	const char *name = format("_%zu", box->layers.count); /* none that a box file can use */
+	struct layer *layer = MAKE(struct layer, name, .is_from_command_line = true);
 
-	layer->name = format("_%zu", box->layers.count); /* no name that a box file can use */
-	layer->is_from_command_line = true;
-	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-		struct setting *setting = NEW(struct setting);
+	TABLE_EACH (pair, pairs) {
+		struct setting *setting =
+			MAKE(struct setting, .key = (*pair)[0], .value = (*pair)[1]);
 
-		*setting = (struct setting){.key = pairs[i][0], .value = pairs[i][1]};
 		if (key_check(SECTION_LAYER, setting, err) < 0)
 			return -1;
 		list_add(&layer->settings, setting);
@@ -353,12 +346,9 @@ int box_load(const struct box_choice *choice, struct box *box, struct error *err
 		return fail(err, "--root and --box both choose the root\ngive one of them");
 	if (load_chosen(choice, box, err) < 0)
 		return -1;
-	if (choice->root) {
-		if (root_arch(choice->root, &box->arch, err) < 0)
-			return -1;
-		if (add_folder(box, path_absolute(choice->root), "/", err) < 0)
-			return -1;
-	}
+	if (choice->root && (root_arch(choice->root, &box->arch, err) < 0 ||
+			     add_folder(box, path_absolute(choice->root), "/", err) < 0))
+		return -1;
 
 	struct setting with = {.key = "with", .value = text_join(&choice->with, " ")};
 

@@ -108,16 +108,20 @@ static void describe_wheels(const struct layer *toolkit, const struct list *extr
 		 "follows", toolkit->name);
 }
 
+/* Adds those of the keys that the layer has, and then its keyring. */
+static void copy_settings(const struct layer *layer, struct list keys, struct list *settings)
+{
+	LIST_EACH (const char, key, keys)
+		if (layer_text(layer, key))
+			LIST_ADD(settings, key, layer_text(layer, key));
+	if (layer_text(layer, "keyring"))
+		LIST_ADD(settings, "keyring", layer_path(layer, "keyring"));
+}
+
 static void describe(const struct layer *toolkit, enum column column, const struct list *packages,
 		     struct list *settings)
 {
-	static const char *const shared[] = {"source", "mirror", "suite", "keyring"};
-
-	TABLE_EACH (key, shared)
-		if (layer_text(toolkit, *key))
-			LIST_ADD(settings, *key,
-				 equal(*key, "keyring") ? layer_path(toolkit, *key)
-							: layer_text(toolkit, *key));
+	copy_settings(toolkit, LIST_OF("source", "mirror", "suite"), settings);
 	LIST_ADD(settings, "layout", "cuda", "mount", toolkit->mount);
 	if (column == WHEEL)
 		describe_wheels(toolkit, packages, settings);
@@ -186,7 +190,6 @@ static struct list forwarded_of(const struct list *names)
 
 struct list parts_describe_twins(const struct layer *layer)
 {
-	static const char *const shared[] = {"source", "mirror", "suite", "components", "subdir"};
 	const char *source = layer_text(layer, "source");
 	struct list packages = layer_words(layer, "packages"), settings = {0};
 
@@ -195,11 +198,8 @@ struct list parts_describe_twins(const struct layer *layer)
 	    layer_text(layer, "role") || !packages.count ||
 	    !text_matches(source, "wheel|redist|apt"))
 		return settings;
-	TABLE_EACH (key, shared)
-		if (layer_text(layer, *key))
-			LIST_ADD(&settings, *key, layer_text(layer, *key));
-	if (layer_text(layer, "keyring"))
-		LIST_ADD(&settings, "keyring", layer_path(layer, "keyring"));
+	copy_settings(layer, LIST_OF("source", "mirror", "suite", "components", "subdir"),
+		      &settings);
 	LIST_ADD(&settings, "role", GPU_ROLE, "layout", "cuda", "packages",
 		 text_join(&packages, " "));
 	if (!equal(source, "redist"))

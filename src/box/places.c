@@ -78,10 +78,7 @@ const char *store_path(const char *below)
 /* The loader splits its path at colons before it expands $ORIGIN, and the store's may have one. */
 struct list host_box_command(const char *root, const char *program)
 {
-	const char *libraries = "$ORIGIN/../lib/x86_64-linux-gnu";
-	struct list argv = {0};
-
-	LIST_ADD(&argv, path_join(root, "usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"),
-		 "--library-path", libraries, format("%s/usr/bin/%s", root, program));
-	return argv;
+	return LIST_OF(path_join(root, "usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"),
+		       "--library-path", "$ORIGIN/../lib/x86_64-linux-gnu",
+		       format("%s/usr/bin/%s", root, program));
 }

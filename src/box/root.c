@@ -4,6 +4,8 @@
 #include "base/tree.h"
 #include "box/box.h"
 
+#define REMEDY "give --root a folder that holds an unpacked system"
+
 static bool is_elf_program(const struct program *program)
 {
 	return program->kind == PROGRAM_NATIVE || program->kind == PROGRAM_FOREIGN;
@@ -23,16 +25,13 @@ static int take_first_program(const struct tree_entry *entry, void *context, str
 
 int root_arch(const char *folder, const struct arch **arch, struct error *err)
 {
-	static const char *const usual[] = {"/bin/sh", "/usr/bin/env", "/bin/busybox"};
 	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct program program = {0};
 
-	if (root < 0) {
-		error_set(err, errno, "cannot open the root %s", folder);
-		return advise(err, "give --root a folder that holds an unpacked system");
-	}
-	TABLE_EACH (path, usual) {
-		AUTO_CLOSE int fd = inroot_open(root, *path, O_RDONLY | O_NONBLOCK, 0);
+	if (root < 0)
+		return fail_errno(err, "cannot open the root %s\n" REMEDY, folder);
+	LIST_EACH (const char, path, LIST_OF("/bin/sh", "/usr/bin/env", "/bin/busybox")) {
+		AUTO_CLOSE int fd = inroot_open(root, path, O_RDONLY | O_NONBLOCK, 0);
 
 		if (fd >= 0 && program_read(fd, &program) == 0 && is_elf_program(&program))
 			break;
@@ -41,10 +40,7 @@ int root_arch(const char *folder, const struct arch **arch, struct error *err)
 	    tree_walk(AT_FDCWD, folder, take_first_program, &program, err) < 0)
 		return -1;
 	if (!is_elf_program(&program))
-		return fail(
-			err,
-			"%s holds no program\ngive --root a folder that holds an unpacked system",
-			folder);
+		return fail(err, "%s holds no program\n" REMEDY, folder);
 	if (program.kind == PROGRAM_FOREIGN && !program.arch)
 		return fail(err,
 			    "%s is a root for %s, and crossbox has no emulator for that\n"

@@ -1,5 +1,4 @@
 /* Reading the settings of a loaded box. */
-#include "box/box.h"
 #include "box/keys.h"
 #include "wrappers/protocol/tools.h"
 
@@ -33,6 +32,11 @@ bool layer_flag(const struct layer *layer, const char *key, bool otherwise)
 	const char *value = layer_text(layer, key);
 
 	return value ? text_matches(value, KEY_TRUE) : otherwise;
+}
+
+bool layer_is_whole(const struct layer *layer)
+{
+	return !layer_text(layer, "include") && !layer_text(layer, "subdir");
 }
 
 struct list setting_words(const struct setting *setting)

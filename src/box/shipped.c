@@ -34,10 +34,9 @@ static struct shipped_text read_from(const char *folder, const char *name)
 	const char *release = strstr(name, "cuda");
 
 	text.data = file_read(AT_FDCWD, text.file, BOX_MOST_BYTES, NULL);
-
-	struct list lines = text.data ? (struct list){0} : index_lines(folder);
-
-	LIST_EACH (const char, line, lines) {
+	if (text.data)
+		return text;
+	LIST_EACH (const char, line, index_lines(folder)) {
 		if (!text_matches(name, names_of(line)))
 			continue;
 
@@ -47,9 +46,9 @@ static struct shipped_text read_from(const char *folder, const char *name)
 		text.data = file_read(AT_FDCWD, text.file, BOX_MOST_BYTES, NULL);
 		list_add(&words, format("RELEASE=%s", release ? release + strlen("cuda") : ""));
 		for (char **value = list_argv(&words) + 2; text.data && *value; value++)
-			text.data = text_replace(
-				text.data, format("@%.*s@", (int)strcspn(*value, "="), *value),
-				strchr(*value, '=') + 1);
+			text.data =
+				text_replace(text.data, format("@%s@", text_before(*value, "=")),
+					     strchr(*value, '=') + 1);
 		break;
 	}
 	return text;
@@ -87,12 +86,11 @@ json_t *lock_member(const char *data, size_t size, const char *name)
 struct shipped *shipped_open(const char *lock)
 {
 	AUTO_CLOSE int fd = lock ? open(lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-	struct shipped *shipped = NEW(struct shipped);
+	struct shipped *shipped = MAKE(struct shipped, .lock = lock);
 	size_t size = 0;
 	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
 	json_auto_t *version = data ? lock_member(data, size, "format") : NULL;
 
-	shipped->lock = lock;
 	if (json_integer_value(version) == LOCK_FORMAT)
 		shipped->locked = lock_member(data, size, "boxes");
 	if (json_integer_value(version) == 1) {
@@ -178,12 +176,11 @@ bool box_is_shipped(const char *name)
 struct list box_shipped_names(void)
 {
 	struct list files = tree_names(AT_FDCWD, installed_data("boxes")), names = {0};
-	struct list lines = index_lines(installed_data("boxes"));
 
 	LIST_EACH (const char, file, files)
 		if (has_suffix(file, ".ini"))
 			list_add(&names, text_copy(file, strlen(file) - strlen(".ini")));
-	LIST_EACH (const char, line, lines)
+	LIST_EACH (const char, line, index_lines(installed_data("boxes")))
 		if (*names_of(line) && !strchr(names_of(line), '['))
 			list_add(&names, names_of(line));
 	text_sort(&names);

@@ -1,4 +1,5 @@
-#include "box/variables.h"
+/* The variables of a box: how one file's [env] changes those that it inherits. */
+#include "box/boxfile.h"
 
 /* What stands between the items of a variable. The first row that matches counts. */
 static const struct {

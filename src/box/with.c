@@ -9,14 +9,17 @@
 
 enum { NAME_DIGITS = 20 };
 
-static void set(struct layer *layer, const struct setting *with, const char *key, const char *value)
+/* `pairs` holds KEY and VALUE in turn. They count as written where `with` is. */
+static struct layer *make_layer(const char *name, const struct setting *with,
+				const struct list *pairs)
 {
-	struct setting *setting = NEW(struct setting);
+	struct layer *layer = MAKE(struct layer, name, .file = with->file, .line = with->line);
 
-	*setting = *with;
-	setting->key = key;
-	setting->value = value;
-	list_add(&layer->settings, setting);
+	for (size_t i = 0; i + 1 < pairs->count; i += 2)
+		list_add(&layer->settings,
+			 MAKE(struct setting, pairs->items[i], pairs->items[i + 1], with->file,
+			      with->line, .confined_to = with->confined_to));
+	return layer;
 }
 
 static const struct layer *debian_system(const struct box *box)
@@ -24,47 +27,33 @@ static const struct layer *debian_system(const struct box *box)
 	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer->source, "apt") && !layer->is_private && layer->arch == box->arch &&
 		    equal(layer->mount, *box->sysroot ? box->sysroot : "/") &&
-		    layer_flag(layer, "depends", true) && !layer_text(layer, "include") &&
-		    !layer_text(layer, "subdir"))
+		    layer_flag(layer, "depends", true) && layer_is_whole(layer))
 			return layer;
 	return NULL;
 }
 
 /* The suite, the mirror and the keyring are inherited from the system, as by any apt layer. */
-static int describe_debian(const struct box *box, const struct setting *with,
-			   const struct list *names, struct layer *layer, struct error *err)
+static int describe_debian(const struct box *box, const char *where, const struct list *names,
+			   struct list *settings, struct error *err)
 {
-	if (debian_system(box)) {
-		set(layer, with, "source", "apt");
-		set(layer, with, "packages", text_join(names, " "));
-		return 0;
-	}
-	return fail(err,
-		    "%s: cannot add the Debian package '%s': this box is not made from Debian's "
-		    "packages\nadd a [layer NAME] from its own source, in a box file",
-		    setting_where(with), list_argv(names)[0]);
-}
-
-static int describe_cuda(const struct box *box, const struct setting *with,
-			 const struct list *names, struct layer *layer, struct error *err)
-{
-	struct list settings = {0};
-
-	if (parts_describe(box, setting_where(with), names, &settings, err) < 0)
-		return -1;
-	for (size_t i = 0; i + 1 < settings.count; i += 2)
-		set(layer, with, settings.items[i], settings.items[i + 1]);
+	if (!debian_system(box))
+		return fail(
+			err,
+			"%s: cannot add the Debian package '%s': this box is not made from Debian's "
+			"packages\nadd a [layer NAME] from its own source, in a box file",
+			where, list_argv(names)[0]);
+	LIST_ADD(settings, "source", "apt", "packages", text_join(names, " "));
 	return 0;
 }
 
-static int describe_conda(const struct box *box, const struct setting *with,
-			  const struct list *names, struct layer *layer, struct error *err)
+static int describe_conda(const struct box *box, const char *where, const struct list *names,
+			  struct list *settings, struct error *err)
 {
 	(void)box;
+	(void)where;
 	(void)err;
-	set(layer, with, "source", "conda");
-	set(layer, with, "channels", "conda-forge");
-	set(layer, with, "packages", format("\"%s\"", text_join(names, "\" \"")));
+	LIST_ADD(settings, "source", "conda", "channels", "conda-forge", "packages",
+		 format("\"%s\"", text_join(names, "\" \"")));
 	return 0;
 }
 
@@ -73,13 +62,13 @@ static int describe_conda(const struct box *box, const struct setting *with,
  * and with what follows '='. */
 static const struct kind {
 	const char *prefix, *usage, *layer;
-	/* Gives the layer the settings that hold these packages. NULL if fragments are all. */
-	int (*describe)(const struct box *box, const struct setting *with, const struct list *names,
-			struct layer *layer, struct error *err);
+	/* Like parts_describe, for a layer that holds these packages. NULL if fragments are all. */
+	int (*describe)(const struct box *box, const char *where, const struct list *names,
+			struct list *settings, struct error *err);
 } kinds[] = {
 	{"", "a Debian package, as NAME or NAME=VERSION", "with", describe_debian},
 	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", describe_conda},
-	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", describe_cuda},
+	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", parts_describe},
 	{"twin:",
 	 "the twin of a tool that pip installs, as twin:cmake==VERSION or twin:ninja==VERSION", "",
 	 NULL},
@@ -151,14 +140,10 @@ static const struct shipped_text *fragment_of(const struct box *box, const struc
 	const struct shipped_text *provider = provider_of(box, with, kind, package);
 	const char *dash = strrchr(package, '-');
 	bool has_number = dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")];
-	const char *stem =
-		text_copy(package, has_number ? (size_t)(dash - package) : strlen(package));
+	const char *stem = has_number ? text_copy(package, (size_t)(dash - package)) : package;
+	const char *name = format("with/%s%s", text_replace(kind->prefix, ":", "/"), stem);
 
-	return provider ? provider
-			: shipped_find(
-				  box->shipped,
-				  format("with/%s%s", text_replace(kind->prefix, ":", "/"), stem),
-				  with->file);
+	return provider ? provider : shipped_find(box->shipped, name, with->file);
 }
 
 /* What a fragment's own `with` names is for boxes that have a toolkit with such parts. */
@@ -166,12 +151,11 @@ static void add_parts(const struct box *box, const struct box *fragment, struct 
 {
 	const struct setting *with = setting_find(&fragment->settings, "with");
 	struct list parts = with ? setting_words(with) : (struct list){0};
-	struct error ignored;
 
 	LIST_EACH (const char, part, parts) {
 		struct list name = text_split(part + strlen(prefix_of(part)), " ");
 
-		if (parts_describe(box, "", &name, &(struct list){0}, &ignored) == 0)
+		if (parts_describe(box, "", &name, &(struct list){0}, IGNORED) == 0)
 			list_add(words, part);
 	}
 	text_sort(words);
@@ -220,17 +204,12 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 static int add_kind(const struct box *box, const struct setting *with, const struct kind *kind,
 		    struct list *words, struct box *more, struct error *err)
 {
-	struct layer *layer = NEW(struct layer);
-	struct list names = {0}, packages = {0};
+	struct list names = {0}, packages = {0}, settings = {0};
 
 	LIST_EACH (const char, word, *words)
 		if (equal(prefix_of(word), kind->prefix) &&
 		    !text_in(&names, word + strlen(kind->prefix)))
 			list_add(&names, word + strlen(kind->prefix));
-	if (!names.count)
-		return 0;
-	*layer = (struct layer){
-		.name = unused_name(box, kind->layer), .file = with->file, .line = with->line};
 	if (text_in(&names, ""))
 		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
 			    kind->prefix, kind->usage);
@@ -238,10 +217,10 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 		if (kind->describe && !provider_of(box, with, kind, name))
 			list_add(&packages, name);
 	if (kind->describe && packages.count &&
-	    kind->describe(box, with, &packages, layer, err) < 0)
+	    kind->describe(box, setting_where(with), &packages, &settings, err) < 0)
 		return -1;
 	if (packages.count)
-		list_add(&more->layers, layer);
+		list_add(&more->layers, make_layer(unused_name(box, kind->layer), with, &settings));
 	LIST_EACH (const char, name, names)
 		if (add_fragment(box, with, kind, name, words, more, err) < 0)
 			return -1;
@@ -264,13 +243,8 @@ static int add_library_twins(const struct box *box, const struct setting *with, 
 	list_append(&layers, &more->layers);
 	LIST_EACH (const struct layer, original, layers) {
 		struct list settings = parts_describe_twins(original);
-		struct layer *layer = NEW(struct layer);
+		struct layer *layer = make_layer(format("gpu-%s", original->name), with, &settings);
 
-		*layer = (struct layer){.name = format("gpu-%s", original->name),
-					.file = with->file,
-					.line = with->line};
-		for (size_t i = 0; i + 1 < settings.count; i += 2)
-			set(layer, with, settings.items[i], settings.items[i + 1]);
 		if (settings.count && is_wanted(box, more, layer))
 			list_add(&more->layers, layer);
 	}

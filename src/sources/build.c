@@ -14,10 +14,10 @@ static bool is_upstream(const struct task *task, const struct pinned_file *file)
 
 static int resolve(struct task *task, struct error *err)
 {
-	struct apt_query query = {.type = "deb-src", .wants = is_upstream};
+	struct apt_query query = {"deb-src", LIST_OF("--only-source", "source"),
+				  .wants = is_upstream};
 	struct list packages = layer_words(task->layer, "packages");
 
-	LIST_ADD(&query.command, "--only-source", "source");
 	list_append(&query.command, &packages);
 	return aptget_pin(task, &query, err);
 }
@@ -48,35 +48,25 @@ static int unpack_source(struct task *task, const char *folder, struct error *er
 	return 0;
 }
 
-static struct list builder_command(const struct task *task, const char *program, const char *verb)
-{
-	const char *builder = layer_text(task->layer, "builder");
-	struct list argv = {0};
-
-	if (!box_is_shipped(builder))
-		builder = layer_path(task->layer, "builder");
-	LIST_ADD(&argv, program, verb, "--box", builder);
-	if (task->store->offline)
-		list_add(&argv, "--offline");
-	return argv;
-}
-
 static int run_recipe(const struct task *task, const char *source, struct error *err)
 {
 	const char *log = format("%s/%s.log", store_path(STORE_LOGS), task->id);
+	const char *builder = layer_text(task->layer, "builder");
+	const char *box = box_is_shipped(builder) ? builder : layer_path(task->layer, "builder");
 	char *output;
-	struct process process = {.argv = builder_command(task, installed_runner(), "run"),
+	struct process process = {.argv = LIST_OF(installed_runner(), "run", "--box", box),
 				  .folder = source,
 				  .output = &output,
 				  .errors = &output};
 
+	if (task->store->offline)
+		list_add(&process.argv, "--offline");
 	LIST_ADD(&process.argv, "--env", format("DESTDIR=%s/" DESTINATION, source), "--env",
 		 format("SOURCE_DATE_EPOCH=%d", STORE_EPOCH), "--", "/bin/sh", "-c",
 		 layer_text(task->layer, "run"));
 	LIST_ADD(&process.env, format("CROSSBOX_STORE=%s", store_folder()), "MAKEFLAGS=");
 	progress_clear(task->progress);
-	notice("building layer '%s' in the box %s", task->layer->name,
-	       layer_text(task->layer, "builder"));
+	notice("building layer '%s' in the box %s", task->layer->name, builder);
 
 	int status = process_run(&process, err);
 

@@ -1,4 +1,3 @@
-
 #include "fetch/fetch.h"
 #include "sources/source.h"
 
@@ -11,6 +10,15 @@ const char *last_lines(const char *text, size_t count)
 	for (size_t i = lines.count > count ? lines.count - count : 0; i < lines.count; i++)
 		list_add(&kept, format("| %.*s", QUOTED_WIDTH, (char *)lines.items[i]));
 	return kept.count ? text_join(&kept, "\n") : "| (no message)";
+}
+
+const char *client_ask(struct process process)
+{
+	char *output, *errors;
+
+	process.output = &output;
+	process.errors = &errors;
+	return process_run(&process, IGNORED) == 0 ? output : "";
 }
 
 int client_run(const struct task *task, const struct client *client, struct process process,

@@ -1,4 +1,3 @@
-
 #include "base/digest.h"
 #include "fetch/fetch.h"
 #include "sources/source.h"
@@ -122,7 +121,7 @@ static int fetch_checked(struct task *task, const struct pinned_file *file, cons
 		const char *archived = url_in_archive(task, file);
 
 		if (!archived || equal(archived, url) ||
-		    download_allowed(task, archived, &(struct error){0}) < 0)
+		    download_allowed(task, archived, IGNORED) < 0)
 			return advise_gone(task, err);
 		return fetch_checked(task, file, archived, err);
 	}

@@ -100,7 +100,6 @@ static int pin_component(struct task *task, json_t *manifest, const char *word, 
 static int resolve(struct task *task, struct error *err)
 {
 	const char *release = release_of(task), *mirror = mirror_of(task);
-	struct list packages = layer_words(task->layer, "packages");
 	struct pinned_file file = {0};
 
 	if (!release)
@@ -121,7 +120,7 @@ static int resolve(struct task *task, struct error *err)
 			err,
 			"%s is not a manifest\nthe mirror is the folder that holds redistrib_*.json",
 			url_public(url));
-	LIST_EACH (const char, word, packages)
+	LIST_EACH (const char, word, layer_words(task->layer, "packages"))
 		if (pin_component(task, manifest, word, err) < 0)
 			return -1;
 	return 0;

@@ -97,14 +97,14 @@ const struct setting *task_setting(const struct task *task, const char *key);
 const char *security_archive(const char *mirror);
 /* The lower layer that the layer `follows`, or NULL. */
 const struct task *task_followed(const struct task *task);
+/* Whether the two layers have one source, and make up one system or prefix. */
+bool task_shares_root(const struct task *task, const struct task *other);
 /* Without letter case and the kind of each separator, which make no difference to pip. */
 const char *package_plain_name(const char *package);
 /* That layer's file for a package that is named without a version, or NULL. */
 const struct pinned_file *task_followed_file(const struct task *task, const char *package);
 /* From the `mirror` key or the source's variable, without a slash at its end; or NULL. */
 const char *task_mirror(const struct task *task);
-/* The same, for a source that has no mirror of its own to fall back on. */
-int task_need_mirror(const struct task *task, const char **mirror, struct error *err);
 /* Adds a copy of `file` to the pin, with its URL as a lock may hold it. `mirror` may be NULL. */
 int task_pin(struct task *task, const char *mirror, struct pinned_file file, struct error *err);
 /* By name, for a source whose client lists them in no fixed order. */
@@ -149,5 +149,7 @@ struct client {
 /* Collects standard output in *output. A failure quotes the end of the client's messages. */
 int client_run(const struct task *task, const struct client *client, struct process process,
 	       char **output, struct error *err);
+/* What the program prints on standard output; "" if it fails. */
+const char *client_ask(struct process process);
 /* The last lines of `text`, shortened to fit in a message. */
 const char *last_lines(const char *text, size_t count);

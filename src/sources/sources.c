@@ -9,9 +9,8 @@ static const struct source *const sources[] = {
 void tasks_make(struct store *store, const struct box *box, struct list *tasks)
 {
 	LIST_EACH (const struct layer, layer, box->layers) {
-		struct task *task = NEW(struct task);
+		struct task *task = MAKE(struct task, store, box, layer, .tasks = tasks);
 
-		*task = (struct task){.store = store, .box = box, .layer = layer, .tasks = tasks};
 		TABLE_EACH (source, sources)
 			if (equal((*source)->name, layer->source))
 				task->source = *source;

@@ -13,10 +13,10 @@ static int resolve_path(struct task *task, const char *path, struct error *err)
 		return fail(err, "%s: %s is not a file\nfor a folder, write 'source = dir'",
 			    layer_where(task->layer, "path"), path);
 	file.sha256 = digest_of_file(AT_FDCWD, path);
-	if (!file.sha256) {
-		error_set(err, errno, "%s: cannot read %s", layer_where(task->layer, "path"), path);
-		return advise(err, "correct the path or the file's permissions");
-	}
+	if (!file.sha256)
+		return fail_errno(err,
+				  "%s: cannot read %s\ncorrect the path or the file's permissions",
+				  layer_where(task->layer, "path"), path);
 	if (expected && !equal(expected, file.sha256)) {
 		wrong_checksum(path, expected, file.sha256, err);
 		return advise(err, "restore the file, or if you trust it, change 'sha256' at %s",
@@ -26,8 +26,13 @@ static int resolve_path(struct task *task, const char *path, struct error *err)
 	return task_pin(task, NULL, file, err);
 }
 
-static int resolve_url(struct task *task, const char *url, struct error *err)
+static int resolve(struct task *task, struct error *err)
 {
+	const char *url = layer_text(task->layer, "url");
+
+	if (!url)
+		return resolve_path(task, layer_path(task->layer, "path"), err);
+
 	struct pinned_file file = {
 		.name = *url_file_name(url) ? url_file_name(url) : task->layer->name,
 		.url = url_is_local(url) ? NULL : url_shown(url),
@@ -38,14 +43,6 @@ static int resolve_url(struct task *task, const char *url, struct error *err)
 			 : download_unpinned(task, url, &file, err)) < 0)
 		return -1;
 	return task_pin(task, NULL, file, err);
-}
-
-static int resolve(struct task *task, struct error *err)
-{
-	const char *path = layer_path(task->layer, "path");
-
-	return path ? resolve_path(task, path, err)
-		    : resolve_url(task, layer_text(task->layer, "url"), err);
 }
 
 static int fetch(struct task *task, struct pinned_file *file, struct error *err)

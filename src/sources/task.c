@@ -20,6 +20,12 @@ const struct task *task_followed(const struct task *task)
 	return NULL;
 }
 
+bool task_shares_root(const struct task *task, const struct task *other)
+{
+	return other->source == task->source && !task->layer->is_private &&
+	       !other->layer->is_private && equal(task->layer->mount, other->layer->mount);
+}
+
 const char *package_plain_name(const char *package)
 {
 	return text_replace(text_replace(lower_case(package), "_", "-"), ".", "-");
@@ -45,16 +51,6 @@ const char *task_mirror(const struct task *task)
 	if (mirror)
 		return url_trim(mirror->value);
 	return variable ? url_trim(getenv(variable)) : NULL;
-}
-
-int task_need_mirror(const struct task *task, const char **mirror, struct error *err)
-{
-	*mirror = task_mirror(task);
-	if (*mirror)
-		return 0;
-	return fail(err, "%s: layer '%s' has no mirror\nadd a line 'mirror = URL' to it, or set %s",
-		    layer_where(task->layer, NULL), task->layer->name,
-		    task->source->mirror_variable);
 }
 
 /* apt writes file:/ where others write file:/// */

@@ -3,12 +3,11 @@
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {
-	struct list words = layer_words(task->layer, "lines");
 	const char *folder;
 
 	if (store_scratch(task->store, &folder, err) < 0)
 		return -1;
-	LIST_EACH (const char, word, words) {
+	LIST_EACH (const char, word, layer_words(task->layer, "lines")) {
 		const char *name = path_clean(text_before(word, "=")), *line = strchr(word, '=');
 		const char *path = path_join(folder, name);
 

@@ -67,11 +67,14 @@ static int pin_package(struct task *task, const struct apk *apk, struct error *e
 static int resolve(struct task *task, struct error *err)
 {
 	struct list packages = layer_words(task->layer, "packages"), apks = {0};
-	const char *mirror;
+	const char *mirror = task_mirror(task);
 
-	if (task_need_mirror(task, &mirror, err) < 0)
-		return -1;
-
+	if (!mirror)
+		return fail(
+			err,
+			"%s: layer '%s' has no mirror\nadd a line 'mirror = URL' to it, or set %s",
+			layer_where(task->layer, NULL), task->layer->name,
+			task->source->mirror_variable);
 	LIST_EACH (const char, url, repositories(task->layer, mirror))
 		if (read_index(task, url, &apks, err) < 0)
 			return -1;

@@ -1,4 +1,3 @@
-
 #include "sources/apk/apk.h"
 
 #define OPERATORS "<>=~"
@@ -40,7 +39,7 @@ struct version {
 static struct version version_of(const char *text)
 {
 	const char *rest = text + strcspn(text, "_-");
-	struct version version = {.numbers = text_copy(text, (size_t)(rest - text)),
+	struct version version = {.numbers = text_before(text, "_-"),
 				  .suffix = text_before(rest, "-"),
 				  .revision = strchr(rest, '-')};
 
@@ -111,7 +110,7 @@ static bool is_better(const struct apk *apk, const struct apk *best, const char 
 /* Adds the package to `chosen`, unless it is there. */
 static bool choose(const struct list *apks, const char *word, struct list *chosen)
 {
-	const char *name = text_copy(word, strcspn(word, OPERATORS));
+	const char *name = text_before(word, OPERATORS);
 	struct apk *best = NULL;
 
 	LIST_EACH (struct apk, apk, *apks)
@@ -138,9 +137,8 @@ int apk_choose(const struct list *apks, const struct list *words, bool depends, 
 				    where, word);
 	for (size_t i = 0; depends && i < chosen.count; i++) {
 		const struct apk *apk = chosen.items[i];
-		struct list needs = text_split(apk->depends, " ");
 
-		LIST_EACH (const char, need, needs)
+		LIST_EACH (const char, need, text_split(apk->depends, " "))
 			if (*need != '!' && !choose(apks, need, &chosen))
 				return fail(
 					err,

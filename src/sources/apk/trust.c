@@ -54,8 +54,11 @@ static bool parse_key(const char *pem, struct rsa_public_key *key)
 	       rsa_public_key_from_der_iterator(key, MOST_KEY_BITS, &at);
 }
 
+/* Of an index's signatures against a keyring. */
 struct check {
-	struct list keys; /* their texts */
+	const char *path, *confined_to;
+	struct list keys;     /* their texts */
+	const char *dangling; /* a link in the keyring that leads nowhere */
 	const struct archive_file *signed_part;
 	bool is_good;
 };
@@ -85,69 +88,61 @@ static int try_signature(struct reader *reader, void *context, struct error *err
 	return 0;
 }
 
-struct keyring {
-	const char *path, *confined_to;
-	struct list keys;     /* their texts */
-	const char *dangling; /* a link in it that leads nowhere */
-};
-
 /* Alpine's folders of keys hold links to the keys. */
 static int add_key(const struct tree_entry *entry, void *context, struct error *err)
 {
-	struct keyring *keyring = context;
-	const char *path = path_join(keyring->path, entry->path), *pem = NULL;
+	struct check *check = context;
+	const char *path = path_join(check->path, entry->path), *pem = NULL;
 	struct stat status;
 
 	if (stat(path, &status) < 0) {
-		keyring->dangling = path;
+		check->dangling = path;
 		return 0;
 	}
-	if (keyring->confined_to && !path_below(path_absolute(path), keyring->confined_to))
+	if (check->confined_to && !path_below(path_absolute(path), check->confined_to))
 		return fail(
 			err,
 			"the key %s leads out of %s\nif you trust this box file, name it with --box",
-			path, keyring->confined_to);
+			path, check->confined_to);
 	if (S_ISREG(status.st_mode))
 		pem = file_read(AT_FDCWD, path, MOST_KEY_BYTES, NULL);
 	if (pem)
-		list_add(&keyring->keys, pem);
+		list_add(&check->keys, pem);
 	return 0;
 }
 
-static int read_keys(struct keyring *keyring, struct error *err)
+static int read_keys(struct check *check, struct error *err)
 {
-	const char *pem = file_read(AT_FDCWD, keyring->path, MOST_KEY_BYTES, NULL);
+	const char *pem = file_read(AT_FDCWD, check->path, MOST_KEY_BYTES, NULL);
 
 	if (pem) {
-		list_add(&keyring->keys, pem);
+		list_add(&check->keys, pem);
 		return 0;
 	}
 	if (errno == EISDIR)
-		return tree_walk(AT_FDCWD, keyring->path, add_key, keyring, err);
-	error_set(err, errno, "cannot read the keyring %s", keyring->path);
-	return advise(err, "set 'keyring' to the repository's public key, or to a folder of keys");
+		return tree_walk(AT_FDCWD, check->path, add_key, check, err);
+	return fail_errno(err,
+			  "cannot read the keyring %s\n"
+			  "set 'keyring' to the repository's public key, or to a folder of keys",
+			  check->path);
 }
 
 int apk_check_index(const struct segments *index, const char *path, const char *confined_to,
 		    struct error *err)
 {
-	struct keyring keyring = {.path = path, .confined_to = confined_to};
+	struct check check = {path, confined_to, .signed_part = &index->parts[1]};
 
-	if (read_keys(&keyring, err) < 0)
-		return -1;
-
-	struct check check = {.keys = keyring.keys, .signed_part = &index->parts[1]};
-
-	if (reader_each(&index->parts[0], try_signature, &check, err) < 0)
+	if (read_keys(&check, err) < 0 ||
+	    reader_each(&index->parts[0], try_signature, &check, err) < 0)
 		return -1;
 	if (check.is_good)
 		return 0;
 	error_set(err, 0, "no key in %s has signed %s", path, index->parts[0].name);
-	if (keyring.dangling)
+	if (check.dangling)
 		return advise(
 			err,
 			"%s is a link to nothing; name the folder that such links mean, as in Alpine's usr/share/apk/keys",
-			keyring.dangling);
+			check.dangling);
 	return advise(err, "give the keys of this release and architecture, or try another mirror");
 }
 
@@ -162,8 +157,7 @@ static int find_data_hash(struct reader *reader, void *context, struct error *er
 		return -1;
 	text = strstr(text, field);
 	if (text)
-		*(char **)context =
-			text_copy(text + strlen(field), strcspn(text + strlen(field), "\n"));
+		*(char **)context = text_before(text + strlen(field), "\n");
 	return 0;
 }
 

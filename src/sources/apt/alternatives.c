@@ -48,14 +48,11 @@ static bool is_plain(const char *word)
 
 static struct alternative *read_triple(char *const *words)
 {
-	struct alternative *alternative = NEW(struct alternative);
-
-	*alternative = (struct alternative){.link = words[0], .name = words[1], .path = words[2]};
 	if (!is_plain(words[0]) || !is_plain(words[1]) || !is_plain(words[2]) ||
 	    words[0][0] != '/' || !path_clean(words[0])[1] || words[2][0] != '/' ||
 	    words[1][0] == '.' || strchr(words[1], '/'))
 		return NULL;
-	return alternative;
+	return MAKE(struct alternative, .link = words[0], .name = words[1], .path = words[2]);
 }
 
 static void read_call(const struct list *words, struct list *alternatives)

@@ -34,12 +34,12 @@ static int configure(const struct task *task, int root, struct error *err)
 	bool is_whole = false;
 
 	LIST_EACH (const struct task, other, *task->tasks) {
-		if (!apt_shares_root(task, other))
+		if (!task_shares_root(task, other))
 			continue;
 		if (!system.count && other != task)
 			return 0;
 		list_add(&system, other);
-		is_whole = is_whole || holds_whole_packages(other->layer);
+		is_whole = is_whole || layer_is_whole(other->layer);
 	}
 	if (dpkg_configure(&system, &tree, err) < 0 ||
 	    alternatives_configure(&system, &tree, err) < 0)

@@ -26,12 +26,9 @@ struct apt_query {
 /* Pins the files that the query gives. */
 int aptget_pin(struct task *task, const struct apt_query *query, struct error *err);
 /* The archive's record of every version of the task's pinned packages, newest first. */
-int aptget_show(struct task *task, const struct apt_query *query, char **records,
-		struct error *err);
+int aptget_show(struct task *task, char **records, struct error *err);
 /* The one that resolves an apt layer. */
 struct apt_query apt_query_of(const struct task *task);
-/* Whether `other` is an apt layer of the same system. */
-bool apt_shares_root(const struct task *task, const struct task *other);
 
 /* See struct source. */
 const char *apt_basis(const struct task *task);
@@ -86,9 +83,6 @@ int dpkg_configure(const struct list *tasks, const struct editor *tree, struct e
 int alternatives_configure(const struct list *tasks, const struct editor *tree, struct error *err);
 /* Users, hosts, certificates and apt's sources. */
 int system_configure(const struct list *tasks, const struct editor *tree, struct error *err);
-
-/* Whether the layer has all the files of its packages, but for what `exclude` names. */
-bool holds_whole_packages(const struct layer *layer);
 
 struct alternative {
 	const char *link, *name, *path;

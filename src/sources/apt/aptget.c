@@ -1,4 +1,3 @@
-
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
@@ -51,9 +50,9 @@ static const char *archive_of(const struct task *task, const char *mirror, const
 
 const char *debian_source_lines(const struct task *task, const char *type, const char *mirror)
 {
-	struct list suites = setting_words(debian_setting(task, "suite")), lines = {0};
+	struct list lines = {0};
 
-	LIST_EACH (const char, suite, suites)
+	LIST_EACH (const char, suite, setting_words(debian_setting(task, "suite")))
 		list_add(&lines, format("%s %s %s %s\n", type, archive_of(task, mirror, suite),
 					suite, debian_setting(task, "components")->value));
 	return text_join(&lines, "");
@@ -68,8 +67,6 @@ struct state {
 static int add_archive(struct state *state, const struct task *task, const char *type,
 		       struct error *err)
 {
-	struct list keyrings = keyrings_of(task);
-
 	state->mirror = task_mirror(task) ? task_mirror(task) : host_debian_mirror();
 	if (!state->mirror)
 		return fail(err,
@@ -81,7 +78,7 @@ static int add_archive(struct state *state, const struct task *task, const char 
 
 	if (!text_in(&state->sources, lines))
 		list_add(&state->sources, lines);
-	LIST_EACH (const char, keyring, keyrings)
+	LIST_EACH (const char, keyring, keyrings_of(task))
 		if (!text_in(&state->keyrings, keyring))
 			list_add(&state->keyrings, keyring);
 	return 0;
@@ -130,10 +127,9 @@ static struct process apt_tool(const struct state *state, const char *program)
 
 static int update(struct task *task, struct state *state, struct error *err)
 {
-	struct list facts = {0};
+	struct list facts = LIST_OF(state->arch, text_join(&state->sources, ""));
 	char *output;
 
-	LIST_ADD(&facts, state->arch, text_join(&state->sources, ""));
 	list_append(&facts, &state->keyrings);
 	state->folder = path_join(task->store->staging, store_name_for(&facts));
 	if (path_exists(state->folder))
@@ -176,20 +172,6 @@ static bool parse_line(const char *line, struct pinned_file *file)
 	return true;
 }
 
-static int pin_lines(struct task *task, const struct apt_query *query, const struct state *state,
-		     const char *output, struct error *err)
-{
-	LIST_EACH (const char, line, text_split(output, "\n")) {
-		struct pinned_file file = {0};
-
-		if (parse_line(line, &file) && query->wants(task, &file) &&
-		    task_pin(task, state->mirror, file, err) < 0)
-			return -1;
-	}
-	task_sort_files(task);
-	return 0;
-}
-
 static int open_state(struct task *task, const struct apt_query *query, struct state *state,
 		      struct error *err)
 {
@@ -200,11 +182,12 @@ static int open_state(struct task *task, const struct apt_query *query, struct s
 	return add_archive(state, task, query->type, err) < 0 ? -1 : update(task, state, err);
 }
 
-int aptget_show(struct task *task, const struct apt_query *query, char **records, struct error *err)
+int aptget_show(struct task *task, char **records, struct error *err)
 {
+	struct apt_query query = apt_query_of(task);
 	struct state state;
 
-	if (open_state(task, query, &state, err) < 0)
+	if (open_state(task, &query, &state, err) < 0)
 		return -1;
 
 	struct process process = apt_tool(&state, "apt-cache");
@@ -229,5 +212,13 @@ int aptget_pin(struct task *task, const struct apt_query *query, struct error *e
 	list_append(&process.argv, &query->command);
 	if (client_run(task, &name_client, process, &output, err) < 0)
 		return -1;
-	return pin_lines(task, query, &state, output, err);
+	LIST_EACH (const char, line, text_split(output, "\n")) {
+		struct pinned_file file = {0};
+
+		if (parse_line(line, &file) && query->wants(task, &file) &&
+		    task_pin(task, state.mirror, file, err) < 0)
+			return -1;
+	}
+	task_sort_files(task);
+	return 0;
 }

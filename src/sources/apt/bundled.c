@@ -26,21 +26,9 @@ static bool host_has_apt(void)
 	return path_search("apt-config", folders ? folders : "/usr/bin:/bin") != NULL;
 }
 
-static struct process host_command(const char *program)
-{
-	const char *temporary = getenv("TMPDIR");
-	struct process process = {0};
-
-	list_add(&process.argv, program);
-	/* With a space in it, Debian's apt-key finds no key. */
-	if (temporary && strchr(temporary, ' '))
-		list_add(&process.env, "TMPDIR=/tmp");
-	return process;
-}
-
 struct process apt_command(const char *program, const char *scratch)
 {
-	const char *folder = installed_program("apt");
+	const char *folder = installed_program("apt"), *temporary = getenv("TMPDIR");
 	const char *const places[][2] = {
 		{"Dir::Bin::methods", installed_program("methods")},
 		{"Dir::Bin::apt-key", path_join(folder, "apt-key")},
@@ -49,11 +37,16 @@ struct process apt_command(const char *program, const char *scratch)
 		{"Dir::dpkg::tupletable", bundled_file("tupletable")},
 		{"Acquire::https::CaInfo", host_certificates()},
 	};
-	struct process process = {0};
+	bool is_bundled = !host_has_apt() && path_exists(folder);
+	struct process process = {
+		.argv = LIST_OF(is_bundled ? path_join(folder, program) : program)};
 
-	if (host_has_apt() || !path_exists(folder))
-		return host_command(program);
-	list_add(&process.argv, path_join(folder, program));
+	if (!is_bundled) {
+		/* With a space in it, Debian's apt-key finds no key. */
+		if (temporary && strchr(temporary, ' '))
+			list_add(&process.env, "TMPDIR=/tmp");
+		return process;
+	}
 	list_add(&process.env, format("TMPDIR=%s", scratch));
 	TABLE_EACH (place, places)
 		if ((*place)[1])

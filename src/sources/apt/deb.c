@@ -1,5 +1,3 @@
-#include <strings.h>
-
 #include "base/inroot.h"
 #include "sources/apt/apt.h"
 #include "wrappers/rules/family.h"
@@ -85,10 +83,9 @@ static int keep_control_file(struct reader *reader, void *context, struct error 
 static const char *merge_into_usr(struct unpacker *unpacker, const char *path)
 {
 	struct package *package = unpacker->context;
-	const char *listed = format("/%s\n", path);
 
 	/* A hard link's original comes by twice. dpkg does not mind. */
-	list_add(&package->paths, listed);
+	list_add(&package->paths, format("/%s\n", path));
 	if (text_matches(path, MERGED_FOLDERS))
 		return NULL;
 	return text_matches(path, "bin/*|sbin/*|lib/*|lib64/*") ? path_join("usr", path) : path;
@@ -99,11 +96,10 @@ int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, bool h
 {
 	struct archive_file archive = {
 		.path = download_path(file->sha256), .name = file->name, .inner = "control.tar*"};
-	struct package *package = NEW(struct package);
+	const char *stem = format("%s/" CONTROL_FOLDER "/%s", unpacker->folder, file->sha256);
+	struct package *package =
+		MAKE(struct package, stem, .control = "", .paths = LIST_OF("/.\n"));
 
-	package->stem = format("%s/" CONTROL_FOLDER "/%s", unpacker->folder, file->sha256);
-	package->control = "";
-	list_add(&package->paths, "/.\n");
 	if (reader_each(&archive, keep_control_file, package, err) < 0)
 		return -1;
 	control_origin(package->control, &unpacker->package, &unpacker->version);

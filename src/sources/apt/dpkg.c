@@ -5,15 +5,9 @@
 
 #define DATABASE "var/lib/dpkg"
 
-bool holds_whole_packages(const struct layer *layer)
-{
-	return !layer_text(layer, "include") && !layer_text(layer, "subdir");
-}
-
 static int add_package(const struct task *task, const struct pinned_file *file,
 		       const struct editor *tree, json_t *paragraphs, struct error *err)
 {
-	static const char *const kept[] = {"list", "md5sums", "shlibs", "symbols"};
 	const char *control = deb_control_file(task, file, "control");
 	const char *name = control ? control_field(control, "Package") : NULL;
 
@@ -27,11 +21,11 @@ static int add_package(const struct task *task, const struct pinned_file *file,
 
 	LIST_ADD(&lines, "Status: install ok installed", "\n");
 	json_object_set_new_nocheck(paragraphs, name, json_string_nocheck(text_join(&lines, "\n")));
-	TABLE_EACH (kind, kept) {
-		const char *text = deb_control_file(task, file, *kind);
+	LIST_EACH (const char, kind, LIST_OF("list", "md5sums", "shlibs", "symbols")) {
+		const char *text = deb_control_file(task, file, kind);
 
 		if (text &&
-		    edit_text(tree, format(DATABASE "/info/%s.%s", stem, *kind), text, err) < 0)
+		    edit_text(tree, format(DATABASE "/info/%s.%s", stem, kind), text, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -82,8 +76,7 @@ int dpkg_configure(const struct list *tasks, const struct editor *tree, struct e
 	read_status(tree, paragraphs);
 	LIST_EACH (const struct task, task, *tasks) {
 		/* apt refuses to work while an installed package lacks something. */
-		if (!holds_whole_packages(task->layer) ||
-		    !layer_flag(task->layer, "depends", true) ||
+		if (!layer_is_whole(task->layer) || !layer_flag(task->layer, "depends", true) ||
 		    (arch && arch != task->layer->arch))
 			continue;
 		arch = task->layer->arch;

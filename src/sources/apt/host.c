@@ -1,26 +1,16 @@
-#include <strings.h>
-
-#include "base/process.h"
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
-static struct list lines_of(const char *const *argv)
+static struct list lines_of(struct list argv)
 {
-	char *output, *errors;
-	struct process process = {.output = &output, .errors = &errors};
-	struct error ignored;
-
-	list_add_all(&process.argv, argv);
-	return text_split(process_run(&process, &ignored) == 0 ? output : "", "\n");
+	return text_split(client_ask((struct process){.argv = argv}), "\n");
 }
-
-#define LINES_OF(...) lines_of((const char *const[]){__VA_ARGS__, NULL})
 
 const char *host_apt_settings(const char *patterns)
 {
-	struct list lines = LINES_OF("apt-config", "dump"), kept = {0};
+	struct list kept = {0};
 
-	LIST_EACH (const char, line, lines)
+	LIST_EACH (const char, line, lines_of(LIST_OF("apt-config", "dump")))
 		if (text_matches(line, patterns) && !has_suffix(line, " \"\";"))
 			list_add(&kept, format("%s\n", line));
 	return text_join(&kept, "");
@@ -43,11 +33,9 @@ static const char *first_web_mirror(const struct list *urls, const char *pattern
 
 static const char *debootstrap_mirror(void)
 {
-	static const char *const files[] = {"/usr/sbin/debootstrap",
-					    "/usr/share/debootstrap/functions"};
-
-	TABLE_EACH (file, files) {
-		const char *text = file_read(AT_FDCWD, *file, 1 << 20, NULL);
+	LIST_EACH (const char, file,
+		   LIST_OF("/usr/sbin/debootstrap", "/usr/share/debootstrap/functions")) {
+		const char *text = file_read(AT_FDCWD, file, 1 << 20, NULL);
 		const char *line = text ? strstr(text, "\nDEF_MIRROR=\"http") : NULL;
 
 		if (line)
@@ -58,16 +46,16 @@ static const char *debootstrap_mirror(void)
 
 const char *host_debian_mirror(void)
 {
-	struct list known = LINES_OF("apt-get", "indextargets", "--format", "$(REPO_URI)",
-				     "Origin: Debian", "Label: Debian");
+	struct list known = lines_of(LIST_OF("apt-get", "indextargets", "--format", "$(REPO_URI)",
+					     "Origin: Debian", "Label: Debian"));
 	const char *mirror = first_web_mirror(&known, "*");
 
 	if (mirror)
 		return mirror;
 
 	/* Container images come without lists, so no Release file says whose a mirror is. */
-	struct list guessed = LINES_OF("apt-get", "indextargets", "--no-release-info", "--format",
-				       "$(REPO_URI)", "Component: main");
+	struct list guessed = lines_of(LIST_OF("apt-get", "indextargets", "--no-release-info",
+					       "--format", "$(REPO_URI)", "Component: main"));
 	const char *system = file_read(AT_FDCWD, "/etc/os-release", 1 << 16, NULL);
 
 	if (system && strstr(system, "\nID=debian\n"))
@@ -77,31 +65,25 @@ const char *host_debian_mirror(void)
 	return mirror ? mirror : bundled_mirror();
 }
 
-/* NULL leaves it to the environment. */
-static const char *proxy_for(struct task *task, const char *url)
+void host_apt_prepare_transfer(struct task *task, struct transfer *transfer)
 {
+	const char *url = transfer->url;
 	const char *scheme = url_part(url, CURLUPART_SCHEME), *host = url_part(url, CURLUPART_HOST);
 
 	if (!host || url_is_local(url))
-		return NULL;
+		return;
 	if (!task->store->apt_proxies)
 		task->store->apt_proxies = host_apt_settings("Acquire::http*::[Pp]roxy*");
 
-	struct list lines = text_split(task->store->apt_proxies, "\n");
 	const char *general = format("Acquire::%s::Proxy ", scheme), *proxy = NULL;
 	const char *special = format("Acquire::%s::Proxy::%s ", scheme, host);
 
-	LIST_EACH (const char, line, lines) {
+	LIST_EACH (const char, line, text_split(task->store->apt_proxies, "\n")) {
 		struct list words = text_split(line, "\"");
 
 		if (words.count > 1 && (strcasecmp(words.items[0], special) == 0 ||
 					(!proxy && strcasecmp(words.items[0], general) == 0)))
 			proxy = words.items[1];
 	}
-	return proxy && text_matches(proxy, "DIRECT|false") ? "" : proxy;
-}
-
-void host_apt_prepare_transfer(struct task *task, struct transfer *transfer)
-{
-	transfer->proxy = proxy_for(task, transfer->url);
+	transfer->proxy = proxy && text_matches(proxy, "DIRECT|false") ? "" : proxy;
 }

@@ -14,17 +14,11 @@ struct list keyrings_of(const struct task *task)
 {
 	const struct setting *setting = debian_setting(task, "keyring");
 	const char *chosen = getenv(KEYRING_VARIABLE), *bundled = bundled_file(KEYRING_NAME);
-	struct list keyrings = {0};
 
-	if (setting || (chosen && *chosen)) {
-		list_add(&keyrings, setting ? setting_path(setting) : path_absolute(chosen));
-		return keyrings;
-	}
-	if (!bundled || path_exists(HOST_KEYRING))
-		list_add(&keyrings, HOST_KEYRING);
-	if (bundled)
-		list_add(&keyrings, bundled);
-	return keyrings;
+	if (setting || (chosen && *chosen))
+		return LIST_OF(setting ? setting_path(setting) : path_absolute(chosen));
+	return !bundled || path_exists(HOST_KEYRING) ? LIST_OF(HOST_KEYRING, bundled)
+						     : LIST_OF(bundled);
 }
 
 /* gpgv reads no armour. A block has headers, then base64, then perhaps a checksum after '='. */
@@ -65,14 +59,12 @@ int keyring_copy(const struct task *task, const char *keyring, const char *copy,
 {
 	size_t size;
 	const char *keys = file_read(AT_FDCWD, keyring, 1 << 26, &size);
+	const char *install =
+		equal(keyring, HOST_KEYRING) ? "install debian-archive-keyring; or " : "";
 
-	if (!keys) {
-		error_set(err, errno, "cannot read the keyring %s", keyring);
-		return advise(err, "%s%s",
-			      equal(keyring, HOST_KEYRING) ? "install debian-archive-keyring; or "
-							   : "",
-			      remedy_for(task));
-	}
+	if (!keys)
+		return fail_errno(err, "cannot read the keyring %s\n%s%s", keyring, install,
+				  remedy_for(task));
 	if (after_prefix(keys, "-----") && !remove_armour(&keys, &size))
 		return fail(err, "the keyring %s is damaged\n%s", keyring, remedy_for(task));
 	if (file_replace(copy, keys, size, 0644) < 0)

@@ -38,21 +38,14 @@ const struct setting *debian_setting(const struct task *task, const char *key)
 
 const char *debian_archive_digest(const struct task *task)
 {
-	static const char *const keys[] = {"suite", "components", "mirror", "keyring"};
 	struct list values = {0};
 
-	TABLE_EACH (key, keys) {
-		const struct setting *setting = debian_setting(task, *key);
+	LIST_EACH (const char, key, LIST_OF("suite", "components", "mirror", "keyring")) {
+		const struct setting *setting = debian_setting(task, key);
 
 		list_add(&values, setting ? setting->value : NULL);
 	}
 	return store_name_for(&values);
-}
-
-bool apt_shares_root(const struct task *task, const struct task *other)
-{
-	return other->source == task->source && !task->layer->is_private &&
-	       !other->layer->is_private && equal(task->layer->mount, other->layer->mount);
 }
 
 /* The layers whose packages this one need not hold again. */
@@ -63,8 +56,8 @@ static struct list lower_tasks(const struct task *task)
 	LIST_EACH (const struct task, other, *task->tasks) {
 		if (other->layer == task->layer)
 			break;
-		if (apt_shares_root(task, other) && other->layer->arch == task->layer->arch &&
-		    holds_whole_packages(other->layer) &&
+		if (task_shares_root(task, other) && other->layer->arch == task->layer->arch &&
+		    layer_is_whole(other->layer) &&
 		    equal(debian_setting(other, "suite")->value,
 			  debian_setting(task, "suite")->value))
 			list_add(&lower, other);
@@ -74,10 +67,9 @@ static struct list lower_tasks(const struct task *task)
 
 const char *apt_basis(const struct task *task)
 {
-	struct list lower = lower_tasks(task), facts = {0};
+	struct list facts = LIST_OF(debian_archive_digest(task));
 
-	list_add(&facts, debian_archive_digest(task));
-	LIST_EACH (const struct task, other, lower) {
+	LIST_EACH (const struct task, other, lower_tasks(task)) {
 		/* Its archive is asked too, and could offer this layer other files. */
 		LIST_ADD(&facts, other->pin.digest, debian_archive_digest(other));
 		LIST_EACH (const struct pinned_file, file, other->pin.files)
@@ -101,19 +93,18 @@ static bool is_lacking(const struct task *task, const struct pinned_file *file)
 
 struct apt_query apt_query_of(const struct task *task)
 {
-	struct apt_query query = {.type = "deb", .wants = is_lacking};
 	struct list packages = layer_words(task->layer, "packages");
 	bool depends = layer_flag(task->layer, "depends", true);
+	struct apt_query query = {"deb", LIST_OF(depends ? "install" : "download"),
+				  .wants = is_lacking};
 
-	list_add(&query.command, depends ? "install" : "download");
 	if (depends)
 		query.lower = lower_tasks(task);
 	/* Named again, so that they settle each choice between packages as they did below. */
-	LIST_EACH (const struct task, lower, query.lower) {
+	LIST_EACH (const struct task, lower, query.lower)
 		LIST_EACH (const char, name, layer_words(lower->layer, "packages"))
 			if (layer_flag(lower->layer, "depends", true))
 				list_add(&query.command, text_before(name, "="));
-	}
 	list_append(&query.command, &packages);
 	return query;
 }

@@ -43,7 +43,7 @@ static struct list companions(const struct task *task)
 		    !equal(debian_setting(other, "suite")->value,
 			   debian_setting(task, "suite")->value))
 			continue;
-		if (other == task || apt_shares_root(task, other) ||
+		if (other == task || task_shares_root(task, other) ||
 		    equal(other->layer->name, layer_text(task->layer, "runtime")))
 			list_add(&found, other);
 	}
@@ -78,10 +78,9 @@ struct list apt_matches(struct task *twins)
 	struct list matches = {0};
 
 	LIST_EACH (const struct pinned_file, file, twins->pin.files) {
-		struct match *match = NEW(struct match);
 		const char *name = file->package;
+		struct match *match = MAKE(struct match, .twins = twins, .twin_package = name);
 
-		*match = (struct match){.twins = twins, .twin_package = name};
 		if (!name ||
 		    !(has_suffix(name, suffix) || is_named(twins, format("%s|%s=*", name, name))) ||
 		    !find_counterpart(match, text_replace(name, suffix, "")))
@@ -113,10 +112,9 @@ static struct offer *parse_offer(const char *control)
 /* Every version of each of the task's packages. */
 static int read_offers(struct task *task, struct list *offers, struct error *err)
 {
-	struct apt_query query = apt_query_of(task);
 	char *text = NULL;
 
-	if (task->pin.files.count && aptget_show(task, &query, &text, err) < 0)
+	if (task->pin.files.count && aptget_show(task, &text, err) < 0)
 		return -1;
 	while (text && *text) {
 		char *end = strstr(text, "\n\n");
@@ -199,7 +197,6 @@ static bool pin_with(struct task *task, const struct list *changes)
 	struct apt_query query = apt_query_of(task);
 	const char *before = package_names(&task->pin);
 	struct list command = {0}, names = {0};
-	struct error refusal;
 
 	LIST_EACH (const char, change, *changes)
 		list_add(&names, text_before(change, "="));
@@ -209,7 +206,7 @@ static bool pin_with(struct task *task, const struct list *changes)
 	list_append(&command, changes);
 	query.command = command;
 	task->pin.files = (struct list){0};
-	return aptget_pin(task, &query, &refusal) == 0 && equal(package_names(&task->pin), before);
+	return aptget_pin(task, &query, IGNORED) == 0 && equal(package_names(&task->pin), before);
 }
 
 /* Takes all that is built from one source to the version of `wanted`. Returns whether it could. */
@@ -231,15 +228,14 @@ static int move_side(const struct side *side, const struct offer *wanted, struct
 
 		/* apt is asked for the lower layers' packages too, and must take them as they are.
 		 */
-		bool builds_on_lower = apt_query_of(task).lower.count;
 		struct list asked = {0};
 
-		if (builds_on_lower)
+		if (apt_query_of(task).lower.count)
 			list_append(&asked, &lower_changes);
 		list_append(&asked, &changes);
 		if (!pin_with(task, &asked))
 			return 0;
-		if (!task->layer->is_private && holds_whole_packages(task->layer))
+		if (!task->layer->is_private && layer_is_whole(task->layer))
 			list_append(&lower_changes, &changes);
 	}
 	return 1;

@@ -47,7 +47,7 @@ static const char *sources_of(const struct list *tasks)
 	struct list lines = {0};
 
 	LIST_EACH (const struct task, task, *tasks) {
-		if (!task->pin.mirror || !holds_whole_packages(task->layer) ||
+		if (!task->pin.mirror || !layer_is_whole(task->layer) ||
 		    !layer_flag(task->layer, "depends", true) || debian_setting(task, "keyring"))
 			continue;
 

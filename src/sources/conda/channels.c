@@ -9,7 +9,7 @@ static const json_t *user_setting(const char *key)
 {
 	const json_t *settings;
 
-	condarc_read(&settings, &(struct error){0});
+	condarc_read(&settings, IGNORED);
 	return json_object_get(settings, key);
 }
 
@@ -27,11 +27,7 @@ const struct setting *conda_setting(const struct task *task, const char *key)
 
 	if (own || !alias || getenv(task->source->mirror_variable))
 		return own;
-
-	struct setting *setting = NEW(struct setting);
-
-	*setting = (struct setting){.key = key, .value = alias};
-	return setting;
+	return MAKE(struct setting, .key = key, .value = alias);
 }
 
 /* The channel's URL if the layer or the user gives one, and else its name. */
@@ -39,7 +35,6 @@ static const char *locate(const struct task *task, const char *name)
 {
 	const char *mirrored = first_text(json_object_get(user_setting("mirrored_channels"), name));
 	const char *custom = first_text(json_object_get(user_setting("custom_channels"), name));
-	struct list listed = condarc_texts(user_setting("channels"));
 	const char *mirror = task_mirror(task);
 
 	if (strstr(name, "://"))
@@ -50,7 +45,7 @@ static const char *locate(const struct task *task, const char *name)
 		return url_trim(mirrored);
 	if (custom)
 		return path_join(url_trim(custom), name);
-	LIST_EACH (const char, url, listed)
+	LIST_EACH (const char, url, condarc_texts(user_setting("channels")))
 		if (strstr(url, "://") && equal(path_base(url_trim(url)), name))
 			return url_trim(url);
 	return mirror ? path_join(mirror, name) : name;
@@ -72,18 +67,15 @@ static struct list members_of(const char *name)
 static struct list channel_names(const struct task *task)
 {
 	struct list names = layer_words(task->layer, "channels");
-	struct list listed = condarc_texts(user_setting("channels"));
 
 	if (names.count)
 		return names;
-	LIST_EACH (const char, name, listed) {
+	LIST_EACH (const char, name, condarc_texts(user_setting("channels"))) {
 		struct list members = members_of(name);
 
 		list_append(&names, &members);
 	}
-	if (!names.count)
-		list_add(&names, USUAL_CHANNEL);
-	return names;
+	return names.count ? names : LIST_OF(USUAL_CHANNEL);
 }
 
 int conda_channels(const struct task *task, struct list *channels, struct error *err)
@@ -93,7 +85,6 @@ int conda_channels(const struct task *task, struct list *channels, struct error 
 	if (condarc_read(&settings, err) < 0)
 		return -1;
 
-	struct list names = channel_names(task);
 	struct list listed = condarc_texts(json_object_get(settings, "channels"));
 
 	if (!layer_text(task->layer, "channels") && text_in(&listed, "defaults") &&
@@ -101,7 +92,7 @@ int conda_channels(const struct task *task, struct list *channels, struct error 
 		notice("layer '%s' leaves out your channel 'defaults', since 'default_channels' "
 		       "does not say where that is",
 		       task->layer->name);
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, channel_names(task))
 		if (!text_in(channels, locate(task, name)))
 			list_add(channels, locate(task, name));
 	return 0;
@@ -135,8 +126,6 @@ void conda_network_variables(struct list *env)
  * this user has that channel, with that address's password or token. */
 void conda_prepare_transfer(struct task *task, struct transfer *transfer)
 {
-	struct list names = channel_names(task);
-
 	if (url_is_local(transfer->url))
 		return;
 
@@ -147,7 +136,7 @@ void conda_prepare_transfer(struct task *task, struct transfer *transfer)
 
 	const char *below = transfer->url + strlen(channel);
 
-	LIST_EACH (const char, name, names) {
+	LIST_EACH (const char, name, channel_names(task)) {
 		const char *place = locate(task, name);
 		bool is_it = equal(url_shown(place), channel) || equal(path_base(channel), name) ||
 			     layer_words(task->layer, "channels").count == 1;

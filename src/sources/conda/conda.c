@@ -2,7 +2,6 @@
 #include "sources/conda/conda.h"
 
 #include "base/inroot.h"
-#include "base/json.h"
 #include "fetch/fetch.h"
 #include "unpack/edit.h"
 
@@ -24,9 +23,9 @@ static const char *client_box(const struct task *task)
 
 static const char *basis(const struct task *task)
 {
-	struct list lower = conda_lower_files(task), sums = {0};
+	struct list sums = {0};
 
-	LIST_EACH (const struct pinned_file, file, lower)
+	LIST_EACH (const struct pinned_file, file, conda_lower_files(task))
 		list_add(&sums, file->sha256);
 	return sums.count ? store_name_for(&sums) : NULL;
 }
@@ -127,7 +126,6 @@ static const char *request_for(const struct task *task, const struct list *chann
 
 static int pin_package(struct task *task, const json_t *item, struct error *err)
 {
-	struct list lower = conda_lower_files(task);
 	const char *url = json_text(item, "url");
 	struct pinned_file file = {
 		.name = url_file_name(url ? url : ""),
@@ -138,7 +136,7 @@ static int pin_package(struct task *task, const json_t *item, struct error *err)
 		.size = (uint64_t)json_integer_value(json_object_get(item, "size")),
 	};
 
-	LIST_EACH (const struct pinned_file, held, lower)
+	LIST_EACH (const struct pinned_file, held, conda_lower_files(task))
 		if (equal(held->package, file.package))
 			return 0;
 	/* Old packages have only an MD5. */
@@ -199,11 +197,10 @@ static int configure(const struct task *task, int root, struct error *err)
 	const struct editor tree = {
 		root, sysroot, .keeps_entries = true,
 		.what = format("the libraries of layer '%s'", task->layer->name)};
-	struct list names = inroot_names(root, path_join(task->layer->mount, "lib"));
 
 	if (!equal(task->layer->mount, path_join(sysroot, CONDA_USUAL_PREFIX)))
 		return 0;
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, inroot_names(root, path_join(task->layer->mount, "lib")))
 		if (text_matches(name, "lib*.so|lib*.so.*") &&
 		    edit_link(&tree, path_join("usr/lib", name),
 			      path_join(CONDA_USUAL_PREFIX "/lib", name), err) < 0)

@@ -1,8 +1,7 @@
 /* The conda source: the user's settings, the solver, and installing what it chose. */
 #pragma once
 
-#include <jansson.h>
-
+#include "base/json.h"
 #include "sources/source.h"
 
 /* All that the user's condarc files and variables say, as one object. */

@@ -1,7 +1,6 @@
 /* The settings files of conda and mamba. */
 #include <yaml.h>
 
-#include "base/json.h"
 #include "base/tree.h"
 #include "sources/conda/conda.h"
 
@@ -19,7 +18,6 @@ static const char *const folders[] = {"/etc/conda",
 				      "$HOME/.conda",
 				      "$HOME",
 				      "$CONDA_PREFIX"};
-static const char *const named_files[] = {"$CONDARC", "$MAMBARC"};
 static const struct {
 	const char *name, *key;
 	bool is_list;
@@ -136,16 +134,14 @@ static struct list files(void)
 
 	TABLE_EACH (pattern, folders) {
 		const char *folder = expand(*pattern), *more = path_join(folder, "condarc.d");
-		struct list names = tree_names(AT_FDCWD, more);
 
 		LIST_ADD(&paths, path_join(folder, ".condarc"), path_join(folder, "condarc"));
-		LIST_EACH (const char, name, names)
+		LIST_EACH (const char, name, tree_names(AT_FDCWD, more))
 			if (text_matches(name, "*.yml|*.yaml"))
 				list_add(&paths, path_join(more, name));
 		list_add(&paths, path_join(folder, ".mambarc"));
 	}
-	TABLE_EACH (file, named_files)
-		list_add(&paths, expand(*file));
+	LIST_ADD(&paths, expand("$CONDARC"), expand("$MAMBARC"));
 	return paths;
 }
 
@@ -167,11 +163,10 @@ static void add_variables(json_t *settings)
 
 int condarc_read(const json_t **settings, struct error *err)
 {
-	struct list paths = files();
 	json_t *all = json_object();
 
 	*settings = all;
-	LIST_EACH (const char, path, paths)
+	LIST_EACH (const char, path, files())
 		if (add_file(all, path, err) < 0)
 			return -1;
 	add_variables(all);

@@ -2,7 +2,6 @@
 #include <sys/mman.h>
 
 #include "base/inroot.h"
-#include "base/json.h"
 #include "sources/conda/conda.h"
 
 #define OLD_PLACEHOLDER "/opt/anaconda1anaconda2anaconda3"
@@ -220,11 +219,6 @@ static int install_package(struct unpacker *unpacker, struct package *package, s
 	return add_entry_points(unpacker, err);
 }
 
-static bool is_whole(const struct layer *layer)
-{
-	return !layer->is_private && !layer_text(layer, "subdir") && !layer_text(layer, "include");
-}
-
 struct list conda_lower_files(const struct task *task)
 {
 	struct list files = {0};
@@ -232,8 +226,8 @@ struct list conda_lower_files(const struct task *task)
 	LIST_EACH (const struct task, other, *task->tasks) {
 		if (other->layer == task->layer)
 			break;
-		if (other->source == task->source && is_whole(task->layer) &&
-		    is_whole(other->layer) && equal(other->layer->mount, task->layer->mount))
+		if (task_shares_root(task, other) && layer_is_whole(task->layer) &&
+		    layer_is_whole(other->layer))
 			list_append(&files, &other->pin.files);
 	}
 	return files;
@@ -244,9 +238,9 @@ int conda_install(struct task *task, struct unpacker *unpacker, struct error *er
 	const char *python = python_of(task);
 
 	LIST_EACH (const struct pinned_file, file, task->pin.files) {
-		struct package *package = NEW(struct package);
+		struct package *package =
+			MAKE(struct package, file, task->layer->mount, .python = python);
 
-		*package = (struct package){file, task->layer->mount, .python = python};
 		if (install_package(unpacker, package, err) < 0)
 			return -1;
 	}

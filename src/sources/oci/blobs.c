@@ -1,9 +1,7 @@
-
 #include "base/digest.h"
 #include "base/inroot.h"
 #include "base/json.h"
 #include "sources/oci/oci.h"
-#include "unpack/reader.h"
 
 enum { MOST_NESTING = 4, MOST_DESCRIPTORS = 1000 };
 
@@ -188,12 +186,10 @@ static int choose(struct search *search, const json_t *images, const char *tag, 
 static bool add_blob(const json_t *descriptor, const char *name, struct list *blobs)
 {
 	json_int_t size = json_integer_value(json_object_get(descriptor, "size"));
-	struct pinned_file *blob = NEW(struct pinned_file);
+	const char *sha256 = sha256_of(descriptor);
 
-	*blob = (struct pinned_file){
-		.name = name, .sha256 = sha256_of(descriptor), .size = (uint64_t)size};
-	list_add(blobs, blob);
-	return blob->sha256 && size >= 0;
+	list_add(blobs, MAKE(struct pinned_file, name, sha256, .size = (uint64_t)size));
+	return sha256 && size >= 0;
 }
 
 int oci_list_blobs(struct task *task, const char *layout, const char *tag, struct list *blobs,

@@ -39,20 +39,17 @@ static const char *reference(const struct layer *layer, const char *digest)
 /* skopeo would take a colon in a path for the start of a tag, so it works in `folder`. */
 static struct process skopeo_command(const struct task *task, const char *folder)
 {
-	struct process process = {.folder = folder};
+	const char *arch = format("--override-arch=%s", task->layer->arch->oci);
 
-	LIST_ADD(&process.argv, "skopeo", "--override-os=linux",
-		 format("--override-arch=%s", task->layer->arch->oci));
-	return process;
+	return (struct process){LIST_OF("skopeo", "--override-os=linux", arch), .folder = folder};
 }
 
 /* skopeo passes over a blob that the layout has, such as a base that two images share. */
 static void offer_downloads(const char *layout)
 {
-	struct list names = store_names(STORE_DOWNLOADS);
 	const char *blobs = path_join(layout, OCI_BLOBS);
 
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, store_names(STORE_DOWNLOADS))
 		if (!is_sha256(name) || folder_make(blobs) < 0 ||
 		    link(download_path(name), path_join(blobs, name)) < 0)
 			continue;

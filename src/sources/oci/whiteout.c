@@ -1,4 +1,3 @@
-
 #include "base/inroot.h"
 #include "base/tree.h"
 #include "sources/oci/oci.h"

@@ -1,8 +1,6 @@
-#include "sources/wheel/extras.h"
-
 #include <ctype.h>
 
-#include "base/json.h"
+#include "sources/wheel/wheel.h"
 
 #define ALWAYS "python_version > '0'"
 
@@ -22,7 +20,7 @@ static bool has_name(const struct list *names, const char *wanted)
 void extras_note_requested(json_t *item, const struct list *requirements)
 {
 	const char *name = json_string_value(metadata(item, "name"));
-	json_t *requested = json_array();
+	json_auto_t *requested = json_array();
 
 	LIST_EACH (const char, requirement, *requirements) {
 		const char *rest = requirement + strlen(requirement_name(requirement));
@@ -32,23 +30,18 @@ void extras_note_requested(json_t *item, const struct list *requirements)
 		    !equal(package_plain_name(name),
 			   package_plain_name(requirement_name(requirement))))
 			continue;
-
-		struct list extras = text_split(text_before(rest, "]"), "[, ");
-
-		LIST_EACH (const char, extra, extras)
+		LIST_EACH (const char, extra, text_split(text_before(rest, "]"), "[, "))
 			json_array_append_new(requested, json_string(extra));
 	}
 	if (json_array_size(requested) > json_array_size(json_object_get(item, "requested_extras")))
 		json_object_set(item, "requested_extras", requested);
-	json_decref(requested);
 }
 
 int extras_check(const struct task *task, const json_t *item, struct error *err)
 {
-	struct list wanted = json_texts(json_object_get(item, "requested_extras"));
 	struct list offered = json_texts(metadata(item, "provides_extra"));
 
-	LIST_EACH (const char, extra, wanted)
+	LIST_EACH (const char, extra, json_texts(json_object_get(item, "requested_extras")))
 		if (!has_name(&offered, extra))
 			return fail(err, "%s: %s %s has no extra '%s'\n%s%s",
 				    layer_where(task->layer, "packages"),
@@ -73,10 +66,9 @@ void extras_add_requirements(const json_t *item, const struct list *named,
 			     struct list *requirements)
 {
 	struct list extras = json_texts(json_object_get(item, "requested_extras"));
-	struct list all = json_texts(metadata(item, "requires_dist"));
 	bool is_toolkit = equal(json_string_value(metadata(item, "name")), TOOLKIT_PACKAGE);
 
-	LIST_EACH (const char, written, all) {
+	LIST_EACH (const char, written, json_texts(metadata(item, "requires_dist"))) {
 		const char *plain = text_replace(written, "\"", "'"), *changed = plain;
 
 		LIST_EACH (const char, extra, extras)

@@ -1,9 +1,7 @@
-#include "sources/wheel/pip.h"
-
 #include <ctype.h>
 
 #include "fetch/fetch.h"
-#include "sources/wheel/extras.h"
+#include "sources/wheel/wheel.h"
 
 #define PYTHON_BOX "python-host"
 #define OLDEST_PIP "22.2" /* the first with --report */
@@ -22,11 +20,7 @@ static int name_releases(const struct task *task, const char *messages, struct e
 
 	if (!list)
 		return -1;
-	list += strlen(start);
-
-	struct list versions = text_split(text_before(list, ")"), ", ");
-
-	LIST_EACH (const char, version, versions) {
+	LIST_EACH (const char, version, text_split(text_before(list + strlen(start), ")"), ", ")) {
 		struct list numbers = text_split(version, ".");
 		const char *release = format("%s.%s", numbers.count ? (char *)numbers.items[0] : "",
 					     numbers.count > 1 ? (char *)numbers.items[1] : "0");
@@ -51,39 +45,24 @@ static const struct client pip = {
 };
 
 /* In a folder of our own, since Python would import a project's pip.py. */
-static struct process python_command(const struct task *task)
+static struct process python_command(const struct task *task, struct list arguments)
 {
-	struct process process = {.folder = task->store->staging};
+	struct process process = {.argv = LIST_OF("python3"), .folder = task->store->staging};
 
-	if (!task->client_root) {
-		list_add(&process.argv, "python3");
-		return process;
-	}
 	/* The host's PYTHONPATH is for another Python, and nothing may be written in a view. */
-	process.argv = host_box_command(task->client_root, "python3");
-	LIST_ADD(&process.argv, "-I", "-X",
-		 format("pycache_prefix=%s/bytecode", task->store->staging));
+	if (task->client_root) {
+		process.argv = host_box_command(task->client_root, "python3");
+		LIST_ADD(&process.argv, "-I", "-X",
+			 format("pycache_prefix=%s/bytecode", task->store->staging));
+	}
+	list_append(&process.argv, &arguments);
 	return process;
 }
 
-/* What Python prints for these arguments; "" if it fails. */
-static const char *ask_python(const struct task *task, const char *const *arguments)
-{
-	struct process process = python_command(task);
-	struct error ignored;
-	char *output, *errors;
-
-	process.output = &output;
-	process.errors = &errors;
-	list_add_all(&process.argv, arguments);
-	return process_run(&process, &ignored) == 0 ? output : "";
-}
-
-#define ASK_PYTHON(task, ...) ask_python(task, (const char *const[]){__VA_ARGS__, NULL})
-
 const char *pip_client_box(const struct task *task)
 {
-	const char *version = ASK_PYTHON(task, "-c", "import pip; print(pip.__version__)");
+	const char *version = client_ask(
+		python_command(task, LIST_OF("-c", "import pip; print(pip.__version__)")));
 
 	if (isdigit((unsigned char)*version) && strverscmp(version, OLDEST_PIP) >= 0)
 		return NULL;
@@ -96,8 +75,9 @@ const char *pip_client_box(const struct task *task)
 static const char *configured(struct task *task, const char *section, const char *key)
 {
 	if (!task->client_settings)
-		task->client_settings =
-			format("\n%s", ASK_PYTHON(task, "-m", "pip", "config", "list"));
+		task->client_settings = format(
+			"\n%s",
+			client_ask(python_command(task, LIST_OF("-m", "pip", "config", "list"))));
 
 	const char *start = format("\n%s.%s=", section, key);
 	const char *value = strstr(task->client_settings, start);
@@ -133,14 +113,11 @@ static size_t shared_length(const char *one, const char *other)
 /* Where pip looks for the task's wheels. */
 static struct list indexes_of(struct task *task)
 {
-	static const char *const keys[] = {"index-url", "extra-index-url", "find-links"};
-	struct list urls = {0};
+	struct list urls = LIST_OF(task_mirror(task));
 
-	if (task_mirror(task))
-		list_add(&urls, task_mirror(task));
-	TABLE_EACH (key, keys)
-		if (setting(task, *key))
-			list_add(&urls, setting(task, *key));
+	LIST_EACH (const char, key, LIST_OF("index-url", "extra-index-url", "find-links"))
+		if (setting(task, key))
+			list_add(&urls, setting(task, key));
 	return text_split(text_join(&urls, " "), " \t\n");
 }
 
@@ -148,11 +125,10 @@ static struct list indexes_of(struct task *task)
  * own, the one whose address is most like the file's gives it. */
 static const char *with_password(struct task *task, const char *url)
 {
-	struct list indexes = indexes_of(task);
 	const char *best = url;
 	size_t most = 0;
 
-	LIST_EACH (const char, index, indexes) {
+	LIST_EACH (const char, index, indexes_of(task)) {
 		size_t length = shared_length(url, url_public(index));
 
 		if (length > most && !equal(url_borrow(url, index), url)) {
@@ -217,12 +193,12 @@ int pip_resolve(struct task *task, const struct list *requirements, char **repor
 		struct error *err)
 {
 	const char *python = layer_text(task->layer, "python");
-	struct process process = python_command(task);
+	struct process process = python_command(task, LIST_OF("-m", "pip", "install"));
 
 	if (check_passwords(task, err) < 0 || store_scratch(task->store, &process.folder, err) < 0)
 		return -1;
-	LIST_ADD(&process.argv, "-m", "pip", "install", "--dry-run", "--quiet", "--report=-",
-		 "--no-input", "--disable-pip-version-check", "--ignore-installed",
+	LIST_ADD(&process.argv, "--dry-run", "--quiet", "--report=-", "--no-input",
+		 "--disable-pip-version-check", "--ignore-installed",
 		 "--only-binary=:all:", "--target=unused",
 		 format("--python-version=%s", python ? python : DEFAULT_PYTHON));
 	add_platforms(&process.argv, task->layer->arch->machine);

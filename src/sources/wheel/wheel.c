@@ -1,8 +1,7 @@
 /* Python wheels, chosen by pip. */
-#include "base/json.h"
+#include "sources/wheel/wheel.h"
+
 #include "fetch/fetch.h"
-#include "sources/wheel/extras.h"
-#include "sources/wheel/pip.h"
 
 static int pin_wheel(struct task *task, const json_t *item, struct error *err)
 {
@@ -96,13 +95,12 @@ static int pin_earlier(struct task *task, struct list *requirements, struct list
 {
 	enum { MOST_TRIES = 3 };
 	struct list passed = {0};
-	struct error ignored;
 
 	for (int tries = 0; tries < MOST_TRIES && incomplete.count; tries++) {
 		list_append(&passed, &incomplete);
 		LIST_EACH (const char, owner, incomplete)
 			list_add(requirements, text_replace(owner, "==", "!="));
-		if (pin_with_extras(task, requirements, &incomplete, &ignored) == 0) {
+		if (pin_with_extras(task, requirements, &incomplete, IGNORED) == 0) {
 			notice("layer '%s' takes an earlier version than %s, whose extras cannot all be had\n"
 			       "`crossbox lock` tries that again",
 			       task->layer->name, text_join(&passed, " and "));

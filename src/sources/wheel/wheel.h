@@ -1,9 +1,21 @@
-/* Extras, as in cuda-toolkit[nvcc]. `item` is one wheel of pip's report. */
+/* What the files of the wheel source share. */
 #pragma once
 
-#include <jansson.h>
-
+#include "base/json.h"
 #include "sources/source.h"
+
+/* pip: this machine's, or else that of a shipped box. Either runs on the host, and so reads the
+ * user's pip.conf and PIP_ variables. */
+
+/* See struct source. */
+const char *pip_client_box(const struct task *task);
+/* Gives a download the password, proxy and certificates that pip would use. */
+void pip_prepare_transfer(struct task *task, struct transfer *transfer);
+/* `pip install --dry-run` for the task's layer. Sets *report to pip's report, in JSON. */
+int pip_resolve(struct task *task, const struct list *requirements, char **report,
+		struct error *err);
+
+/* Extras, as in cuda-toolkit[nvcc]. `item` is one wheel of pip's report. */
 
 /* It holds no files: its extras name the parts of each release. */
 #define TOOLKIT_PACKAGE "cuda-toolkit"
