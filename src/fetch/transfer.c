@@ -1,5 +1,3 @@
-#include <curl/curl.h>
-
 #include "base/build.h"
 #include "box/box.h"
 #include "fetch/fetch.h"
@@ -36,10 +34,8 @@ static size_t receive(const char *data, size_t one, size_t size, void *context)
 /* The curl command reads these variables, and the library does not. */
 const char *host_certificates(void)
 {
-	static const char *const variables[] = {"CURL_CA_BUNDLE", "SSL_CERT_FILE"};
-
-	TABLE_EACH (variable, variables) {
-		const char *file = getenv(*variable);
+	LIST_EACH (const char, variable, LIST_OF("CURL_CA_BUNDLE", "SSL_CERT_FILE")) {
+		const char *file = getenv(variable);
 
 		if (file && *file)
 			return path_absolute(file);

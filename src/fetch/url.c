@@ -77,8 +77,7 @@ const char *url_public(const char *url)
 
 const char *url_shown(const char *url)
 {
-	url = url_public(url);
-	return without_tokens(text_before(url, "?#"));
+	return without_tokens(text_before(url_public(url), "?#"));
 }
 
 /* Up to the word's last '@', since a password may have been written with a bare '/' or '#'. */

@@ -28,11 +28,10 @@ static int make_view(const struct box *box, const char *name, const struct list 
 static int replace_view(const struct box *box, const char *fresh, const char *view,
 			struct error *err)
 {
-	struct list cached = store_names(STORE_TWINS);
 	char *aside = format("%s.XXXXXX", view);
 
 	notice("the assembled files of %s are damaged, and will be replaced", box->name);
-	LIST_EACH (const char, name, cached)
+	LIST_EACH (const char, name, store_names(STORE_TWINS))
 		if (tree_remove(AT_FDCWD, path_join(store_path(STORE_TWINS), name), err) < 0)
 			return -1;
 	if (!mkdtemp(aside) || rename(view, aside) < 0)

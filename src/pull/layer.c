@@ -1,4 +1,3 @@
-
 #include "base/tree.h"
 #include "box/keys.h"
 #include "pull/steps.h"
@@ -14,9 +13,8 @@
 static const char *id_of(const struct task *task, const char *version, const char *settings,
 			 const char *contents)
 {
-	struct list facts = {0};
+	struct list facts = LIST_OF(version, settings, contents);
 
-	LIST_ADD(&facts, version, settings, contents);
 	if (task->source->depends_on_place)
 		LIST_ADD(&facts, task->layer->mount, task->pin.basis);
 	/* Package and version end up in the layer's origins. If they did not count, a lock with
@@ -255,16 +253,14 @@ static int pull_packages(struct task *task, struct error *err)
  * two names, and may have no downloads left. */
 static int find_released(struct task *task, struct error *err)
 {
-	static const char *const versions[] = {"1 before layout", "1"};
-	int is_there = 0;
+	const char *settings = layer_digest(task->layer, KEY_UNPACK);
 
-	TABLE_EACH (version, versions)
-		if (!is_there && layer_text(task->layer, "layout"))
-			is_there = find_layer(
-				task,
-				id_of(task, *version, layer_digest(task->layer, KEY_UNPACK), ""),
-				err);
-	return is_there;
+	if (!layer_text(task->layer, "layout"))
+		return 0;
+
+	int is_there = find_layer(task, id_of(task, "1 before layout", settings, ""), err);
+
+	return is_there ? is_there : find_layer(task, id_of(task, "1", settings, ""), err);
 }
 
 int layer_pull(struct task *task, struct error *err)

@@ -1,15 +1,11 @@
-
 #include "pull/steps.h"
 
 static const char *find_text(const struct task *task)
 {
-	struct list places = {0};
-	struct list packages = layer_words(task->layer, "packages");
+	struct list places = LIST_OF("licenses", "LICENSE", "LICENSE.txt", "EULA.txt", "COPYING");
 
-	LIST_ADD(&places, "licenses", "LICENSE", "LICENSE.txt", "EULA.txt", "COPYING");
-	LIST_EACH (const char, package, packages)
-		list_add(&places, format("usr/share/doc/%.*s/copyright", (int)strcspn(package, "="),
-					 package));
+	LIST_EACH (const char, package, layer_words(task->layer, "packages"))
+		list_add(&places, format("usr/share/doc/%s/copyright", text_before(package, "=")));
 	/* Debian's toolkit, whose layout moves this folder to licenses only in the view. */
 	if (equal(layer_text(task->layer, "layout"), "cuda"))
 		list_add(&places, "share/doc");

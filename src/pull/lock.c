@@ -1,4 +1,3 @@
-
 #include "box/shipped.h"
 #include "fetch/fetch.h"
 #include "pull/steps.h"

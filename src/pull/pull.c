@@ -11,9 +11,8 @@ static int write_records(const struct box *box, const char *view_name, struct er
 	struct box added = {.name = with_lock(box)};
 
 	LIST_EACH (const struct layer, layer, box->layers) {
-		struct layer *copy = NEW(struct layer);
+		struct layer *copy = memcpy(NEW(struct layer), layer, sizeof(*layer));
 
-		*copy = *layer;
 		copy->is_from_command_line = !layer->is_from_with_option;
 		list_add(&added.layers, copy);
 	}
@@ -26,13 +25,11 @@ static int write_records(const struct box *box, const char *view_name, struct er
 static int find_view(const struct store *store, const struct box *box, const char **view_name,
 		     struct error *err)
 {
-	struct error read_only;
-
 	if (view_name_of(box, view_name, err) < 0)
 		return -1;
 	if (!*view_name || store->check || !path_exists(view_path(*view_name)))
 		return 0;
-	write_records(box, *view_name, &read_only);
+	write_records(box, *view_name, IGNORED); /* the store may be read-only */
 	return 1;
 }
 

@@ -1,7 +1,6 @@
 /* Bringing a box into the store: its lock, its layers and its view. */
 #pragma once
 
-#include "box/box.h"
 #include "store/store.h"
 
 /* Sets *view_name to the name of the view. A box that is there needs no write to the store. */

@@ -24,9 +24,8 @@ static bool take_from(const struct lock *lock, const char *name, struct task *ta
 static const char *memory_name(const struct task *task)
 {
 	const struct setting *keyring = task_setting(task, "keyring");
-	struct list facts = {0};
+	struct list facts = LIST_OF(task->pin.digest);
 
-	list_add(&facts, task->pin.digest);
 	list_add(&facts, task->pin.basis);
 	list_add(&facts, keyring ? setting_path(keyring) : NULL);
 	if (task->source->circumstances)
@@ -36,10 +35,9 @@ static const char *memory_name(const struct task *task)
 
 static bool recall(struct task *task, const char *name)
 {
-	struct error ignored;
 	struct lock memory;
 
-	return lock_read(path_join(store_path(STORE_RESOLVED), name), &memory, &ignored) == 0 &&
+	return lock_read(path_join(store_path(STORE_RESOLVED), name), &memory, IGNORED) == 0 &&
 	       take_from(&memory, name, task);
 }
 
@@ -162,9 +160,8 @@ static int resolve_layer(struct task *task, const struct lock *old, bool afresh,
 static const char *paired_name(const struct match *match, const struct task *task)
 {
 	const struct task *const tasks[] = {match->twins, match->foreign, task};
-	struct list facts = {0};
+	struct list facts = LIST_OF(match->twin_package);
 
-	list_add(&facts, match->twin_package);
 	TABLE_EACH (each, tasks)
 		LIST_ADD(&facts, memory_name(*each), checksums(&(*each)->pin),
 			 (*each)->pinned_by == PINNED_BY_LOCK ? "locked" : "free");
@@ -207,10 +204,7 @@ static int prefer_pairs(const struct list *tasks, struct error *err)
 	LIST_EACH (struct task, task, *tasks) {
 		if (!task->source->matches || !layer_text(task->layer, "twins"))
 			continue;
-
-		struct list matches = task->source->matches(task);
-
-		LIST_EACH (const struct match, match, matches)
+		LIST_EACH (const struct match, match, task->source->matches(task))
 			if (reconcile(match, &said, err) < 0)
 				return -1;
 	}
@@ -242,10 +236,9 @@ static const char *format_pins(const struct lock *lock)
 /* A lock of format 1 counts if it pins the same files. */
 static bool is_written(const char *file, struct lock lock)
 {
-	struct error ignored;
 	struct lock written;
 
-	return path_exists(file) && lock_read(file, &written, &ignored) == 0 &&
+	return path_exists(file) && lock_read(file, &written, IGNORED) == 0 &&
 	       (!written.boxes || json_equal(written.boxes, lock.boxes)) &&
 	       equal(format_pins(&written), format_pins(&lock));
 }
@@ -298,12 +291,11 @@ static int resolve_with(struct store *store, const struct box *box, const struct
 {
 	/* Jobs that begin together ask the source once, and agree. */
 	AUTO_CLOSE int guard = store_guard(store, path_base(file), "the packages of --with", err);
-	struct error damaged;
 	struct lock old;
 
 	if (guard < 0)
 		return -1;
-	lock_read(file, &old, &damaged);
+	lock_read(file, &old, IGNORED); /* a damaged one has no pins */
 	LIST_EACH (struct task, task, *tasks) {
 		if (!task->layer->is_from_with_option)
 			task->pinned_by = PINNED_BY_LOCK;

@@ -1,8 +1,8 @@
+#include <mntent.h>
 #include <sys/file.h>
 
 #include "base/tree.h"
 #include "store/store.h"
-#include <mntent.h>
 
 /* A name from store_name_for, and not the draft of one. */
 #define NAME_PATTERN "????????????????????????????????"
@@ -27,10 +27,9 @@ static int empty(const char *folder, const char *kept, struct error *err)
 
 static int sweep_records(bool all, struct needs *needs, struct error *err)
 {
-	struct list names = store_names(STORE_BOXES);
 	struct record record;
 
-	LIST_EACH (const char, name, names) {
+	LIST_EACH (const char, name, store_names(STORE_BOXES)) {
 		if (!all && record_read(name, &record) && record_is_live(&record)) {
 			list_add(&needs->views, record.view_name);
 			list_append(&needs->layers, &record.layers);
@@ -104,12 +103,11 @@ static int drop_unshared(const struct tree_entry *entry, void *context, struct e
 
 static int sweep(bool all, struct error *err)
 {
-	static const char *const temporary[] = {STORE_DOWNLOADS, STORE_STAGING, STORE_GUARDS,
-						STORE_LOGS};
 	struct needs needs = {0};
 
-	TABLE_EACH (folder, temporary)
-		if (empty(*folder, "", err) < 0)
+	LIST_EACH (const char, folder,
+		   LIST_OF(STORE_DOWNLOADS, STORE_STAGING, STORE_GUARDS, STORE_LOGS))
+		if (empty(folder, "", err) < 0)
 			return -1;
 	if (sweep_records(all, &needs, err) < 0 || sweep_layers(&needs, err) < 0 ||
 	    empty(STORE_LOCKS, all ? "" : "*.lock", err) < 0 ||
@@ -136,10 +134,9 @@ const char *local_locks_option(const char *table, const char *path)
 {
 	static const char *const local[] = {"nolock", "local_lock=all", "local_lock=flock",
 					    "localflock", "nobrl"};
-	struct list mounts = mounts_read(table);
 	const struct mntent *holder = NULL;
 
-	LIST_EACH (const struct mntent, mount, mounts)
+	LIST_EACH (const struct mntent, mount, mounts_read(table))
 		if (path_below(path, mount->mnt_dir) &&
 		    (!holder || path_below(mount->mnt_dir, holder->mnt_dir)))
 			holder = mount;

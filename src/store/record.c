@@ -4,9 +4,8 @@
 
 static const char *name_of(const char *box)
 {
-	struct list facts = {0};
+	struct list facts = LIST_OF(box);
 
-	list_add(&facts, box);
 	return store_name_for(&facts);
 }
 

@@ -1,4 +1,3 @@
-
 #include "base/digest.h"
 #include "base/tree.h"
 #include "store/store.h"
@@ -102,8 +101,7 @@ int seal_restore_modes(const char *folder, struct error *err)
 
 const char *seal_digest(const char *folder)
 {
-	struct error ignored;
 	struct seal seal;
 
-	return seal_measure(folder, &seal, &ignored) < 0 ? NULL : seal.digest;
+	return seal_measure(folder, &seal, IGNORED) < 0 ? NULL : seal.digest;
 }

@@ -39,17 +39,14 @@ static int lock_file(const char *path, int how, const char *what)
 
 static void sweep_staging(void)
 {
-	struct list names = store_names(STORE_STAGING);
-	struct error ignored;
-
-	LIST_EACH (const char, name, names) {
+	LIST_EACH (const char, name, store_names(STORE_STAGING)) {
 		const char *folder = path_join(store_path(STORE_STAGING), name);
 		int fd = lock_file(path_join(folder, IN_USE), LOCK_EX | LOCK_NB, NULL);
 
 		if (fd < 0 && errno == EWOULDBLOCK)
 			continue;
 		fd_close(&fd);
-		tree_remove(AT_FDCWD, folder, &ignored);
+		tree_remove(AT_FDCWD, folder, IGNORED);
 	}
 }
 
@@ -89,10 +86,8 @@ int store_begin_alone(struct error *err)
 
 void store_end(struct store *store)
 {
-	struct error ignored;
-
 	if (store->staging)
-		tree_remove(AT_FDCWD, store->staging, &ignored);
+		tree_remove(AT_FDCWD, store->staging, IGNORED);
 }
 
 int store_scratch(struct store *store, const char **folder, struct error *err)

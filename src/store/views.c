@@ -22,11 +22,10 @@ struct list view_layers(const char *name, const char *layer)
 
 uint64_t view_size(const char *name)
 {
-	struct list ids = view_layers(name, NULL);
 	uint64_t bytes = 0;
 	struct seal seal;
 
-	LIST_EACH (const char, id, ids)
+	LIST_EACH (const char, id, view_layers(name, NULL))
 		if (seal_read(path_join(store_path(STORE_LAYERS), id), &seal))
 			bytes += seal.bytes;
 	return bytes;

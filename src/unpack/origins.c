@@ -37,19 +37,14 @@ int origins_read(const char *folder, int tree, struct list *origins, struct erro
 	const char *data = file_read(AT_FDCWD, path, SIZE_MAX / 4, &size);
 	struct list fields = {0};
 
-	if (!data) {
-		error_set(err, errno, "cannot read %s", path);
-		return advise(err, "`crossbox pull --check` repairs the store");
-	}
+	if (!data)
+		return fail_errno(err, "cannot read %s\n`crossbox pull --check` repairs the store",
+				  path);
 	for (const char *at = data; at < data + size; at += strlen(at) + 1)
 		list_add(&fields, at);
-	for (size_t i = 0; i + 3 <= fields.count; i += 3) {
-		struct origin *origin = NEW(struct origin);
-
-		*origin =
-			(struct origin){fields.items[i], fields.items[i + 1], fields.items[i + 2]};
-		if (S_ISREG(inroot_mode(tree, origin->path)))
-			list_add(origins, origin);
-	}
+	for (size_t i = 0; i + 3 <= fields.count; i += 3)
+		if (S_ISREG(inroot_mode(tree, fields.items[i])))
+			list_add(origins, MAKE(struct origin, fields.items[i], fields.items[i + 1],
+					       fields.items[i + 2]));
 	return 0;
 }

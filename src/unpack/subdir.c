@@ -12,13 +12,9 @@ struct link {
 
 void subdir_note_link(struct unpacker *unpacker, const char *path, const char *target)
 {
-	if (!unpacker->selection.subdir || unpacker->taken)
-		return;
-
-	struct link *link = NEW(struct link);
-
-	*link = (struct link){format("%s", path), format("%s", target)};
-	list_add(&unpacker->links, link);
+	if (unpacker->selection.subdir && !unpacker->taken)
+		list_add(&unpacker->links,
+			 MAKE(struct link, format("%s", path), format("%s", target)));
 }
 
 /* What follows the leading components of `pattern` if they match all of `path`; else NULL. */
@@ -35,10 +31,8 @@ static const char *pattern_after_path(const char *pattern, const char *path)
 
 static const char *as_pattern(const char *path)
 {
-	static const char *const special[] = {"\\", "*", "?", "["};
-
-	TABLE_EACH (sign, special)
-		path = text_replace(path, *sign, format("\\%s", *sign));
+	LIST_EACH (const char, sign, LIST_OF("\\", "*", "?", "["))
+		path = text_replace(path, sign, format("\\%s", sign));
 	return path;
 }
 

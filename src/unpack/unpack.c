@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "base/program.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "unpack/edit.h"
 #include "unpack/origins.h"
@@ -139,12 +138,9 @@ static void note_origin(struct unpacker *unpacker, const struct destination *to)
 	if (!unpacker->version || fstatat(to->folder, to->name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
 	    !((status.st_mode & 0111) || text_matches(to->name, "*.so|*.so.*")))
 		return;
-
-	struct origin *origin = NEW(struct origin);
-
-	*origin = (struct origin){format("%s", to->path + 1),
-				  unpacker->package ? unpacker->package : "", unpacker->version};
-	list_add(&unpacker->origins, origin);
+	list_add(&unpacker->origins,
+		 MAKE(struct origin, format("%s", to->path + 1),
+		      unpacker->package ? unpacker->package : "", unpacker->version));
 }
 
 /* `original` is the path in the tree of the file that a hard link shares. */
@@ -208,11 +204,7 @@ static int take(struct pass *pass, const struct member *member, struct error *er
 
 	if (!member->same_as || original)
 		return place(unpacker, member, path, original, err);
-
-	struct orphan *orphan = NEW(struct orphan);
-
-	*orphan = (struct orphan){format("%s", path), format("%s", same_as)};
-	list_add(&pass->orphans, orphan);
+	list_add(&pass->orphans, MAKE(struct orphan, format("%s", path), format("%s", same_as)));
 	return 0;
 }
 
