@@ -18,9 +18,9 @@ wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/comm
   'job/hint.c', 'job/load.c', 'job/streams.c', 'job/table.c', 'job/watch.c', 'job/words.c',
   'interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
   'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c',
-  'patch/code.c', 'patch/instruction.c', 'qemu/emulator.c', 'qemu/features.c', 'qemu/limits.c',
-  'launch/answers.c', 'launch/capture.c', 'launch/launch.c', 'launch/review.c', 'cache/client.c',
-  'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/cuda/casts.c',
+  'patch/code.c', 'patch/edit.c', 'patch/instruction.c', 'qemu/emulator.c', 'qemu/features.c',
+  'qemu/limits.c', 'launch/answers.c', 'launch/capture.c', 'launch/launch.c', 'launch/review.c',
+  'cache/client.c', 'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/cuda/casts.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/lowered.c', 'rules/cuda/nans.c',
   'rules/cuda/nvcc.c', 'rules/cuda/probes.c', 'rules/cuda/quad.c', 'rules/cuda/scopes.c',
   'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/families.c', 'rules/gcc/adapt.c',
@@ -31,8 +31,7 @@ wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/comm
 dispatch_sources = files('dispatch/agent.c', 'dispatch/decide.c', 'dispatch/explain.c',
   'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c', 'dispatch/start.c',
   'dispatch/step_server.c')
-dispatcher_sources = wrapper_sources + dispatch_sources
-dispatcher_sources += files('dispatch/main.c', '../src/base/elf_file.c')
+dispatcher_sources = wrapper_sources + dispatch_sources + files('dispatch/main.c')
 cache_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',
   'cache/cacher/names.c', 'cache/cacher/result.c', 'cache/cacher/search.c')
 cacher_sources = cache_sources
@@ -67,11 +66,10 @@ precompiled_sources = files('qemu/guest/precompiled.c')
 arm_link = [guest_gcc, '-ffreestanding'] + bare_library
 
 # The two ends of --gpu.
-sources += files('gpu/mapped.c')
-bare_headers += files('gpu/bridge.h', 'protocol/gpu_glue.h', 'gpu/mapped.h', 'gpu/protocol.h')
-bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/mapped.c', 'gpu/objects.c',
-  'gpu/plugin.c', 'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c', 'protocol/tools.c',
-  '../src/base/elf_file.c')
+bare_headers += files('gpu/bridge.h', 'protocol/gpu_glue.h', 'gpu/protocol.h', '../src/base/elf_file.h')
+bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/objects.c', 'gpu/plugin.c',
+  'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c',
+  'protocol/tools.c', '../src/base/elf_file.c')
 dependency('libffi')
 bridge_link = shim_link + ['-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
   '-Wl,--gc-sections,-soname,crossbox-bridge.so', '-lffi']

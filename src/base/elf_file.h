@@ -1,5 +1,6 @@
-/* A 64-bit little-endian ELF program, whole in memory, to read by address and to change. Every
- * access is checked against the file's size: what is not there is NULL or 0. */
+/* A 64-bit little-endian ELF file, for the programs that cannot link libelf. Every access is
+ * checked against the file's size: what is not there is NULL or 0. Nothing here calls the rest of
+ * base. */
 #pragma once
 
 #include <elf.h>
@@ -12,9 +13,12 @@ struct elf_file {
 	Elf64_Phdr *added; /* the segment that holds what was appended */
 };
 
+/* Maps any file privately, to be read, with zeros after it. The functions that take the name of a
+ * section find none unless it is such a file. */
+bool elf_file_map(struct elf_file *file, const char *path);
+/* The same for a program that is read by address, or changed. False if it is not such a file. */
 bool elf_file_open(struct elf_file *file, const char *path);
-/* Over bytes that stay the caller's, for elf_file_section alone. False if they are not such a file.
- */
+/* Over bytes that stay the caller's, for their sections alone. False likewise. */
 bool elf_file_over(struct elf_file *file, const void *data, size_t size);
 void elf_file_close(struct elf_file *file);
 
@@ -25,17 +29,6 @@ const Elf64_Sym *elf_file_symbol(const struct elf_file *file, const char *name);
 /* The lowest address above `after` where these bytes lie. */
 uint64_t elf_file_find(const struct elf_file *file, const void *bytes, size_t size, uint64_t after);
 
-struct elf_file_range {
-	unsigned char *data;
-	uint64_t address;
-	size_t size; /* 0 if there is none */
-};
-
-/* The segment of the program's own code. */
-struct elf_file_range elf_file_code(const struct elf_file *file);
-/* The function around an address, as the tables for unwinding give it. */
-struct elf_file_range elf_file_function(const struct elf_file *file, uint64_t address);
-
 struct elf_file_section {
 	const char *name;
 	const void *data;
@@ -44,13 +37,26 @@ struct elf_file_section {
 
 /* The sections in turn; false after the last. */
 bool elf_file_section(const struct elf_file *file, size_t index, struct elf_file_section *found);
+struct elf_file_section elf_file_section_named(const struct elf_file *file, const char *name);
 
-/* Appends a string to the program's read-only memory, and returns its address. */
-uint64_t elf_file_add_text(struct elf_file *file, const char *text);
-/* The same for instructions. */
-uint64_t elf_file_add_code(struct elf_file *file, const void *code, size_t size);
-/* Has the loader look up `new` where the program asks for `old`. False if it never does. */
-bool elf_file_rename_import(struct elf_file *file, const char *old, const char *new);
-/* In an x86_64 program, points all that refers to the string `old` at a copy
- * of `new`. False if nothing did. */
-bool elf_file_replace_text(struct elf_file *file, const char *old, const char *new);
+struct elf_symbols {
+	const Elf64_Sym *next, *end;
+	const char *names;
+	size_t names_size;
+};
+
+/* `table` is ".dynsym" or ".symtab". There are none if the file lacks it. */
+struct elf_symbols elf_file_symbols(const struct elf_file *file, const char *table);
+/* The next function that the file defines, or NULL; and the one of that name. */
+const Elf64_Sym *elf_symbols_next_function(struct elf_symbols *symbols, const char **name);
+const Elf64_Sym *elf_file_function(const struct elf_file *file, const char *table,
+				   const char *name);
+
+/* The file's own structures, for wrappers/patch. */
+void *elf_file_bytes(const struct elf_file *file, uint64_t offset, uint64_t size);
+/* Tables are used where they lie, so one at an odd offset counts as missing. */
+void *elf_file_table(const struct elf_file *file, uint64_t offset, uint64_t size);
+Elf64_Phdr *elf_file_segment(const struct elf_file *file, size_t index);
+const Elf64_Shdr *elf_file_section_header(const struct elf_file *file, size_t index);
+/* As elf_file_symbol. `names_at` gets the address that the symbol's name counts from. */
+Elf64_Sym *elf_file_find_symbol(const struct elf_file *file, const char *name, uint64_t *names_at);

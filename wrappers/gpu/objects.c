@@ -9,19 +9,19 @@
 #include <unistd.h>
 
 #include "wrappers/gpu/bridge.h"
-#include "wrappers/gpu/mapped.h"
+#include "wrappers/protocol/tools.h"
 
 enum { PAGE = 4096, JUMP_SIZE = 8, FAR_JUMP_SIZE = 16 };
 
 static uint64_t guest_entry;
 
 /* Where the target is not at the root, qemu looks in the sysroot first. */
-static bool open_guest_file(struct mapped *file, const char *path)
+static bool open_guest_file(struct elf_file *file, const char *path)
 {
 	char inside[PATH_MAX];
 
 	snprintf(inside, sizeof(inside), "%s%s", bridge.message->sysroot, path);
-	return (*path == '/' && mapped_open(file, inside)) || mapped_open(file, path);
+	return (*path == '/' && elf_file_map(file, inside)) || elf_file_map(file, path);
 }
 
 /* As libcublas.so, or auditwheel's libcublas-1a2b3c4d.so.13.1.0.3, may be libcublas.so.13. */
@@ -52,11 +52,11 @@ static bool host_has(const struct glue_library *library)
 
 static bool is_same_build(const struct glue_library *library, const char *path)
 {
-	struct mapped file = {0};
+	struct elf_file file = {0};
 	bool is_same = library->identity && strchr(path, '/') && open_guest_file(&file, path) &&
-		       mapped_identity(file) == library->identity;
+		       hash_of_code(&file) == library->identity;
 
-	mapped_close(&file);
+	elf_file_close(&file);
 	return is_same;
 }
 
@@ -70,25 +70,10 @@ void object_search(const char *path, char other_path[BRIDGE_PATH_SIZE])
 			 glue_text_at(library->stand_in));
 }
 
-static const Elf64_Sym *find_function(struct symbols symbols, const char *wanted)
-{
-	const Elf64_Sym *symbol;
-	const char *name;
-
-	while ((symbol = symbols_next_function(&symbols, &name)) && strcmp(name, wanted) != 0)
-		continue;
-	return symbol;
-}
-
-static bool has_runtime(struct mapped file)
-{
-	return find_function(mapped_symbols(file, ".symtab"), "__cudaRegisterFatBinary");
-}
-
 /* Fills `found`, by the functions' numbers. Another release's functions differ in their sizes. */
-static bool find_runtime(struct mapped file, const Elf64_Sym **found)
+static bool find_runtime(const struct elf_file *file, const Elf64_Sym **found)
 {
-	struct symbols symbols = mapped_symbols(file, ".symtab");
+	struct elf_symbols symbols = elf_file_symbols(file, ".symtab");
 	size_t count = bridge.glue->function_count, missing = 0;
 	const char *name;
 
@@ -98,7 +83,7 @@ static bool find_runtime(struct mapped file, const Elf64_Sym **found)
 	bool is_known = missing > 0;
 
 	for (const Elf64_Sym *symbol;
-	     missing && (symbol = symbols_next_function(&symbols, &name));) {
+	     missing && (symbol = elf_symbols_next_function(&symbols, &name));) {
 		if (strncmp(name + strspn(name, "_"), "cuda", 4) != 0)
 			continue;
 		for (size_t i = 0; i < count; i++) {
@@ -153,21 +138,22 @@ static void redirect(const Elf64_Sym **found, uint64_t base)
 	}
 }
 
-static void take_runtime(struct mapped file, uint64_t base)
+static void take_runtime(const struct elf_file *file, uint64_t base)
 {
 	const Elf64_Sym *found[bridge.glue->function_count + 1];
 
 	memset(found, 0, sizeof(found));
-	if (has_runtime(file) && find_runtime(file, found))
+	if (elf_file_function(file, ".symtab", "__cudaRegisterFatBinary") &&
+	    find_runtime(file, found))
 		redirect(found, base);
 }
 
 /* The program itself comes before the guest library, whose address its jumps need. */
 void object_loaded(const char *path, uint64_t base)
 {
-	static struct mapped program;
+	static struct elf_file program;
 	static uint64_t program_base;
-	struct mapped file;
+	struct elf_file file;
 
 	if (!open_guest_file(&file, path))
 		return;
@@ -177,15 +163,13 @@ void object_loaded(const char *path, uint64_t base)
 		return;
 	}
 	if (strcmp(basename(path), BRIDGE_GUEST_LIBRARY) == 0) {
-		guest_entry =
-			base +
-			find_function(mapped_symbols(file, ".dynsym"), BRIDGE_ENTRY)->st_value;
-		take_runtime(program, program_base);
-		mapped_close(&program);
+		guest_entry = base + elf_file_function(&file, ".dynsym", BRIDGE_ENTRY)->st_value;
+		take_runtime(&program, program_base);
+		elf_file_close(&program);
 	} else if (guest_entry) {
-		take_runtime(file, base);
+		take_runtime(&file, base);
 	}
-	mapped_close(&file);
+	elf_file_close(&file);
 }
 
 static const char *file_at(uint64_t address, char line[2 * PATH_MAX])
@@ -209,12 +193,12 @@ void object_refuse(uint64_t caller)
 {
 	char line[2 * PATH_MAX];
 	const char *path = file_at(caller, line), *name = basename(path);
-	struct mapped file = {0};
+	struct elf_file file = {0};
 
 	/* These only look for the driver's cache of compiled code. */
 	if (fnmatch("libnvrtc[.-]*", name, 0) == 0 || fnmatch("libnvJitLink[.-]*", name, 0) == 0)
 		return;
-	mapped_open(&file, path);
+	elf_file_map(&file, path);
 	if (library_like(path))
 		bridge_stop(
 			"--gpu: %s is another build than the box's %s, so it has no twin\n"
@@ -226,7 +210,7 @@ void object_refuse(uint64_t caller)
 			"add one with --with cuda:NAME, if it is cuBLAS, cuFFT, cuRAND, cuSPARSE "
 			"or cuSOLVER; else test this on an Arm machine",
 			path);
-	if (!mapped_symbols(file, ".symtab").names)
+	if (!elf_file_symbols(&file, ".symtab").names)
 		bridge_stop("--gpu: %s is stripped, so the CUDA runtime inside it cannot be found\n"
 			    "test it before it is stripped, or link it with -cudart shared",
 			    path);

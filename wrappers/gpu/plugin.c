@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/elf_file.h"
 #include "base/status.h"
 #include "wrappers/gpu/bridge.h"
-#include "wrappers/gpu/mapped.h"
 #include "wrappers/protocol/shim.h"
 
 enum { ARM_SIGACTION = 134 };
@@ -102,10 +102,10 @@ static void on_syscall(uint64_t id, unsigned processor, int64_t number, uint64_t
 static void read_glue(void)
 {
 	char path[PATH_MAX];
-	struct mapped file;
+	struct elf_file file;
 
 	snprintf(path, sizeof(path), "%s" TOOLS_GLUE, bridge.message->root);
-	if (!mapped_open(&file, path))
+	if (!elf_file_map(&file, path))
 		bridge_stop("cannot read %s: %m\nrepair the box with `crossbox pull --check`",
 			    path);
 	bridge.glue = (const struct glue *)file.data;

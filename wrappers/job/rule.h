@@ -2,8 +2,8 @@
  * options are read and when it is emulated, at each exec. wrappers/rules has the rules. */
 #pragma once
 
-#include "base/elf_file.h"
 #include "wrappers/job/job.h"
+#include "wrappers/patch/edit.h"
 
 /* Some twins were built with facts about their own machine inside: a cross compiler has other
  * folders than the native one, and bash and make know what they run on. A copy of such a twin

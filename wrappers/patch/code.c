@@ -11,6 +11,61 @@ struct pattern {
 	size_t size;
 };
 
+struct range {
+	unsigned char *data;
+	uint64_t address;
+	size_t size; /* 0 if there is none */
+};
+
+static struct range range_at(const struct elf_file *file, uint64_t address, size_t size)
+{
+	unsigned char *data = elf_file_at(file, address, size);
+
+	return (struct range){data, address, data ? size : 0};
+}
+
+static struct range first_segment(const struct elf_file *file, uint32_t type, uint32_t flags)
+{
+	const Elf64_Phdr *entry;
+
+	for (size_t i = 0; (entry = elf_file_segment(file, i)); i++)
+		if (entry->p_type == type && (entry->p_flags & flags) == flags)
+			return range_at(file, entry->p_vaddr, entry->p_filesz);
+	return (struct range){0};
+}
+
+static uint64_t signed_word_at(const struct elf_file *file, uint64_t address)
+{
+	const void *bytes = elf_file_at(file, address, sizeof(int32_t));
+	int32_t word = 0;
+
+	if (bytes)
+		memcpy(&word, bytes, sizeof(word));
+	return (uint64_t)word;
+}
+
+/* .eh_frame_hdr has a row for each function: where it starts and where its description lies, both
+ * counted from the header. The description's fourth word is the function's size. */
+static struct range function_around(const struct elf_file *file, uint64_t address)
+{
+	static const unsigned char usual_encodings[] = {1, 0x1b, 0x03, 0x3b};
+	enum { HEADER = 12, ROW = 8, WORD = 4 };
+	struct range index = first_segment(file, PT_GNU_EH_FRAME, 0);
+
+	if (index.size < HEADER || memcmp(index.data, usual_encodings, WORD) != 0)
+		return (struct range){0};
+	for (size_t row = HEADER; row + ROW <= index.size; row += ROW) {
+		uint64_t start = index.address + signed_word_at(file, index.address + row);
+		uint64_t description =
+			index.address + signed_word_at(file, index.address + row + WORD);
+		uint64_t size = signed_word_at(file, description + 3 * WORD);
+
+		if (address >= start && address - start < size)
+			return range_at(file, start, size);
+	}
+	return (struct range){0};
+}
+
 static unsigned digit_value(char digit)
 {
 	return digit == '?' ? 0 : (unsigned)strtoul((char[]){digit, '\0'}, NULL, 16);
@@ -36,7 +91,7 @@ static struct pattern pattern_read(const char *text)
 /* The address of each match. */
 static struct list pattern_find(const struct elf_file *file, const struct pattern *pattern)
 {
-	struct elf_file_range text = elf_file_code(file);
+	struct range text = first_segment(file, PT_LOAD, PF_X);
 	struct list places = {0};
 
 	for (size_t at = 0; at + pattern->size <= text.size; at++) {
@@ -77,7 +132,7 @@ bool code_replace(struct elf_file *file, const char *text, size_t count)
 /* movsx from a byte is 0f be, and movzx is 0f b6. */
 static bool unsign_function(struct elf_file *file, uint64_t address)
 {
-	struct elf_file_range function = elf_file_function(file, address);
+	struct range function = function_around(file, address);
 	bool widens = false;
 
 	for (size_t at = 0; at < function.size;) {
@@ -159,7 +214,7 @@ static void write_jump(unsigned char *code, uint64_t from, uint64_t to)
 	mempcpy(at, (unsigned char[]){__VA_ARGS__}, sizeof((unsigned char[]){__VA_ARGS__}))
 
 /* cmp DIVISOR, VALUE names its operand just as idiv does. */
-static unsigned char *put_comparison(unsigned char *at, struct elf_file_range idiv, int value)
+static unsigned char *put_comparison(unsigned char *at, struct range idiv, int value)
 {
 	at = PUT(at, idiv.data[0], 0x83);
 	at = mempcpy(at, idiv.data + 2, idiv.size - 2);
@@ -167,7 +222,7 @@ static unsigned char *put_comparison(unsigned char *at, struct elf_file_range id
 }
 
 /* cqo and idiv make room for a jump to added code. A handler for the trap would show to a shell. */
-static bool guard_division(struct elf_file *file, struct elf_file_range idiv)
+static bool guard_division(struct elf_file *file, struct range idiv)
 {
 	unsigned char guard[96] = {0}, *at = guard, size = (unsigned char)idiv.size;
 
@@ -196,7 +251,7 @@ static bool guard_division(struct elf_file *file, struct elf_file_range idiv)
 /* Adds to `count`. False at an idiv that is not of 64 bits and just after its cqo. */
 static bool guard_function(struct elf_file *file, uint64_t address, size_t *count)
 {
-	struct elf_file_range function = elf_file_function(file, address);
+	struct range function = function_around(file, address);
 	bool follows_cqo = false;
 
 	for (size_t at = 0; at < function.size;) {
@@ -207,7 +262,7 @@ static bool guard_function(struct elf_file *file, uint64_t address, size_t *coun
 		if (!next.size)
 			return false;
 		if (opcode[0] == 0xf7 && (opcode[1] & 0x38) == 0x38) {
-			struct elf_file_range idiv = {code, function.address + at, next.size};
+			struct range idiv = {code, function.address + at, next.size};
 
 			if (!follows_cqo || next.opcode_at != 1 || is_rip_relative(opcode[1]) ||
 			    !guard_division(file, idiv))

@@ -5,7 +5,7 @@
  * must then not be used. */
 #pragma once
 
-#include "base/elf_file.h"
+#include "wrappers/patch/edit.h"
 
 /* Makes the replacements of a pattern that occurs exactly `count` times, and else none. */
 bool code_replace(struct elf_file *file, const char *pattern, size_t count);

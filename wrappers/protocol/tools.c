@@ -43,6 +43,16 @@ uint64_t hash_of_file(int fd, size_t size)
 	return hash;
 }
 
+uint64_t hash_of_code(const struct elf_file *file)
+{
+	enum { HASHED_BYTES = 1 << 20 };
+	struct elf_file_section code = elf_file_section_named(file, ".text");
+
+	if (!code.size)
+		return 0;
+	return hash_of(code.data, code.size < HASHED_BYTES ? code.size : HASHED_BYTES) + code.size;
+}
+
 bool relocate_program(const char *root, const char *path, char *relocated)
 {
 	return *root &&

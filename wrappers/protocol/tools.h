@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/elf_file.h"
 #include "base/program.h"
 
 #define TOOLS_FOLDER "/.crossbox"
@@ -132,6 +133,8 @@ struct table {
 uint64_t hash_of(const void *data, size_t size);
 /* Of a whole file; 0 if it cannot be read. */
 uint64_t hash_of_file(int fd, size_t size);
+/* Tells one build of a library from another, also after strip or patchelf. 0 if it has no code. */
+uint64_t hash_of_code(const struct elf_file *file);
 
 /* Where `path` leads for a box whose root lies at `root` on a host that it shares: system
  * folders are the box's wherever it has the file. Writes PATH_MAX bytes if so. */

@@ -1,7 +1,5 @@
 #include "wrappers/qemu/features.h"
 
-#include <sys/mman.h>
-
 #include "base/base.h"
 #include "base/elf_file.h"
 
@@ -10,24 +8,14 @@ static bool holds(const struct elf_file_section *part, const char *text)
 	return part->data && memmem(part->data, part->size, text, strlen(text));
 }
 
-static struct elf_file_section section_named(const struct elf_file *file, const char *name)
-{
-	struct elf_file_section part;
-
-	for (size_t i = 0; elf_file_section(file, i, &part); i++)
-		if (equal(part.name, name))
-			return part;
-	return (struct elf_file_section){0};
-}
-
 static struct features read_needs(const struct elf_file *file)
 {
-	struct elf_file_section names = section_named(file, ".dynstr");
-	struct elf_file_section texts = section_named(file, ".rodata");
+	struct elf_file_section names = elf_file_section_named(file, ".dynstr");
+	struct elf_file_section texts = elf_file_section_named(file, ".rodata");
 	/* Its modules and scripts do what the program itself does not show. */
 	bool is_python = holds(&names, "Py_BytesMain") || holds(&names, "Py_Main");
 	/* Every sanitizer starts from there, also one that is linked in and stripped. */
-	bool starts_early = section_named(file, ".preinit_array").data;
+	bool starts_early = elf_file_section_named(file, ".preinit_array").data;
 	struct features features = {
 		.sets_limits = is_python || holds(&names, "setrlimit") || holds(&names, "prlimit"),
 		.opens_cpuinfo = holds(&names, "openat") && holds(&texts, "cpuinfo"),
@@ -42,22 +30,15 @@ static struct features read_needs(const struct elf_file *file)
 
 struct features features_used(const char *path)
 {
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	const char *preloads = getenv("LD_PRELOAD");
-	struct features features = {0};
 	struct elf_file file;
-	struct stat status;
 
-	if (fd < 0 || fstat(fd, &status) < 0)
-		return features;
+	if (!elf_file_map(&file, path))
+		return (struct features){0};
 
-	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	struct features features = read_needs(&file);
 
-	if (data == MAP_FAILED)
-		return features;
-	if (elf_file_over(&file, data, (size_t)status.st_size))
-		features = read_needs(&file);
-	munmap(data, (size_t)status.st_size);
+	elf_file_close(&file);
 	if (preloads && text_matches(preloads, "*libasan.so*|*libclang_rt.asan*"))
 		features.checks_leaks = true;
 	return features;

@@ -17,7 +17,6 @@
 enum { NOT_DEFAULT = 0x8000, MOST_VERSIONS = 256, MOST_BYTES = 1 << 28 };
 
 struct library {
-	struct elf_file file;
 	struct elf_file_section symbols, names, versions, definitions;
 	const char *version_names[MOST_VERSIONS];
 };
@@ -51,20 +50,14 @@ static void read_version_names(struct library *library)
 
 static bool library_read(struct library *library, const void *data, size_t size)
 {
-	struct elf_file_section section;
+	struct elf_file file;
 
-	if (!elf_file_over(&library->file, data, size))
+	if (!elf_file_over(&file, data, size))
 		return false;
-	for (size_t i = 0; elf_file_section(&library->file, i, &section); i++) {
-		if (equal(section.name, ".dynsym"))
-			library->symbols = section;
-		else if (equal(section.name, ".dynstr"))
-			library->names = section;
-		else if (equal(section.name, ".gnu.version"))
-			library->versions = section;
-		else if (equal(section.name, ".gnu.version_d"))
-			library->definitions = section;
-	}
+	library->symbols = elf_file_section_named(&file, ".dynsym");
+	library->names = elf_file_section_named(&file, ".dynstr");
+	library->versions = elf_file_section_named(&file, ".gnu.version");
+	library->definitions = elf_file_section_named(&file, ".gnu.version_d");
 	read_version_names(library);
 	return library->definitions.size && library->symbols.size / sizeof(Elf64_Sym) ==
 						    library->versions.size / sizeof(uint16_t);

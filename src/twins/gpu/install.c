@@ -3,8 +3,8 @@
 #include "base/inroot.h"
 #include "twins/gpu/libraries.h"
 #include "twins/gpu/signatures.h"
-#include "wrappers/gpu/mapped.h"
 #include "wrappers/gpu/protocol.h"
+#include "wrappers/protocol/tools.h"
 
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
@@ -26,13 +26,13 @@ static glue_text add_text(struct writer *writer, const char *text)
 	return (glue_text)offset;
 }
 
-static struct mapped map_inside(const struct gpu_site *site, const char *path)
+static struct elf_file map_inside(const struct gpu_site *site, const char *path)
 {
 	char resolved[PATH_MAX];
-	struct mapped file = {0};
+	struct elf_file file = {0};
 
 	if (inroot_resolve(site->root, path, resolved) == 0)
-		mapped_open(&file, path_join(site->folder, resolved));
+		elf_file_map(&file, path_join(site->folder, resolved));
 	return file;
 }
 
@@ -83,15 +83,16 @@ static const char *plain_form(const char *name)
 static struct list exports_of(const struct gpu_site *site, const struct library *library,
 			      const struct list *declared)
 {
-	struct mapped twin = library->twin ? map_inside(site, library->twin) : (struct mapped){0};
-	struct symbols symbols = mapped_symbols(twin, ".dynsym");
+	struct elf_file twin =
+		library->twin ? map_inside(site, library->twin) : (struct elf_file){0};
+	struct elf_symbols symbols = elf_file_symbols(&twin, ".dynsym");
 	struct list names = {0};
 
-	for (const char *name; symbols_next_function(&symbols, &name);)
+	for (const char *name; elf_symbols_next_function(&symbols, &name);)
 		if (!name[strspn(name, NAME_LETTERS)] && !text_matches(name, "_init|_fini") &&
 		    !text_in(&names, name))
 			list_add(&names, format("%s", name));
-	mapped_close(&twin);
+	elf_file_close(&twin);
 	LIST_EACH (const char, name, *declared)
 		if (library->exports && text_matches(name, library->exports))
 			list_add(&names, name);
@@ -182,18 +183,19 @@ static void add_lookup_forms(struct writer *writer, const struct list *signature
 }
 
 /* That archive holds one object. */
-static uint32_t static_size_of(struct mapped archive, const char *wanted)
+static uint32_t static_size_of(const struct elf_file *archive, const char *name)
 {
 	const unsigned char *start =
-		archive.data ? memmem(archive.data, archive.size, ELFMAG, SELFMAG) : NULL;
-	struct mapped object = {start, start ? archive.size - (size_t)(start - archive.data) : 0};
-	struct symbols symbols = mapped_symbols(object, ".symtab");
-	const char *name;
+		archive->data ? memmem(archive->data, archive->size, ELFMAG, SELFMAG) : NULL;
+	struct elf_file object;
 
-	for (const Elf64_Sym *symbol; (symbol = symbols_next_function(&symbols, &name));)
-		if (equal(name, wanted))
-			return (uint32_t)symbol->st_size;
-	return 0;
+	if (!start ||
+	    !elf_file_over(&object, start, archive->size - (size_t)(start - archive->data)))
+		return 0;
+
+	const Elf64_Sym *symbol = elf_file_function(&object, ".symtab", name);
+
+	return symbol ? (uint32_t)symbol->st_size : 0;
 }
 
 static int place_file(const struct gpu_site *site, const char *path, const char *file,
@@ -229,14 +231,14 @@ static int make_stand_in(const struct writer *writer, const struct library *libr
 }
 
 /* The target's own build of a library that has a twin, wherever the loader finds it. */
-static struct mapped map_original(const struct gpu_site *site, const struct library *library)
+static struct elf_file map_original(const struct gpu_site *site, const struct library *library)
 {
 	const char *sysroot = site->box->sysroot;
 	const char *const folders[] = {
 		path_join(library->toolkit, "lib"), path_join(library->toolkit, "lib64"),
 		format("%s/usr/local/lib", sysroot), format("%s/usr/lib", sysroot),
 		format("%s/usr/lib/%s", sysroot, site->box->arch->triplet)};
-	struct mapped file = {0};
+	struct elf_file file = {0};
 
 	TABLE_EACH (folder, folders)
 		if (!file.data && library->twin)
@@ -256,21 +258,21 @@ static int add_library(struct writer *writer, const struct library *library, str
 	    place_file(site, stand_in, output, err) < 0)
 		return -1;
 
-	struct mapped original = map_original(site, library), archive = {0};
+	struct elf_file original = map_original(site, library), archive = {0};
 
 	if (after_prefix(library->soname, "libcudart."))
 		archive = map_inside(site, path_join(library->toolkit, "lib/libcudart_static.a"));
 	LIST_EACH (const char, name, exports)
 		add_function(writer, name, signature_of(&signatures, name))->static_size =
-			static_size_of(archive, name);
+			static_size_of(&archive, name);
 	if (equal(library->soname, "libcuda.so.1"))
 		add_lookup_forms(writer, &signatures);
 	*entry =
 		(struct glue_library){add_text(writer, library->soname), add_text(writer, stand_in),
-				      add_text(writer, library->twin), mapped_identity(original)};
+				      add_text(writer, library->twin), hash_of_code(&original)};
 	list_add(&writer->libraries, entry);
-	mapped_close(&original);
-	mapped_close(&archive);
+	elf_file_close(&original);
+	elf_file_close(&archive);
 	/* A box that only runs tests need not hold the target's build. */
 	if (library->twin && !entry->identity)
 		return place_file(site, format("%s/lib/%s", library->toolkit, library->soname),

@@ -1,0 +1,147 @@
+#include "wrappers/patch/edit.h"
+
+#include "base/base.h"
+
+enum { PAGE = 4096 };
+
+static uint64_t page_up(uint64_t value)
+{
+	return (value + PAGE - 1) / PAGE * PAGE;
+}
+
+/* The table of segments cannot grow, so the new one takes the place of a note's. */
+static Elf64_Phdr *add_segment(struct elf_file *file)
+{
+	Elf64_Phdr *entry, *note = NULL;
+	uint64_t end = 0;
+
+	for (size_t i = 0; (entry = elf_file_segment(file, i)); i++) {
+		if (entry->p_type == PT_LOAD)
+			end = page_up(entry->p_vaddr + entry->p_memsz);
+		note = entry->p_type == PT_NOTE ? entry : entry->p_type == PT_LOAD ? NULL : note;
+	}
+	if (!note)
+		return NULL;
+	file->size = page_up(file->size);
+	*note = (Elf64_Phdr){PT_LOAD, PF_R, file->size, end, end, 0, 0, PAGE};
+	return note;
+}
+
+static uint64_t append(struct elf_file *file, const void *bytes, size_t size, uint32_t flags)
+{
+	if (!file->added)
+		file->added = add_segment(file);
+	if (!file->added || file->size + size >= file->room)
+		return 0;
+	memcpy(file->data + file->size, bytes, size);
+	file->added->p_flags |= flags;
+	file->size += size;
+	file->added->p_memsz = file->added->p_filesz += size;
+	return file->added->p_vaddr + file->added->p_filesz - size;
+}
+
+uint64_t elf_file_add_text(struct elf_file *file, const char *text)
+{
+	return append(file, text, strlen(text) + 1, PF_R);
+}
+
+uint64_t elf_file_add_code(struct elf_file *file, const void *code, size_t size)
+{
+	return append(file, code, size, PF_X);
+}
+
+/* The loader takes a name at any distance from the table of names, so the table need not grow. */
+bool elf_file_rename_import(struct elf_file *file, const char *old, const char *new)
+{
+	uint64_t names_at = 0;
+	Elf64_Sym *symbol = elf_file_find_symbol(file, old, &names_at);
+	uint64_t added = symbol && symbol->st_shndx == SHN_UNDEF ? elf_file_add_text(file, new) : 0;
+
+	if (added)
+		symbol->st_name = (uint32_t)(added - names_at);
+	return added;
+}
+
+/* lea REGISTER, [rip + DISPLACEMENT] */
+static size_t retarget_code(unsigned char *code, const Elf64_Shdr *text, uint64_t from, uint64_t to)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i + 7 <= text->sh_size; i++) {
+		uint64_t next = text->sh_addr + i + 7;
+		int32_t displacement;
+
+		memcpy(&displacement, code + i + 3, sizeof(displacement));
+		if ((code[i] & 0xfb) != 0x48 || code[i + 1] != 0x8d ||
+		    (code[i + 2] & 0xc7) != 0x05 || next + (uint64_t)(int64_t)displacement != from)
+			continue;
+		displacement = (int32_t)(to - next);
+		memcpy(code + i + 3, &displacement, sizeof(displacement));
+		count++;
+	}
+	return count;
+}
+
+static size_t retarget_data(Elf64_Rela *relocations, size_t total, uint64_t from, uint64_t to)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < total; i++) {
+		if (ELF64_R_TYPE(relocations[i].r_info) == R_X86_64_RELATIVE &&
+		    (uint64_t)relocations[i].r_addend == from) {
+			relocations[i].r_addend = (int64_t)to;
+			count++;
+		}
+	}
+	return count;
+}
+
+/* Where a program is not position-independent: mov REGISTER, ADDRESS, or a whole word of data. */
+static size_t retarget_absolute(unsigned char *content, const Elf64_Shdr *part, uint64_t from,
+				uint64_t to)
+{
+	enum { MOV_IMMEDIATE = 0xb8 };
+	bool is_code = part->sh_flags & SHF_EXECINSTR;
+	size_t width = is_code ? sizeof(uint32_t) : sizeof(uint64_t), count = 0;
+
+	for (size_t i = is_code; to <= INT32_MAX && i + width <= part->sh_size;
+	     i += is_code ? 1 : width) {
+		if ((!is_code || (content[i - 1] & ~7) == MOV_IMMEDIATE) &&
+		    memcmp(content + i, &from, width) == 0) {
+			memcpy(content + i, &to, width);
+			count++;
+		}
+	}
+	return count;
+}
+
+static size_t retarget(struct elf_file *file, uint64_t from, uint64_t to)
+{
+	const Elf64_Shdr *part;
+	size_t count = 0;
+
+	for (size_t i = 0; (part = elf_file_section_header(file, i)); i++) {
+		void *content = elf_file_bytes(file, part->sh_offset, part->sh_size);
+
+		if (content && part->sh_type == SHT_PROGBITS && (part->sh_flags & SHF_ALLOC) &&
+		    ((const Elf64_Ehdr *)file->data)->e_type == ET_EXEC)
+			count += retarget_absolute(content, part, from, to);
+		if (content && (part->sh_flags & SHF_EXECINSTR))
+			count += retarget_code(content, part, from, to);
+		else if (part->sh_type == SHT_RELA &&
+			 elf_file_table(file, part->sh_offset, part->sh_size))
+			count += retarget_data(content, part->sh_size / sizeof(Elf64_Rela), from,
+					       to);
+	}
+	return count;
+}
+
+bool elf_file_replace_text(struct elf_file *file, const char *old, const char *new)
+{
+	uint64_t address = 0, added = elf_file_add_text(file, new);
+	size_t references = 0;
+
+	while (added && (address = elf_file_find(file, old, strlen(old) + 1, address)))
+		references += retarget(file, address, added);
+	return references > 0;
+}
