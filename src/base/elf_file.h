@@ -13,10 +13,10 @@ struct elf_file {
 	Elf64_Phdr *added; /* the segment that holds what was appended */
 };
 
-/* Maps any file privately, to be read, with zeros after it. The functions that take the name of a
- * section find none unless it is such a file. */
+/* Maps any file privately, with zeros after it. It is read-only, and so counts against no limit on
+ * data. The functions that take a section's name find none in a file that is not 64-bit ELF. */
 bool elf_file_map(struct elf_file *file, const char *path);
-/* The same for a program that is read by address, or changed. False if it is not such a file. */
+/* The same, writable, for a program to read by address or to change. False if not 64-bit ELF. */
 bool elf_file_open(struct elf_file *file, const char *path);
 /* Over bytes that stay the caller's, for their sections alone. False likewise. */
 bool elf_file_over(struct elf_file *file, const void *data, size_t size);

@@ -151,14 +151,10 @@ struct list mounts_read(const char *table)
 	FILE *file = setmntent(table, "re");
 	struct list mounts = {0};
 
-	for (const struct mntent *entry; file && (entry = getmntent(file));) {
-		struct mntent *copy = NEW(struct mntent);
-
-		copy->mnt_dir = format("%s", entry->mnt_dir);
-		copy->mnt_type = format("%s", entry->mnt_type);
-		copy->mnt_opts = format("%s", entry->mnt_opts);
-		list_add(&mounts, copy);
-	}
+	for (const struct mntent *entry; file && (entry = getmntent(file));)
+		list_add(&mounts, MAKE(struct mntent, .mnt_dir = format("%s", entry->mnt_dir),
+				       .mnt_type = format("%s", entry->mnt_type),
+				       .mnt_opts = format("%s", entry->mnt_opts)));
 	if (file)
 		endmntent(file);
 	return mounts;

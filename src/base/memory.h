@@ -15,7 +15,7 @@ void *allocate(size_t size) __attribute__((returns_nonnull));
 /* One with these initial values. */
 #define MAKE(type, ...) ((type *)memcpy(NEW(type), &(type){__VA_ARGS__}, sizeof(type)))
 
-/* Has the kernel supply the next pages of the heap in one call, not at a fault each. */
+/* Has the kernel provide the next pages of the heap in one call, not at a fault each. */
 void memory_prepare(size_t size);
 
 /* Frees all that was ever allocated. For fuzzers and unit tests. */

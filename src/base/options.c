@@ -114,7 +114,7 @@ static enum option_result read_option(struct option_parser *parser, char ***argv
 
 	if (parser->has_letters && word[1] != '-')
 		return read_letters(parser, word + 1, argv, target, err);
-	parser->name = equals ? text_copy(word, (size_t)(equals - word)) : word;
+	parser->name = equals ? text_before(word, "=") : word;
 	parser->row = option_find(parser->tables, parser->name);
 	return store(parser, equals ? equals + 1 : NULL, argv, target, err);
 }

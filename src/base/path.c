@@ -30,9 +30,9 @@ char *path_folder(const char *path)
 
 char *path_clean(const char *path)
 {
-	struct list parts = text_split(path, "/"), kept = {0};
+	struct list kept = {0};
 
-	LIST_EACH (const char, part, parts) {
+	LIST_EACH (const char, part, text_split(path, "/")) {
 		if (equal(part, "..") && kept.count)
 			kept.items[--kept.count] = NULL;
 		else if (!equal(part, ".") && !equal(part, ".."))

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
+#include <sys/param.h>
 
 char *format(const char *pattern, ...)
 {
@@ -86,6 +86,12 @@ bool text_in(const struct list *strings, const char *text)
 	return false;
 }
 
+void text_add_once(struct list *strings, const char *text)
+{
+	if (!text_in(strings, text))
+		list_add(strings, text);
+}
+
 static int compare_strings(const void *a, const void *b)
 {
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -122,11 +128,6 @@ const char *text_quote(const char *text)
 	return *text ? text : "''";
 }
 
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 static size_t edit_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b), *row = allocate((length + 1) * sizeof(size_t));
@@ -140,7 +141,7 @@ static size_t edit_distance(const char *a, const char *b)
 			size_t changed = diagonal + (tolower((unsigned char)*a) != b[j - 1]);
 
 			diagonal = row[j];
-			row[j] = least(changed, least(row[j], row[j - 1]) + 1);
+			row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
 		}
 	}
 	return row[length];

@@ -38,6 +38,8 @@ char *text_join(const struct list *strings, const char *separator);
 /* The non-empty pieces between any of `separators`. */
 struct list text_split(const char *text, const char *separators);
 bool text_in(const struct list *strings, const char *text);
+/* Unless it is there already. */
+void text_add_once(struct list *strings, const char *text);
 void text_sort(struct list *strings);
 /* Whether `text` matches one of the shell patterns in `patterns`, which '|' separates. */
 bool text_matches(const char *text, const char *patterns);

@@ -41,11 +41,6 @@ static int walk_entry(struct walk *walk, int dir, const char *name, struct error
 	return walk->visit(&entry, walk->context, err);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Names come from malloc here, so that memory follows a tree's depth and not its size. */
 static char **read_names(DIR *folder, size_t *count)
 {
@@ -62,7 +57,7 @@ static char **read_names(DIR *folder, size_t *count)
 	}
 	if (!names)
 		abort();
-	qsort(names, *count, sizeof(*names), compare_names);
+	text_sort(&(struct list){.items = (void **)names, .count = *count});
 	return names;
 }
 
@@ -106,18 +101,13 @@ struct list tree_names(int dir, const char *path)
 	int fd = openat(dir, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 	struct list names = {0};
-	size_t count = 0;
 
 	if (!folder)
 		return names;
-
-	char **sorted = read_names(folder, &count);
-
-	for (size_t i = 0; i < count; i++) {
-		list_add(&names, format("%s", sorted[i]));
-		free(sorted[i]);
-	}
-	free(sorted);
+	for (struct dirent *entry; (entry = readdir(folder));)
+		if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+			list_add(&names, format("%s", entry->d_name));
+	text_sort(&names);
 	closedir(folder);
 	return names;
 }

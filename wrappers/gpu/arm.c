@@ -1,6 +1,4 @@
 /* Where the procedure call standard for the 64-bit Arm architecture puts each value. */
-#include <string.h>
-
 #include "wrappers/gpu/bridge.h"
 
 enum { REGISTERS = 8, WORD = 8, RESULT_ADDRESS = 8 };

@@ -1,11 +1,12 @@
 /* The native end of the bridge: see protocol.h. It is preloaded into qemu, and is its plugin too.
- * Like the shim it is linked without a C library, and all but a few of its symbols are hidden. */
+ * Like the shim it is linked without a C library, and all but a few of its symbols are hidden. Of
+ * base it has only elf_file and what the headers define, so no allocator. */
 #pragma once
 
 #include <dlfcn.h>
 #include <ffi.h>
-#include <stddef.h>
 
+#include "base/base.h"
 #include "wrappers/gpu/protocol.h"
 #include "wrappers/protocol/gpu_glue.h"
 
@@ -75,8 +76,7 @@ void values_after_call(struct arguments *arguments, enum side callee);
 /* shortcut.c */
 enum { SHORTCUT_WORDS = 16 };
 struct shortcut {
-	uint8_t sources[SHORTCUT_WORDS]; /* for each native word, the guest's: registers, then stack
-					  */
+	uint8_t sources[SHORTCUT_WORDS]; /* of each native word: guest registers, then stack */
 };
 /* False if the function needs more than that. */
 bool shortcut_make(struct glue_span signature, struct shortcut *shortcut);

@@ -1,8 +1,6 @@
 /* From a native library to the program. A library's own thread cannot run guest code, so it hands
  * the call to a worker, which is a thread of the program's, and waits. */
-#include <alloca.h>
 #include <semaphore.h>
-#include <string.h>
 
 #include "wrappers/gpu/bridge.h"
 
@@ -13,16 +11,16 @@ struct callback {
 	struct callback *next;
 };
 
-struct errand {
+struct queued_call {
 	const struct callback *callback;
 	void **values, *result;
 	sem_t done;
-	struct errand *next;
+	struct queued_call *next;
 };
 
 static struct callback *callbacks;
-static struct errand *errands;
-static sem_t waiting_errands;
+static struct queued_call *queue;
+static sem_t queue_length;
 static size_t idle_workers;
 
 /* libffi wants a whole word for a small integer. */
@@ -72,24 +70,24 @@ static void wait_for(sem_t *semaphore)
 
 static void on_call(ffi_cif *interface, void *result, void **values, void *callback)
 {
-	struct errand errand = {callback, values, .result = result};
+	struct queued_call call = {callback, values, .result = result};
 
 	(void)interface;
 	if (stack_can_call_guest()) {
 		call_guest(callback, values, result);
 		return;
 	}
-	sem_init(&errand.done, 0, 0);
+	sem_init(&call.done, 0, 0);
 	bridge_lock();
 
-	struct errand **last = &errands;
+	struct queued_call **last = &queue;
 
 	while (*last)
 		last = &(*last)->next;
-	*last = &errand;
+	*last = &call;
 	bridge_unlock();
-	sem_post(&waiting_errands);
-	wait_for(&errand.done);
+	sem_post(&queue_length);
+	wait_for(&call.done);
 }
 
 /* One is always free, since a callback may wait for another. */
@@ -113,28 +111,28 @@ static void keep_idle_worker(void)
 void callbacks_work(void)
 {
 	for (;;) {
-		wait_for(&waiting_errands);
+		wait_for(&queue_length);
 		bridge_lock();
 
-		struct errand *errand = errands;
+		struct queued_call *call = queue;
 
-		errands = errand->next;
+		queue = call->next;
 		idle_workers--;
 		bridge_unlock();
 		keep_idle_worker();
-		call_guest(errand->callback, errand->values, errand->result);
+		call_guest(call->callback, call->values, call->result);
 		bridge_lock();
 		idle_workers++;
 		bridge_unlock();
-		sem_post(&errand->done);
+		sem_post(&call->done);
 	}
 }
 
 void callbacks_forget_workers(void)
 {
 	idle_workers = 0;
-	errands = NULL;
-	sem_init(&waiting_errands, 0, 0);
+	queue = NULL;
+	sem_init(&queue_length, 0, 0);
 }
 
 static struct callback *add_callback(uint64_t function, struct glue_span signature)

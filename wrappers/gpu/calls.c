@@ -1,9 +1,4 @@
 /* From the program to a native function. */
-#include <alloca.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "wrappers/gpu/bridge.h"
 
 #define ON_ARM "leave that call out of this test, or run it on an Arm machine"
@@ -141,7 +136,7 @@ static const struct glue_function *find_form(const char *name, uint32_t version)
 
 		if (each->version && each->version <= version &&
 		    (!best || each->version > best->version) &&
-		    strcmp(glue_text_at(each->name), name) == 0)
+		    equal(glue_text_at(each->name), name))
 			best = each;
 	}
 	return best;

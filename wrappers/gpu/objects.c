@@ -2,11 +2,7 @@
  * stand-in. The CUDA runtime may also be linked in, and then its functions are made to jump to the
  * bridge. Whatever is left reaches for the driver's private tables sooner or later, and stops. */
 #include <fnmatch.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/protocol/tools.h"
@@ -84,12 +80,11 @@ static bool find_runtime(const struct elf_file *file, const Elf64_Sym **found)
 
 	for (const Elf64_Sym *symbol;
 	     missing && (symbol = elf_symbols_next_function(&symbols, &name));) {
-		if (strncmp(name + strspn(name, "_"), "cuda", 4) != 0)
+		if (!after_prefix(name + strspn(name, "_"), "cuda"))
 			continue;
 		for (size_t i = 0; i < count; i++) {
 			if (bridge.functions[i].static_size == symbol->st_size && symbol->st_size &&
-			    !found[i] &&
-			    strcmp(glue_text_at(bridge.functions[i].name), name) == 0) {
+			    !found[i] && equal(glue_text_at(bridge.functions[i].name), name)) {
 				found[i] = symbol;
 				missing--;
 			}
@@ -162,7 +157,7 @@ void object_loaded(const char *path, uint64_t base)
 		program_base = base;
 		return;
 	}
-	if (strcmp(basename(path), BRIDGE_GUEST_LIBRARY) == 0) {
+	if (equal(basename(path), BRIDGE_GUEST_LIBRARY)) {
 		guest_entry = base + elf_file_function(&file, ".dynsym", BRIDGE_ENTRY)->st_value;
 		take_runtime(&program, program_base);
 		elf_file_close(&program);
@@ -193,7 +188,7 @@ void object_refuse(uint64_t caller)
 {
 	char line[2 * PATH_MAX];
 	const char *path = file_at(caller, line), *name = basename(path);
-	struct elf_file file = {0};
+	struct elf_file file;
 
 	/* These only look for the driver's cache of compiled code. */
 	if (fnmatch("libnvrtc[.-]*", name, 0) == 0 || fnmatch("libnvJitLink[.-]*", name, 0) == 0)

@@ -1,15 +1,8 @@
 /* qemu's plugin interface, and the bridge's own state. */
-#include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/elf_file.h"
-#include "base/status.h"
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/protocol/shim.h"
 

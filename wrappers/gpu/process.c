@@ -1,13 +1,8 @@
 /* On an Arm machine a library shares the program's C library and its memory. Here it has qemu's
  * C library, and memory that qemu knows nothing of. */
-#include <errno.h>
 #include <fnmatch.h>
 #include <search.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/shim/shim.h"

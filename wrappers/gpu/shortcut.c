@@ -24,7 +24,7 @@ bool shortcut_make(struct glue_span signature, struct shortcut *shortcut)
 
 	if (types->kind != TYPE_VOID && types->kind != TYPE_INTEGER)
 		return false;
-	for (size_t i = 0; i < sizeof(numbers) / sizeof(*numbers); i++)
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		numbers[i] = GUEST_REGISTERS + i;
 	for (size_t i = 1; i < signature.count; i++) {
 		size_t count = types[i].size > WORD ? 2 : 1;

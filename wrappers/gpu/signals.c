@@ -3,10 +3,6 @@
  * thread, which qemu does not know. */
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/shim/shim.h"
@@ -98,8 +94,8 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 
 	*start = (struct start){function, argument};
 	sigfillset(&blocked);
-	for (size_t i = 0; i < sizeof(crashes) / sizeof(*crashes); i++)
-		sigdelset(&blocked, crashes[i]);
+	TABLE_EACH (crash, crashes)
+		sigdelset(&blocked, *crash);
 	pthread_sigmask(SIG_SETMASK, &blocked, &before);
 
 	int error = NEXT(pthread_create)(thread, attributes, begin_thread, start);

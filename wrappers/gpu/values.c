@@ -1,7 +1,5 @@
 /* Neither side can run the other's code, so each function pointer is exchanged. And qemu lets no
  * system call read a native library's strings, so those are copied. */
-#include <string.h>
-
 #include "wrappers/gpu/bridge.h"
 
 static size_t room_of(const struct glue_type *type)

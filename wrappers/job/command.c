@@ -46,8 +46,7 @@ int job_execute(const struct job *job, const char *file, const struct list *comm
 	if (interpose_is_active())
 		return load_and_enter(file, command, NULL, err);
 	execv(file, list_argv(command));
-	error_set(err, errno, "cannot run %s", equal(file, job->file) ? job->path : file);
-	return -1;
+	return fail_errno(err, "cannot run %s", equal(file, job->file) ? job->path : file);
 }
 
 bool job_is_in_box(const struct job *job)
@@ -85,9 +84,8 @@ bool job_is_named(const struct job *job, const char *wanted)
 
 struct list job_box_command(const struct job *job, const struct list *arguments)
 {
-	struct list command = {0};
+	struct list command = LIST_OF(job->path);
 
-	list_add(&command, job->path);
 	LIST_EACH (const char, argument, *arguments)
 		list_add(&command, after_prefix(argument, TOOLS_FOLDER)
 					   ? format("%s%s", job->root, argument)

@@ -1,6 +1,5 @@
 #include "wrappers/job/load.h"
 
-#include <alloca.h>
 #include <elf.h>
 #include <sys/mman.h>
 

@@ -57,14 +57,13 @@ struct rule {
 	void (*adjust_twin)(struct job *job);
 	/* Lets the foreign program go on with what a twin has made. */
 	void (*adjust_emulated)(struct job *job);
-	/* With one of `telling_options`, the twin's standard error is held and goes through this.
-	 */
+	/* With one of `telling_options`, the twin's standard error goes through this. */
 	const char *(*mend_messages)(const struct job *job, const char *text);
 	const char *telling_options;
 	/* Whether the twin, once it has used UTF-8, may need another character set. */
 	bool (*may_change_charset)(const struct job *job);
 	/* In job_run_reviewed: an exported function that puts its own strncmp's result into the
-	 * output, and whether it opens precompiled headers (guest/image.h). */
+	 * output, and whether it opens precompiled headers (protocol/precompiled.h). */
 	const char *folding_function;
 	bool reads_precompiled;
 	bool may_fail_alone; /* so qemu has the last word on a run that fails */

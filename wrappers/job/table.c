@@ -36,10 +36,11 @@ int job_open_box(struct job *job, const char *root, const char *run_folder, stru
 {
 	job->root = root;
 	job->table = map_file(format("%s" TOOLS_TABLE, root), sizeof(*job->table));
-	if (!job->table) {
-		error_set(err, errno, "cannot run %s: no %s" TOOLS_TABLE, job->path, root);
-		return advise(err, "after a chroot, bind " TOOLS_FOLDER " into the new root");
-	}
+	if (!job->table)
+		return fail_errno(err,
+				  "cannot run %s: no %s" TOOLS_TABLE "\n"
+				  "after a chroot, bind " TOOLS_FOLDER " into the new root",
+				  job->path, root);
 	job->sysroot = job->table->sysroot ? job_path(job, job->table->sysroot) : root;
 	find_settings(job, run_folder);
 	if (*job->settings->sysroot)

@@ -104,7 +104,7 @@ static void read_option(struct scan *scan, const char *text, struct word *word)
 	const char *usual = find_listed(syntax->aliases, name);
 	bool is_letter = syntax->bundles && text[1] != '-';
 
-	word->option = usual ? text_copy(usual + 1, strcspn(usual + 1, " ")) : name;
+	word->option = usual ? text_before(usual + 1, " ") : name;
 
 	bool takes_value = find_listed(syntax->separate, word->option) ||
 			   find_listed(syntax->joined, word->option);
@@ -132,9 +132,8 @@ struct words words_read(const struct syntax *syntax, const struct list *argv)
 		put_back_text(&scan, value ? value : "");
 	}
 	for (const char *text; (text = next_argument(&scan));) {
-		struct word *word = NEW(struct word);
+		struct word *word = MAKE(struct word, .texts = {text});
 
-		word->texts[0] = text;
 		if (has_ended || text[0] != '-' || !text[1])
 			word->value = text;
 		else

@@ -33,9 +33,7 @@ struct reply job_capture(struct job job, enum how how, int (*start)(struct job *
 		_exit(error_report(&err));
 	}
 
-	struct reply reply = {.status = child < 0 ? STATUS_FAILED : process_wait(child)};
+	int status = child < 0 ? STATUS_FAILED : process_wait(child);
 
-	reply.output = read_back(output);
-	reply.errors = read_back(errors);
-	return reply;
+	return (struct reply){status, read_back(output), read_back(errors)};
 }

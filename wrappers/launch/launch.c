@@ -9,9 +9,8 @@
 
 static int start_directly(const struct job *job, const char *file, struct error *err)
 {
-	struct list command = {0};
+	struct list command = LIST_OF(job_argv0(job));
 
-	list_add(&command, job_argv0(job));
 	job_add_arguments(job, &command);
 	return job_execute(job, file, &command, err);
 }
@@ -73,9 +72,8 @@ static int start_native(const struct job *job, struct error *err)
 
 static int start_wine(const struct job *job, struct error *err)
 {
-	struct list command = {0};
+	struct list command = LIST_OF(job_path(job, job->table->wine), loader_operand(job->file));
 
-	LIST_ADD(&command, job_path(job, job->table->wine), loader_operand(job->file));
 	job_add_arguments(job, &command);
 	execv(command.items[0], list_argv(&command));
 	return fail_errno(err, "cannot run %s", (char *)command.items[0]);

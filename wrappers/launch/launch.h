@@ -14,7 +14,7 @@ bool job_is_mended(const struct job *job);
 /* Mends or judges what the process `pid` made. If false it has changed the job, which then runs
  * again. */
 typedef bool job_reviewer(struct job *job, pid_t pid);
-/* Like job_exec, but a twin that the shim has reason to doubt runs again under qemu, and then
+/* Like job_exec, but a twin whose result may differ from Arm's runs again under qemu, and then
  * `review` has its say, unless that is NULL. */
 int job_run_reviewed(struct job *job, job_reviewer *review, struct error *err);
 /* Shared with the job's children. NULL with errno if it cannot be had. */

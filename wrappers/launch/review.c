@@ -13,10 +13,9 @@
 
 const char *job_against_review(const struct job *job)
 {
-	struct list inputs = words_inputs(&job->words, "*");
 	struct stat status;
 
-	LIST_EACH (const struct word, input, inputs)
+	LIST_EACH (const struct word, input, words_inputs(&job->words, "*"))
 		if (!text_matches(input->value, STANDARD_INPUT) &&
 		    stat(input->value, &status) == 0 && S_ISFIFO(status.st_mode))
 			return "its input is a pipe, which could not be read a second time";

@@ -100,12 +100,8 @@ static struct list pattern_find(const struct elf_file *file, const struct patter
 		while (same < pattern->size &&
 		       (text.data[at + same] & pattern->mask[same]) == pattern->value[same])
 			same++;
-		if (same == pattern->size) {
-			uint64_t *place = NEW(uint64_t);
-
-			*place = text.address + at;
-			list_add(&places, place);
-		}
+		if (same == pattern->size)
+			list_add(&places, MAKE(uint64_t, text.address + at));
 	}
 	return places;
 }
@@ -157,15 +153,19 @@ bool code_unsign_export(struct elf_file *file, const char *name)
 	return symbol && unsign_function(file, symbol->st_value);
 }
 
-bool code_unsign_matches(struct elf_file *file, const char *text, size_t least)
+static bool unsign_functions(struct elf_file *file, struct list places, size_t least)
 {
-	struct pattern pattern = pattern_read(text);
-	struct list places = pattern_find(file, &pattern);
-
 	LIST_EACH (const uint64_t, place, places)
 		if (!unsign_function(file, *place))
 			return false;
 	return places.count >= least;
+}
+
+bool code_unsign_matches(struct elf_file *file, const char *text, size_t least)
+{
+	struct pattern pattern = pattern_read(text);
+
+	return unsign_functions(file, pattern_find(file, &pattern), least);
 }
 
 static bool is_rip_relative(unsigned char operand)
@@ -177,16 +177,15 @@ static bool is_rip_relative(unsigned char operand)
 static struct list find_uses(const struct elf_file *file, const char *text)
 {
 	struct pattern lea = pattern_read("4? 8d ?? ?? ?? ?? ??");
-	struct list places = pattern_find(file, &lea), uses = {0};
+	struct list uses = {0};
 
-	LIST_EACH (const uint64_t, place, places) {
+	LIST_EACH (const uint64_t, place, pattern_find(file, &lea)) {
 		const unsigned char *code = elf_file_at(file, *place, lea.size);
-		int32_t displacement;
 
 		if (!code || !is_rip_relative(code[2]))
 			continue;
-		memcpy(&displacement, code + 3, sizeof(displacement));
-		if (equal(elf_file_text(file, *place + lea.size + (uint64_t)displacement), text))
+		if (equal(elf_file_text(file, *place + lea.size + signed_word_at(file, *place + 3)),
+			  text))
 			list_add(&uses, place);
 	}
 	return uses;
@@ -194,12 +193,7 @@ static struct list find_uses(const struct elf_file *file, const char *text)
 
 bool code_unsign_users(struct elf_file *file, const char *text)
 {
-	struct list uses = find_uses(file, text);
-
-	LIST_EACH (const uint64_t, use, uses)
-		if (!unsign_function(file, *use))
-			return false;
-	return uses.count > 0;
+	return unsign_functions(file, find_uses(file, text), 1);
 }
 
 static void write_jump(unsigned char *code, uint64_t from, uint64_t to)
@@ -277,10 +271,9 @@ static bool guard_function(struct elf_file *file, uint64_t address, size_t *coun
 
 bool code_guard_divisions(struct elf_file *file, const char *text, size_t least)
 {
-	struct list uses = find_uses(file, text);
 	size_t count = 0;
 
-	LIST_EACH (const uint64_t, use, uses)
+	LIST_EACH (const uint64_t, use, find_uses(file, text))
 		if (!guard_function(file, *use, &count))
 			return false;
 	return count >= least;

@@ -65,24 +65,15 @@ static size_t constant_size(char form, bool is_narrow, bool is_wide)
 {
 	size_t word = is_narrow && !is_wide ? 2 : 4;
 
-	switch (form) {
-	case 'b':
-	case 'B':
-	case 'T':
+	if (strchr("bBT", form))
 		return 1;
-	case 'w':
+	if (form == 'w')
 		return 2;
-	case 'd':
+	if (form == 'd')
 		return 4;
-	case 'z':
-	case 'Z':
-	case 'U':
-		return word;
-	case 'v':
-		return is_wide ? 8 : word;
-	default:
-		return 0;
-	}
+	if (form == 'v' && is_wide)
+		return 8;
+	return strchr("zZUv", form) ? word : 0;
 }
 
 struct instruction instruction_read(const unsigned char *code, size_t room)

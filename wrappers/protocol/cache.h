@@ -1,9 +1,9 @@
 /* No build can reach the entries of --cache. Three parts of crossbox stand between:
  *
- *   the server   runs in the box from before the command, where no other process may trace it. The
- *                dispatcher asks it for each step, and it runs the twin itself
- * (dispatch/step_server.c). the cacher   is loaded by the server, and makes and replays entries
- * (cache/cacher). the keeper   runs outside the box, and alone has the cache (src/cache). */
+ * - The server (dispatch/step_server.c) runs in the box from before the command, where no other
+ *   process may trace it. The dispatcher asks it for each step, and it runs the twin itself.
+ * - The cacher (cache/cacher) is loaded by the server, and makes and replays entries.
+ * - The keeper (src/cache) runs outside the box, and alone has the cache. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /* What the bridge knows of each function. A pull writes this file from the box's headers
- * (src/gpu), for that build of crossbox alone, so it needs no version. */
+ * (src/twins/stand_ins.c), for that build of crossbox alone, so it needs no version. */
 #pragma once
 
 #include <stdbool.h>

@@ -38,7 +38,7 @@ struct python_message {
 	const char *folder;
 };
 
-/* See front_end.c. */
+/* See wrappers/shim/front_end.c. */
 struct front_end_message {
 	/* Where it folds a memcmp, from the program's start. With 0, it is to report that. */
 	unsigned long memcmp_caller;

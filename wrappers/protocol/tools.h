@@ -27,7 +27,7 @@
 /* See wrappers/shim/front_end.c. It has such links too. */
 #define FRONT_END_LIBRARY "crossbox-front-end.so"
 #define TOOLS_FRONT_END TOOLS_FOLDER "/" FRONT_END_LIBRARY
-/* See wrappers/guest. */
+/* See wrappers/qemu/guest. */
 #define GUEST_LIBRARY "crossbox-guest.so"
 #define TOOLS_GUEST TOOLS_FOLDER "/" GUEST_LIBRARY
 #define MACHINE_LIBRARY "crossbox-machine.so"

@@ -35,9 +35,8 @@ static struct list bare_emulator(const struct job *job)
 	const struct arch *arch = job->program.arch;
 	const char *cpu =
 		*settings->cpu && equal(settings->cpu_arch, arch->name) ? settings->cpu : arch->cpu;
-	struct list command = {0};
+	struct list command = LIST_OF(path_join(job_path(job, job->table->emulators), arch->qemu));
 
-	list_add(&command, path_join(job_path(job, job->table->emulators), arch->qemu));
 	if (cpu)
 		LIST_ADD(&command, "-cpu", cpu);
 	return command;
@@ -256,9 +255,8 @@ static bool gets_bridge(const struct job *job)
 
 static void add_bridge(const struct job *job, struct list *preloads, struct list *command)
 {
-	struct list auditors = {0};
+	struct list auditors = LIST_OF(guest_path(job, TOOLS_BRIDGE_GUEST));
 
-	list_add(&auditors, guest_path(job, TOOLS_BRIDGE_GUEST));
 	list_append(preloads, &auditors);
 	add_libraries("LD_AUDIT", &auditors, command);
 	command->items[0] =
@@ -272,15 +270,15 @@ static void add_bridge(const struct job *job, struct list *preloads, struct list
 
 static int start_with_bridge(const struct job *job, const struct list *qemu, struct error *err)
 {
-	struct bridge_message *message = NEW(struct bridge_message);
+	const struct bridge_message *message =
+		MAKE(struct bridge_message, job->root, job->sysroot, path_absolute(job->file),
+		     path_join(job->run_folder, RUN_DRIVER));
 	const struct table_runtime *runtime = &job->table->gpu_runtime;
-	struct list command = {0};
+	const char *libraries =
+		format("%s:%s", message->driver_folder, job_libraries(job, runtime));
+	struct list command = LIST_OF(job_path(job, runtime->loader), "--inhibit-cache",
+				      "--library-path", libraries, "--preload", BRIDGE_LIBRARY);
 
-	*message = (struct bridge_message){job->root, job->sysroot, path_absolute(job->file),
-					   path_join(job->run_folder, RUN_DRIVER)};
-	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
-		 format("%s:%s", message->driver_folder, job_libraries(job, runtime)), "--preload",
-		 BRIDGE_LIBRARY);
 	list_append(&command, qemu);
 	load_hide_variables();
 	return load_and_enter(command.items[0], &command, message, err);
@@ -299,7 +297,6 @@ int job_start_emulated(const struct job *job, struct error *err)
 
 	struct list command = emulator_command(job, true);
 	struct features features = features_used(job->file);
-
 	struct list preloads = {0};
 
 	if (job->settings->has_gpu && features.names_driver)

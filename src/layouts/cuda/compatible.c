@@ -173,18 +173,16 @@ static int check_glibc(const struct check *check, struct error *err)
 			continue;
 
 		const struct layer *layer = layer_at_fault(check, &glibc);
+		const char *remedy =
+			layer && layer == check->files->layer_of(check->files, glibc.path)
+				? "take that layer's packages from the box's own suite, or leave glibc's headers out of it"
+				: "begin from a system with an older glibc, as in 'from = debian12'";
 
-		error_set(
-			err, 0,
-			"%s pairs %s with glibc 2.%u, and that toolkit rejects the %s of glibc 2.%u and later",
-			culprit(check, layer), release_name(release), glibc.number, limit->clash,
-			limit->first_minor);
-		if (layer && layer == check->files->layer_of(check->files, glibc.path))
-			return advise(
-				err,
-				"take that layer's packages from the box's own suite, or leave glibc's headers out of it");
-		return advise(err,
-			      "begin from a system with an older glibc, as in 'from = debian12'");
+		return fail(err,
+			    "%s pairs %s with glibc 2.%u, and that toolkit rejects the %s of "
+			    "glibc 2.%u and later\n%s",
+			    culprit(check, layer), release_name(release), glibc.number,
+			    limit->clash, limit->first_minor, remedy);
 	}
 	return 0;
 }

@@ -3,6 +3,8 @@
 
 #include "layouts/cuda/layout.h"
 
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 /* What comes before a symbol, and what is appended to it there. */
 static const struct {
 	const char *marker, *suffix;
@@ -19,13 +21,8 @@ static const char *skip_space(const char *at)
 /* The length of the driver function's name that begins here, or 0. */
 static size_t name_length(const char *at)
 {
-	size_t length = 0;
-
-	if (!after_prefix(at, "cu") || !isupper((unsigned char)at[2]))
-		return 0;
-	while (isalnum((unsigned char)at[length]) || at[length] == '_')
-		length++;
-	return length;
+	return after_prefix(at, "cu") && isupper((unsigned char)at[2]) ? strspn(at, NAME_LETTERS)
+								       : 0;
 }
 
 static void add_name(const char *at, const char *suffix, struct list *names)
@@ -57,14 +54,11 @@ void driver_api_scan(const char *header, struct list *names)
 
 void nvml_api_scan(const char *header, struct list *names)
 {
-	static const char letters[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-
 	for (const char *at = header; (at = strstr(at, "DECLDIR"));) {
 		at = skip_space(at + strlen("DECLDIR"));
 		if (after_prefix(at, "char*"))
 			at = skip_space(at + strlen("char*"));
 		if (after_prefix(at, "nvml"))
-			list_add(names, text_copy(at, strspn(at, letters)));
+			list_add(names, text_copy(at, strspn(at, NAME_LETTERS)));
 	}
 }

@@ -76,10 +76,10 @@ static int link_nvvm(const struct editor *tree, struct error *err)
 
 static int write_driver_stub(const struct editor *tree, const struct arch *arch, struct error *err)
 {
-	struct list headers = inroot_names(tree->root, "include"), names = {0};
+	struct list names = {0};
 	size_t size = 0;
 
-	LIST_EACH (const char, header, headers) {
+	LIST_EACH (const char, header, inroot_names(tree->root, "include")) {
 		const char *text = text_matches(header, DRIVER_HEADERS)
 					   ? edit_read(tree, path_join("include", header))
 					   : NULL;
@@ -166,9 +166,9 @@ int layout_cuda(const struct editor *tree, const struct arch *arch, struct error
 /* The folders of lib that are named after a CUDA release. */
 static struct list release_folders(const struct editor *tree)
 {
-	struct list names = inroot_names(tree->root, path_join(tree->place, "lib")), folders = {0};
+	struct list folders = {0};
 
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, inroot_names(tree->root, path_join(tree->place, "lib")))
 		if (text_matches(name, "[1-9][0-9]|[1-9][0-9].[0-9]"))
 			list_add(&folders, name);
 	return folders;

@@ -1,5 +1,5 @@
 /* Stand-ins for the driver's libraries, to link against where there is no driver. */
-#include <elf.h>
+#include <libelf.h>
 
 #include "layouts/cuda/layout.h"
 
@@ -69,13 +69,11 @@ static void *content(struct stub_file *file, enum section section)
 
 static struct list sorted_set(const struct list *names)
 {
-	struct list all = {0}, set = {0};
+	struct list set = {0};
 
-	list_append(&all, names);
-	text_sort(&all);
-	LIST_EACH (const char, name, all)
-		if (!set.count || !equal(name, set.items[set.count - 1]))
-			list_add(&set, name);
+	LIST_EACH (const char, name, *names)
+		text_add_once(&set, name);
+	text_sort(&set);
 	return set;
 }
 
@@ -148,18 +146,6 @@ static void write_segments(struct stub_file *file)
 	memcpy(file->segments, segments, sizeof(segments));
 }
 
-/* The System V ABI's. */
-static uint32_t symbol_hash(const char *name)
-{
-	uint32_t hash = 0;
-
-	for (; *name; name++) {
-		hash = (hash << 4) + (unsigned char)*name;
-		hash = (hash ^ ((hash >> 24) & 0xf0)) & 0x0fffffff;
-	}
-	return hash;
-}
-
 static void write_symbols(struct stub_file *file, const char *soname, const struct list *names)
 {
 	uint32_t count = (uint32_t)names->count + 1, *hash = content(file, HASH);
@@ -170,7 +156,7 @@ static void write_symbols(struct stub_file *file, const char *soname, const stru
 	hash[0] = hash[1] = count;
 	for (uint32_t i = 1; i < count; i++) {
 		const char *name = names->items[i - 1];
-		uint32_t *bucket = &buckets[symbol_hash(name) % count];
+		uint32_t *bucket = &buckets[elf_hash(name) % count];
 
 		symbols[i] = (Elf64_Sym){
 			.st_name = (uint32_t)(end - strings),

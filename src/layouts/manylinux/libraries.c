@@ -92,6 +92,7 @@ static void offer_old_versions(struct library *library, json_t *offered)
 	const Elf64_Sym *symbols = library->symbols.data;
 	uint16_t *versions = (uint16_t *)library->versions.data;
 	json_auto_t *is_public = json_object();
+	json_auto_t *newest = json_object();
 	const char *name;
 	json_t *index;
 
@@ -101,23 +102,21 @@ static void offer_old_versions(struct library *library, json_t *offered)
 		if (!version || symbols[i].st_shndx == SHN_UNDEF || symbols[i].st_shndx == SHN_ABS)
 			continue;
 		name = name_at(library, symbols[i].st_name);
-		index = json_object_get(offered, name);
+		index = json_object_get(newest, name);
 		if (!(versions[i] & NOT_DEFAULT))
 			json_object_set_new(is_public, name, json_true());
 		versions[i] |= NOT_DEFAULT;
 		if (is_allowed(version) &&
 		    (!index || strverscmp(version, version_of(library, (size_t)json_integer_value(
 									       index))) > 0))
-			json_object_set_new(offered, name, json_integer((json_int_t)i));
+			json_object_set_new(newest, name, json_integer((json_int_t)i));
 	}
-	json_object_foreach (offered, name, index)
-		if (json_object_get(is_public, name))
+	json_object_foreach (newest, name, index) {
+		if (json_object_get(is_public, name)) {
 			versions[json_integer_value(index)] &= NOT_DEFAULT - 1;
-	json_object_update_existing(is_public, offered);
-	json_object_clear(offered);
-	json_object_foreach (is_public, name, index)
-		if (json_is_integer(index))
 			json_object_set(offered, name, index);
+		}
+	}
 }
 
 static int limit_library(const struct editor *tree, const char *name, json_t *offered,
