@@ -3,9 +3,7 @@
 #include "base/digest.h"
 #include "base/inroot.h"
 #include "base/tree.h"
-#include "box/places.h"
 #include "twins/products.h"
-#include "wrappers/launch/answers.h"
 #include "wrappers/protocol/probes.h"
 #include "wrappers/protocol/tools.h"
 #include "wrappers/rules/python.h"
@@ -44,7 +42,6 @@ static int add_source(const struct tree_entry *entry, void *context, struct erro
 		       entry->name, search->tag);
 	const char *path = path_join(search->folder, entry->path);
 	AUTO_CLOSE int fd = openat(entry->dir, entry->name, O_RDONLY | O_CLOEXEC);
-	struct product *product = NEW(struct product);
 	struct digest digest;
 
 	digest_start(&digest);
@@ -52,19 +49,16 @@ static int add_source(const struct tree_entry *entry, void *context, struct erro
 	digest_add_text(&digest, path);
 	if (has_bytecode(entry, name) || fd < 0 || digest_add_fd(&digest, fd) < 0)
 		return 0;
-	product->place = path_join(path_folder(path), name);
-	product->name = digest_finish(&digest);
-	list_add(&product->order, path);
-	list_add(&search->products, product);
+	list_add(&search->products, MAKE(struct product, path_join(path_folder(path), name),
+					 digest_finish(&digest), .arguments = LIST_OF(path)));
 	return 0;
 }
 
 /* Its own, and those of wheel layers for its version that lie apart. */
 static struct list folders_of(const struct box *box, const char *interpreter, const char *version)
 {
-	struct list folders = {0};
+	struct list folders = LIST_OF(python_library(interpreter));
 
-	list_add(&folders, python_library(interpreter));
 	if (equal(path_folder(interpreter), format("%s/usr/bin", box->sysroot)))
 		list_add(&folders, format("%s/usr/lib/python3/dist-packages", box->sysroot));
 	LIST_EACH (const struct layer, layer, box->layers)
@@ -74,26 +68,24 @@ static struct list folders_of(const struct box *box, const char *interpreter, co
 	return folders;
 }
 
-static int compile(const struct assembly *assembly, int root, const struct pair *pair,
-		   struct error *err)
+static int compile(const struct assembly *assembly, const struct pair *pair, struct error *err)
 {
 	const char *version = after_prefix(path_base(pair->path), "python");
-	struct list folders = folders_of(assembly->box, pair->path, version), command = {0};
+	struct list command = LIST_OF(TOOLS_DISPATCHER, TOOL_OPTION, pair->path, "-I", "-S", "-B",
+				      TOOLS_PYTHON, "compile");
 	struct search search = {
 		.tag = format("cpython-%s", text_replace(text_replace(version, ".", ""), "t", "")),
-		.identity =
-			format("%s %s", pair->twin_digest, digest_of_file(root, &TOOLS_PYTHON[1])),
+		.identity = format("%s %s", pair->twin_digest,
+				   digest_of_file(assembly->root, &TOOLS_PYTHON[1])),
 	};
 
-	LIST_EACH (const char, folder, folders) {
-		AUTO_CLOSE int fd = inroot_open(root, folder, O_PATH | O_DIRECTORY, 0);
+	LIST_EACH (const char, folder, folders_of(assembly->box, pair->path, version)) {
+		AUTO_CLOSE int fd = inroot_open(assembly->root, folder, O_PATH | O_DIRECTORY, 0);
 
 		search.folder = folder;
 		if (fd >= 0 && tree_walk(fd, ".", add_source, &search, err) < 0)
 			return -1;
 	}
-	LIST_ADD(&command, TOOLS_DISPATCHER, TOOL_OPTION, pair->path, "-I", "-S", "-B",
-		 TOOLS_PYTHON, "compile");
 	return products_provide(assembly, &search.products, &command,
 				format("%s has no bytecode, so it will start slowly", pair->path),
 				err);
@@ -101,12 +93,9 @@ static int compile(const struct assembly *assembly, int root, const struct pair 
 
 int bytecode_compile(const struct assembly *assembly, struct error *err)
 {
-	AUTO_CLOSE int root = open(path_join(assembly->view, VIEW_ROOT), O_PATH | O_CLOEXEC);
-
-	LIST_EACH (const struct pair, pair, *assembly->pairs) {
+	LIST_EACH (const struct pair, pair, *assembly->pairs)
 		if (pair->twin && text_matches(path_base(pair->path), PYTHON_NAMES) &&
-		    compile(assembly, root, pair, err) < 0)
+		    compile(assembly, pair, err) < 0)
 			return -1;
-	}
 	return 0;
 }

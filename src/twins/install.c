@@ -8,7 +8,6 @@
 #include "twins/emulator.h"
 #include "twins/losses.h"
 #include "twins/products.h"
-#include "view/providers.h"
 #include "view/wrapped.h"
 #include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/protocol/tools.h"
@@ -18,10 +17,8 @@ static int install_file(const char *from, int root, const char *to, struct error
 {
 	struct tree_entry entry = {.dir = AT_FDCWD, .name = path_absolute(from), .path = from};
 
-	if (stat(from, &entry.status) < 0) {
-		error_set(err, errno, "cannot read %s", from);
-		return advise(err, "install the whole of crossbox");
-	}
+	if (stat(from, &entry.status) < 0)
+		return fail_errno(err, "cannot read %s\ninstall the whole of crossbox", from);
 	entry.status.st_mode = S_IFREG | 0755;
 	entry.status.st_mtim = (struct timespec){0};
 	return tree_copy_entry(&entry, root, to + 1, err);
@@ -97,39 +94,38 @@ static int replace_twin(const struct elf_file *file, const char *twin, const cha
 	return 0;
 }
 
-static int adapt_twin(const struct box *box, struct pair *pair, const char *root, const char *cache,
-		      struct list *losses, struct error *err)
+static int adapt_twin(const struct assembly *assembly, struct pair *pair, struct list *losses,
+		      struct error *err)
 {
 	const struct rule *rule = family_rule(path_base(pair->path));
 
 	if (!pair->twin || !rule->adapt)
 		return 0;
 
-	const char *twin = path_join(root, pair->twin);
-	AUTO_CLOSE int target = open(path_join(root, box->sysroot), O_PATH | O_CLOEXEC);
-	struct adaptation work = {.arch = box->arch, .root = target};
+	const char *twin = path_join(assembly->folder, pair->twin);
+	AUTO_CLOSE int target =
+		open(path_join(assembly->folder, assembly->box->sysroot), O_PATH | O_CLOEXEC);
+	struct adaptation work = {.arch = assembly->box->arch, .root = target};
 	int result = 0;
 
 	if (elf_file_open(&work.twin, twin) &&
-	    elf_file_open(&work.foreign, path_join(root, pair->path)) && rule->adapt(&work)) {
+	    elf_file_open(&work.foreign, path_join(assembly->folder, pair->path)) &&
+	    rule->adapt(&work)) {
 		pair->traits = work.traits;
 		pair->fact = work.fact;
 		pair->twin_digest = digest_of(work.twin.data, work.twin.size);
-		result = replace_twin(&work.twin, twin, path_join(cache, pair->twin_digest), err);
+		result = replace_twin(&work.twin, twin,
+				      path_join(assembly->cache, pair->twin_digest), err);
 	} else {
-		pair->twin = NULL;
-		pair->note = "its twin is built in a way that crossbox cannot adapt to the target";
-		loss_add(losses, (struct loss){.cause = LOSS_NOT_ADAPTED,
-					       .name = path_base(pair->path),
-					       .twins = pair->twin_layer});
+		twin_drop(pair, LOSS_NOT_ADAPTED,
+			  "is built in a way that crossbox cannot adapt to the target", losses);
 	}
 	elf_file_close(&work.twin);
 	elf_file_close(&work.foreign);
 	return result;
 }
 
-static int adapt_emulators(const struct layer *layer, int root, const char *folder,
-			   const char *cache, struct error *err)
+static int adapt_emulators(const struct assembly *assembly, const char *folder, struct error *err)
 {
 	int result = 0;
 
@@ -139,12 +135,15 @@ static int adapt_emulators(const struct layer *layer, int root, const char *fold
 		struct elf_file qemu;
 
 		if (!arch->qemu ||
-		    inroot_resolve(root, path_join(emulator_folder(layer), arch->qemu), path) < 0)
+		    inroot_resolve(assembly->root, path_join(folder, arch->qemu), path) < 0)
 			continue;
-		if (elf_file_open(&qemu, path_join(folder, path)) && emulator_adapt(&qemu, arch))
-			result = replace_twin(&qemu, path_join(folder, path),
-					      path_join(cache, digest_of(qemu.data, qemu.size)),
-					      err);
+
+		const char *file = path_join(assembly->folder, path);
+
+		if (elf_file_open(&qemu, file) && emulator_adapt(&qemu, arch))
+			result = replace_twin(
+				&qemu, file,
+				path_join(assembly->cache, digest_of(qemu.data, qemu.size)), err);
 		elf_file_close(&qemu);
 	}
 	return result;
@@ -165,6 +164,7 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 	AUTO_CLOSE int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	const struct box_files files = {root, layer_of, layers};
 	struct list pairs = {0}, losses = {0};
+	const struct assembly assembly = {box, view, cache, folder, root, layers, &pairs};
 
 	if (root < 0 || folder_make(cache) < 0)
 		return fail_errno(err, "cannot prepare %s for twins", folder);
@@ -176,14 +176,12 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 	    pairs_find(box, layers, root, &pairs, &losses, err) < 0)
 		return -1;
 	LIST_EACH (struct pair, pair, pairs)
-		if (adapt_twin(box, pair, folder, cache, &losses, err) < 0)
+		if (adapt_twin(&assembly, pair, &losses, err) < 0)
 			return -1;
 	LIST_EACH (const struct layer, layer, box->layers)
-		if (emulator_folder(layer) && adapt_emulators(layer, root, folder, cache, err) < 0)
+		if (emulator_folder(layer) &&
+		    adapt_emulators(&assembly, emulator_folder(layer), err) < 0)
 			return -1;
-
-	const struct assembly assembly = {box, view, cache, layers, &pairs};
-
 	/* The probes need the table, and change it. The wrapped tree has the same file. */
 	if (table_write(box, name, &pairs, root, err) < 0 || wrapped_tree_make(view, err) < 0 ||
 	    pairs_probe(&assembly, &losses, err) < 0 ||

@@ -1,5 +1,5 @@
 /* The last step in assembling a view: it pairs programs with their twins, installs the
- * dispatcher and its table, makes the wrapped tree, and has the assembly taken. */
+ * dispatcher and its table, makes the wrapped tree, and has the twins probed. */
 #pragma once
 
 #include "twins/pair.h"

@@ -14,18 +14,12 @@ const char *origin_describe(const struct origin *origin)
 		      origin->version);
 }
 
-void loss_add(struct list *losses, struct loss loss)
+void twin_drop(struct pair *pair, enum loss_cause cause, const char *reason, struct list *losses)
 {
-	struct loss *copy = NEW(struct loss);
-
-	*copy = loss;
-	list_add(losses, copy);
-}
-
-static void add_once(struct list *texts, const char *text)
-{
-	if (!text_in(texts, text))
-		list_add(texts, text);
+	pair->twin = NULL;
+	pair->note = format("its twin %s", reason);
+	list_add(losses, MAKE(struct loss, cause, path_base(pair->path), .twins = pair->twin_layer,
+			      .reason = reason));
 }
 
 static const char *name_list(struct list names)
@@ -56,12 +50,12 @@ static const char *own_file(const struct box *box)
 /* The twins' requirements, with the versions of the programs that they are to stand in for. */
 static const char *matching_wheels(const struct group *group)
 {
-	struct list words = layer_words(group->first->twins, "packages"), kept = {0}, changed = {0};
+	struct list kept = {0}, changed = {0};
 
 	LIST_EACH (const struct loss, loss, group->losses)
-		add_once(&changed, format("%s==%s", loss->pair->origin->package,
-					  loss->pair->origin->version));
-	LIST_EACH (const char, word, words) {
+		text_add_once(&changed, format("%s==%s", loss->pair->origin->package,
+					       loss->pair->origin->version));
+	LIST_EACH (const char, word, layer_words(group->first->twins, "packages")) {
 		const char *name = text_replace(text_before(word, "=<>!~[;"), "_", "-");
 		bool is_changed = false;
 
@@ -101,8 +95,8 @@ static const char *version_differences(const struct group *group)
 	struct list texts = {0};
 
 	LIST_EACH (const struct loss, loss, group->losses)
-		add_once(&texts, format("%s against %s", origin_describe(loss->pair->origin),
-					origin_describe(loss->twin_origin)));
+		text_add_once(&texts, format("%s against %s", origin_describe(loss->pair->origin),
+					     origin_describe(loss->twin_origin)));
 	return text_join(&texts, ", ");
 }
 
@@ -160,9 +154,8 @@ static struct group *group_for(struct list *groups, const struct loss *loss)
 		    (!loss->reason || equal(group->first->reason, loss->reason)))
 			return group;
 
-	struct group *group = NEW(struct group);
+	struct group *group = MAKE(struct group, .first = loss);
 
-	group->first = loss;
 	list_add(groups, group);
 	return group;
 }
@@ -178,7 +171,7 @@ void losses_report(const struct box *box, const struct list *losses)
 		struct group *group = group_for(&groups, loss);
 
 		list_add(&group->losses, loss);
-		add_once(&group->names, loss->name);
+		text_add_once(&group->names, loss->name);
 	}
 	LIST_EACH (const struct group, group, groups)
 		report(box, group);

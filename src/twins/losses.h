@@ -20,11 +20,12 @@ struct loss {
 	const struct layer *twins; /* that declares the twin */
 	const struct layer *layer; /* that has the file in the program's place; may be NULL */
 	const struct origin *twin_origin;
-	const char *reason; /* of LOSS_PROBE */
+	const char *reason; /* from twin_drop */
 };
 
 /* "PACKAGE VERSION", for messages. */
 const char *origin_describe(const struct origin *origin);
-void loss_add(struct list *losses, struct loss loss);
+/* `reason` goes on from "its twin". */
+void twin_drop(struct pair *pair, enum loss_cause cause, const char *reason, struct list *losses);
 /* One notice for each cause and pair of layers. */
 void losses_report(const struct box *box, const struct list *losses);

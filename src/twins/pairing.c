@@ -5,7 +5,6 @@
 #include "base/program.h"
 #include "base/tree.h"
 #include "twins/losses.h"
-#include "view/providers.h"
 #include "wrappers/rules/family.h"
 
 struct search {
@@ -52,12 +51,10 @@ static const struct layer *runtime_of(const struct box *box, const struct layer 
 static void collect_candidates(struct search *search, const struct unpacked_layer *layer)
 {
 	LIST_EACH (const struct origin, origin, layer->origins) {
-		struct pair *pair = NEW(struct pair);
+		struct pair *pair = MAKE(struct pair, place_of(search->root, layer->layer, origin),
+					 origin, .runtime = runtime_of(search->box, layer->layer));
 		struct program program;
 
-		*pair = (struct pair){.path = place_of(search->root, layer->layer, origin),
-				      .origin = origin,
-				      .runtime = runtime_of(search->box, layer->layer)};
 		if (!is_from(search->root, pair->path, layer, origin) ||
 		    !is_foreign(search->root, pair->path, &program))
 			continue;
@@ -86,16 +83,14 @@ static const struct origin *twin_origin(const struct search *search, const char 
 }
 
 /* `place` is where the twin's counterpart belongs, which may now be a link to elsewhere. */
-static struct loss loss_at(const struct search *search, const char *place, enum loss_cause cause)
+static struct loss *loss_at(const struct search *search, const char *place, enum loss_cause cause)
 {
 	struct list layers = layers_providing(search->layers, search->root, place);
 	const struct unpacked_layer *top = layers.count ? layers.items[layers.count - 1] : NULL;
 	bool is_covered = layers.count > 1 && cause != LOSS_OTHER_VERSION;
 
-	return (struct loss){.cause = is_covered ? LOSS_COVERED : cause,
-			     .name = path_base(place),
-			     .twins = search->from->layer,
-			     .layer = top ? top->layer : NULL};
+	return MAKE(struct loss, is_covered ? LOSS_COVERED : cause, path_base(place),
+		    .twins = search->from->layer, .layer = top ? top->layer : NULL);
 }
 
 /* For a program that no package describes: its twin's origin, if both name the same release. */
@@ -139,11 +134,11 @@ static void judge(struct search *search, struct pair *pair, const char *place, c
 		return;
 	}
 
-	struct loss loss = loss_at(search, place, cause);
+	struct loss *loss = loss_at(search, place, cause);
 
-	loss.pair = pair;
-	loss.twin_origin = own;
-	loss_add(search->losses, loss);
+	loss->pair = pair;
+	loss->twin_origin = own;
+	list_add(search->losses, loss);
 }
 
 static const char *counterpart(const struct search *search, const char *path)
@@ -187,19 +182,18 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 	struct pair *pair = candidate_at(search, path);
 
 	if (!is_foreign(search->root, path, &program)) {
-		struct loss loss = loss_at(search, place, LOSS_NO_PROGRAM);
+		struct loss *loss = loss_at(search, place, LOSS_NO_PROGRAM);
 
 		/* A wide pattern may take in programs that only the twins' side has. */
-		if (loss.cause == LOSS_COVERED) {
+		if (loss->cause == LOSS_COVERED) {
 			list_append(&search->placed, &patterns);
-			loss_add(search->losses, loss);
+			list_add(search->losses, loss);
 		}
 		return 0;
 	}
 	list_append(&search->placed, &patterns);
 	if (!pair) {
-		pair = NEW(struct pair);
-		pair->path = path;
+		pair = MAKE(struct pair, .path = path);
 		list_add(&search->candidates, pair);
 	}
 	if (!pair->note && !(pair->runtime && program.interpreter[0]))
@@ -223,11 +217,12 @@ static int offer_twins(struct search *search, const struct unpacked_layer *layer
 				"name a twin by its file name, or by its path in the layer; a link does not count",
 				layer_where(layer->layer, "twins"), layer->layer->name, pattern);
 	LIST_EACH (const char, pattern, search->patterns) {
-		struct loss loss = {.name = pattern, .twins = layer->layer};
+		enum loss_cause cause =
+			text_in(&search->native, pattern) ? LOSS_NO_PROGRAM : LOSS_NOT_NATIVE;
 
-		loss.cause = text_in(&search->native, pattern) ? LOSS_NO_PROGRAM : LOSS_NOT_NATIVE;
 		if (!text_in(&search->placed, pattern))
-			loss_add(search->losses, loss);
+			list_add(search->losses,
+				 MAKE(struct loss, cause, pattern, .twins = layer->layer));
 	}
 	return 0;
 }
@@ -250,12 +245,8 @@ static int add_if_ruled(const struct tree_entry *entry, void *context, struct er
 	LIST_EACH (const struct pair, pair, *search->pairs)
 		if (equal(pair->path, path))
 			return 0;
-	if (is_foreign(search->root, path, &program)) {
-		struct pair *pair = NEW(struct pair);
-
-		pair->path = path;
-		list_add(search->pairs, pair);
-	}
+	if (is_foreign(search->root, path, &program))
+		list_add(search->pairs, MAKE(struct pair, .path = path));
 	return 0;
 }
 

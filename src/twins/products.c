@@ -5,7 +5,7 @@
 #include "base/tree.h"
 #include "box/places.h"
 
-enum { MOST_ORDERS = 1000, MOST_PRODUCT_BYTES = 64 << 20 };
+enum { MOST_AT_ONCE = 1000, MOST_PRODUCT_BYTES = 64 << 20 };
 
 /* By its contents, since the program may have left a link or a device under that name. */
 static int keep(const struct assembly *assembly, int scratch, const struct product *product,
@@ -56,7 +56,7 @@ static int make(const struct assembly *assembly, const struct list *products,
 	LIST_EACH (const struct product, product, *products) {
 		if (product->input && file_write(scratch, PRODUCT_INPUT, product->input, 0644) < 0)
 			return fail_errno(err, "cannot write in %s", folder);
-		list_append(&process.argv, &product->order);
+		list_append(&process.argv, &product->arguments);
 		list_add(&process.argv, product->name);
 	}
 
@@ -71,29 +71,6 @@ static int make(const struct assembly *assembly, const struct list *products,
 		if (status == 0 && keep(assembly, scratch, product, err) < 0)
 			return -1;
 	return tree_remove(AT_FDCWD, folder, err) < 0 ? -1 : status != 0;
-}
-
-static int make_missing(const struct assembly *assembly, const struct list *products,
-			const struct list *command, const char *loss, struct error *err)
-{
-	struct list missing = {0};
-	int result = 0;
-
-	for (size_t i = 0; result == 0 && i < products->count; i++) {
-		const struct product *product = products->items[i];
-
-		if (!path_exists(path_join(assembly->cache, product->name)))
-			list_add(&missing, product);
-		if (missing.count == MOST_ORDERS || (missing.count && i + 1 == products->count)) {
-			result = make(assembly, &missing, command, err);
-			missing = (struct list){0};
-		}
-	}
-	if (result > 0 && !loss)
-		return -1;
-	if (result > 0)
-		notice("warning: %s\n%s", loss, err->text);
-	return result;
 }
 
 static int place(const struct assembly *assembly, const struct list *products, const char *tree,
@@ -122,17 +99,6 @@ static int place(const struct assembly *assembly, const struct list *products, c
 	return 0;
 }
 
-int product_make(const struct assembly *assembly, const struct product *product,
-		 const struct list *command, struct error *err)
-{
-	struct list products = {0};
-
-	list_add(&products, product);
-	if (path_exists(path_join(assembly->cache, product->name)))
-		return 0;
-	return make(assembly, &products, command, err) == 0 ? 0 : -1;
-}
-
 int products_place(const struct assembly *assembly, const struct list *products, struct error *err)
 {
 	if (place(assembly, products, VIEW_ROOT, err) < 0)
@@ -141,9 +107,24 @@ int products_place(const struct assembly *assembly, const struct list *products,
 }
 
 int products_provide(const struct assembly *assembly, const struct list *products,
-		     const struct list *command, const char *loss, struct error *err)
+		     const struct list *command, const char *warning, struct error *err)
 {
-	if (make_missing(assembly, products, command, loss, err) < 0)
+	struct list missing = {0};
+	int result = 0;
+
+	for (size_t i = 0; result == 0 && i < products->count; i++) {
+		const struct product *product = products->items[i];
+
+		if (!path_exists(path_join(assembly->cache, product->name)))
+			list_add(&missing, product);
+		if (missing.count == MOST_AT_ONCE || (missing.count && i + 1 == products->count)) {
+			result = make(assembly, &missing, command, err);
+			missing = (struct list){0};
+		}
+	}
+	if (result < 0 || (result > 0 && !warning))
 		return -1;
+	if (result > 0)
+		notice("warning: %s\n%s", warning, err->text);
 	return products_place(assembly, products, err);
 }

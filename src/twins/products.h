@@ -10,7 +10,9 @@
 
 struct assembly {
 	const struct box *box;
-	const char *view, *cache;  /* as for twins_install */
+	const char *view, *cache; /* as for twins_install */
+	const char *folder;	  /* of the view's root */
+	int root;
 	const struct list *layers; /* of struct unpacked_layer */
 	const struct list *pairs;  /* in the order of the table */
 };
@@ -20,19 +22,16 @@ struct assembly {
 struct product {
 	const char *place; /* from the view's root */
 	const char *name;  /* in the cache: a hash of all that it depends on */
-	const char *input; /* for product_make: the command finds it as PRODUCT_INPUT */
-	struct list order; /* the arguments that have it made, but for the name of its file */
+	const char *input; /* of one that is made alone: the command finds it as PRODUCT_INPUT */
+	struct list arguments; /* that have it made, but for the name of its file */
 };
 
 /* Puts each struct product in its place, if it has one. Those that the cache lacks are made by
- * `command`, which gets the order and the name of each, and writes that file in its working folder.
- * If it fails, a warning begins with `loss`, and the view goes without. */
+ * `command`, which gets the arguments and the name of each, and writes that file in its working
+ * folder. If it fails, `warning` is printed and the view goes without; with NULL this fails. */
 int products_provide(const struct assembly *assembly, const struct list *products,
-		     const struct list *command, const char *loss, struct error *err);
-
-/* The same in two steps, for a product that the view cannot go without. */
-int product_make(const struct assembly *assembly, const struct product *product,
-		 const struct list *command, struct error *err);
+		     const struct list *command, const char *warning, struct error *err);
+/* The same for those that the cache has. */
 int products_place(const struct assembly *assembly, const struct list *products, struct error *err);
 
 int gpu_libraries_install(const struct assembly *assembly, struct error *err);

@@ -77,9 +77,7 @@ static const char *anchor_of(const struct task *task)
 
 static int add_links(const struct layer *layer, const struct editor *view, struct error *err)
 {
-	struct list links = layer_words(layer, "links");
-
-	LIST_EACH (const char, link, links) {
+	LIST_EACH (const char, link, layer_words(layer, "links")) {
 		const char *path = text_before(link, "=");
 		const char *target = link + strlen(path);
 

@@ -1,1 +1,1 @@
-sources += files('merge.c', 'open.c', 'processors.c', 'providers.c', 'wrapped.c')
+sources += files('layers.c', 'merge.c', 'open.c', 'processors.c', 'wrapped.c')

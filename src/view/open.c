@@ -37,11 +37,11 @@ int layer_fingerprint(const struct layer *layer, const char **fingerprint, struc
 	struct digest digest;
 	struct stat status;
 
-	if (stat(path, &status) < 0) {
-		error_set(err, errno, "%s: cannot read %s", layer_where(layer, "path"), path);
-		return advise(err,
-			      "correct the path; in a box file it begins at that file's folder");
-	}
+	if (stat(path, &status) < 0)
+		return fail_errno(err,
+				  "%s: cannot read %s\n"
+				  "correct the path; in a box file it begins at that file's folder",
+				  layer_where(layer, "path"), path);
 	digest_start(&digest);
 	digest_add_text(&digest, path);
 	add_status(&digest, &status);
@@ -120,9 +120,8 @@ int view_find(const struct box *box, const char **view, struct error *err)
 
 static int pull(const struct box_choice *choice, struct error *err)
 {
-	struct process helper = {0};
+	struct process helper = {.argv = LIST_OF(installed_program(HELPER_PROGRAM), "pull")};
 
-	LIST_ADD(&helper.argv, installed_program(HELPER_PROGRAM), "pull");
 	if (choice->name)
 		LIST_ADD(&helper.argv, "--box", choice->name);
 	if (choice->root)

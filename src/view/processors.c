@@ -250,7 +250,6 @@ const char *processors_keep(const char *view, const struct processors *processor
 		format("%s/" NOTE_PREFIX "processors-%s-%x-%u-%llu", view, processors->model->name,
 		       processors->midr, processors->count, processors->memory_kib);
 	char *fresh = format("%s.XXXXXX", kept);
-	struct error ignored;
 	struct stat status;
 
 	if (path_exists(kept))
@@ -259,6 +258,6 @@ const char *processors_keep(const char *view, const struct processors *processor
 		return NULL;
 	if (processors_write(fresh, processors) < 0 || chmod(fresh, 0755) < 0 ||
 	    rename(fresh, kept) < 0)
-		tree_remove(AT_FDCWD, fresh, &ignored);
+		tree_remove(AT_FDCWD, fresh, IGNORED);
 	return path_exists(kept) ? kept : NULL;
 }

@@ -33,9 +33,9 @@ static const struct row {
 
 static const char *preamble_of(const char *defines, const struct list *headers)
 {
-	struct list lines = {0}, macros = text_split(defines ? defines : "", " ");
+	struct list lines = {0};
 
-	LIST_EACH (const char, macro, macros)
+	LIST_EACH (const char, macro, text_split(defines ? defines : "", " "))
 		list_add(&lines, format("#define %s\n", macro));
 	LIST_EACH (const char, header, *headers) {
 		if (*header == '-')
@@ -50,13 +50,12 @@ static const char *preamble_of(const char *defines, const struct list *headers)
 	return text_join(&lines, "");
 }
 
-static void add_row(const struct gpu_site *site, const struct row *row, struct library library,
-		    struct list *libraries)
+static void add_row(int root, const struct row *row, struct library library, struct list *libraries)
 {
 	struct list headers = text_split(row->headers, " ");
 
-	if (!inroot_exists(site->root, format("%s/include/%s", library.toolkit,
-					      (const char *)headers.items[0])))
+	if (!inroot_exists(
+		    root, format("%s/include/%s", library.toolkit, (const char *)headers.items[0])))
 		return;
 	library.exports = row->exports;
 	library.preamble = preamble_of(row->defines, &headers);
@@ -73,10 +72,10 @@ static bool has_shorter_name(const struct list *names, const char *name)
 	return text_in(names, shorter) || has_shorter_name(names, shorter);
 }
 
-static void add_folder(const struct gpu_site *site, const struct layer *layer, const char *folder,
-		       const char *toolkit, struct list *libraries)
+static void add_folder(int root, const struct layer *layer, const char *folder, const char *toolkit,
+		       struct list *libraries)
 {
-	struct list names = inroot_names(site->root, folder), own = layer_words(layer, "headers");
+	struct list names = inroot_names(root, folder), own = layer_words(layer, "headers");
 
 	LIST_EACH (const char, name, names) {
 		struct library library = {name, path_join(folder, name), .toolkit = toolkit};
@@ -89,7 +88,7 @@ static void add_folder(const struct gpu_site *site, const struct layer *layer, c
 		}
 		TABLE_EACH (row, rows)
 			if (!own.count && !row->exports && after_prefix(name, row->name))
-				add_row(site, row, library, libraries);
+				add_row(root, row, library, libraries);
 	}
 }
 
@@ -126,25 +125,25 @@ static int check_unique(const struct list *libraries, struct error *err)
 	return 0;
 }
 
-int libraries_find(const struct gpu_site *site, struct list *libraries, struct error *err)
+int libraries_find(const struct box *box, int root, struct list *libraries, struct error *err)
 {
-	const char *toolkit = toolkit_of(site->box);
+	const char *toolkit = toolkit_of(box);
 
 	TABLE_EACH (row, rows)
 		if (row->exports)
-			add_row(site, row, (struct library){row->name, .toolkit = toolkit},
+			add_row(root, row, (struct library){row->name, .toolkit = toolkit},
 				libraries);
-	LIST_EACH (const struct layer, layer, site->box->layers) {
+	LIST_EACH (const struct layer, layer, box->layers) {
 		if (!equal(layer_text(layer, "role"), GPU_ROLE))
 			continue;
-		add_folder(site, layer, layer_place(layer), toolkit, libraries);
-		add_folder(site, layer, path_join(layer_place(layer), "lib"), toolkit, libraries);
+		add_folder(root, layer, layer_place(layer), toolkit, libraries);
+		add_folder(root, layer, path_join(layer_place(layer), "lib"), toolkit, libraries);
 	}
 	if (!libraries->count)
 		return fail(
 			err,
 			"--gpu: %s has no CUDA toolkit in %s, whose headers say how to call the GPU\n"
 			"take a box such as " DEFAULT_BOX " or manylinux_2_28-" DEFAULT_BOX,
-			site->box->name, toolkit);
+			box->name, toolkit);
 	return check_unique(libraries, err) < 0 ? -1 : add_launch_header(libraries, err);
 }

@@ -1,7 +1,7 @@
 /* The libraries of a box that have a native side. */
 #pragma once
 
-#include "twins/gpu/site.h"
+#include "box/box.h"
 
 struct library {
 	const char *soname;
@@ -11,4 +11,5 @@ struct library {
 	const char *toolkit;  /* the folder whose `include` and `lib` are the target's */
 };
 
-int libraries_find(const struct gpu_site *site, struct list *libraries, struct error *err);
+/* `root` is the view's. */
+int libraries_find(const struct box *box, int root, struct list *libraries, struct error *err);

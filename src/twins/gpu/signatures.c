@@ -154,10 +154,10 @@ static void read_pointer(struct reader *reader, Dwarf_Die *type, size_t offset,
 		return;
 	}
 
-	struct glue_type *part = NEW(struct glue_type);
+	struct glue_type *part =
+		MAKE(struct glue_type, TYPE_FUNCTION, .size = WORD, .offset = (uint32_t)offset,
+		     .parts = read_signature(reader, &target));
 
-	*part = (struct glue_type){TYPE_FUNCTION, .size = WORD, .offset = (uint32_t)offset,
-				   .parts = read_signature(reader, &target)};
 	if (choice.member && !find_tag(&choice, part))
 		refuse(reader, "a function pointer lies in a union, and no tag tells when");
 	list_add(&contents->functions, part);
@@ -388,14 +388,12 @@ static void read_unit(struct reader *reader, Dwarf_Die *unit, struct list *signa
 		    !type_of(&pointer, &function, NULL) ||
 		    dwarf_tag(&function) != DW_TAG_subroutine_type)
 			continue;
-
-		struct signature *signature = NEW(struct signature);
-
 		reader->refusal = NULL;
-		signature->name = format("%s", name);
-		signature->types = read_signature(reader, &function);
-		signature->refusal = reader->refusal;
-		list_add(signatures, signature);
+
+		struct glue_span types = read_signature(reader, &function);
+
+		list_add(signatures,
+			 MAKE(struct signature, format("%s", name), reader->refusal, types));
 	}
 }
 

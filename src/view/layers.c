@@ -1,4 +1,4 @@
-#include "view/providers.h"
+#include "view/layers.h"
 
 #include "base/inroot.h"
 #include "base/tree.h"
@@ -90,10 +90,9 @@ void report_glibc_change(const struct box *box, const struct list *layers, int r
 
 static bool offers_libraries(const struct unpacked_layer *layer, const struct arch *arch)
 {
-	struct list names =
-		tree_names(AT_FDCWD, format("%s/usr/lib/%s", layer->tree, arch->triplet));
+	const char *folder = format("%s/usr/lib/%s", layer->tree, arch->triplet);
 
-	LIST_EACH (const char, name, names)
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, folder))
 		if (text_matches(name, "lib*.so"))
 			return true;
 	return false;
