@@ -5,29 +5,17 @@
  * surroundings. Each other call becomes a signal, whose handler makes the call and logs it. One
  * that the handler does not know ends the twin, and the step runs again unobserved. So no input can
  * be missed because a compiler reads it in a way that nobody thought of. */
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/magic.h>
 #include <linux/seccomp.h>
-#include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/ucontext.h>
 #include <sys/vfs.h>
-#include <unistd.h>
 
+#include "base/memory.h"
 #include "wrappers/protocol/step_log.h"
 #include "wrappers/shim/shim.h"
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define HIDDEN __attribute__((visibility("hidden")))
 
 /* The one place from which the filter allows every call. Errors are negative. */
@@ -81,24 +69,21 @@ static const char *path_at(long folder, long path)
 	return (const char *)path;
 }
 
-#define OUTPUTS_EACH(output)                                                                       \
-	for (struct private_output * (output) = the_log()->outputs;                                \
-	     (output) < the_log()->outputs + COUNT(the_log()->outputs); (output)++)
-
 static struct private_output *output_like(const struct stat *status)
 {
-	OUTPUTS_EACH(output)
-	if (*output->path && output->inode == status->st_ino && output->device == status->st_dev)
-		return output;
+	TABLE_EACH (output, the_log()->outputs)
+		if (*output->path && output->inode == status->st_ino &&
+		    output->device == status->st_dev)
+			return output;
 	return NULL;
 }
 
 /* With "", one that is unused. */
 static struct private_output *output_named(const char *path)
 {
-	OUTPUTS_EACH(output)
-	if (strcmp(output->path, path) == 0)
-		return output;
+	TABLE_EACH (output, the_log()->outputs)
+		if (strcmp(output->path, path) == 0)
+			return output;
 	return NULL;
 }
 
@@ -350,7 +335,7 @@ static bool install_filter(void)
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
 	};
 	// clang-format on
-	struct sock_fprog program = {COUNT(code), code};
+	struct sock_fprog program = {COUNT_OF(code), code};
 
 	return CALL(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
 	       CALL(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
@@ -397,7 +382,7 @@ struct tm *localtime_r(const time_t *time, struct tm *result)
 	return NEXT(localtime_r)(time, result);
 }
 
-/* gcc closes a file that it has not read only if it was after the file's time: see file_times.h. */
+/* gcc closes a file that it has not read only if it was after the file's time: see file_times.c. */
 int close(int fd)
 {
 	struct stat status = {0};

@@ -2,16 +2,9 @@
  * modules lie in its layer, where glibc looks only if GCONV_PATH says so at the one time that it
  * reads its list of them: when a locale other than C, or a conversion, is first asked for. Reading
  * that list takes as long as a twin's start, so it is left out where it cannot be of use. */
-#include <dlfcn.h>
-#include <errno.h>
 #include <iconv.h>
 #include <langinfo.h>
-#include <limits.h>
 #include <locale.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "wrappers/shim/shim.h"
 

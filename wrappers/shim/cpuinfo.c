@@ -1,16 +1,6 @@
 /* A twin's /proc/cpuinfo is the one that qemu makes up. The real one stays in its place, for
  * native programs, and because a file mounted in /proc would deny a nested box its own. */
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "wrappers/shim/shim.h"
 

@@ -1,13 +1,7 @@
 /* Preloaded into the twins of cudafe++ and cicc, beside the shim. It notices the two things that
  * their front end folds through code which the aarch64 build does otherwise. It is a library of its
  * own, so that other twins keep their C library's memcpy. */
-#include <dlfcn.h>
 #include <link.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "wrappers/shim/shim.h"
 
@@ -55,12 +49,13 @@ int memcmp(const void *one, const void *other, size_t size)
 	if (!is_reading)
 		return order;
 
-	unsigned long folder = shim_message()->front_end->memcmp_caller;
+	unsigned long folding_caller = shim_message()->front_end->memcmp_caller;
 	unsigned long caller = (unsigned long)__builtin_return_address(0) - _r_debug.r_map->l_addr;
 
-	if (order && caller == folder)
+	if (order && caller == folding_caller)
 		give_up("it folds a memcmp");
-	if (!folder && order && size == sizeof(MEMCMP_MARK) && strncmp(one, MEMCMP_MARK, size) == 0)
+	if (!folding_caller && order && size == sizeof(MEMCMP_MARK) &&
+	    strncmp(one, MEMCMP_MARK, size) == 0)
 		shim_message()->report->memcmp_caller = caller;
 	return order;
 }

@@ -1,12 +1,8 @@
 /* Huge pages for a compiler's heap. A compiler touches each page of it once, and spends a tenth of
  * its time on those faults. Most kernels give huge pages only to memory that asks for them. */
-#include <dlfcn.h>
-#include <errno.h>
 #include <malloc.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "wrappers/shim/shim.h"
 

@@ -1,15 +1,8 @@
 /* The last bit of a math function depends on how libm was built. A reviewed run records each call,
  * for the target's libm to repeat afterwards. Python's run cannot be taken back, so it asks. */
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "wrappers/shim/shim.h"
 

@@ -1,6 +1,4 @@
 /* The machine that libLLVM takes for the default target, and for its own. */
-#include <string.h>
-
 #include "wrappers/shim/shim.h"
 
 /* libstdc++'s std::string, for a text of more than 15 bytes. */

@@ -1,14 +1,7 @@
 /* What a twin learns of its machine and of itself. */
-#include "wrappers/shim/shim.h"
-
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
-#include <unistd.h>
+
+#include "wrappers/shim/shim.h"
 
 __attribute__((constructor)) static void restore_variables(int argc, char **argv, char **envp)
 {

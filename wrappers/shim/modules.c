@@ -1,14 +1,7 @@
 /* bash's `enable -f`, make's `load` and CMake's load_command, whose adapters send dlopen here. A
  * twin cannot load the target's code, and by now it is too late to start again under qemu. An
  * error from dlopen would not do: make's `-load` goes on without a word. */
-#include <dlfcn.h>
 #include <elf.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "wrappers/shim/shim.h"
 

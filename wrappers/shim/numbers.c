@@ -4,14 +4,10 @@
  * time, so the number stays here and bash gets a NaN that stands for it. */
 #include <fpu_control.h>
 #include <langinfo.h>
-#include <limits.h>
 #include <math.h>
 #include <printf.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "wrappers/shim/shim.h"
 
 /* glibc exports these, and no header declares them. The last is printf's own work for %e, %f and
  * %g: unlike strfromf128, it takes flags and a width. */

@@ -1,12 +1,5 @@
 /* Keeping Python's twin to the code that data/python-twin.py admits. For any other, and for native
  * code of the target's, it starts again under qemu. */
-#include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 #include "wrappers/shim/shim.h"
 
 /* Of Python's C interface, which is the same in each version. */

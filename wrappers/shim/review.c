@@ -1,22 +1,14 @@
 /* In a run that the dispatcher reviews: noticing each point at which a compiler's answer may come
  * from its own machine. The twin stops there, and the dispatcher starts again under qemu. */
-#include <dlfcn.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <fpu_control.h>
 #include <link.h>
-#include <signal.h>
-#include <stdarg.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 #include <xmmintrin.h>
 
 #include "wrappers/protocol/precompiled.h"
 #include "wrappers/shim/shim.h"
 
-static const char *folder_start, *folder_end;
+static const char *folding_start, *folding_end;
 
 /* LLVM writes an output under a temporary name, and removes that when it is interrupted. */
 void llvm_clean_up(void) __asm__("_ZN4llvm3sys20RunInterruptHandlersEv") __attribute__((weak));
@@ -35,15 +27,15 @@ static void on_trap(int number)
 	shim_hand_to_qemu();
 }
 
-static void find_folder(const char *name)
+static void find_folding_function(const char *name)
 {
 	const ElfW(Sym) *symbol = NULL;
 	Dl_info ignored;
 
-	folder_start = dlsym(RTLD_DEFAULT, name);
-	if (!dladdr1(folder_start, &ignored, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+	folding_start = dlsym(RTLD_DEFAULT, name);
+	if (!dladdr1(folding_start, &ignored, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
 		shim_hand_to_qemu();
-	folder_end = folder_start + symbol->st_size;
+	folding_end = folding_start + symbol->st_size;
 }
 
 /* The two machines differ in just those operations that IEEE 754 calls invalid: x86 makes a
@@ -56,7 +48,7 @@ __attribute__((constructor)) static void begin_watching(void)
 	if (!shim_message()->report)
 		return;
 	if (shim_message()->folding_function)
-		find_folder(shim_message()->folding_function);
+		find_folding_function(shim_message()->folding_function);
 	NEXT(sigaction)(SIGFPE, &(struct sigaction){.sa_handler = on_trap}, NULL);
 	_mm_setcsr(_mm_getcsr() & ~(unsigned)(_MM_MASK_INVALID | _MM_EXCEPT_INVALID));
 	_FPU_GETCW(x87);
@@ -82,7 +74,7 @@ int strncmp(const char *one, const char *other, size_t size)
 	const char *caller = __builtin_return_address(0);
 	int order = NEXT(strncmp)(one, other, size);
 
-	if (caller < folder_end && caller >= folder_start && order)
+	if (caller < folding_end && caller >= folding_start && order)
 		shim_hand_to_qemu();
 	return order;
 }

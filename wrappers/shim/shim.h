@@ -1,5 +1,19 @@
-/* What the shim's files share. wrappers/protocol/shim.h says what the shim is. */
+/* What the shim's files share, with the parts of the C library that most of them use.
+ * wrappers/protocol/shim.h says what the shim is. */
 #pragma once
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "wrappers/protocol/shim.h"
 
@@ -12,7 +26,7 @@ _Noreturn void shim_hand_to_qemu(void);
 /* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 
-/* The C library's function that the shim's stands in for. Needs <dlfcn.h>. */
+/* The C library's function that the shim's stands in for. */
 #define NEXT(function)                                                                             \
 	({                                                                                         \
 		static __typeof__(&(function)) next;                                               \

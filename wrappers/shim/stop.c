@@ -1,7 +1,3 @@
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
 #include "base/status.h"
 #include "wrappers/shim/shim.h"
 
