@@ -127,7 +127,7 @@ static const struct probe assembler_probes[] = {
 	{0},
 };
 
-static const struct rule rules[] = {
+const struct rule binutils_rules[] = {
 	{"ld.bfd|*-ld.bfd", .syntax = &linker_syntax, .prepare = use_sysroot,
 	 .questions = "--verbose|-V|--help", .against_twin = against_linker,
 	 .adjust_twin = pass_library_path, .probes = linker_probes},
@@ -140,5 +140,3 @@ static const struct rule rules[] = {
 	{"*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},
 	{0},
 };
-
-const struct family binutils_family = {.rules = rules};

@@ -41,7 +41,7 @@ static bool calls_nvcc(const struct list *own, const struct list *command)
 static void pass_nvcc_through(struct job *job)
 {
 	static const struct syntax with_files = {.file = "@"};
-	struct list own = {0}, written = {0}, command = {0};
+	struct list own = {0};
 	char **argv = list_argv(&job->argv);
 
 	while (*argv &&
@@ -49,12 +49,12 @@ static void pass_nvcc_through(struct job *job)
 		list_add(&own, *argv++);
 	if (!*argv || **argv == '-')
 		return;
-	list_add_all(&written, (const char *const *)argv);
 
+	struct list written = list_of((const char *const *)argv);
 	/* A ccache that is turned off leaves @FILE to nvcc, which knows no such thing. */
 	struct words words = words_read(&with_files, &written);
+	struct list command = LIST_OF(*argv);
 
-	list_add(&command, *argv);
 	words_write(&words, &command);
 	if (!calls_nvcc(&own, &command))
 		return;
@@ -66,9 +66,7 @@ static void pass_nvcc_through(struct job *job)
 	job->argv = own;
 }
 
-static const struct rule rules[] = {
+const struct rule ccache_rules[] = {
 	{CCACHE_NAMES, .is_harmless = true, .prepare = pass_nvcc_through},
 	{0},
 };
-
-const struct family ccache_family = {.rules = rules};

@@ -1,4 +1,4 @@
-/* All that crossbox knows about one family of tools: its rules, and how its programs pair. */
+/* All that crossbox knows about the families of tools: their rules, and how their programs pair. */
 #pragma once
 
 #include "wrappers/cache/step.h"
@@ -6,27 +6,36 @@
 #include "wrappers/launch/launch.h"
 #include "wrappers/qemu/emulator.h"
 
-struct family {
-	const struct rule *rules; /* the first that matches counts; one without names ends them */
-	/* Where the foreign program lies, if its twin's path is not its own. */
-	const char *(*foreign_path)(const char *twin);
-	/* The source package that a package of twins is built from, or NULL if it is its own. */
-	const char *(*built_from)(const char *package);
-	/* How a string begins in which each of its programs names its exact release. */
-	const char *stamp;
-};
+/* The first that matches counts; one without names ends a family's. */
+extern const struct rule gcc_rules[], binutils_rules[], cuda_rules[], system_rules[],
+	ccache_rules[], python_rules[], llvm_rules[];
 
-extern const struct family gcc_family, binutils_family, cuda_family, system_family, ccache_family,
-	python_family, llvm_family;
-
-/* Each asks every family. The rule for an unknown name is an empty one. */
+/* The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
+/* Where the foreign program lies. Only for gcc is that not at its twin's path. */
 const char *family_foreign_path(const char *twin);
+/* The source package that a package of twins is built from, or NULL if it is its own. */
 const char *family_built_from(const char *package);
-/* That string in a program, or NULL. It pairs one that no package describes, as in an image. */
+/* The string in which a program of CUDA names its exact release, or NULL. It pairs one that no
+ * package describes, as in an image. */
 const char *family_stamp(const char *path);
 
+/* See driver.c. */
+extern const struct syntax driver_syntax, compiler_syntax;
+void driver_prepare(struct job *job);
+bool driver_asks_processor(const struct job *job);
+
+/* A rule's `run`, where only the shim has to watch the twin. */
+static inline int run_without_reviewer(struct job *job, struct error *err)
+{
+	return job_run_reviewed(job, NULL, err);
+}
+
+/* nvcc's children find a hash of its folder and arguments in this variable. */
+#define COMMAND_VARIABLE "CROSSBOX_NVCC"
+
 #define ASKED_HOW_BUILT "it is asked how it was built"
+#define ASKED_PROCESSOR "it is asked about the processor that it runs on"
 #define NOT_AT_ROOT "only qemu finds the box's files by their paths, where it is not at the root"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"

@@ -1,7 +1,6 @@
 /* Clang and lld. One build serves every target, so the twin differs only in what it takes for its
  * own machine. The shim answers that (shim/llvm.c), and the probes show if it was all. */
 #include "wrappers/rules/family.h"
-#include "wrappers/rules/gcc/driver.h"
 
 static const struct probe clang_probes[] = {
 	/* With -save-temps, no name is random. */
@@ -70,18 +69,11 @@ static const char *against_lld(const struct job *job)
 }
 
 /* Both fold math with their own machine's libm; lld does under -flto. */
-static int run_reviewed(struct job *job, struct error *err)
-{
-	return job_run_reviewed(job, NULL, err);
-}
-
-static const struct rule rules[] = {
+const struct rule llvm_rules[] = {
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = driver_prepare,
-	 .probes = clang_probes, .against_twin = against_clang, .run = run_reviewed,
+	 .probes = clang_probes, .against_twin = against_clang, .run = run_without_reviewer,
 	 .has_large_heap = true},
 	{"lld", .syntax = &lld_syntax, .probes = lld_probes, .against_twin = against_lld,
-	 .run = run_reviewed},
+	 .run = run_without_reviewer},
 	{0},
 };
-
-const struct family llvm_family = {.rules = rules};

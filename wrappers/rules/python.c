@@ -67,9 +67,10 @@ static const char *against_python(const struct job *job)
 static void instruct_shim(struct job *job)
 {
 	struct python_message *message = NEW(struct python_message);
-	struct list restart = {0}, variables = {0}, libm = job_guest_command(job);
+	struct list variables = {0}, libm = job_guest_command(job);
+	struct list restart =
+		LIST_OF(format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
 
-	LIST_ADD(&restart, format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
 	list_append(&restart, &job->argv);
 	/* Copies, since the twin's loader and the program change the others. */
 	for (char **variable = environ; *variable; variable++)
@@ -130,10 +131,8 @@ static bool adapt_python(struct adaptation *work)
 /* Each line begins with a name. */
 static void add_missing_names(const char *lines, const char *other, struct list *names)
 {
-	struct list own = text_split(lines, "\n");
-
 	other = format("\n%s", other);
-	LIST_EACH (const char, line, own) {
+	LIST_EACH (const char, line, text_split(lines, "\n")) {
 		const char *name = text_before(line, " ");
 
 		if (!strstr(other, format("\n%s\n", line)) && !text_in(names, name))
@@ -160,10 +159,8 @@ static const struct probe probes[] = {
 	{0},
 };
 
-static const struct rule rules[] = {
+const struct rule python_rules[] = {
 	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .probes = probes,
 	 .against_twin = against_python, .adjust_twin = instruct_shim},
 	{0},
 };
-
-const struct family python_family = {.rules = rules};

@@ -1,18 +1,12 @@
-#include "wrappers/rules/cuda/front_ends.h"
-
+/* cudafe++ and cicc, the two programs of CUDA that parse C++ and fold its constants. */
 #include "base/tree.h"
-#include "wrappers/cache/step.h"
 #include "wrappers/protocol/shim.h"
-#include "wrappers/rules/cuda/casts.h"
-#include "wrappers/rules/cuda/literals.h"
-#include "wrappers/rules/cuda/lowered.h"
-#include "wrappers/rules/cuda/nans.h"
-#include "wrappers/rules/cuda/source.h"
-#include "wrappers/rules/family.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 #define C_FILE "--gen_c_file_name"
 #define DEVICE_FILE "--gen_device_file_name"
 #define STUB_FILE "--stub_file_name"
+#define OUTPUT_FILES C_FILE "|" DEVICE_FILE "|" STUB_FILE
 
 const struct syntax front_end_syntax = {
 	.separate = "-o -arch --gen_c_file_name --gen_device_file_name --include_file_name "
@@ -168,7 +162,6 @@ static const char *try_source(const struct job *job, const char *source)
 	const char *folder = folder_make_temporary("crossbox-"), *code = NULL;
 	const struct word *input = input_of(job);
 	struct job trial = *job;
-	struct error ignored = {0};
 
 	if (!folder || !source || !(trial.report = job_new_report()))
 		return NULL;
@@ -181,7 +174,7 @@ static const char *try_source(const struct job *job, const char *source)
 	trial.front_end = &message;
 	trial.log = NULL;
 	trial.is_edited = trial.is_silent = true;
-	trial.words.list = trial.last = (struct list){0};
+	trial.words.list = (struct list){0};
 	LIST_EACH (const struct word, word, job->words.list) {
 		struct word *kept = memcpy(NEW(struct word), word, sizeof(*word));
 
@@ -189,18 +182,17 @@ static const char *try_source(const struct job *job, const char *source)
 		    (equal(word->option, "--module_id_file_name") &&
 		     words_find(&job->words, "--gen_module_id_file", NULL)))
 			word_set_value(kept, path_join(folder, word->option));
-		if (word != input && !(word->option && text_matches(word->option, C_FILE
-								    "|" DEVICE_FILE "|" STUB_FILE)))
+		if (word != input && !(word->option && text_matches(word->option, OUTPUT_FILES)))
 			list_add(&trial.words.list, kept);
 	}
-	LIST_ADD(&trial.last, C_FILE, format("%s/host", folder), STUB_FILE,
-		 format("%s/stub", folder));
+	trial.last =
+		LIST_OF(C_FILE, format("%s/host", folder), STUB_FILE, format("%s/stub", folder));
 	if (is_cicc(job))
 		LIST_ADD(&trial.last, DEVICE_FILE, device);
 	list_add(&trial.last, copy);
-	if (file_write(AT_FDCWD, copy, source, 0600) >= 0 && job_run(&trial, NULL, &ignored) == 0)
+	if (file_write(AT_FDCWD, copy, source, 0600) >= 0 && job_run(&trial, NULL, IGNORED) == 0)
 		code = is_cicc(job) ? job_read_output(job, device) : "";
-	tree_remove(AT_FDCWD, folder, &ignored);
+	tree_remove(AT_FDCWD, folder, IGNORED);
 	return code;
 }
 
@@ -316,10 +308,8 @@ static const char *against_source(const struct job *job)
 
 static void instruct_library(struct job *job)
 {
-	struct front_end_message *message = NEW(struct front_end_message);
-
-	message->memcmp_caller = job->fact ? strtoul(job->fact, NULL, 10) : 0;
-	job->front_end = message;
+	job->front_end = MAKE(struct front_end_message,
+			      .memcmp_caller = job->fact ? strtoul(job->fact, NULL, 10) : 0);
 }
 
 int front_end_run(struct job *job, struct error *err)
@@ -333,17 +323,15 @@ int front_end_run(struct job *job, struct error *err)
 	const char *reason = job->how == HOW_TWIN ? against_source(job) : NULL;
 
 	if (reason)
-		emulate(job, reason);
+		job_give_to_qemu(job, reason);
 	return job_run_reviewed(job, review, err);
 }
 
 const char *front_end_find_memcmp(struct job *job)
 {
-	struct error ignored = {0};
-
 	instruct_library(job);
 	job->is_silent = true;
-	if (!(job->report = job_new_report()) || job_run(job, NULL, &ignored) != 0)
+	if (!(job->report = job_new_report()) || job_run(job, NULL, IGNORED) != 0)
 		return NULL;
 	return job->report->memcmp_caller ? format("%lu", job->report->memcmp_caller) : NULL;
 }

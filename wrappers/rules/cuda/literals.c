@@ -1,11 +1,12 @@
-#include "wrappers/rules/cuda/literals.h"
-
+/* Floating literals, which the two builds of a front end read and write with other routines.
+ *
+ * The x86_64 build reads one straight into its type, and writes the shortest spelling. The aarch64
+ * one reads it as a long double first, and writes 10, 19 or 34 digits. That moves the columns in
+ * debug information, and 34 digits even change a long double's last bit. */
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "wrappers/rules/cuda/quad.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 enum type { TYPE_UNKNOWN, TYPE_INTEGER, TYPE_FLOAT, TYPE_DOUBLE, TYPE_QUAD, TYPE_USER };
 

@@ -1,9 +1,8 @@
-#include "wrappers/rules/cuda/lowered.h"
-
+/* Judging the C code that cicc's front end writes for the device. The x86_64 build keeps x86's C++
+ * ABI in it, even when it parses for Arm. */
 #include <ctype.h>
 
-#include "base/base.h"
-#include "wrappers/rules/cuda/tokens.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 static bool has_part(const struct token *name, const char *part)
 {

@@ -1,8 +1,7 @@
-#include "wrappers/rules/cuda/nans.h"
-
-#include "base/base.h"
-#include "wrappers/rules/cuda/casts.h"
-#include "wrappers/rules/cuda/scopes.h"
+/* A front end folds in software, and an invalid operation makes the NaN of the machine that it was
+ * built for. Nothing shows that in a run. So where it could matter, the twin first compiles a
+ * changed copy of the source, in which it does show. */
+#include "wrappers/rules/cuda/cuda.h"
 
 /* The shim ends a twin that folds a memcmp of unequal texts. A class may hold a NaN anywhere.
  * CUDA 11 folds no comparison with a NaN. */
@@ -58,10 +57,9 @@ static bool is_one_number(const struct node *first, const struct node *end)
 
 const char *nans_watch_readers(const char *source)
 {
-	struct list parts = {0}, edges = {0}, texts = {0};
+	struct list parts = LIST_OF(WATCHER), edges = {0}, texts = {0};
 	const char *copied = source;
 
-	list_add(&parts, WATCHER);
 	for (const struct node *node = scopes_read(source); *node->token.start; node++) {
 		const char *start = node->token.start;
 		const struct node *first, *end;

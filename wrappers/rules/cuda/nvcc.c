@@ -1,9 +1,7 @@
 /* nvcc, and the rules of the programs that it runs. */
 #include "base/process.h"
 #include "base/tree.h"
-#include "wrappers/rules/cuda/front_ends.h"
-#include "wrappers/rules/cuda/probes.h"
-#include "wrappers/rules/family.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 #define SHOWS_COMMANDS "-v|-dryrun"
 
@@ -49,9 +47,8 @@ static int run_with_fixed_pid(struct job *job, const char *folder, struct error 
 	job->has_fixed_pid = true;
 
 	int status = job_run(job, NULL, err);
-	struct error ignored;
 
-	tree_remove(AT_FDCWD, folder, &ignored);
+	tree_remove(AT_FDCWD, folder, IGNORED);
 	if (status < 0)
 		return -1;
 	process_end_as(status);
@@ -59,12 +56,11 @@ static int run_with_fixed_pid(struct job *job, const char *folder, struct error 
 
 static int run_nvcc(struct job *job, struct error *err)
 {
-	struct list command = {0};
+	struct list command = LIST_OF(path_absolute("."));
 
 	if (words_find(&job->words, "-arch", "native") && !job->settings->has_gpu)
 		notice("-arch=native asks this machine's GPU, and a box sees none\n"
 		       "name the GPUs that the program is for, as in -arch=sm_90, or use -arch=all-major");
-	list_add(&command, path_absolute("."));
 	words_write(&job->words, &command);
 
 	const char *text = text_join(&command, "\n");
@@ -78,11 +74,6 @@ static int run_nvcc(struct job *job, struct error *err)
 	const char *folder = is_shared ? NULL : make_private_folder();
 
 	return folder ? run_with_fixed_pid(job, folder, err) : job_exec(job, err);
-}
-
-static int run_back_end(struct job *job, struct error *err)
-{
-	return job_run_reviewed(job, NULL, err);
 }
 
 static const char *against_nvcc(const struct job *job)
@@ -134,20 +125,33 @@ static const char *against_nvlink(const struct job *job)
 	.against_cache = front_end_against_cache, .has_large_heap = true, .run = front_end_run,    \
 	.may_fail_alone = true
 
-static const struct rule rules[] = {
+const struct rule cuda_rules[] = {
 	{"nvcc", .syntax = &nvcc_syntax, .questions = "--version|--help",
 	 .against_twin = against_nvcc, .mend_messages = mend_commands,
 	 .telling_options = SHOWS_COMMANDS, .run = run_nvcc, .probes = nvcc_probes},
 	{"fatbinary", .syntax = &nvcc_syntax, .questions = "--version",
 	 .against_twin = against_version, .probes = fatbinary_probes},
 	{"nvlink", .syntax = &nvcc_syntax, .questions = "--version", .against_twin = against_nvlink,
-	 .run = run_back_end, .probes = nvlink_probes},
+	 .run = run_without_reviewer, .probes = nvlink_probes},
 	{"ptxas", .syntax = &nvcc_syntax, .questions = "--version", .against_twin = against_version,
-	 .run = run_back_end, .probes = ptxas_probes, .against_cache = tool_against_cache,
+	 .run = run_without_reviewer, .probes = ptxas_probes, .against_cache = tool_against_cache,
 	 .has_large_heap = true},
 	{"cudafe++", FRONT_END, .probes = cudafe_probes},
 	{"cicc", FRONT_END, .probes = cicc_probes},
 	{0},
 };
 
-const struct family cuda_family = {rules, .stamp = "Cuda compilation tools, release "};
+const char *family_stamp(const char *path)
+{
+	static const char start[] = "Cuda compilation tools, release ";
+	struct elf_file file;
+	const char *found = NULL;
+
+	if (elf_file_open(&file, path))
+		found = elf_file_text(&file, elf_file_find(&file, start, strlen(start), 0));
+
+	const char *stamp = found && after_prefix(found, start) ? text_before(found, "\n") : NULL;
+
+	elf_file_close(&file);
+	return stamp;
+}

@@ -1,7 +1,6 @@
-#include "wrappers/rules/cuda/probes.h"
-
+/* The probes of CUDA's tools. */
 #include "wrappers/protocol/shim.h"
-#include "wrappers/rules/cuda/front_ends.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 /* As nvcc runs them. */
 #define BOTH                                                                                       \

@@ -1,10 +1,7 @@
-#include "wrappers/rules/cuda/quad.h"
-
+/* aarch64's long double, which is IEEE binary128 and which no C library for x86_64 musl has. */
 #include <ctype.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "wrappers/rules/cuda/cuda.h"
 
 typedef unsigned __int128 wide;
 

@@ -1,5 +1,6 @@
-#include "wrappers/rules/cuda/scopes.h"
-#include "base/base.h"
+/* Enough of C++'s grammar to tell that an operand is never a constant. Where it cannot tell, the
+ * operand may be one. */
+#include "wrappers/rules/cuda/cuda.h"
 
 #define STATEMENT_WORDS " return else case do throw co_return co_yield new delete "
 

@@ -1,9 +1,6 @@
-#include "wrappers/rules/cuda/source.h"
-
-#include "base/base.h"
-#include "wrappers/rules/cuda/literals.h"
-#include "wrappers/rules/cuda/nans.h"
-#include "wrappers/rules/cuda/tokens.h"
+/* What a preprocessed source may hold for the x86_64 front ends to read it as the aarch64 ones do.
+ * The option --dump_configuration of both builds lists what they keep of their own machine. */
+#include "wrappers/rules/cuda/cuda.h"
 
 /* Without their "__". The commonest come first. */
 #define SAFE_ATTRIBUTES                                                                            \
@@ -23,7 +20,7 @@
 	"attribute nocommon noplt assume no_unique_address nodiscard maybe_unused likely unlikely "
 
 /* Without their "__builtin_". The front ends fold none of these with a float or with their C
- * library, or were seen to fold it alike. The shim watches memcmp, and nans.h the last line. */
+ * library, or were seen to fold it alike. The shim watches memcmp, and nans.c the last line. */
 #define SAFE_BUILTINS                                                                              \
 	" expect expect_with_probability unreachable trap abort assume assume_aligned constant_p " \
 	"is_constant_evaluated addressof launder offsetof alloca prefetch object_size "            \

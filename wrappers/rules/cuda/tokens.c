@@ -1,5 +1,4 @@
 #include "wrappers/rules/cuda/tokens.h"
-#include "base/base.h"
 
 static bool is_digit(char letter)
 {

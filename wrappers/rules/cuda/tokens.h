@@ -1,8 +1,7 @@
 /* The tokens of preprocessed C++, in text that ends with a NUL. Directives are passed over. */
 #pragma once
 
-#include <stdbool.h>
-#include <string.h>
+#include "base/base.h"
 
 enum token_kind {
 	TOKEN_WORD,

@@ -1,6 +1,9 @@
-#include "wrappers/rules/gcc/adapt.h"
-
+/* Making a native compiler of Debian's cross compiler. */
 #include "base/inroot.h"
+#include "wrappers/rules/gcc/gcc.h"
+
+#define CROSS_FOLDER "/gcc-cross/"
+#define NATIVE_FOLDER "/gcc/"
 
 /* An entry of gcc's cpp_include_defaults. */
 struct include_default {
@@ -58,7 +61,7 @@ static struct include_default *include_defaults(const struct elf_file *file, siz
 
 /* Passing the folders as options would not do: it loses stdc-predef.h, and changes the flags
  * of line markers and the meaning of -nostdinc. */
-bool gcc_adapt_include_folders(struct adaptation *work)
+static bool copy_include_folders(struct adaptation *work)
 {
 	size_t count = 0, room = 0, used = 0;
 	const struct include_default *from = include_defaults(&work->foreign, &count);
@@ -113,6 +116,7 @@ bool gcc_adapt_driver(struct adaptation *work)
 	static const char cross[] = CROSS_FOLDER, native[] = NATIVE_FOLDER;
 	uint64_t address = 0;
 
+	offload_compare(work);
 	while ((address = elf_file_find(&work->twin, cross, strlen(cross), address))) {
 		char *text = elf_file_text(&work->twin, address);
 
@@ -127,7 +131,8 @@ bool gcc_adapt_driver(struct adaptation *work)
 	       copy_configuration(work);
 }
 
-const char *gcc_checksum(const struct elf_file *compiler)
+/* As its banner shows it, or "". */
+static const char *checksum_of(const struct elf_file *compiler)
 {
 	enum { SIZE = 16 };
 	const Elf64_Sym *symbol = elf_file_symbol(compiler, "executable_checksum");
@@ -137,4 +142,29 @@ const char *gcc_checksum(const struct elf_file *compiler)
 	for (size_t i = 0; bytes && i < SIZE; i++)
 		text = format("%s%02x", text, bytes[i]);
 	return text;
+}
+
+bool gcc_adapt_compiler(struct adaptation *work)
+{
+	offload_compare(work);
+	return gcc_trap_argument_order(work);
+}
+
+bool gcc_adapt_front_end(struct adaptation *work)
+{
+	work->fact = checksum_of(&work->foreign);
+	return gcc_adapt_compiler(work) && copy_include_folders(work);
+}
+
+const char *family_foreign_path(const char *twin)
+{
+	return text_replace(twin, CROSS_FOLDER, NATIVE_FOLDER);
+}
+
+/* Debian packages a cross compiler apart, and builds it from the native compiler's source. */
+const char *family_built_from(const char *package)
+{
+	if (!text_matches(package, "gcc-*-cross*"))
+		return NULL;
+	return text_copy(package, (size_t)(strstr(package, "-cross") - package));
 }

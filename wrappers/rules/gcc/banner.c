@@ -1,7 +1,6 @@
-#include "wrappers/rules/gcc/banner.h"
-
+/* With -v a compiler tells how it was built, and CMake asks that of every language. */
 #include "base/process.h"
-#include "wrappers/rules/family.h"
+#include "wrappers/rules/gcc/gcc.h"
 
 #define CHECKSUM_LINE "Compiler executable checksum: "
 
@@ -13,7 +12,7 @@ static const char *shorten_folders(const char *text)
 				  " */lib/gcc/*/../*/c++/*|ignoring * \"*/lib/gcc/*/../*/c++/*"))
 			continue;
 
-		const char *folder = text_copy(strchr(line, '/'), strcspn(strchr(line, '/'), "\""));
+		const char *folder = text_before(strchr(line, '/'), "\"");
 
 		if (path_exists(folder))
 			text = text_replace(
@@ -27,14 +26,15 @@ static const char *shorten_folders(const char *text)
 static const char *add_duplicate(const struct job *job, const char *text)
 {
 	const char *triplet = words_value(&job->words, "-imultiarch");
+
+	if (!triplet)
+		return text;
+
 	const char *folder =
-		triplet ? strstr(text, format("\n %s/usr/include/%s/c++/", job->sysroot, triplet))
-			: NULL;
+		strstr(text, format("\n %s/usr/include/%s/c++/", job->sysroot, triplet));
 	const char *next =
-		triplet ? strstr(text,
-				 format("ignoring nonexistent directory \"%s/usr/local/include/%s\"",
-					job->sysroot, triplet))
-			: NULL;
+		strstr(text, format("ignoring nonexistent directory \"%s/usr/local/include/%s\"",
+				    job->sysroot, triplet));
 
 	if (!folder || !next)
 		return text;
@@ -61,7 +61,6 @@ void banner_emulate(struct job *job)
 
 	char *unwanted;
 	struct process banner = {.argv = job_emulator_command(job), .output = &unwanted};
-	struct error ignored;
 
 	LIST_EACH (struct word, word, job->words.list) {
 		struct word asked = *word;
@@ -74,6 +73,6 @@ void banner_emulate(struct job *job)
 		LIST_ADD(&banner.argv, asked.texts[0], asked.texts[1]);
 	}
 	list_add(&banner.argv, "-w");
-	process_run(&banner, &ignored);
+	process_run(&banner, IGNORED);
 	job->is_edited = true;
 }

@@ -1,7 +1,7 @@
-#include "wrappers/rules/gcc/lto.h"
-
-#include "base/base.h"
-#include "wrappers/protocol/tools.h"
+/* With -flto, gcc ends the names of its sections in a random number, which keeps the units apart
+ * when `ld -r` joins them. -frandom-seed would fix it, but no seed that is known in advance tells
+ * two units apart as surely. So the number is replaced afterwards, by a hash of the whole unit. */
+#include "wrappers/rules/gcc/gcc.h"
 
 #define SECTION "\n\t.section\t.gnu.lto_"
 

@@ -1,6 +1,8 @@
-#include "wrappers/rules/gcc/offload.h"
-
+/* From gcc 13 on, Debian's native compiler can offload OpenMP and OpenACC to a GPU, and its cross
+ * compiler cannot. The native one then writes more into objects, passes other options on and links
+ * other start files, even where no compiler for a GPU is installed. */
 #include "base/tree.h"
+#include "wrappers/rules/gcc/gcc.h"
 
 #define CONFIGURED "--enable-offload-targets"
 #define OFFLOADS "only the native build can offload to a GPU"
@@ -80,19 +82,18 @@ bool offload_is_in_source(const struct job *job)
 
 	const char *folder = folder_make_temporary("crossbox-"), *source = NULL;
 	struct job probe = *job;
-	struct error ignored = {0};
 
 	if (!folder)
 		return true;
 	probe.log = NULL;
 	probe.is_edited = probe.is_silent = true;
-	probe.words.list = probe.last = (struct list){0};
+	probe.words.list = (struct list){0};
 	LIST_EACH (const struct word, word, job->words.list)
 		if (!word->option || !text_matches(word->option, "-o|-M*|-v|-version|-fdeps-*"))
 			list_add(&probe.words.list, word);
-	LIST_ADD(&probe.last, "-E", "-o", path_join(folder, "source"));
-	if (job_run(&probe, NULL, &ignored) == 0)
+	probe.last = LIST_OF("-E", "-o", path_join(folder, "source"));
+	if (job_run(&probe, NULL, IGNORED) == 0)
 		source = job_read_output(job, path_join(folder, "source"));
-	tree_remove(AT_FDCWD, folder, &ignored);
+	tree_remove(AT_FDCWD, folder, IGNORED);
 	return !source || names_device(source);
 }

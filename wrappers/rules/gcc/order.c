@@ -1,4 +1,7 @@
-#include "wrappers/rules/gcc/order.h"
+/* C++ leaves open in which order a call's arguments are evaluated. On x86 it is from the right, and
+ * on Arm from the left. Where gcc's source has two arguments that each make a numbered thing, the
+ * twin numbers them the other way round, and then lays out or schedules them otherwise. */
+#include "wrappers/rules/gcc/gcc.h"
 
 /* Each check of UndefinedBehaviorSanitizer describes its operands' types. */
 #define DESCRIBE_TYPE "_Z21ubsan_type_descriptorP9tree_node17ubsan_print_style"

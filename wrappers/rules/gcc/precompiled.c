@@ -24,10 +24,9 @@ static const char *checksum_of(const struct job *job)
 
 static struct list recipe_of(const struct job *job)
 {
-	struct list recipe = {0};
+	struct list recipe = LIST_OF(checksum_of(job), path_absolute("."), job->path);
 
 	step_depends_on(job, EVENT_FOLDER, "");
-	LIST_ADD(&recipe, checksum_of(job), path_absolute("."), job->path);
 	TABLE_EACH (name, recipe_variables) {
 		step_depends_on(job, EVENT_VARIABLE, *name);
 		list_add(&recipe, getenv(*name) ? format("%s=%s", *name, getenv(*name)) : "");

@@ -1,4 +1,5 @@
-#include "wrappers/rules/gcc/probes.h"
+/* The probes of gcc's programs. */
+#include "wrappers/rules/gcc/gcc.h"
 
 const struct probe driver_probes[] = {
 	{.name = "its folders", "LIBRARY_PATH=. -print-search-dirs"},

@@ -1,15 +1,6 @@
 /* gcc's driver, its compilers proper and collect2. */
-#include "wrappers/cache/step.h"
-#include "wrappers/launch/answers.h"
-#include "wrappers/rules/cuda/front_ends.h"
-#include "wrappers/rules/gcc/adapt.h"
-#include "wrappers/rules/gcc/banner.h"
-#include "wrappers/rules/gcc/driver.h"
-#include "wrappers/rules/gcc/lto.h"
-#include "wrappers/rules/gcc/offload.h"
-#include "wrappers/rules/gcc/order.h"
+#include "wrappers/rules/gcc/gcc.h"
 #include "wrappers/rules/gcc/precompiled.h"
-#include "wrappers/rules/gcc/probes.h"
 
 /* With these, the working folder may reach an output in another form than its name. */
 #define USES_FOLDER                                                                                \
@@ -55,7 +46,7 @@ static bool finish_image(struct job *job, pid_t pid)
 }
 
 /* -fmodule-mapper=<> has it ask the build system for each module, over its standard streams. */
-static bool converses(const struct job *job)
+static bool talks_to_module_mapper(const struct job *job)
 {
 	return words_find(&job->words, "-fmodule-mapper", "<*");
 }
@@ -75,7 +66,7 @@ static int run_compiler(struct job *job, struct error *err)
 		return words_find(words, "-fpch-preprocess", NULL)
 			       ? job_run_reviewed(job, NULL, err)
 			       : job_exec(job, err);
-	if (converses(job))
+	if (talks_to_module_mapper(job))
 		return job_exec(job, err);
 	if (job->how == HOW_TWIN && offload_is_in_source(job))
 		job_give_to_qemu(job, "its source may offload to a GPU");
@@ -102,7 +93,7 @@ static const char *against_compiler(const struct job *job)
 	if (words_find(words, VERBOSE, NULL) &&
 	    (equal(job->name, "lto1") || words_inputs(words, "*").count != 1))
 		return ASKED_HOW_BUILT;
-	if (converses(job))
+	if (talks_to_module_mapper(job))
 		return "what it asks its module mapper could not be taken back";
 	return offload_against_compiler(job) ? offload_against_compiler(job)
 					     : job_against_review(job);
@@ -143,24 +134,6 @@ static void offer_plain_linker(struct job *job)
 		       1);
 }
 
-static bool adapt_driver(struct adaptation *work)
-{
-	offload_compare(work);
-	return gcc_adapt_driver(work);
-}
-
-static bool adapt_compiler(struct adaptation *work)
-{
-	offload_compare(work);
-	return gcc_trap_argument_order(work);
-}
-
-static bool adapt_front_end(struct adaptation *work)
-{
-	work->fact = gcc_checksum(&work->foreign);
-	return adapt_compiler(work) && gcc_adapt_include_folders(work);
-}
-
 #define DRIVER                                                                                     \
 	.syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver,       \
 	.probes = driver_probes
@@ -172,31 +145,16 @@ static bool adapt_front_end(struct adaptation *work)
 		  .questions = ASK_BANNER, .mend_messages = banner_mend,                           \
 		  .telling_options = VERBOSE, .against_cache = against_caching
 
-static const struct rule rules[] = {
-	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", adapt_driver, DRIVER,
+const struct rule gcc_rules[] = {
+	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", gcc_adapt_driver, DRIVER,
 	 .questions = "-print-sysroot|-dumpspecs"},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
-	{"cc1|cc1plus", adapt_front_end, FRONT_END, .probes = c_probes},
-	{"f951", adapt_front_end, FRONT_END, .probes = fortran_probes},
-	{"lto1", adapt_compiler, COMPILER, .probes = helper_probes},
+	{"cc1|cc1plus", gcc_adapt_front_end, FRONT_END, .probes = c_probes},
+	{"f951", gcc_adapt_front_end, FRONT_END, .probes = fortran_probes},
+	{"lto1", gcc_adapt_compiler, COMPILER, .probes = helper_probes},
 	{"lto-wrapper", .against_twin = offload_against_lto_wrapper, .probes = helper_probes},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker,
 	 .probes = helper_probes},
 	{"liblto_plugin.so", .is_plugin = true},
 	{0},
 };
-
-static const char *native_path(const char *twin)
-{
-	return text_replace(twin, CROSS_FOLDER, NATIVE_FOLDER);
-}
-
-/* Debian packages a cross compiler apart, and builds it from the native compiler's source. */
-static const char *native_package(const char *package)
-{
-	if (!text_matches(package, "gcc-*-cross*"))
-		return NULL;
-	return text_copy(package, (size_t)(strstr(package, "-cross") - package));
-}
-
-const struct family gcc_family = {rules, native_path, .built_from = native_package};

@@ -1,9 +1,8 @@
 /* A plain char is signed on x86 and unsigned on Arm, so each place where that reaches an order, a
  * hash or the output is changed. Calls whose answer depends on the machine go to the shim's
  * functions instead: see shim/numbers.c and shim/modules.c. */
-#include "wrappers/rules/system/adapters.h"
-
 #include "wrappers/patch/code.h"
+#include "wrappers/rules/system/system.h"
 
 /* The first value of an FNV hash, which each copy of hash_string loads. The hash orders associative
  * arrays, `hash` and `complete`. */

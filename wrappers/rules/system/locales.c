@@ -1,7 +1,7 @@
-#include "wrappers/rules/system/locales.h"
-
-#include "base/base.h"
+/* Telling by its name whether a locale may have a legacy character set: not ASCII and not UTF-8. */
 #include <dirent.h>
+
+#include "wrappers/rules/system/system.h"
 
 #define ARCHIVE "locale-archive"
 #define ARCHIVE_MAGIC 0xde020109
@@ -60,12 +60,12 @@ static bool folder_has_legacy(const char *path)
 	return found;
 }
 
-bool locales_include_legacy(const char *sysroot)
+bool locales_include_legacy(const struct job *job)
 {
 	const char *variable = getenv("LOCPATH");
 	struct list folders = text_split(variable ? variable : "", ":");
 
-	list_add(&folders, format("%s/usr/lib/locale", sysroot));
+	list_add(&folders, format("%s/usr/lib/locale", job->sysroot));
 	LIST_EACH (const char, folder, folders)
 		if (folder_has_legacy(folder))
 			return true;

@@ -1,4 +1,5 @@
-#include "wrappers/rules/system/probes.h"
+/* The probes of the shells, build tools and core tools: one for each change in adapters.c. */
+#include "wrappers/rules/system/system.h"
 
 #define SCRIPT(text) "script", "script", text "\n"
 #define LEAST "(-9223372036854775807 - 1)"

@@ -1,13 +1,5 @@
 /* Shells, build tools and core tools. */
-#include "wrappers/rules/system/adapters.h"
-#include "wrappers/rules/system/locales.h"
-#include "wrappers/rules/system/probes.h"
-
-/* A script may change to any locale that is installed. */
-static bool has_other_locales(const struct job *job)
-{
-	return locales_include_legacy(job->sysroot);
-}
+#include "wrappers/rules/system/system.h"
 
 /* CMake leaves the C locale only for an archive, whose names may be in any character set. */
 static bool always(const struct job *job)
@@ -118,9 +110,9 @@ static const char *against_find(const struct job *job)
 		       : NULL;
 }
 
-static const struct rule rules[] = {
+const struct rule system_rules[] = {
 	{"bash", .adapt = system_adapt_bash, .probes = bash_probes,
-	 .may_change_charset = has_other_locales},
+	 .may_change_charset = locales_include_legacy},
 	{"dash", .adapt = system_adapt_dash, .probes = dash_probes},
 	{"make", .adapt = system_adapt_make, .probes = make_probes, .prepare = name_make_plainly},
 	{"cmake", .adapt = system_adapt_cmake, .probes = cmake_probes, .is_harmless = true,
@@ -141,5 +133,3 @@ static const struct rule rules[] = {
 		 "install|ln|mkdir|mktemp|mv|realpath|rm|rmdir|sleep|stat|tail|tee|test|touch|tr|true|uniq"},
 	{0},
 };
-
-const struct family system_family = {.rules = rules};

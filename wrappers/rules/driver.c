@@ -1,4 +1,5 @@
-#include "wrappers/rules/gcc/driver.h"
+/* What gcc's driver shares with Clang's, which takes the same options. */
+#include "wrappers/rules/family.h"
 
 #define SEPARATE                                                                                   \
 	"-x -l -U -A -B -T -u -e -z -J -include -imacros -iprefix -iwithprefix -isysroot "         \
