@@ -1,11 +1,11 @@
-#include "wrappers/cache/client.h"
-
+/* The dispatcher's end of wrappers/protocol/cache.h. */
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include "base/packet.h"
 #include "base/process.h"
+#include "wrappers/cache/step.h"
 #include "wrappers/launch/launch.h"
 
 struct surroundings step_surroundings(void)
@@ -20,10 +20,9 @@ struct surroundings step_surroundings(void)
 static int write_command(const struct job *job)
 {
 	AUTO_CLOSE int fd = memfd_create("step", MFD_CLOEXEC);
-	struct list texts = {0};
+	struct list texts = LIST_OF(path_absolute("."), job->path);
 	size_t size = 0;
 
-	LIST_ADD(&texts, path_absolute("."), job->path);
 	for (char **variable = environ; *variable; variable++)
 		if (**variable)
 			list_add(&texts, *variable);
@@ -82,10 +81,7 @@ void step_ask_server(const struct job *job)
 	if (reason ||
 	    packet_send(server, &request, sizeof(request),
 			(int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, command}, 4) < 0)
-		job_record(job, STATS_UNKEPT,
-			   format("%s: %s", job->name,
-				  reason ? reason : "the cache's server has ended"),
-			   0, 0);
+		step_record_unkept(job, reason ? reason : "the cache's server has ended");
 	else if (packet_receive(server, &status, sizeof(status), none))
 		process_end_as(status);
 }

@@ -1,14 +1,12 @@
 #include "wrappers/cache/step.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/process.h"
 #include "wrappers/job/load.h"
 #include "wrappers/job/streams.h"
 #include "wrappers/launch/launch.h"
-#include "wrappers/protocol/cache.h"
 #include "wrappers/protocol/step_outputs.h"
 
 /* What the C library reads by itself, which the observer cannot see. */
@@ -113,15 +111,13 @@ static int run_observed(struct job *job, struct step_log *log, int fd, struct er
 	_exit(error_report(err));
 }
 
-static void record_unkept(const struct job *job, const char *reason)
+void step_record_unkept(const struct job *job, const char *reason)
 {
 	job_record(job, STATS_UNKEPT, format("%s: %s", job->name, reason), 0, 0);
 }
 
 static void keep(const struct job *job, struct step_log *log, int fd)
 {
-	struct error ignored;
-
 	if (log->is_refused) {
 		job_leave_note(job, NOTE_CACHE_REFUSED);
 		log_unfit(log, "seccomp is refused");
@@ -129,7 +125,7 @@ static void keep(const struct job *job, struct step_log *log, int fd)
 	if (!log->is_complete)
 		log_unfit(log, "it was emulated");
 	if (!*log->unfit) {
-		int status = ask_cacher(job, "put", fd, &ignored);
+		int status = ask_cacher(job, "put", fd, IGNORED);
 
 		if (status != 0 && !*log->unfit) {
 			job_leave_note(job, NOTE_CACHE_UNWRITABLE);
@@ -137,7 +133,7 @@ static void keep(const struct job *job, struct step_log *log, int fd)
 		}
 	}
 	if (*log->unfit)
-		record_unkept(job, log->unfit);
+		step_record_unkept(job, log->unfit);
 	else
 		job_record(job, STATS_KEPT, job->name, 0, 0);
 }
@@ -183,7 +179,7 @@ int step_run(struct job *job, struct error *err)
 	struct streams streams;
 
 	if (reason) {
-		record_unkept(job, reason);
+		step_record_unkept(job, reason);
 		return -1;
 	}
 
@@ -205,6 +201,6 @@ int step_run(struct job *job, struct error *err)
 		return fail_errno(err, "cannot write the output of %s", job->path);
 	if (status < 0 || !log->is_abandoned)
 		return status;
-	record_unkept(job, log->unfit);
+	step_record_unkept(job, log->unfit);
 	return -1;
 }

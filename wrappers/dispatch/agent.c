@@ -10,7 +10,6 @@
 #include "base/packet.h"
 #include "base/process.h"
 #include "wrappers/dispatch/dispatch.h"
-#include "wrappers/protocol/tools.h"
 
 enum { MOST_CLIENTS = 512, MOST_COMMAND = 1 << 24, COMMAND_FD = 3 };
 enum { WATCH_LIFELINE, WATCH_CHILDREN, WATCH_LISTENER, FIRST_CLIENT };
@@ -26,7 +25,7 @@ static int exec_program(int command, struct error *err)
 {
 	size_t size = 0;
 	char *at = fd_read(command, MOST_COMMAND, &size), *end = at + size;
-	struct list argv = {0}, dispatched = {0};
+	struct list argv = {0};
 
 	if (!at)
 		return fail_errno(err, "cannot read the command");
@@ -46,7 +45,8 @@ static int exec_program(int command, struct error *err)
 		execv(path, list_argv(&argv));
 	/* The dispatcher runs what the kernel would not, or else can say why. */
 	if (path && (errno == ENOEXEC || errno == ENOENT)) {
-		LIST_ADD(&dispatched, TOOLS_DISPATCHER, "--run", path);
+		struct list dispatched = LIST_OF(TOOLS_DISPATCHER, "--run", path);
+
 		list_append(&dispatched, &argv);
 		execv(TOOLS_DISPATCHER, list_argv(&dispatched));
 	}

@@ -3,9 +3,10 @@
 
 #define NO_TWIN "it has no twin"
 
-static int with_status(struct error *err, int status)
+/* As in a shell, a missing file has a status of its own. Returns -1. */
+static int set_status(struct error *err)
 {
-	err->status = status;
+	err->status = err->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 	return -1;
 }
 
@@ -25,19 +26,17 @@ static int open_program(struct job *job, struct error *err)
 	if (fd >= 0 && program_read(fd, &job->program) == 0)
 		return fd_take(&fd);
 	error_set(err, errno, "cannot run %s", job->path);
-	return with_status(err, err->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+	return set_status(err);
 }
 
 static int enter_interpreter(struct job *job, const char *interpreter, const char *argument,
 			     struct error *err)
 {
 	char relocated[PATH_MAX];
-	struct list argv = {0};
+	bool is_relocated = relocate_program(job->root, interpreter, relocated);
+	struct list argv = LIST_OF(format("%s", is_relocated ? relocated : interpreter));
 	const char *script = job->path;
 
-	list_add(&argv,
-		 format("%s", relocate_program(job->root, interpreter, relocated) ? relocated
-										  : interpreter));
 	if (*argument)
 		list_add(&argv, format("%s", argument));
 	list_add(&argv, script);
@@ -52,7 +51,7 @@ static int enter_interpreter(struct job *job, const char *interpreter, const cha
 		       has_suffix(job->path, "\r")
 			       ? "the script has Windows line endings; convert them"
 			       : "add a layer that holds it, or correct the script's first line");
-	return with_status(err, err->code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+	return set_status(err);
 }
 
 /* Leaves the job at a program that is neither a script nor a wrapper, and returns it open. */
@@ -82,7 +81,7 @@ static int follow(struct job *job, struct error *err)
 		depth++;
 	}
 	error_set(err, ELOOP, "cannot run %s", job->path);
-	return with_status(err, STATUS_CANNOT_RUN);
+	return -1;
 }
 
 static bool has_preloads(const struct job *job)
@@ -152,14 +151,12 @@ static int decide_foreign(struct job *job, int fd, struct error *err)
 {
 	const struct program *program = &job->program;
 
-	if (!program->arch) {
-		error_set(
-			err, 0,
+	if (!program->arch)
+		return fail(
+			err,
 			"cannot run %s: it is a program for %s, and crossbox has no emulator for that\n"
 			"`crossbox doctor` lists the architectures that it has",
 			job->path, arch_describe(program->machine, program->class));
-		return with_status(err, STATUS_CANNOT_RUN);
-	}
 	job->entry = job_find_entry(job, fd, program);
 	take_rule(job, path_base(job->entry ? job_text(job, job->entry->path)
 					    : path_absolute(job->path)));
@@ -195,16 +192,14 @@ int job_decide(struct job *job, struct error *err)
 		job->why = "it is a Windows program";
 		if (job->table->wine)
 			return 0;
-		error_set(err, 0,
-			  "cannot run %s: it is a Windows program, and this box has no Wine\n"
-			  "use --box mingw, or a box file with 'from = mingw'",
-			  job->path);
-		return with_status(err, STATUS_CANNOT_RUN);
+		return fail(err,
+			    "cannot run %s: it is a Windows program, and this box has no Wine\n"
+			    "use --box mingw, or a box file with 'from = mingw'",
+			    job->path);
 	default:
-		error_set(err, 0,
-			  "cannot run %s: it is neither a program nor a script\n"
-			  "an object file has to be linked first",
-			  job->path);
-		return with_status(err, STATUS_CANNOT_RUN);
+		return fail(err,
+			    "cannot run %s: it is neither a program nor a script\n"
+			    "an object file has to be linked first",
+			    job->path);
 	}
 }

@@ -1,9 +1,14 @@
 /* What the dispatcher does: it decides how a file runs, and starts it. The rest are the tasks that
- * crossbox's other parts give it. Each of those returns its exit status, or -1. */
+ * crossbox's other parts give it. Each of those returns its exit status, or -1. A failure that
+ * names no status gets STATUS_CANNOT_RUN from main. */
 #pragma once
 
 #include "wrappers/protocol/probes.h"
 #include "wrappers/rules/family.h"
+
+/* Like fail, with an exit status. */
+#define fail_with(err, exit_status, ...)                                                           \
+	(error_set(err, 0, __VA_ARGS__), (err)->status = (exit_status), -1)
 
 /* Follows "#!" lines and wrappers from `path`, and decides how the program at their end runs.
  * Every exec mode, and `crossbox which`, comes through here. */
@@ -16,8 +21,9 @@ int job_find_pair(struct job *job, const char *program, struct error *err);
 /* Prints the decision, the loader and what libraries are missing. Returns the exit status. */
 int job_explain(struct job *job, struct error *err);
 
-int probes_run(const struct job *box, char **orders, struct error *err);
-int questions_ask(const struct job *box, char **orders, struct error *err);
-int precompiled_provide(struct job *job, const char *path, struct error *err);
+/* These two find their orders in `box->argv`. */
+int probes_run(struct job *box, struct error *err);
+int questions_ask(struct job *box, struct error *err);
+int precompiled_provide(struct job *job, struct error *err);
 int agent_serve(int listener, int lifeline);
 int steps_serve(struct job *box, int listener, int keeper);

@@ -42,12 +42,10 @@ int job_explain(struct job *job, struct error *err)
 	const char *asked = path_search(job->path, getenv("PATH"));
 	char relocated[PATH_MAX];
 
-	if (!asked) {
-		error_set(err, 0, "%s: command not found in the box\nits PATH is %s", job->path,
-			  getenv("PATH"));
-		err->status = STATUS_NOT_FOUND;
-		return -1;
-	}
+	if (!asked)
+		return fail_with(err, STATUS_NOT_FOUND,
+				 "%s: command not found in the box\nits PATH is %s", job->path,
+				 getenv("PATH"));
 	if (relocate_program(job->root, asked, relocated))
 		asked = format("%s", relocated);
 	job->path = job->file = asked;

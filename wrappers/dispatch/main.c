@@ -8,7 +8,6 @@
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/load.h"
 #include "wrappers/protocol/agent.h"
-#include "wrappers/protocol/cache.h"
 #include "wrappers/protocol/machine.h"
 #include "wrappers/protocol/precompiled.h"
 #include "wrappers/qemu/limits.h"
@@ -50,38 +49,43 @@ static int from_wrapper(struct job *job, const char *called, char **argv, struct
 /* The kernel took us for the loader of an x86_64 program: see add_loader_notice. */
 static int as_loader(const char *called, struct error *err)
 {
-	error_set(
-		err, 0,
+	return fail_with(
+		err, STATUS_NOT_FOUND,
 		"cannot run %s: its loader /lib64/ld-linux-x86-64.so.2 is not in this box\n"
 		"it is a program for x86_64 with glibc; build it in this box, or link it statically",
 		called);
-	err->status = STATUS_NOT_FOUND;
-	return -1;
 }
 
 static int open_tool(struct job *job, const char *root, char **argv, struct error *err)
 {
-	struct list arguments = {0};
+	struct list arguments = list_of((const char *const *)argv + 1);
 
 	job->path = job->file = format("%s%s", root, argv[0]);
 	job->root = root;
-	list_add_all(&arguments, (const char *const *)argv + 1);
 	job->argv = job_box_command(job, &arguments);
 	return job_open_box(job, root, NULL, err);
 }
 
-enum task {
-	TASK_RUN,
-	TASK_EXPLAIN,
-	TASK_QUESTIONS,
-	TASK_PROBE,
-	TASK_PRECOMPILED,
-	TASK_AGENT,
-	TASK_STEPS
-};
+typedef int task_function(struct job *job, struct error *err);
+
+static int run_program(struct job *job, struct error *err)
+{
+	return job_decide(job, err) < 0 ? -1 : job_start(job, err);
+}
+
+/* After the listener comes the agent's lifeline, or the socket to the keeper. */
+static int serve(struct job *job, struct error *err)
+{
+	char **argv = list_argv(&job->argv);
+	int listener = (int)strtol(argv[2], NULL, 10), other = (int)strtol(argv[3], NULL, 10);
+
+	(void)err;
+	return equal(argv[1], AGENT_OPTION) ? agent_serve(listener, other)
+					    : steps_serve(job, listener, other);
+}
 
 /* `called` is the dispatcher's own path. */
-static int open_task(struct job *job, const char *called, char **argv, enum task *task,
+static int open_task(struct job *job, const char *called, char **argv, task_function **task,
 		     struct error *err)
 {
 	size_t argc = 0;
@@ -89,7 +93,7 @@ static int open_task(struct job *job, const char *called, char **argv, enum task
 	while (argv[argc])
 		argc++;
 	if (argc == 4 && text_matches(argv[1], AGENT_OPTION "|" STEPS_OPTION)) {
-		*task = equal(argv[1], AGENT_OPTION) ? TASK_AGENT : TASK_STEPS;
+		*task = serve;
 		set_exec(job, called, argv);
 		return job_open_box(job, root_of(called), NULL, err);
 	}
@@ -102,22 +106,22 @@ static int open_task(struct job *job, const char *called, char **argv, enum task
 	if (argc > 2 && equal(argv[1], TOOL_OPTION))
 		return open_tool(job, root_of(called), argv + 2, err);
 	if (argc == 3 && equal(argv[1], "--which"))
-		*task = TASK_EXPLAIN;
+		*task = job_explain;
 	else if (argc > 2 && equal(argv[1], QUESTIONS_OPTION))
-		*task = TASK_QUESTIONS;
+		*task = questions_ask;
 	else if (argc > 2 && equal(argv[1], PROBE_OPTION))
-		*task = TASK_PROBE;
+		*task = probes_run;
 	else if (argc == 3 && equal(argv[1], PRECOMPILED_OPTION))
-		*task = TASK_PRECOMPILED;
+		*task = precompiled_provide;
 	else if (argc > 3 && equal(argv[1], EMULATE_OPTION))
 		job->is_given_up = true;
 	else if (argc < 4 || !equal(argv[1], "--run"))
 		return fail(err, "the dispatcher is not for direct use\nrun `crossbox --help`");
-	set_exec(job, argv[2], argv + (*task == TASK_RUN ? 3 : 2));
+	set_exec(job, argv[2], argv + (*task == run_program ? 3 : 2));
 	return job_open_box(job, root_of(called), NULL, err);
 }
 
-static int open_job(struct job *job, int argc, char **argv, enum task *task, struct error *err)
+static int open_job(struct job *job, int argc, char **argv, task_function **task, struct error *err)
 {
 	const char *called = (const char *)getauxval(AT_EXECFN);
 	extern char _start[];
@@ -144,36 +148,11 @@ static int open_job(struct job *job, int argc, char **argv, enum task *task, str
 	return job_open_box(job, "", NULL, err);
 }
 
-static int descriptor_at(const struct job *job, size_t index)
-{
-	return (int)strtol(job->argv.items[index], NULL, 10);
-}
-
-static int carry_out(struct job *job, enum task task, struct error *err)
-{
-	switch (task) {
-	case TASK_AGENT:
-		return agent_serve(descriptor_at(job, 2), descriptor_at(job, 3));
-	case TASK_STEPS:
-		return steps_serve(job, descriptor_at(job, 2), descriptor_at(job, 3));
-	case TASK_EXPLAIN:
-		return job_explain(job, err);
-	case TASK_QUESTIONS:
-		return questions_ask(job, list_argv(&job->argv), err);
-	case TASK_PROBE:
-		return probes_run(job, list_argv(&job->argv), err);
-	case TASK_PRECOMPILED:
-		return precompiled_provide(job, job->path, err);
-	default:
-		return job_decide(job, err) < 0 ? -1 : job_start(job, err);
-	}
-}
-
 int main(int argc, char **argv, char **envp)
 {
 	static struct job job;
 	static struct error err;
-	enum task task = TASK_RUN;
+	task_function *task = run_program;
 	int status = -1;
 
 	load_remember_start(envp);
@@ -181,7 +160,7 @@ int main(int argc, char **argv, char **envp)
 		/* In the other ways the kernel has named us, after the script if there is one. */
 		if (has_suffix((const char *)getauxval(AT_EXECFN), TOOLS_DISPATCHER))
 			prctl(PR_SET_NAME, path_base(job.path));
-		status = carry_out(&job, task, &err);
+		status = task(&job, &err);
 	}
 	if (status < 0 && !err.status)
 		err.status = STATUS_CANNOT_RUN;

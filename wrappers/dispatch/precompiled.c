@@ -54,7 +54,7 @@ static bool unpack_sources(const struct ending *ending, const char *folder)
 	return true;
 }
 
-static bool follow_recipe(struct job *job, const struct list *recipe, struct error *err)
+static bool follow_recipe(struct job *job, const struct list *recipe)
 {
 	char **texts = list_argv(recipe);
 
@@ -64,42 +64,29 @@ static bool follow_recipe(struct job *job, const struct list *recipe, struct err
 			putenv(texts[RECIPE_VARIABLES + i]);
 	}
 	job->path = job->file = texts[RECIPE_PROGRAM];
-	job->argv = (struct list){0};
-	list_add_all(&job->argv,
-		     (const char *const *)texts + RECIPE_VARIABLES + COUNT_OF(recipe_variables));
-	return chdir(texts[RECIPE_FOLDER]) == 0 && job_decide(job, err) == 0 && job->entry &&
+	job->argv =
+		list_of((const char *const *)texts + RECIPE_VARIABLES + COUNT_OF(recipe_variables));
+	return chdir(texts[RECIPE_FOLDER]) == 0 && job_decide(job, IGNORED) == 0 && job->entry &&
 	       job->entry->twin && precompiled_output(job);
 }
 
 static bool make_image(struct job *job, const struct ending *ending, const char *path)
 {
 	const char *fresh = format("%s.new", path), *sources = format("%s.sources", path);
-	struct error ignored;
 
-	if (!unpack_sources(ending, sources) || !follow_recipe(job, &ending->recipe, &ignored))
+	if (!unpack_sources(ending, sources) || !follow_recipe(job, &ending->recipe))
 		return false;
 	setenv(SOURCES_VARIABLE, sources, 1);
 	word_set_value(precompiled_output(job), fresh);
 	job->is_edited = job->is_silent = true;
 	job->how = HOW_QEMU;
-	return job_run(job, NULL, &ignored) == 0 && rename(fresh, path) == 0;
+	return job_run(job, NULL, IGNORED) == 0 && rename(fresh, path) == 0;
 }
 
-static int refuse(const char *path, struct error *err)
-{
-	error_set(err, 0,
-		  "this compile is emulated, and cannot use the precompiled header %s, "
-		  "which the compiler's twin has made in folders that have since moved\n"
-		  "remove it, and have the build make it again",
-		  path);
-	err->status = STATUS_FAILED;
-	return -1;
-}
-
-int precompiled_provide(struct job *job, const char *path, struct error *err)
+int precompiled_provide(struct job *job, struct error *err)
 {
 	struct ending ending;
-	const char *own = path;
+	const char *path = job->path, *own = path;
 
 	/* Another compiler's image is refused by this one, as on Arm. */
 	if (read_ending(path, &ending) &&
@@ -112,7 +99,12 @@ int precompiled_provide(struct job *job, const char *path, struct error *err)
 		if (guard < 0 || flock(guard, LOCK_EX) < 0)
 			return fail_errno(err, "cannot write %s", own);
 		if (!path_exists(own) && !make_image(job, &ending, own))
-			return refuse(path, err);
+			return fail_with(
+				err, STATUS_FAILED,
+				"this compile is emulated, and cannot use the precompiled header %s, "
+				"which the compiler's twin has made in folders that have since moved\n"
+				"remove it, and have the build make it again",
+				path);
 	}
 	return fd_write(STDOUT_FILENO, own, strlen(own)) < 0
 		       ? fail_errno(err, "cannot name %s", own)

@@ -1,5 +1,4 @@
-
-
+/* Probing a program and its twin: see wrappers/protocol/probes.h. */
 #include "base/tree.h"
 #include "wrappers/dispatch/dispatch.h"
 
@@ -50,10 +49,8 @@ static bool enter_folder(const struct probe *probe)
 
 static void leave_folder(void)
 {
-	struct error ignored;
-
 	if (chdir("..") == 0)
-		tree_remove(AT_FDCWD, FOLDER, &ignored);
+		tree_remove(AT_FDCWD, FOLDER, IGNORED);
 }
 
 static int describe_file(const struct tree_entry *entry, void *outcome, struct error *err)
@@ -73,7 +70,6 @@ static int describe_file(const struct tree_entry *entry, void *outcome, struct e
 static const char *outcome_of(const struct job *pair, const struct probe *probe, enum how how)
 {
 	struct list lines = text_split(probe->arguments, "\n"), outcome = {0};
-	struct error ignored;
 	bool is_passed_on = false;
 
 	if (!enter_folder(probe))
@@ -89,7 +85,7 @@ static const char *outcome_of(const struct job *pair, const struct probe *probe,
 		LIST_ADD(&outcome, reply.errors ? reply.errors : "",
 			 reply.output ? reply.output : "", format("status %d", reply.status));
 	}
-	tree_walk(AT_FDCWD, ".", describe_file, &outcome, &ignored);
+	tree_walk(AT_FDCWD, ".", describe_file, &outcome, IGNORED);
 	leave_folder();
 	return is_passed_on ? NULL : text_join(&outcome, "\1");
 }
@@ -102,9 +98,8 @@ static const char *describe_difference(const char *twin, const char *foreign)
 	for (size_t i = 0; twin[i] && twin[i] == foreign[i]; i++)
 		if (strchr(LINE_ENDS, twin[i]))
 			line = i + 1;
-	return format(", with '%.80s' for '%.80s'",
-		      text_copy(twin + line, strcspn(twin + line, LINE_ENDS)),
-		      text_copy(foreign + line, strcspn(foreign + line, LINE_ENDS)));
+	return format(", with '%.80s' for '%.80s'", text_before(twin + line, LINE_ENDS),
+		      text_before(foreign + line, LINE_ENDS));
 }
 
 /* NULL if the twin passes, and else what can be added to the probe's name. */
@@ -196,9 +191,9 @@ static const char *verdict_on(struct job *pair)
 	return format("%c%u %s", PROBES_PASSED, pair->traits, pair->fact ? pair->fact : "");
 }
 
-int probes_run(const struct job *box, char **orders, struct error *err)
+int probes_run(struct job *box, struct error *err)
 {
-	for (; orders[0] && orders[1]; orders += 2) {
+	for (char **orders = list_argv(&box->argv); orders[0] && orders[1]; orders += 2) {
 		struct job pair = *box;
 
 		if (job_find_pair(&pair, orders[0], err) < 0)

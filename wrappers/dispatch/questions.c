@@ -24,9 +24,10 @@ int job_find_pair(struct job *job, const char *program, struct error *err)
 	return job->entry && job->entry->twin ? 0 : fail(err, "%s has no twin", job->path);
 }
 
-int questions_ask(const struct job *box, char **orders, struct error *err)
+int questions_ask(struct job *box, struct error *err)
 {
-	for (; orders[0] && orders[1] && orders[2]; orders += 3) {
+	for (char **orders = list_argv(&box->argv); orders[0] && orders[1] && orders[2];
+	     orders += 3) {
 		struct job job = *box;
 
 		if (job_find_pair(&job, orders[0], err) < 0)

@@ -1,5 +1,4 @@
 /* What comes between the decision and the launch: the cache, recorded answers, and the rule. */
-#include "wrappers/cache/client.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/interpose/interpose.h"
 
@@ -11,15 +10,13 @@ static int check_loader(const struct job *job, struct error *err)
 	if (!loader || (path_exists(loader) && (job->how != HOW_NATIVE ||
 						!equal(path_absolute(loader), TOOLS_DISPATCHER))))
 		return 0;
-	error_set(err, 0,
-		  "cannot run %s: its loader %s is not in this box\n"
-		  "it is a program for %s with %s; add a layer with that C library, "
-		  "or build it in this box",
-		  job->path, job->program.interpreter,
-		  arch_describe(job->program.machine, job->program.class),
-		  strstr(loader, "ld-musl") ? "musl" : "glibc");
-	err->status = STATUS_NOT_FOUND;
-	return -1;
+	return fail_with(err, STATUS_NOT_FOUND,
+			 "cannot run %s: its loader %s is not in this box\n"
+			 "it is a program for %s with %s; add a layer with that C library, "
+			 "or build it in this box",
+			 job->path, job->program.interpreter,
+			 arch_describe(job->program.machine, job->program.class),
+			 strstr(loader, "ld-musl") ? "musl" : "glibc");
 }
 
 static void restore_tmpdir(void)

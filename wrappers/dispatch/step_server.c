@@ -1,11 +1,9 @@
-#include "wrappers/protocol/cache.h"
-
+/* The server of --cache: see wrappers/protocol/cache.h. */
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include "base/packet.h"
-#include "wrappers/cache/client.h"
 #include "wrappers/dispatch/dispatch.h"
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/load.h"
@@ -55,9 +53,7 @@ static _Noreturn void serve_client(struct job job, int client, const struct surr
 	    job.how != HOW_TWIN || !job.rule->against_cache)
 		_exit(0);
 	if (memcmp(&request.surroundings, own, sizeof(*own)) != 0) {
-		job_record(&job, STATS_UNKEPT,
-			   format("%s: it runs as another user, or in another root", job.name), 0,
-			   0);
+		step_record_unkept(&job, "it runs as another user, or in another root");
 		_exit(0);
 	}
 	prctl(PR_SET_NAME, job.name);

@@ -1,6 +1,7 @@
-#include "wrappers/cache/cacher/answers.h"
-
+/* Putting a step's questions to its surroundings. The same code answers when a result is kept and
+ * when it is looked for. */
 #include "base/digest.h"
+#include "wrappers/cache/cacher/cacher.h"
 
 struct seen_file {
 	dev_t device;
@@ -18,10 +19,10 @@ bool is_temporary(const struct list *names, const char *path)
  * their contents and times are equal. So an answer says which earlier file is such a double. */
 static const char *describe_file(struct asker *asker, const struct stat *status, const char *digest)
 {
-	struct seen_file *file = NEW(struct seen_file);
+	const struct seen_file *file =
+		MAKE(struct seen_file, status->st_dev, status->st_ino, status->st_mtime, digest);
 	size_t same = 0, alike = 0, number = 0;
 
-	*file = (struct seen_file){status->st_dev, status->st_ino, status->st_mtime, digest};
 	LIST_EACH (const struct seen_file, other, asker->files) {
 		number++;
 		if (!same && other->inode == file->inode && other->device == file->device)
@@ -72,7 +73,6 @@ static const char *ask_file(struct asker *asker, enum event_kind kind, const cha
 
 	if (fstatat(AT_FDCWD, path, status, kind == EVENT_LSTAT ? AT_SYMLINK_NOFOLLOW : 0) < 0)
 		return NULL;
-	answer->has_status = true;
 	if (!S_ISREG(status->st_mode))
 		return describe_file(asker, status, "");
 	if (kind != EVENT_READ)

@@ -1,18 +1,16 @@
-#include "wrappers/cache/cacher/entry.h"
-
+/* One kept result, as a file: a SHA-256 of its key and of all the rest, and two zstd frames. The
+ * first holds the questions and the second the outputs, each as a row of records. */
 #include <zstd.h>
 
 #include "base/digest.h"
+#include "wrappers/cache/cacher/cacher.h"
 
 enum { DIGITS = 64, LEVEL = 1 };
 #define MOST_BYTES (UINT64_C(1) << 32)
 
 void record_add(struct list *records, int kind, const char *subject, struct bytes value)
 {
-	struct record *record = NEW(struct record);
-
-	*record = (struct record){(char)kind, subject, value};
-	list_add(records, record);
+	list_add(records, MAKE(struct record, (char)kind, subject, value));
 }
 
 /* A record is its kind, its subject and a NUL, the size of its value, and that and a NUL. */
@@ -81,7 +79,7 @@ struct bytes entry_pack(const char *key, const struct list *questions, const str
 	return (struct bytes){data, DIGITS + used};
 }
 
-static bool take_frame(struct bytes *entry, struct list *records)
+bool entry_next_frame(struct bytes *entry, struct list *records)
 {
 	size_t packed = ZSTD_findFrameCompressedSize(entry->data, entry->size);
 	unsigned long long size = ZSTD_getFrameContentSize(entry->data, entry->size);
@@ -104,10 +102,5 @@ bool entry_questions(const char *key, struct bytes *entry, struct list *question
 		   DIGITS) != 0)
 		return false;
 	*entry = (struct bytes){entry->data + DIGITS, entry->size - DIGITS};
-	return take_frame(entry, questions);
-}
-
-bool entry_outputs(struct bytes *entry, struct list *outputs)
-{
-	return take_frame(entry, outputs);
+	return entry_next_frame(entry, questions);
 }

@@ -5,9 +5,7 @@
 
 #include "base/digest.h"
 #include "base/packet.h"
-#include "wrappers/cache/cacher/answers.h"
-#include "wrappers/cache/cacher/result.h"
-#include "wrappers/cache/cacher/search.h"
+#include "wrappers/cache/cacher/cacher.h"
 #include "wrappers/protocol/cache.h"
 #include "wrappers/protocol/step_outputs.h"
 
@@ -120,7 +118,8 @@ static int get(struct step_log *log, int keeper)
 			ask_keeper(keeper, KEEPER_DROP, log, slot, -1);
 			continue;
 		}
-		if (!answers_hold(&names, &folders, &questions) || !entry_outputs(&entry, &outputs))
+		if (!answers_hold(&names, &folders, &questions) ||
+		    !entry_next_frame(&entry, &outputs))
 			continue;
 		LIST_EACH (const struct record, output, outputs)
 			if (!replay_output(&names, output))

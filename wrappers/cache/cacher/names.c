@@ -1,4 +1,5 @@
-#include "wrappers/cache/cacher/names.h"
+/* Temporary names differ from run to run, so keys and entries have a placeholder for each. */
+#include "wrappers/cache/cacher/cacher.h"
 
 /* A placeholder is this byte and a letter. */
 enum { MARK = '\1', MOST_NAMES = 26 };

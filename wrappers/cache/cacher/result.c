@@ -1,10 +1,7 @@
-#include "wrappers/cache/cacher/result.h"
-
+/* From the log of a step that has run to what is kept of it. */
 #include <search.h>
 
-#include "wrappers/cache/cacher/answers.h"
-#include "wrappers/cache/cacher/file_times.h"
-#include "wrappers/cache/cacher/search.h"
+#include "wrappers/cache/cacher/cacher.h"
 #include "wrappers/protocol/step_outputs.h"
 #include "wrappers/protocol/tools.h"
 
@@ -161,7 +158,7 @@ static bool is_unchanged(const struct gathering *work, const struct event *event
 	if (event->kind == EVENT_LINK || event->kind == EVENT_REAL_PATH)
 		return equal(answer->text + 1,
 			     names_hide(&work->names, strchr(event->subject, '\0') + 1));
-	if (!answer->has_status || !S_ISREG(status->st_mode))
+	if (!S_ISREG(status->st_mode))
 		return true;
 	if (status->st_dev != file->device || status->st_ino != file->inode ||
 	    (uint64_t)status->st_size != file->size)
@@ -274,7 +271,7 @@ static void gather_folders(struct gathering *work)
 	for (size_t i = 0; i < work->folders.count; i++) {
 		const char *folder = work->folders.items[i];
 
-		if (!search_is_in_vain(work->log, folder))
+		if (!search_found_nothing(work->log, folder))
 			work->needed |= UINT64_C(1) << i;
 		if (work->needed >> i & 1)
 			record_add(work->questions, EVENT_SEARCHED,

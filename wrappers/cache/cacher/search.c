@@ -1,4 +1,7 @@
-#include "wrappers/cache/cacher/search.h"
+/* A folder of -I in which a step finds nothing need not be the same one next time, as when one file
+ * is compiled for several Pythons. The key has a placeholder for each such folder, and so have the
+ * questions about what it holds. */
+#include "wrappers/cache/cacher/cacher.h"
 
 /* A placeholder is this byte and a letter. */
 enum { MARK = '\2', MOST_FOLDERS = 64 };
@@ -25,7 +28,7 @@ const char *search_show(const struct list *folders, const char *path)
 				      : path;
 }
 
-bool search_is_in_vain(const struct step_log *log, const char *folder)
+bool search_found_nothing(const struct step_log *log, const char *folder)
 {
 	unsigned looks = 0;
 
