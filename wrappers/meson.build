@@ -23,8 +23,8 @@ wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/comm
   'cache/client.c', 'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/cuda/casts.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/lowered.c', 'rules/cuda/nans.c',
   'rules/cuda/nvcc.c', 'rules/cuda/probes.c', 'rules/cuda/quad.c', 'rules/cuda/scopes.c',
-  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/families.c', 'rules/gcc/adapt.c',
-  'rules/gcc/banner.c', 'rules/gcc/driver.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
+  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/driver.c', 'rules/families.c',
+  'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
   'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
   'rules/system/probes.c', 'rules/system/tools.c')
@@ -49,7 +49,7 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/precompiled.h',
-  'protocol/shim.h', 'protocol/step_log.h', 'shim/shim.h')
+  'protocol/shim.h', 'protocol/step_log.h', 'shim/shim.h', '../src/base/memory.h')
 shim_sources = files('shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
   'shim/llvm.c', 'shim/machine.c', 'shim/modules.c', 'shim/numbers.c', 'shim/python.c',
   'shim/review.c', 'shim/stop.c')

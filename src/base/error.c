@@ -8,6 +8,9 @@
 #include "base/status.h"
 #include "base/utf8.h"
 
+#define FULL_DISK_REMEDY                                                                           \
+	"\nfree some space (`crossbox gc` trims the store), or set CROSSBOX_STORE to a folder on another disk"
+
 static void append(struct error *err, const char *pattern, va_list arguments)
 {
 	size_t used = strlen(err->text);
@@ -33,13 +36,11 @@ void error_write(struct error *err, int code, const char *pattern, ...)
 	va_list arguments;
 
 	snprintf(whole, sizeof(whole), "%.*s%s%s%s", first_line, pattern, code ? ": " : "",
-		 code ? strerror(code) : "", pattern + first_line);
+		 code ? strerror(code) : "",
+		 code == ENOSPC || code == EDQUOT ? FULL_DISK_REMEDY : pattern + first_line);
 	va_start(arguments, pattern);
 	append(&made, whole, arguments);
 	va_end(arguments);
-	if (code == ENOSPC || code == EDQUOT)
-		append_text(&made, "\nfree some space (`crossbox gc` trims the store), "
-				   "or set CROSSBOX_STORE to a folder on another disk");
 	*err = made;
 }
 

@@ -21,7 +21,7 @@ void error_add_line(struct error *err, const char *pattern, ...) PRINTF_LIKE(2);
 
 /* Each has the value -1, so `return fail(...)` reads as it should. */
 #define fail(err, ...) (error_set(err, 0, __VA_ARGS__), -1)
-/* Ends the first line with ": " and errno's text, and adds the remedy for a full disk. */
+/* Ends the first line with ": " and errno's text. A full disk's remedy replaces the rest. */
 #define fail_errno(err, ...) (error_set(err, errno, __VA_ARGS__), -1)
 /* Adds a line of remedy to a failure. */
 #define advise(err, ...) (error_add_line(err, __VA_ARGS__), -1)

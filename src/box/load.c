@@ -197,21 +197,21 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 
 static int read_shipped(struct box *box, const struct shipped_text *text, struct error *err)
 {
+	if (!text)
+		return fail(err, "%s lacks the box '%s'\nrestore it, or run `crossbox lock`",
+			    box->shipped->lock, box->name);
 	box->file = text->file;
-	if (text->data)
-		return shipped_parse(text, text->data, box, err);
-	return fail(err, "%s lacks the box '%s'\nrestore it, or run `crossbox lock`",
-		    box->shipped->lock, box->name);
+	return shipped_parse(text, text->data, box, err);
 }
 
 /* A shipped box inherits only from another. */
 static int read_parent(const struct box *box, const struct setting *from, const char *confined_to,
 		       struct box *parent, struct error *err)
 {
-	const struct shipped_text *text = shipped_find(box->shipped, from->value, true);
+	const struct shipped_text *text = shipped_box(box->shipped, from->value);
 
 	parent->name = from->value;
-	parent->is_shipped = text->data || box->is_shipped || box->shipped->lacks_box;
+	parent->is_shipped = text || box->is_shipped || box->shipped->lacks_box;
 	if (parent->is_shipped)
 		return read_shipped(parent, text, err);
 	return locate_file(from, parent, err) < 0 ? -1 : read_file(parent, confined_to, err);
@@ -239,7 +239,7 @@ static int load(struct box *box, const char *confined_to, bool renews_lock, stru
 	const struct box located = *box;
 
 	box->shipped = shipped_open(renews_lock ? NULL : box->lock);
-	if ((box->is_shipped ? read_shipped(box, shipped_find(box->shipped, box->name, true), err)
+	if ((box->is_shipped ? read_shipped(box, shipped_box(box->shipped, box->name), err)
 			     : read_file(box, confined_to, err)) == 0 &&
 	    add_ancestors(box, confined_to, 0, err) == 0)
 		return 0;

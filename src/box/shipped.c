@@ -8,9 +8,9 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789._-"
 
-static bool is_fragment(const char *name)
+static bool is_box_name(const char *name)
 {
-	return after_prefix(name, "with/");
+	return !name[strspn(name, NAME_LETTERS)];
 }
 
 static struct list index_lines(const char *folder)
@@ -65,7 +65,7 @@ static struct shipped_text read_installed(json_int_t edition, const char *name)
 	if (!edition)
 		return read_from(installed_data("boxes"), name);
 	return read_from(installed_data(format("boxes/lock-1/edition-%lld",
-					       is_fragment(name) ? 2 : edition)),
+					       is_box_name(name) ? edition : 2)),
 			 name);
 }
 
@@ -101,25 +101,42 @@ struct shipped *shipped_open(const char *lock)
 	return shipped;
 }
 
-const struct shipped_text *shipped_find(struct shipped *shipped, const char *name, bool is_for_lock)
+static struct shipped_text *find(const struct shipped *shipped, const char *name)
 {
 	struct shipped_text *text = NEW(struct shipped_text);
 	const json_t *locked = json_object_get(shipped->locked, name);
 	struct list lines = json_texts(locked);
 	const char *data = lines.count ? format("%s\n", text_join(&lines, "\n")) : NULL;
 
-	if (!is_fragment(name) && name[strspn(name, NAME_LETTERS)])
-		return text;
 	*text = read_installed(shipped->edition, name);
 	if (locked && !equal(data, text->data))
 		*text = (struct shipped_text){name, format("%s, box %s", shipped->lock, name), data,
 					      true};
-	if (!is_fragment(name) && (shipped->locked ? !data : !text->data)) {
-		shipped->lacks_box = read_installed(0, name).data;
-		text->data = NULL;
-	} else if (is_for_lock) {
-		list_add(&shipped->used, text);
+	return text;
+}
+
+const struct shipped_text *shipped_box(struct shipped *shipped, const char *name)
+{
+	if (!is_box_name(name))
+		return NULL;
+
+	const struct shipped_text *text = find(shipped, name);
+
+	if (!text->data || (shipped->locked && !json_object_get(shipped->locked, name))) {
+		shipped->lacks_box = (shipped->locked || shipped->edition) && box_is_shipped(name);
+		return NULL;
 	}
+	list_add(&shipped->used, text);
+	return text;
+}
+
+const struct shipped_text *shipped_fragment(struct shipped *shipped, const char *name,
+					    bool is_for_lock)
+{
+	const struct shipped_text *text = find(shipped, path_join("with", name));
+
+	if (is_for_lock)
+		list_add(&shipped->used, text);
 	return text;
 }
 
@@ -170,7 +187,7 @@ json_t *shipped_describe(const struct shipped *shipped)
 
 bool box_is_shipped(const char *name)
 {
-	return !name[strspn(name, NAME_LETTERS)] && read_installed(0, name).data;
+	return is_box_name(name) && read_installed(0, name).data;
 }
 
 struct list box_shipped_names(void)

@@ -21,8 +21,10 @@ struct shipped {
 
 /* With a `lock` that is NULL, missing or damaged, the texts are those that are installed. */
 struct shipped *shipped_open(const char *lock);
-const struct shipped_text *shipped_find(struct shipped *shipped, const char *name,
-					bool is_for_lock);
+/* NULL if there is no such box. */
+const struct shipped_text *shipped_box(struct shipped *shipped, const char *name);
+const struct shipped_text *shipped_fragment(struct shipped *shipped, const char *name,
+					    bool is_for_lock);
 /* Like boxfile_parse, for `data` that was made from that text. */
 int shipped_parse(const struct shipped_text *text, const char *data, struct box *box,
 		  struct error *err);

@@ -128,8 +128,8 @@ static const struct shipped_text *provider_of(const struct box *box, const struc
 		return NULL;
 
 	const char *suite = layer_text(system, "suite");
-	const struct shipped_text *text = shipped_find(
-		box->shipped, format("with/%s/%s", suite ? suite : "bookworm", name), with->file);
+	const struct shipped_text *text = shipped_fragment(
+		box->shipped, format("%s/%s", suite ? suite : "bookworm", name), with->file);
 
 	return text->data ? text : NULL;
 }
@@ -141,9 +141,9 @@ static const struct shipped_text *fragment_of(const struct box *box, const struc
 	const char *dash = strrchr(package, '-');
 	bool has_number = dash && dash[1] && !dash[1 + strspn(dash + 1, "0123456789")];
 	const char *stem = has_number ? text_copy(package, (size_t)(dash - package)) : package;
-	const char *name = format("with/%s%s", text_replace(kind->prefix, ":", "/"), stem);
+	const char *name = format("%s%s", text_replace(kind->prefix, ":", "/"), stem);
 
-	return provider ? provider : shipped_find(box->shipped, name, with->file);
+	return provider ? provider : shipped_fragment(box->shipped, name, with->file);
 }
 
 /* What a fragment's own `with` names is for boxes that have a toolkit with such parts. */

@@ -8,7 +8,8 @@
 
 #define KEY "crossbox:" CACHE_STEPS ":%s"
 #define PASSWORD_VARIABLE "REDISCLI_AUTH"
-enum { USUAL_PORT = 6379, MOST_SECONDS = 10 };
+#define USUAL_PORT "6379"
+enum { MOST_SECONDS = 10 };
 
 /* Shared by the keeper's children: a server that has gone silent costs one wait, not one a step. */
 static bool *is_lost;
@@ -44,10 +45,7 @@ static redisContext *log_in(const char *address, struct error *err)
 		text_replace(text_replace(part_of(address, CURLUPART_HOST, ""), "[", ""), "]", "");
 	const char *user = part_of(address, CURLUPART_USER, NULL),
 		   *password = getenv(PASSWORD_VARIABLE);
-	uint64_t port = USUAL_PORT;
-
-	parse_number(part_of(address, CURLUPART_PORT, ""), USHRT_MAX, &port);
-
+	long port = strtol(part_of(address, CURLUPART_PORT, USUAL_PORT), NULL, 10);
 	redisContext *server = redisConnectWithTimeout(host, (int)port, patience);
 
 	redisSetTimeout(server, patience);

@@ -77,8 +77,8 @@ struct verb {
 /* Reads `argv`, which begins after the verb, and runs the verb, or answers --help or --complete. */
 int verb_run(const struct verb *verb, char **argv, struct error *err);
 
-/* The scripts in completions/ run `crossbox VERB --complete WORD...`, whose last word is the one
- * being typed. The answer is a line for each candidate, with a tab before its description. No
+/* The scripts in data/completions run `crossbox VERB --complete WORD...`, whose last word is the
+ * one being typed. The answer is a line for each candidate, with a tab before its description. No
  * line means any file. */
 #define COMPLETE_OPTION "--complete"
 void complete_offer(const char *typed, const char *candidate, const char *description);

@@ -32,11 +32,16 @@ static const char *whole_id(const struct task *task, const char *contents)
 	return id_of(task, UNPACKER_VERSION, layer_digest(task->layer, KEY_UNPACK), contents);
 }
 
-/* A toolkit's packages come in many combinations, so the store keeps each by itself. */
+/* A toolkit's packages come in many combinations, so the store keeps each by itself. Any other
+ * `subdir` may be a link from one package into another. */
 static bool is_split(const struct task *task)
 {
-	return equal(layer_text(task->layer, "layout"), "cuda") &&
-	       text_matches(task->source->name, "wheel|redist|apt");
+	const char *subdir = layer_text(task->layer, "subdir"), *source = task->source->name;
+
+	if (!equal(layer_text(task->layer, "layout"), "cuda"))
+		return false;
+	return subdir ? equal(source, "apt") && equal(subdir, "usr")
+		      : text_matches(source, "wheel|redist");
 }
 
 static int fetch_files(struct task *task, struct error *err)

@@ -65,6 +65,11 @@ write_clean() {
 	crossbox run --box box.ini -- true
 }
 
+@test "a found box file cannot pass another file off as a shipped box" {
+	write ../other.ini '[layer home]' 'source = dir' "path = $BATS_TEST_TMPDIR"
+	found_refuses 'leads out of' "from = with/$(printf '../%.0s' {1..20})$BATS_TEST_TMPDIR/other"
+}
+
 @test "a long line is not cut" {
 	local long
 	long=$(printf '%0100000d' 7)

@@ -87,3 +87,14 @@ compiles() {
 	crossbox run -- gcc -c main.c
 	same "$(redis dbsize)" 1
 }
+
+@test "an address without a port means 6379, here in a network of the test's own" {
+	run -0 unshare -Urn bash -ec 'python3 -c "import fcntl, socket, struct
+fcntl.ioctl(socket.socket(), 0x8914, struct.pack(\"16sH22x\", b\"lo\", 1))"
+		../redis-server --bind 127.0.0.1 --save "" --dir .. >../own.log 3>&- &
+		trap "kill $!" EXIT
+		timeout 60 sh -c "until grep -q Ready ../own.log; do sleep 0.1; done"
+		crossbox run --cache redis://127.0.0.1 -- gcc -c main.c
+		redis-cli dbsize'
+	same "${lines[-1]}" 1
+}

@@ -13,19 +13,19 @@ verbs() {
 
 complete_bash() {
 	COMP_LINE=$1 COMP_POINT=${#1} bash -c '. "$0"; COMP_WORDBREAKS=" ="
-		_crossbox crossbox; printf "%s\n" "${COMPREPLY[@]}"' "$PROJECT/completions/crossbox.bash"
+		_crossbox crossbox; printf "%s\n" "${COMPREPLY[@]}"' "$PROJECT/data/completions/crossbox.bash"
 }
 
 complete_fish() {
 	HOME=$BATS_TEST_TMPDIR fish --no-config -c 'source $argv[1]; complete -C $argv[2]' \
-		"$PROJECT/completions/crossbox.fish" "$1" | cut -f1
+		"$PROJECT/data/completions/crossbox.fish" "$1" | cut -f1
 }
 
 # zsh completes only on a terminal, so this stands in for the two functions that show the result.
 complete_zsh() {
 	zsh -fc 'words=("${(@s: :)1}") CURRENT=$#words
 		_describe() { print -l -- ${${(P)2}%%:*}; }; _files() { :; }
-		. "$0"' "$PROJECT/completions/_crossbox" "$1"
+		. "$0"' "$PROJECT/data/completions/_crossbox" "$1"
 }
 
 @test "--version and --help" {

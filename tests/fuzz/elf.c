@@ -4,6 +4,7 @@
 #include "base/elf_file.h"
 #include "base/program.h"
 #include "base/text.h"
+#include "wrappers/patch/edit.h"
 
 static void judge(int fd)
 {

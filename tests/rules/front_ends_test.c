@@ -7,9 +7,7 @@
 #undef fail
 
 #include "base/text.h"
-#include "wrappers/rules/cuda/casts.h"
-#include "wrappers/rules/cuda/lowered.h"
-#include "wrappers/rules/cuda/source.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 #define SYSTEM "# 40 \"/usr/include/stdio.h\" 3 4\n"
 #define OWN "# 2 \"main.cu\" 2\n"

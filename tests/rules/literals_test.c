@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include <cmocka.h>
+#undef fail
 
-#include "wrappers/rules/cuda/literals.h"
-#include "wrappers/rules/cuda/quad.h"
+#include "wrappers/rules/cuda/cuda.h"
 
 static void check_source(const char *source, const char *expected)
 {

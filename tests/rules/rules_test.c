@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "base/tree.h"
 #include "wrappers/rules/family.h"
-#include "wrappers/rules/gcc/lto.h"
+#include "wrappers/rules/gcc/gcc.h"
 
 #define GCC "aarch64-linux-gnu-gcc-12"
 #define LD "aarch64-linux-gnu-ld.bfd"

@@ -24,8 +24,7 @@ static void make_key(struct step_log *log, const struct list *names, const struc
 	struct digest digest;
 
 	digest_start(&digest);
-	LOG_EACH(event, log)
-	{
+	LOG_EACH (event, log) {
 		digest_add(&digest, &event->kind, 1);
 		if (event->kind == EVENT_KEY)
 			digest_add_text(&digest,

@@ -8,10 +8,10 @@ struct list subjects_of(const struct step_log *log, enum event_kind kind, size_t
 {
 	struct list subjects = {0};
 
-	LOG_EACH(event, log)
-	if (event->kind == (char)kind && subjects.count < most &&
-	    !text_in(&subjects, event->subject))
-		list_add(&subjects, event->subject);
+	LOG_EACH (event, log)
+		if (event->kind == (char)kind && subjects.count < most &&
+		    !text_in(&subjects, event->subject))
+			list_add(&subjects, event->subject);
 	return subjects;
 }
 

@@ -97,8 +97,7 @@ static bool gather_streams(struct gathering *work)
 
 static bool gather_outputs(struct gathering *work)
 {
-	LOG_EACH(event, work->log)
-	{
+	LOG_EACH (event, work->log) {
 		if (!is_change(event) || text_in(&work->written, event->subject))
 			continue;
 		list_add(&work->written, event->subject);
@@ -202,8 +201,8 @@ static size_t count_events(const struct step_log *log, enum event_kind kind, con
 {
 	size_t count = 0;
 
-	LOG_EACH(event, log)
-	count += is_event(event, kind, subject);
+	LOG_EACH (event, log)
+		count += is_event(event, kind, subject);
 	return count;
 }
 
@@ -305,8 +304,7 @@ static bool gather_questions(struct gathering *work)
 	struct list changed = {0};
 
 	gather_folders(work);
-	LOG_EACH(event, work->log)
-	{
+	LOG_EACH (event, work->log) {
 		const char *subject = event->kind == EVENT_NAME ? "" : event->subject;
 
 		if (is_change(event))

@@ -32,8 +32,7 @@ bool search_found_nothing(const struct step_log *log, const char *folder)
 {
 	unsigned looks = 0;
 
-	LOG_EACH(event, log)
-	{
+	LOG_EACH (event, log) {
 		const char *path = event->subject + (event->kind == EVENT_ACCESS);
 
 		if (!path_below(path, folder) || event->kind == EVENT_KEY ||
