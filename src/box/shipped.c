@@ -86,7 +86,7 @@ json_t *lock_member(const char *data, size_t size, const char *name)
 struct shipped *shipped_open(const char *lock)
 {
 	AUTO_CLOSE int fd = lock ? open(lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-	struct shipped *shipped = MAKE(struct shipped, .lock = lock);
+	struct shipped *shipped = MAKE(struct shipped, .lock = lock ? lock : "this installation");
 	size_t size = 0;
 	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
 	json_auto_t *version = data ? lock_member(data, size, "format") : NULL;

@@ -75,14 +75,14 @@ int export_box(struct store *store, const struct box *box, enum export_format fo
 {
 	tarball_filler *fill = format == EXPORT_OCI ? oci_fill : rootfs_fill;
 	struct exported exported = {.box = box};
+	bool is_streamed = strcmp(file, "-") == 0;
 
-	if (equal(file, "-") && isatty(STDOUT_FILENO))
+	if (is_streamed && isatty(STDOUT_FILENO))
 		return fail(err, "an image is not for a terminal\nname a file, or add a pipe");
 	LIST_EACH (const struct layer, layer, box->layers)
-		if (layer_text(layer, "licence") &&
-		    !text_in(&exported.licences, layer_text(layer, "licence")))
-			list_add(&exported.licences, layer_text(layer, "licence"));
-	if ((equal(file, "-")
+		if (layer_text(layer, "licence"))
+			text_add_once(&exported.licences, layer_text(layer, "licence"));
+	if ((is_streamed
 		     ? write_image(store, &exported, fill, "standard output", STDOUT_FILENO, err)
 		     : write_file(store, &exported, fill, file, err)) < 0)
 		return -1;

@@ -116,3 +116,21 @@ struct list plan_environment(const struct plan *plan, const char *root)
 		env_set(&env, setting);
 	return env;
 }
+
+const char *jobserver_fifo(const char *flags, char **fifo)
+{
+	static const char option[] = "--jobserver-auth=";
+	const char *variables = strstr(flags, " -- "), *value = NULL;
+
+	for (const char *at = flags; (at = strstr(at, option)) && (!variables || at < variables);)
+		value = at += strlen(option);
+	if (!value || !(value = after_prefix(value, "fifo:")))
+		return NULL;
+	*fifo = allocate(strlen(value) + 1);
+	for (char *to = *fifo; *value && *value != ' '; value++) {
+		if (*value == '\\' && value[1])
+			value++;
+		*to++ = *value;
+	}
+	return value;
+}

@@ -131,6 +131,10 @@ const char *env_get(const struct list *env, const char *name);
 /* Whether it was set for the box, and not merely passed on from the caller. */
 bool env_is_chosen(const struct list *env, const char *name);
 
+/* Where the last jobserver in MAKEFLAGS ends, if it is a FIFO; else NULL. Variables follow " -- ".
+ */
+const char *jobserver_fifo(const char *flags, char **fifo);
+
 #define ISOLATION_VARIABLE "CROSSBOX_ISOLATION"
 #define PIP_CACHE_FOLDERS "http", "http-v2"
 #define BOX_USER "builder"

@@ -49,17 +49,12 @@ const char *request_workspace(const struct request *request)
 /* From version 4.4 make's jobserver is a FIFO, and no longer two descriptors. */
 static void plan_jobserver(struct plan *plan)
 {
-	static const char key[] = "--jobserver-auth=fifo:";
 	const char *flags = env_get(&plan->env, "MAKEFLAGS");
-	const char *found = flags ? strstr(flags, key) : NULL;
 	struct stat status;
+	char *fifo;
 
-	if (!found)
-		return;
-
-	const char *fifo = text_before(found + strlen(key), " ");
-
-	if (*fifo == '/' && stat(fifo, &status) == 0 && S_ISFIFO(status.st_mode))
+	if (flags && jobserver_fifo(flags, &fifo) && *fifo == '/' && stat(fifo, &status) == 0 &&
+	    S_ISFIFO(status.st_mode))
 		plan_mount(plan, MOUNT_WRITABLE, fifo, fifo);
 }
 

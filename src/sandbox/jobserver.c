@@ -3,26 +3,7 @@
  * last value and accepts a shortened option, which ninja does not know and passes over. */
 #include "sandbox/processes.h"
 
-#define OPTION "--jobserver-auth="
 #define SHORTENED "--jobserver-aut="
-
-/* Where the last value ends in `flags`, if it is a FIFO's name. Variables follow " -- ". */
-static const char *find_fifo(const char *flags, char **fifo)
-{
-	const char *variables = strstr(flags, " -- "), *value = NULL;
-
-	for (const char *at = flags; (at = strstr(at, OPTION)) && (!variables || at < variables);)
-		value = at += strlen(OPTION);
-	if (!value || !(value = after_prefix(value, "fifo:")))
-		return NULL;
-	*fifo = allocate(strlen(value) + 1);
-	for (char *to = *fifo; *value && *value != ' '; value++) {
-		if (*value == '\\' && value[1])
-			value++;
-		*to++ = *value;
-	}
-	return value;
-}
 
 int jobserver_open(const struct plan *plan)
 {
@@ -30,7 +11,7 @@ int jobserver_open(const struct plan *plan)
 	struct stat status;
 	char *fifo;
 
-	if (!flags || !find_fifo(flags, &fifo) || stat(fifo, &status) < 0 ||
+	if (!flags || !jobserver_fifo(flags, &fifo) || stat(fifo, &status) < 0 ||
 	    !S_ISFIFO(status.st_mode))
 		return -1;
 	return open(fifo, O_RDWR | O_CLOEXEC);
@@ -61,7 +42,7 @@ void jobserver_share(const struct sandbox *sandbox, struct list *env)
 	int fd = sandbox->jobserver;
 	const char *flags = env_get(env, "MAKEFLAGS");
 	char *fifo;
-	const char *rest = flags ? find_fifo(flags, &fifo) : NULL;
+	const char *rest = flags ? jobserver_fifo(flags, &fifo) : NULL;
 
 	if (!rest ||
 	    (fd >= 0 && (sandbox->plan->is_unconfined || plan_mount_at(sandbox->plan, fifo)) &&

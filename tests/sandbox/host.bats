@@ -42,6 +42,8 @@ setup() {
 	mkfifo fifo
 	export MAKEFLAGS="-j2 --jobserver-auth=fifo:$PWD/fifo"
 	same "$(crossbox run -- printenv MAKEFLAGS | grep -o -- '--jobserver-auth=[^ ]*')" "--jobserver-auth=fifo:$PWD/fifo"
+	mkfifo '../a fifo'
+	MAKEFLAGS+=" --jobserver-auth=fifo:${PWD%/*}/a\\ fifo" crossbox run -- sh -c 'cd ..; test -p "a fifo"'
 	mkdir bin
 	echo 'it knows --jobserver-style' | tee bin/make >bin/gmake
 	chmod +x bin/*
