@@ -94,7 +94,7 @@ write_clean() {
 	broken box.ini:3: '[layer ../a]'
 	broken box.ini:3: 'from ='
 	broken "box.ini:3: 'format' is already set on line 2" 'format = 1'
-	broken "box.ini:3: this line is neither UTF-8" $'description = caf\xe9'
+	broken "box.ini:3: this line is not UTF-8" $'description = caf\xe9'
 	broken "box.ini:3: layer 'a' lacks 'packages'" '[layer a]' 'source = apt'
 	broken box.ini:4: '[layer a]' '[layer a]'
 	broken box.ini:4: '[layer a]' 'mount = relative'
@@ -110,7 +110,7 @@ write_clean() {
 	refused "does not say its format" crossbox pull empty.ini
 	refused "does not say its format" crossbox pull fifo.ini
 	refused "upgrade crossbox" crossbox pull later.ini
-	refused "is not text" crossbox pull /bin/true
+	refused "or no text" crossbox pull /bin/true
 	refused "Is a directory" crossbox pull ./
 	refused "No such file" crossbox pull missing.ini
 }

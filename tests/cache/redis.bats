@@ -37,8 +37,8 @@ compiles() {
 	mkdir one two
 	echo '__global__ void kernel(int *p) { *p = 1; }' | tee one/a.cu >two/a.cu
 	sleep 0.05
-	env -C one crossbox run --cache "$ADDRESS" -- nvcc -c a.cu
-	run -0 env -C two crossbox run --cache "$ADDRESS" --stats --isolation=none -- nvcc -c a.cu
+	env -C one crossbox run --cache "$ADDRESS" --bind . /src --chdir /src -- nvcc -c a.cu
+	run -0 env -C two crossbox run --cache "$ADDRESS" --bind . /src --chdir /src --stats --isolation=none -- nvcc -c a.cu
 	ran_as cache cicc "$output"
 	cmp one/a.o two/a.o
 	same "$(ls two)" $'a.cu\na.o'

@@ -177,7 +177,8 @@ check_locks() {
 	locks=$(cat locks/*.lock)
 	for box in locks/*.ini; do
 		run -125 ../later/crossbox pull --offline "$box"
-		contains "$output" "$(jq -r '.layers[0].files[0].url' "${box%.ini}.lock")"
+		contains "$output" "layer 'qemu' of"
+		contains "$output" mirror.example
 	done
 	same "$(cat locks/*.lock)" "$locks"
 }

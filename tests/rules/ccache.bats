@@ -73,9 +73,9 @@ passes_through() {
 @test "a variable's option reaches a file without CUDA, also through a ccache that the build brought" {
 	in_box cp /usr/bin/ccache .
 	echo >>ccache
-	echo 'extern const char word[] = WORD;' >k.cpp
+	printf '#define TEXT(x) #x\n#define SHOW(x) TEXT(x)\nextern const char word[] = SHOW(WORD);\n' >k.cpp
 	for word in first-word other-word; do
-		in_box env NVCC_APPEND_FLAGS="-DWORD='\"$word\"'" ./ccache nvcc -c k.cpp
+		in_box env NVCC_APPEND_FLAGS=-DWORD=$word ./ccache nvcc -c k.cpp
 		holds "$word"
 	done
 	counts 0 0
