@@ -178,12 +178,15 @@ check_locks() {
 	for box in locks/*.ini; do
 		run -125 ../later/crossbox pull --offline "$box"
 		contains "$output" "layer 'qemu' of"
-		contains "$output" mirror.example
+		run -125 env CROSSBOX_DEBIAN_MIRROR="$URL/debian" ../later/crossbox pull "$box"
+		contains "$output" "pulling layer 'qemu'"
+		lacks "$output" resolving
 	done
 	same "$(cat locks/*.lock)" "$locks"
 }
 
 @test "released locks of the shipped boxes keep their pins, whatever is shipped now" {
+	start_server
 	mkdir ../later
 	cp -RL "$BUILD"/{crossbox,crossbox-fetch,boxes} ../later
 	rm -r ../later/boxes/{*.ini,templates,with}
