@@ -64,7 +64,7 @@ static struct binary *find_on_path(const struct closure *closure, const struct b
 {
 	struct binary *found = NULL;
 
-	LIST_EACH (const char, folder, text_split(run_path ? run_path : "", ":"))
+	LIST_EACH (const char, folder, text_split(run_path, ":"))
 		if (!found)
 			found = find_at(closure, owner, path_join(folder, name));
 	return found;

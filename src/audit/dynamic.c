@@ -145,7 +145,5 @@ void binary_read_dynamic(Elf *elf, struct binary *binary)
 	read_needed_versions(&reader);
 	read_defined_versions(&reader);
 	read_symbols(&reader);
-	if (binary->exports.count)
-		qsort(binary->exports.items, binary->exports.count, sizeof(void *),
-		      compare_symbols);
+	list_sort(&binary->exports, compare_symbols);
 }

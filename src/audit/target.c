@@ -16,7 +16,7 @@ struct binary *target_load(struct target *target, enum home home, const char *pa
 			return binary;
 
 	AUTO_CLOSE int fd =
-		home == HOME_HOST ? open(path, flags) : inroot_open(target->root, path, flags, 0);
+		home == HOME_HOST ? open(path, flags) : inroot_open(target->root, path, flags);
 	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	struct binary *binary = binary_read(elf);
 
@@ -43,9 +43,7 @@ struct binary *target_find(struct target *target, const char *name)
 /* Takes the absolute paths that begin a line, or follow a colon, and so skips comments. */
 static void add_listed_folders(struct target *target, const char *file)
 {
-	const char *text = inroot_read(target->root, file);
-
-	LIST_EACH (const char, line, text_split(text ? text : "", "\n:"))
+	LIST_EACH (const char, line, text_split(inroot_read(target->root, file), "\n:"))
 		if (line[0] == '/')
 			list_add(&target->folders, text_before(line, " \t#"));
 }
@@ -101,7 +99,7 @@ int target_open(struct target *target, const char *root, const struct arch *arch
 	if (target->root < 0)
 		return fail_errno(err, "cannot open the box's root %s", root);
 	elf_version(EV_CURRENT);
-	list_append(&target->folders, library_path);
+	list_append(&target->folders, *library_path);
 	add_glibc_folders(target);
 	target->glibc = find_glibc(target);
 	add_musl(target, library_path->count);

@@ -5,9 +5,12 @@
 
 enum { DIGITS = 2 * SHA256_DIGEST_SIZE };
 
-void digest_start(struct digest *digest)
+struct digest digest_start(void)
 {
-	sha256_init(&digest->state);
+	struct digest digest;
+
+	sha256_init(&digest.state);
+	return digest;
 }
 
 void digest_add(struct digest *digest, const void *data, size_t size)
@@ -42,9 +45,8 @@ char *digest_finish(struct digest *digest)
 
 char *digest_of(const void *data, size_t size)
 {
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	digest_add(&digest, data, size);
 	return digest_finish(&digest);
 }
@@ -52,9 +54,8 @@ char *digest_of(const void *data, size_t size)
 char *digest_of_file(int dir, const char *path)
 {
 	AUTO_CLOSE int fd = openat(dir, path, O_RDONLY | O_CLOEXEC);
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	return fd < 0 || digest_add_fd(&digest, fd) < 0 ? NULL : digest_finish(&digest);
 }
 

@@ -8,7 +8,7 @@ struct digest {
 	struct sha256_ctx state;
 };
 
-void digest_start(struct digest *digest);
+struct digest digest_start(void);
 void digest_add(struct digest *digest, const void *data, size_t size);
 /* With its NUL, so that a sequence of strings has one reading. NULL counts as "". */
 void digest_add_text(struct digest *digest, const char *text);

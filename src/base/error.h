@@ -23,6 +23,9 @@ void error_add_line(struct error *err, const char *pattern, ...) PRINTF_LIKE(2);
 #define fail(err, ...) (error_set(err, 0, __VA_ARGS__), -1)
 /* Ends the first line with ": " and errno's text. A full disk's remedy replaces the rest. */
 #define fail_errno(err, ...) (error_set(err, errno, __VA_ARGS__), -1)
+/* Like fail, with an exit status. */
+#define fail_with(err, exit_status, ...)                                                           \
+	(error_set(err, 0, __VA_ARGS__), (err)->status = (exit_status), -1)
 /* Adds a line of remedy to a failure. */
 #define advise(err, ...) (error_add_line(err, __VA_ARGS__), -1)
 

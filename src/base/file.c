@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include <limits.h>
 #include <mntent.h>
 
 void fd_close(const int *fd)
@@ -67,11 +68,39 @@ char *fd_read(int fd, size_t most, size_t *size)
 	return data;
 }
 
+char *fd_read_back(int fd, size_t most, size_t *size)
+{
+	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read(fd, most, size);
+}
+
 char *file_read(int dir, const char *path, size_t most, size_t *size)
 {
 	AUTO_CLOSE int fd = openat(dir, path, O_RDONLY | O_CLOEXEC);
 
 	return fd < 0 ? NULL : fd_read(fd, most, size);
+}
+
+char *file_read_text(const char *path, size_t most)
+{
+	return file_read(AT_FDCWD, path, most, NULL);
+}
+
+char *file_read_regular(const char *path, size_t most)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	return fd_read(fd, most, NULL);
+}
+
+char *link_read(int dir, const char *path)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlinkat(dir, path, target, sizeof(target));
+
+	return length < 0 ? NULL : text_copy(target, (size_t)length);
 }
 
 int fd_write(int fd, const void *data, size_t size)
@@ -87,6 +116,20 @@ int fd_write(int fd, const void *data, size_t size)
 		size -= (size_t)written;
 	}
 	return 0;
+}
+
+ssize_t fd_write_block(int fd, const struct list *strings)
+{
+	size_t size = 0;
+
+	LIST_EACH (const char, text, *strings)
+		size += strlen(text) + 1;
+
+	char *block = allocate(size), *end = block;
+
+	LIST_EACH (const char, text, *strings)
+		end = stpcpy(end, text) + 1;
+	return fd_write(fd, block, size) < 0 ? -1 : (ssize_t)size;
 }
 
 int fd_copy(int from, int to)

@@ -16,9 +16,17 @@ const char *fd_path(int fd);
 
 /* All the rest of the file, with a NUL after it. EFBIG past `most` bytes. `size` may be NULL. */
 char *fd_read(int fd, size_t most, size_t *size);
+/* The same from its start, for one that has just been written. */
+char *fd_read_back(int fd, size_t most, size_t *size);
 char *file_read(int dir, const char *path, size_t most, size_t *size);
+char *file_read_text(const char *path, size_t most);
+/* NULL also for what is not a regular file. A FIFO does not make it wait. */
+char *file_read_regular(const char *path, size_t most);
+char *link_read(int dir, const char *path);
 
 int fd_write(int fd, const void *data, size_t size);
+/* A block for text_split_block. Returns its size. */
+ssize_t fd_write_block(int fd, const struct list *strings);
 /* Copies the rest of `from`. */
 int fd_copy(int from, int to);
 /* Creates or truncates. Does not follow a link in the last component. */

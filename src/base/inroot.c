@@ -55,7 +55,7 @@ int inroot_resolve(int root, const char *path, char *resolved)
 }
 
 /* For kernels before 5.6. Each step refuses links, so a swap after resolving is caught. */
-static int open_by_steps(int root, const char *path, int flags, mode_t mode)
+static int open_by_steps(int root, const char *path, int flags)
 {
 	char resolved[PATH_MAX], *name = resolved + 1;
 	const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
@@ -77,26 +77,26 @@ static int open_by_steps(int root, const char *path, int flags, mode_t mode)
 		fd_close(&folder);
 		folder = next;
 	}
-	return folder < 0 ? -1 : openat(folder, *name ? name : ".", flags | O_NOFOLLOW, mode);
+	return folder < 0 ? -1 : openat(folder, *name ? name : ".", flags | O_NOFOLLOW, 0);
 }
 
-int inroot_open(int root, const char *path, int flags, mode_t mode)
+int inroot_open(int root, const char *path, int flags)
 {
 	struct {
 		uint64_t flags, mode, resolve;
-	} how = {(unsigned)flags | O_CLOEXEC, flags & O_CREAT ? mode : 0, IN_ROOT | NO_MAGIC_LINKS};
+	} how = {(unsigned)flags | O_CLOEXEC, 0, IN_ROOT | NO_MAGIC_LINKS};
 	int fd = (int)syscall(SYSCALL_OPENAT2, root, *path ? path : ".", &how, sizeof(how));
 
 	/* EPERM: an old seccomp profile. EAGAIN: a rename elsewhere raced with "..". */
 	if (fd < 0 && (errno == ENOSYS || errno == EPERM || errno == EAGAIN))
-		return open_by_steps(root, path, flags | O_CLOEXEC, mode);
+		return open_by_steps(root, path, flags | O_CLOEXEC);
 	return fd;
 }
 
 int inroot_make_folder(int root, const char *path)
 {
 	char resolved[PATH_MAX];
-	int fd = inroot_open(root, path, O_PATH | O_DIRECTORY, 0);
+	int fd = inroot_open(root, path, O_PATH | O_DIRECTORY);
 
 	if (fd >= 0 || errno != ENOENT)
 		return fd;
@@ -106,7 +106,7 @@ int inroot_make_folder(int root, const char *path)
 	char *slash = strrchr(resolved, '/');
 
 	if (!slash[1])
-		return inroot_open(root, "/", O_PATH | O_DIRECTORY, 0);
+		return inroot_open(root, "/", O_PATH | O_DIRECTORY);
 	*slash = '\0';
 
 	AUTO_CLOSE int parent = inroot_make_folder(root, resolved);
@@ -118,14 +118,14 @@ int inroot_make_folder(int root, const char *path)
 
 bool inroot_exists(int root, const char *path)
 {
-	AUTO_CLOSE int fd = inroot_open(root, path, O_PATH, 0);
+	AUTO_CLOSE int fd = inroot_open(root, path, O_PATH);
 
 	return fd >= 0;
 }
 
 mode_t inroot_mode(int root, const char *path)
 {
-	AUTO_CLOSE int fd = inroot_open(root, path, O_PATH | O_NOFOLLOW, 0);
+	AUTO_CLOSE int fd = inroot_open(root, path, O_PATH | O_NOFOLLOW);
 	struct stat status;
 
 	return fd < 0 || fstat(fd, &status) < 0 ? 0 : status.st_mode;
@@ -133,14 +133,14 @@ mode_t inroot_mode(int root, const char *path)
 
 const char *inroot_read(int root, const char *path)
 {
-	AUTO_CLOSE int fd = inroot_open(root, path, O_RDONLY | O_NONBLOCK, 0);
+	AUTO_CLOSE int fd = inroot_open(root, path, O_RDONLY | O_NONBLOCK);
 
 	return fd < 0 ? NULL : fd_read(fd, MOST_TEXT, NULL);
 }
 
 struct list inroot_names(int root, const char *folder)
 {
-	AUTO_CLOSE int fd = inroot_open(root, folder, O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int fd = inroot_open(root, folder, O_PATH | O_DIRECTORY);
 
 	return tree_names(fd, ".");
 }

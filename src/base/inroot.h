@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-int inroot_open(int root, const char *path, int flags, mode_t mode);
+int inroot_open(int root, const char *path, int flags);
 /* Makes the folder and its parents, and returns an O_PATH descriptor of it. */
 int inroot_make_folder(int root, const char *path);
 /* Writes the path with every link resolved, beginning with "/", into PATH_MAX bytes.

@@ -64,10 +64,10 @@ void list_add(struct list *list, const void *item)
 	list->items[list->count] = NULL;
 }
 
-void list_append(struct list *list, const struct list *more)
+void list_append(struct list *list, struct list more)
 {
-	for (size_t i = 0; i < more->count; i++)
-		list_add(list, more->items[i]);
+	for (size_t i = 0; i < more.count; i++)
+		list_add(list, more.items[i]);
 }
 
 void list_add_all(struct list *list, const char *const *strings)
@@ -82,6 +82,12 @@ struct list list_of(const char *const *strings)
 
 	list_add_all(&list, strings);
 	return list;
+}
+
+void list_sort(struct list *list, int (*compare)(const void *, const void *))
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof(void *), compare);
 }
 
 char **list_argv(const struct list *list)

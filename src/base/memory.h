@@ -15,6 +15,9 @@ void *allocate(size_t size) __attribute__((returns_nonnull));
 /* One with these initial values. */
 #define MAKE(type, ...) ((type *)memcpy(NEW(type), &(type){__VA_ARGS__}, sizeof(type)))
 
+/* One with the values of another. */
+#define COPY(original) memcpy(allocate(sizeof(*(original))), original, sizeof(*(original)))
+
 /* Has the kernel provide the next pages of the heap in one call, not at a fault each. */
 void memory_prepare(size_t size);
 
@@ -33,12 +36,14 @@ struct list {
 	     item##_at && ((item) = *item##_at); item##_at++)
 
 void list_add(struct list *list, const void *item);
-void list_append(struct list *list, const struct list *more);
+void list_append(struct list *list, struct list more);
 /* Adds each argument. */
 #define LIST_ADD(list, ...) list_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 void list_add_all(struct list *list, const char *const *strings);
 /* A list of these strings, up to the first that is NULL. */
 #define LIST_OF(...) list_of((const char *const[]){__VA_ARGS__, NULL})
 struct list list_of(const char *const *strings);
+/* `compare` gets the addresses of two items, as from qsort. */
+void list_sort(struct list *list, int (*compare)(const void *, const void *));
 /* Never NULL, even for an empty list. */
 char **list_argv(const struct list *list);

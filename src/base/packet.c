@@ -1,13 +1,27 @@
 #include "base/packet.h"
 
-#include <errno.h>
-#include <string.h>
+#include "base/base.h"
 #include <sys/socket.h>
+#include <sys/un.h>
 
 union control {
 	struct cmsghdr header;
 	char space[CMSG_SPACE(PACKET_MOST_FDS * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred))];
 };
+
+/* A socket's path has at most 107 bytes, so it begins at a descriptor. */
+int packet_open(const char *folder, const char *name, bool listens)
+{
+	AUTO_CLOSE int place = open(folder, O_PATH | O_CLOEXEC);
+	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s/%s", fd_path(place), name);
+	if (listens ? bind(fd, (void *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0
+		    : connect(fd, (void *)&address, sizeof(address)) < 0)
+		return -1;
+	return fd_take(&fd);
+}
 
 int packet_send(int socket, const void *data, size_t size, const int *fds, size_t count)
 {

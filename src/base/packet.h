@@ -7,6 +7,8 @@
 
 enum { PACKET_MOST_FDS = 4 };
 
+/* A socket that listens at `name` in `folder`, or else is connected to it. */
+int packet_open(const char *folder, const char *name, bool listens);
 int packet_send(int socket, const void *data, size_t size, const int *fds, size_t count);
 /* Returns the size of a message of up to `size` bytes. `sender` is for a socket with
  * SO_PASSCRED, and else NULL. */

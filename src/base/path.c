@@ -80,6 +80,13 @@ bool path_exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+mode_t path_mode(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) < 0 ? 0 : status.st_mode;
+}
+
 const char *path_search(const char *name, const char *folders)
 {
 	int code = ENOENT;
@@ -89,9 +96,8 @@ const char *path_search(const char *name, const char *folders)
 	for (const char *at = folders; at && *name;) {
 		size_t length = strcspn(at, ":");
 		const char *file = path_join(length ? text_copy(at, length) : ".", name);
-		struct stat status;
 
-		if (stat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+		if (S_ISREG(path_mode(file))) {
 			if (access(file, X_OK) == 0)
 				return file;
 			code = EACCES;

@@ -23,15 +23,31 @@ bool process_has_crashed(int wait_status)
 	       number == SIGABRT;
 }
 
+sigset_t signal_set(const int *numbers)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for (; *numbers; numbers++)
+		sigaddset(&set, *numbers);
+	return set;
+}
+
+void signals_block_all(void)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+}
+
 void process_end_as(int wait_status)
 {
 	if (WIFSIGNALED(wait_status)) {
-		sigset_t fatal;
+		sigset_t fatal = SIGNAL_SET(WTERMSIG(wait_status));
 
 		setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 		signal(WTERMSIG(wait_status), SIG_DFL);
-		sigemptyset(&fatal);
-		sigaddset(&fatal, WTERMSIG(wait_status));
 		sigprocmask(SIG_UNBLOCK, &fatal, NULL);
 		kill(getpid(), WTERMSIG(wait_status));
 	}
@@ -74,7 +90,7 @@ static void exec_child(const struct process *process, int output, int errors)
 
 static void collect(int fd, char **text)
 {
-	if (text && (lseek(fd, 0, SEEK_SET) < 0 || !(*text = fd_read(fd, MOST_OUTPUT, NULL))))
+	if (text && !(*text = fd_read_back(fd, MOST_OUTPUT, NULL)))
 		*text = allocate(1);
 }
 

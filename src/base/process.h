@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/base.h"
+#include <signal.h>
 
 struct process {
 	struct list argv; /* argv[0] is looked up on PATH */
@@ -29,6 +30,10 @@ _Noreturn void process_end_as(int wait_status);
 /* Kills and reaps every descendant. The caller is a subreaper, or with `own_pids` the first
  * process of a PID namespace. */
 void descendants_end(bool own_pids);
+
+#define SIGNAL_SET(...) signal_set((const int[]){__VA_ARGS__, 0})
+sigset_t signal_set(const int *numbers);
+void signals_block_all(void);
 
 /* Seconds on the monotonic clock. */
 double clock_seconds(void);

@@ -69,13 +69,22 @@ struct list text_split(const char *text, const char *separators)
 {
 	struct list pieces = {0};
 
-	while (*(text += strspn(text, separators))) {
+	while (text && *(text += strspn(text, separators))) {
 		size_t length = strcspn(text, separators);
 
 		list_add(&pieces, text_copy(text, length));
 		text += length;
 	}
 	return pieces;
+}
+
+struct list text_split_block(const char *block, size_t size)
+{
+	struct list strings = {0};
+
+	for (size_t at = 0; block && at < size; at += strlen(block + at) + 1)
+		list_add(&strings, block + at);
+	return strings;
 }
 
 bool text_in(const struct list *strings, const char *text)
@@ -99,8 +108,7 @@ static int compare_strings(const void *a, const void *b)
 
 void text_sort(struct list *strings)
 {
-	if (strings->count)
-		qsort(strings->items, strings->count, sizeof(void *), compare_strings);
+	list_sort(strings, compare_strings);
 }
 
 bool text_matches(const char *text, const char *patterns)

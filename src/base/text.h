@@ -9,6 +9,8 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 
+#define WORD_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 static inline bool equal(const char *a, const char *b)
 {
 	return a && b && strcmp(a, b) == 0;
@@ -35,8 +37,10 @@ char *text_copy(const char *text, size_t length) __attribute__((returns_nonnull)
 char *text_before(const char *text, const char *separators) __attribute__((returns_nonnull));
 char *text_replace(const char *text, const char *old, const char *new);
 char *text_join(const struct list *strings, const char *separator);
-/* The non-empty pieces between any of `separators`. */
+/* The non-empty pieces between any of `separators`. NULL has none. */
 struct list text_split(const char *text, const char *separators);
+/* The strings of a block in which each ends with a NUL, where they lie. NULL has none. */
+struct list text_split_block(const char *block, size_t size);
 bool text_in(const struct list *strings, const char *text);
 /* Unless it is there already. */
 void text_add_once(struct list *strings, const char *text);

@@ -40,9 +40,8 @@ const char *allow_describe(const struct setting *setting)
 
 static const char *record_of(const struct box *box)
 {
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	LIST_EACH (const struct file_text, text, box->texts) {
 		digest_add_text(&digest, text->file);
 		digest_add_text(&digest, digest_of(text->data, text->size));
@@ -76,7 +75,7 @@ int allow_check(const struct box *box, const struct setting *setting, struct err
 	if (check_folder(box, err) < 0)
 		return -1;
 
-	const char *kept = file_read(AT_FDCWD, record_path(box->file), 1 << 16, NULL);
+	const char *kept = file_read_text(record_path(box->file), 1 << 16);
 	const char *state = "is not allowed to";
 
 	if (equal(kept, record_of(box)))

@@ -432,7 +432,7 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 				 enum key_stage last)
 {
 	struct list lines = {0};
-	struct digest digest;
+	struct digest digest = digest_start();
 
 	LIST_EACH (const struct setting, setting, layer->settings) {
 		const struct key *key =
@@ -442,7 +442,6 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 			list_add(&lines, format("%s=%s", setting->key, setting->value));
 	}
 	text_sort(&lines);
-	digest_start(&digest);
 	digest_add_text(&digest, layer->arch->name);
 	LIST_EACH (const char, line, lines)
 		digest_add_text(&digest, line);

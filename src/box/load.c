@@ -175,7 +175,7 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	box->layers = parent->layers;
 	box->env = parent->env;
 	box->run = parent->run;
-	list_append(&box->texts, &parent->texts);
+	list_append(&box->texts, parent->texts);
 	LIST_EACH (const char, key, LIST_OF("wine", "policy"))
 		if (box_text(parent, key) && !box_text(box, key))
 			list_add(&box->settings, setting_find(&parent->settings, key));

@@ -78,13 +78,10 @@ static struct list packages_for(const struct list *names, enum column column)
 {
 	struct list wanted = {0}, packages = {0};
 
-	list_append(&wanted, names);
-	TABLE_EACH (part, parts) {
-		struct list needs = text_split(part->needs, " ");
-
+	list_append(&wanted, *names);
+	TABLE_EACH (part, parts)
 		if (text_in(names, part->name))
-			list_append(&wanted, &needs);
-	}
+			list_append(&wanted, text_split(part->needs, " "));
 	TABLE_EACH (part, parts)
 		if (part->packages[column] &&
 		    (text_in(&wanted, part->name) || text_in(names, "all")))

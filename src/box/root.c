@@ -31,7 +31,7 @@ int root_arch(const char *folder, const struct arch **arch, struct error *err)
 	if (root < 0)
 		return fail_errno(err, "cannot open the root %s\n" REMEDY, folder);
 	LIST_EACH (const char, path, LIST_OF("/bin/sh", "/usr/bin/env", "/bin/busybox")) {
-		AUTO_CLOSE int fd = inroot_open(root, path, O_RDONLY | O_NONBLOCK, 0);
+		AUTO_CLOSE int fd = inroot_open(root, path, O_RDONLY | O_NONBLOCK);
 
 		if (fd >= 0 && program_read(fd, &program) == 0 && is_elf_program(&program))
 			break;

@@ -15,10 +15,8 @@ static bool is_box_name(const char *name)
 
 static struct list index_lines(const char *folder)
 {
-	const char *text =
-		file_read(AT_FDCWD, path_join(folder, "templates/index"), BOX_MOST_BYTES, NULL);
-
-	return text_split(text ? text : "", "\n");
+	return text_split(file_read_text(path_join(folder, "templates/index"), BOX_MOST_BYTES),
+			  "\n");
 }
 
 /* A row's first word: a box's name, or patterns for names. */
@@ -33,7 +31,7 @@ static struct shipped_text read_from(const char *folder, const char *name)
 	struct shipped_text text = {name, .file = format("%s/%s.ini", folder, name)};
 	const char *release = strstr(name, "cuda");
 
-	text.data = file_read(AT_FDCWD, text.file, BOX_MOST_BYTES, NULL);
+	text.data = file_read_text(text.file, BOX_MOST_BYTES);
 	if (text.data)
 		return text;
 	LIST_EACH (const char, line, index_lines(folder)) {
@@ -43,7 +41,7 @@ static struct shipped_text read_from(const char *folder, const char *name)
 		struct list words = text_split(line, " ");
 
 		text.file = format("%s/templates/%s.ini", folder, (char *)words.items[1]);
-		text.data = file_read(AT_FDCWD, text.file, BOX_MOST_BYTES, NULL);
+		text.data = file_read_text(text.file, BOX_MOST_BYTES);
 		list_add(&words, format("RELEASE=%s", release ? release + strlen("cuda") : ""));
 		for (char **value = list_argv(&words) + 2; text.data && *value; value++)
 			text.data =

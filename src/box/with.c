@@ -196,7 +196,7 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 	LIST_EACH (const struct layer, layer, fragment.layers)
 		if (is_wanted(box, more, layer))
 			list_add(&more->layers, layer);
-	list_append(&more->env, &fragment.env);
+	list_append(&more->env, fragment.env);
 	add_parts(box, &fragment, words);
 	return 0;
 }
@@ -239,8 +239,8 @@ static int add_library_twins(const struct box *box, const struct setting *with, 
 			"%s: only programs for aarch64 can use the GPU, and this box is for %s\n"
 			"take a box such as " DEFAULT_BOX,
 			setting_where(with), box->arch->name);
-	list_append(&layers, &box->layers);
-	list_append(&layers, &more->layers);
+	list_append(&layers, box->layers);
+	list_append(&layers, more->layers);
 	LIST_EACH (const struct layer, original, layers) {
 		struct list settings = parts_describe_twins(original);
 		struct layer *layer = make_layer(format("gpu-%s", original->name), with, &settings);
@@ -280,7 +280,7 @@ const char *with_lock(const struct box *box)
 {
 	const char *cuda = getenv(CONDA_CUDA_VARIABLE);
 	bool has_layers = false;
-	struct digest digest;
+	struct digest digest = digest_start();
 
 	LIST_EACH (const struct layer, layer, box->layers)
 		has_layers |= layer->is_from_with_option;
@@ -289,7 +289,6 @@ const char *with_lock(const struct box *box)
 
 	if (!start)
 		return NULL;
-	digest_start(&digest);
 	LIST_EACH (const struct layer, layer, box->layers) {
 		/* The same lock in another folder may trust other keys. */
 		digest_add_text(&digest, layer_path(layer, "keyring"));

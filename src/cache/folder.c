@@ -75,11 +75,10 @@ static void trim(int cache, struct sizes *sizes, uint64_t goal)
 
 	count_part(cache, CACHE_STEPS, &sizes->steps, &files);
 	count_part(cache, CACHE_PIP, &sizes->downloads, &files);
-	if (files.count)
-		qsort(files.items, files.count, sizeof(void *), oldest_first);
+	list_sort(&files, oldest_first);
 	for (size_t i = 0; i < files.count && sizes->steps + sizes->downloads > goal; i++) {
 		const struct cached_file *file = files.items[i];
-		AUTO_CLOSE int folder = inroot_open(cache, path_folder(file->path), O_PATH, 0);
+		AUTO_CLOSE int folder = inroot_open(cache, path_folder(file->path), O_PATH);
 
 		if (unlinkat(folder, path_base(file->path), 0) == 0)
 			*file->sum -= file->size;
@@ -198,7 +197,7 @@ int folder_backend(const struct cache *cache, const struct keeper_request *reque
 	case KEEPER_DROP:
 		return unlink(slot);
 	default:
-		data = lseek(entry, 0, SEEK_SET) < 0 ? NULL : fd_read(entry, INT_MAX, &size);
+		data = fd_read_back(entry, INT_MAX, &size);
 		return data ? put_entry(cache->folder, request->key, data, size, cache->size) : -1;
 	}
 }

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/packet.h"
+#include "base/process.h"
 
 static bool is_valid(const struct keeper_request *request)
 {
@@ -16,10 +17,8 @@ void keeper_serve(const struct cache *cache, keeper_backend *backend, int socket
 {
 	struct keeper_request request;
 	int fds[PACKET_MOST_FDS];
-	sigset_t all;
 
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+	signals_block_all();
 	signal(SIGCHLD, SIG_IGN);
 	packet_send(socket, "", 1, NULL, 0);
 	while (packet_receive(socket, &request, sizeof(request), fds)) {

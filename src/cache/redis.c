@@ -76,8 +76,7 @@ static int redis_backend(const struct cache *cache, const struct keeper_request 
 			       : -1;
 	}
 
-	const char *data =
-		!server || lseek(entry, 0, SEEK_SET) < 0 ? NULL : fd_read(entry, INT_MAX, &size);
+	const char *data = server ? fd_read_back(entry, INT_MAX, &size) : NULL;
 
 	return data && COMMAND(server, IGNORED, "LPUSH " KEY " %b", request->key, data, size) &&
 			       COMMAND(server, IGNORED, "LTRIM " KEY " 0 %d", request->key,

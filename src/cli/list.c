@@ -36,7 +36,7 @@ static struct list box_names(const char *chosen)
 	if (!text_in(&names, chosen) && !text_in(&files, chosen))
 		list_add(&files, chosen);
 	text_sort(&files);
-	list_append(&names, &files);
+	list_append(&names, files);
 	return names;
 }
 

@@ -20,7 +20,7 @@ static struct list verbs_in_order(void)
 
 	for (const struct verb *const *verb = verbs_begin; verb < verbs_end; verb++)
 		list_add(&verbs, *verb);
-	qsort(list_argv(&verbs), verbs.count, sizeof(void *), by_rank);
+	list_sort(&verbs, by_rank);
 	return verbs;
 }
 

@@ -77,8 +77,7 @@ static int prepare_boxes(struct request request, const struct list *boxes, struc
 		if (launch.request->binds_project || !widest->request->binds_project)
 			*widest = launch;
 		LIST_EACH (const char, remark, launch.remarks)
-			if (!text_in(&remarks, remark))
-				list_add(&remarks, remark);
+			text_add_once(&remarks, remark);
 	}
 	widest->remarks = remarks;
 	return 0;

@@ -135,7 +135,7 @@ int arguments_parse(char **argv, struct sandbox_arguments *arguments, struct err
 	if (result != OPTIONS_OK)
 		return fail(err, "unknown option '%s' for `sandbox`\n" SEE_HELP, parser.word);
 	arguments->command = LIST_OF(arguments->entrypoint);
-	list_append(&arguments->command, &operands);
+	list_append(&arguments->command, operands);
 	if (arguments->help || (arguments->rootfs && arguments->command.count))
 		return 0;
 	return fail(err, "`sandbox` needs %s\n" SEE_HELP,

@@ -53,9 +53,9 @@ static void adopt_parent_variables(void)
 	char *settings =
 		file_read(AT_FDCWD, format("/proc/%d/environ", getppid()), MOST_ENVIRONMENT, &size);
 
-	for (size_t at = 0; settings && at < size; at += strlen(settings + at) + 1)
-		if (text_matches(settings + at, "CROSSBOX_STORE=*|XDG_CACHE_HOME=*|HOME=*"))
-			putenv(settings + at);
+	LIST_EACH (char, setting, text_split_block(settings, size))
+		if (text_matches(setting, "CROSSBOX_STORE=*|XDG_CACHE_HOME=*|HOME=*"))
+			putenv(setting);
 }
 
 void caller_adopt_store(void)

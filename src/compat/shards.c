@@ -34,7 +34,7 @@ struct list shards_merge(const struct list *maps)
 		else
 			list_add(&merged, map);
 	}
-	list_append(&merged, &overlays);
+	list_append(&merged, overlays);
 	return merged;
 }
 
@@ -54,7 +54,7 @@ static const char *sysroot_in(const struct mount *mount, const struct arch *arch
 
 	if (!arch->qemu || !equal(mount->guest, path_join("/opt", arch->triplet)))
 		return NULL;
-	list_append(&hosts, &mount->beneath);
+	list_append(&hosts, mount->beneath);
 	TABLE_EACH (place, places)
 		LIST_EACH (const char, host, hosts)
 			if (holds_loader(host, *place, arch))

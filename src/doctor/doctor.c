@@ -106,9 +106,9 @@ static struct diagnosis check_gpu(const char **purpose)
 
 	const char *cause =
 		after_prefix(err.text, "--gpu: ") ? strchr(err.text, ' ') + 1 : err.text;
-	size_t length = strcspn(cause, "\n");
+	const char *end = strchr(cause, '\n');
 
-	return (struct diagnosis){text_copy(cause, length), format("%s", cause + length + 1)};
+	return (struct diagnosis){text_before(cause, "\n"), format("%s", end ? end + 1 : "")};
 }
 
 /* Adds a check to `json`, or prints it if that is NULL. Returns whether all is well. */

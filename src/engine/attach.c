@@ -4,6 +4,7 @@
 #include <sys/signalfd.h>
 
 #include "base/packet.h"
+#include "base/process.h"
 #include "engine/internal.h"
 #include "sandbox/terminal.h"
 
@@ -14,10 +15,10 @@ static int command_file(const struct program_start *start)
 	AUTO_CLOSE int fd = memfd_create("command", MFD_CLOEXEC);
 	struct list texts = LIST_OF(start->folder);
 
-	list_append(&texts, &start->env);
+	list_append(&texts, start->env);
 	list_add(&texts, "");
-	list_append(&texts, &start->argv);
-	return write_with_nuls(fd, &texts) < 0 || lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
+	list_append(&texts, start->argv);
+	return fd_write_block(fd, &texts) < 0 || lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
 }
 
 /* A detached shell lives on only if its input never ends, as a FIFO's does that it writes to. */
@@ -59,12 +60,8 @@ static int send_request(const struct container *container, int connection,
 
 static int watch_signals(void)
 {
-	static const int passed[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH};
-	sigset_t set;
+	sigset_t set = SIGNAL_SET(SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGWINCH);
 
-	sigemptyset(&set);
-	TABLE_EACH (number, passed)
-		sigaddset(&set, *number);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	return signalfd(-1, &set, SFD_CLOEXEC);
 }

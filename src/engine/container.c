@@ -3,7 +3,6 @@
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include "base/digest.h"
 #include "base/packet.h"
@@ -28,20 +27,6 @@ static const char *file_of(const struct container *container, const char *name)
 	return path_join(container->folder, name);
 }
 
-/* A socket's path has at most 107 bytes, so it begins at a descriptor. */
-static int open_socket(const struct container *container, bool listens)
-{
-	AUTO_CLOSE int folder = open(container->folder, O_PATH | O_CLOEXEC);
-	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-	snprintf(address.sun_path, sizeof(address.sun_path), "%s/" SOCKET, fd_path(folder));
-	if (listens ? bind(fd, (void *)&address, sizeof(address)) < 0 || listen(fd, SOMAXCONN) < 0
-		    : connect(fd, (void *)&address, sizeof(address)) < 0)
-		return -1;
-	return fd_take(&fd);
-}
-
 static int fail_as_ended(const struct container *container, struct error *err)
 {
 	return fail(err, "the container %s has been ended, and its files are gone\ncreate it anew",
@@ -50,7 +35,7 @@ static int fail_as_ended(const struct container *container, struct error *err)
 
 int agent_connect(const struct container *container, struct error *err)
 {
-	int connection = open_socket(container, false);
+	int connection = packet_open(container->folder, SOCKET, false);
 
 	return connection < 0 ? fail_as_ended(container, err) : connection;
 }
@@ -146,7 +131,7 @@ static int start_keeper(const struct engine *engine, const struct container *con
 			const struct request *request, struct error *err)
 {
 	struct agent_reply reply;
-	int listener = open_socket(container, true);
+	int listener = packet_open(container->folder, SOCKET, true);
 	pid_t keeper = listener < 0 ? -1 : fork();
 
 	if (keeper == 0)
@@ -157,8 +142,7 @@ static int start_keeper(const struct engine *engine, const struct container *con
 	close(listener);
 
 	int result = agent_ask(container, AGENT_STATE, 0, &reply, NULL, err);
-	const char *messages =
-		file_read(AT_FDCWD, file_of(container, MESSAGES), MOST_MESSAGES, NULL);
+	const char *messages = file_read_text(file_of(container, MESSAGES), MOST_MESSAGES);
 
 	if (messages)
 		fputs(messages, stderr);
@@ -201,23 +185,12 @@ static int pull_added(const struct call *call, const struct request *request, st
 	return view_need(&request->choice, &box, &view, err);
 }
 
-int write_with_nuls(int fd, const struct list *words)
-{
-	LIST_EACH (const char, word, *words)
-		if (fd_write(fd, word, strlen(word) + 1) < 0)
-			return -1;
-	return 0;
-}
-
 struct list container_command(const struct container *container)
 {
 	size_t size = 0;
 	const char *data = file_read(AT_FDCWD, file_of(container, COMMAND), SIZE_MAX / 4, &size);
-	struct list argv = {0};
 
-	for (size_t at = 0; data && at < size; at += strlen(data + at) + 1)
-		list_add(&argv, data + at);
-	return argv;
+	return text_split_block(data, size);
 }
 
 /* The command lies apart from the record, whose JSON cannot hold bytes that are not UTF-8. */
@@ -229,7 +202,7 @@ static int write_record(const struct container *container, struct list argv, str
 	AUTO_CLOSE int command =
 		open(file_of(container, COMMAND), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
-	if (write_with_nuls(command, &argv) < 0 ||
+	if (fd_write_block(command, &argv) < 0 ||
 	    file_replace(file_of(container, RECORD), text, strlen(text), 0600) < 0)
 		return fail_errno(err, "cannot write in %s", container->folder);
 	return 0;

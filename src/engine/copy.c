@@ -152,7 +152,7 @@ static int replace(const struct tree_entry *entry, int folder, const char *name,
 static int put(const struct tree_entry *entry, const struct destination *to, const char *path,
 	       struct error *err)
 {
-	AUTO_CLOSE int folder = inroot_open(to->top, path_folder(path), O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int folder = inroot_open(to->top, path_folder(path), O_PATH | O_DIRECTORY);
 	const char *name = path_base(path);
 	bool is_folder = S_ISDIR(entry->status.st_mode);
 	struct stat old;
@@ -184,13 +184,13 @@ static int put_below(const struct tree_entry *entry, void *to, struct error *err
 
 static int copy_folder(int from, const struct side *to, const char *path, struct error *err)
 {
-	AUTO_CLOSE int parent = inroot_open(to->root, path_folder(path), O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int parent = inroot_open(to->root, path_folder(path), O_PATH | O_DIRECTORY);
 	struct stat status;
 
 	if (fstat(from, &status) == 0)
 		mkdirat(parent, path_base(path), (status.st_mode & 0777) | S_IRWXU);
 
-	AUTO_CLOSE int top = inroot_open(to->root, path, O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int top = inroot_open(to->root, path, O_PATH | O_DIRECTORY);
 
 	if (top < 0)
 		return fail_errno(err,
@@ -208,20 +208,18 @@ static int copy(const struct side *from, const struct side *to, struct error *er
 {
 	bool only_contents = has_suffix(from->written, "/.") || equal(from->written, ".");
 	const char *source = path_clean(from->path), *name = path_base(source);
-	AUTO_CLOSE int parent =
-		inroot_open(from->root, path_folder(source), O_PATH | O_DIRECTORY, 0);
-	AUTO_CLOSE int existing = inroot_open(to->root, to->path, O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int parent = inroot_open(from->root, path_folder(source), O_PATH | O_DIRECTORY);
+	AUTO_CLOSE int existing = inroot_open(to->root, to->path, O_PATH | O_DIRECTORY);
 	const char *path =
 		path_clean(existing >= 0 && !only_contents ? path_join(to->path, name) : to->path);
 	struct tree_entry entry = {parent, *name ? name : ".", .path = source};
-	char target[PATH_MAX] = "";
 
 	if (fstatat(parent, entry.name, &entry.status, AT_SYMLINK_NOFOLLOW) < 0) {
 		error_set(err, ENOENT, "cannot copy %s", from->written);
 		return advise(err, "a path in a container begins at its root");
 	}
 	if (S_ISDIR(entry.status.st_mode) || only_contents || has_suffix(from->written, "/")) {
-		AUTO_CLOSE int folder = inroot_open(from->root, source, O_PATH | O_DIRECTORY, 0);
+		AUTO_CLOSE int folder = inroot_open(from->root, source, O_PATH | O_DIRECTORY);
 
 		return folder < 0 ? fail_errno(err, "cannot copy %s", from->written)
 				  : copy_folder(folder, to, path, err);
@@ -229,8 +227,7 @@ static int copy(const struct side *from, const struct side *to, struct error *er
 	if (existing < 0 && has_suffix(to->written, "/"))
 		return fail(err, "cannot copy to %s: there is no such folder\nmake it first",
 			    to->written);
-	if (readlinkat(parent, name, target, sizeof(target) - 1) > 0)
-		entry.target = target;
+	entry.target = link_read(parent, name);
 	return put(&entry, &(struct destination){to->root, .volumes = to->volumes}, path, err);
 }
 

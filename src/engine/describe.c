@@ -243,7 +243,7 @@ struct list call_command(const struct call *call, const struct image *image)
 	if (call->operands.count > 1)
 		list_add_all(&argv, (const char *const *)call->operands.items + 1);
 	else
-		list_append(&argv, &usual);
+		list_append(&argv, usual);
 	return argv;
 }
 
@@ -273,8 +273,8 @@ int container_describe(const struct call *call, const struct image *image, const
 			    call->command, image->name);
 	*request = call->engine.request;
 	request->binds = request->read_only_binds = (struct list){0};
-	list_append(&request->binds, &call->engine.request.binds);
-	list_append(&request->read_only_binds, &call->engine.request.read_only_binds);
+	list_append(&request->binds, call->engine.request.binds);
+	list_append(&request->read_only_binds, call->engine.request.read_only_binds);
 	request->choice.name = image->box;
 	if (container_variables(call, &own, err) < 0 ||
 	    choose_user(call, image, user, request, err) < 0 ||
@@ -284,9 +284,9 @@ int container_describe(const struct call *call, const struct image *image, const
 	LIST_EACH (const char, setting, env)
 		if (strchr(setting, '='))
 			list_add(&request->env, setting);
-	list_append(&request->env, &call->engine.request.env);
-	list_append(&request->env, &own);
-	list_append(&env, &own);
+	list_append(&request->env, call->engine.request.env);
+	list_append(&request->env, own);
+	list_append(&env, own);
 	*record =
 		json_pack("{ss s{so so so so so so sb sb} s{sb} s[]}", "Id", id, "Config", "Image",
 			  json_any_text(image->name), "Cmd", json_any_texts(&argv), "Env",

@@ -89,8 +89,6 @@ int container_find(const struct engine *engine, const char *name, struct contain
 struct list containers_all(const struct engine *engine);
 /* The main process's arguments. */
 struct list container_command(const struct container *container);
-/* Each word and its NUL. Fails like write. */
-int write_with_nuls(int fd, const struct list *words);
 /* Whether it was made with --rm. */
 bool container_is_temporary(const struct container *container);
 /* Ends its run, waits for that, and forgets it. */

@@ -78,13 +78,10 @@ static _Noreturn void exec_command(const char *folder, const struct list *comman
 static int run_command(const char *folder, const struct list *command, int *status,
 		       struct error *err)
 {
-	static const int handled[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-	sigset_t waited, before;
+	const sigset_t waited = SIGNAL_SET(SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP);
+	sigset_t before;
 	siginfo_t info;
 
-	sigemptyset(&waited);
-	TABLE_EACH (number, handled)
-		sigaddset(&waited, *number);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &waited, &before);
 

@@ -46,21 +46,10 @@ static size_t add_text(struct list *found, const char *text)
 
 		const char *one = text_copy(text, (size_t)(end - text) + strlen(END));
 
-		if (!text_in(found, one))
-			list_add(found, one);
+		text_add_once(found, one);
 		count++;
 	}
 	return count;
-}
-
-static size_t add_file(struct list *found, const char *path)
-{
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
-		return 0;
-	return add_text(found, fd_read(fd, MOST_BYTES, NULL));
 }
 
 /* Of a folder OpenSSL reads the files that are named by a hash; GnuTLS and Go read all. */
@@ -68,20 +57,21 @@ static size_t add_place(struct list *found, const char *path)
 {
 	static const char *const patterns[] = {"????????.[0-9]|????????.[0-9][0-9]", "*"};
 	struct list names = tree_names(AT_FDCWD, path);
-	size_t count = add_file(found, path);
+	size_t count = add_text(found, file_read_regular(path, MOST_BYTES));
 
 	for (size_t i = 0; !count && i < COUNT_OF(patterns); i++)
 		LIST_EACH (const char, name, names)
 			if (text_matches(name, patterns[i]))
-				count += add_file(found, path_join(path, name));
+				count += add_text(found, file_read_regular(path_join(path, name),
+									   MOST_BYTES));
 	return count;
 }
 
 static void add_variable(struct list *found, struct list *read, const char *name, bool is_quiet)
 {
-	const char *value = getenv(name) ? getenv(name) : "";
+	const char *separators = equal(name, "SSL_CERT_DIR") ? ":" : "";
 
-	LIST_EACH (const char, place, text_split(value, equal(name, "SSL_CERT_DIR") ? ":" : "")) {
+	LIST_EACH (const char, place, text_split(getenv(name), separators)) {
 		if (text_in(read, place))
 			continue;
 		list_add(read, place);

@@ -7,7 +7,7 @@ enum { MOST_BYTES = 1 << 24 };
 
 static const char *read_inside(int root, const char *name)
 {
-	AUTO_CLOSE int fd = inroot_open(root, format("/etc/%s", name), O_RDONLY | O_NONBLOCK, 0);
+	AUTO_CLOSE int fd = inroot_open(root, format("/etc/%s", name), O_RDONLY | O_NONBLOCK);
 	const char *text = fd < 0 ? NULL : fd_read(fd, MOST_BYTES, NULL);
 
 	if (!text || !*text)
@@ -46,8 +46,8 @@ static int describe_network(const struct plan *plan, int etc, struct error *err)
 	const char *hosts = NULL, *resolver = NULL;
 
 	if (plan->shares_network) {
-		hosts = file_read(AT_FDCWD, "/etc/hosts", MOST_BYTES, NULL);
-		resolver = file_read(AT_FDCWD, "/etc/resolv.conf", MOST_BYTES, NULL);
+		hosts = file_read_text("/etc/hosts", MOST_BYTES);
+		resolver = file_read_text("/etc/resolv.conf", MOST_BYTES);
 	}
 	if (plan->router.count)
 		resolver = format("nameserver " ROUTER_RESOLVER "\n%s",

@@ -123,10 +123,9 @@ static const char *local_path(const char *place)
 
 static bool is_empty(const char *path)
 {
-	struct stat status;
+	mode_t mode = path_mode(path);
 
-	return stat(path, &status) < 0 ||
-	       (S_ISDIR(status.st_mode) && !tree_names(AT_FDCWD, path).count);
+	return !mode || (S_ISDIR(mode) && !tree_names(AT_FDCWD, path).count);
 }
 
 /* What of the value may pass. An index that the box cannot use is named all the same, so that pip

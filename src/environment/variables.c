@@ -74,8 +74,7 @@ bool variable_is_asked_for(const struct request *request, const char *name)
 
 bool variable_is_ignored(const struct request *request, const char *name)
 {
-	const char *variable = getenv(IGNORE_VARIABLE);
-	struct list patterns = text_split(variable ? variable : "", " ,");
+	struct list patterns = text_split(getenv(IGNORE_VARIABLE), " ,");
 
 	return matches_one(&request->ignored_env, name) || matches_one(&patterns, name);
 }

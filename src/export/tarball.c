@@ -39,7 +39,7 @@ int tarball_write(struct tarball *tarball, tarball_filler *fill, const void *con
 
 	if (!archive)
 		abort();
-	digest_start(&tarball->digest);
+	tarball->digest = digest_start();
 	/* GNU's format takes names as bytes, so the locale has no say. */
 	archive_write_set_format_gnutar(archive);
 	archive_write_set_bytes_per_block(archive, BLOCK_SIZE);

@@ -80,7 +80,7 @@ static int start_job(struct schedule *self, struct box_job *job, struct error *e
 
 static void finish_job(struct box_job *job, int wait_status)
 {
-	const char *seconds = file_read(AT_FDCWD, path_join(job->folder, JOB_SECONDS), 64, NULL);
+	const char *seconds = file_read_text(path_join(job->folder, JOB_SECONDS), 64);
 
 	job->pid = 0;
 	job->status = exit_status_of(wait_status);

@@ -23,7 +23,7 @@ static int join_run(const struct plan *plan, const char *tree, struct error *err
 	const char *name = plan->argv.items[0], *path = path_search(name, env_get(&env, "PATH"));
 
 	LIST_ADD(&command, path_join(tree, TOOLS_DISPATCHER), "--run", path);
-	list_append(&command, &plan->argv);
+	list_append(&command, plan->argv);
 	if (path)
 		execv(command.items[0], list_argv(&command));
 	error_set(err, errno, "cannot run %s in the box", name);

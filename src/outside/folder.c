@@ -7,15 +7,6 @@ enum { MOST_BYTES = 1 << 16 };
 
 #define OUR_TARGETS OUTSIDE_ROOT "/*|/*/" STORE_VIEWS "/*/" VIEW_ROOT
 
-/* NULL if it is no link. */
-static const char *link_target(const char *path)
-{
-	char target[PATH_MAX];
-	ssize_t length = readlink(path, target, sizeof(target));
-
-	return length < 0 ? NULL : text_copy(target, (size_t)length);
-}
-
 static bool is_not_ours(const char *path)
 {
 	struct stat status;
@@ -23,10 +14,10 @@ static bool is_not_ours(const char *path)
 	if (lstat(path, &status) < 0)
 		return false;
 	if (S_ISLNK(status.st_mode))
-		return !link_target(path) || !text_matches(link_target(path), OUR_TARGETS);
+		return !link_read(AT_FDCWD, path) ||
+		       !text_matches(link_read(AT_FDCWD, path), OUR_TARGETS);
 
-	const char *text =
-		S_ISREG(status.st_mode) ? file_read(AT_FDCWD, path, MOST_BYTES, NULL) : NULL;
+	const char *text = S_ISREG(status.st_mode) ? file_read_text(path, MOST_BYTES) : NULL;
 
 	return !text || !strstr(text, OUTSIDE_MARK);
 }
@@ -46,7 +37,7 @@ static int write_file(const char *path, const struct outside_file *file)
 	if (!file->text)
 		return replace_link(path, file->target);
 	/* A new time would make build systems configure again. */
-	if (equal(file_read(AT_FDCWD, path, MOST_BYTES, NULL), file->text))
+	if (equal(file_read_text(path, MOST_BYTES), file->text))
 		return 0;
 	return file_replace(path, file->text, strlen(file->text),
 			    after_prefix(file->text, "#!") ? 0755 : 0644);
@@ -68,7 +59,8 @@ static int remove_stale(const struct tree_entry *entry, void *context, struct er
 	if (text_in(&sweep->kept, entry->path) || is_not_ours(path))
 		return 0;
 	if (path_below(entry->path, "bin") ||
-	    (S_ISLNK(entry->status.st_mode) && equal(path_base(link_target(path)), entry->name)))
+	    (S_ISLNK(entry->status.st_mode) &&
+	     equal(path_base(link_read(AT_FDCWD, path)), entry->name)))
 		return tree_remove(entry->dir, entry->name, err);
 	return 0;
 }
@@ -94,7 +86,7 @@ int outside_fill(const char *folder, const struct list *files, struct error *err
 
 int outside_renew_root(const char *folder, const char *root, struct error *err)
 {
-	const char *path = path_join(folder, OUTSIDE_ROOT), *target = link_target(path);
+	const char *path = path_join(folder, OUTSIDE_ROOT), *target = link_read(AT_FDCWD, path);
 
 	if (equal(target, root))
 		return 0;

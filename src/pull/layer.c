@@ -224,7 +224,7 @@ static int pull_unpinned(struct task *task, struct error *err)
 
 	if (guard < 0)
 		return -1;
-	task->id = file_read(AT_FDCWD, note, 256, NULL);
+	task->id = file_read_text(note, 256);
 	if (!task->store->check && task->id && path_exists(task_path(task, LAYER_TREE)))
 		return 0;
 	if (snapshot(task, err) < 0)
@@ -240,7 +240,7 @@ static int pull_packages(struct task *task, struct error *err)
 
 	task->parts = (struct list){0};
 	LIST_EACH (struct pinned_file, file, task->pin.files) {
-		struct task *part = memcpy(NEW(struct task), task, sizeof(*task));
+		struct task *part = COPY(task);
 
 		part->pin.files = (struct list){0};
 		list_add(&part->pin.files, file);

@@ -155,8 +155,8 @@ int lock_write(const char *file, const struct lock *lock, struct error *err)
 
 	if (file_replace(file, text, strlen(text), 0644) == 0)
 		return 0;
-	error_set(err, errno, "cannot write the lock %s", file);
-	if (err->code == ENOSPC || err->code == EDQUOT)
-		return -1;
-	return advise(err, "run `crossbox lock` where its folder is writable, and keep the lock");
+	return fail_errno(err,
+			  "cannot write the lock %s\n"
+			  "run `crossbox lock` where its folder is writable, and keep the lock",
+			  file);
 }

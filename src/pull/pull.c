@@ -11,7 +11,7 @@ static int write_records(const struct box *box, const char *view_name, struct er
 	struct box added = {.name = with_lock(box)};
 
 	LIST_EACH (const struct layer, layer, box->layers) {
-		struct layer *copy = memcpy(NEW(struct layer), layer, sizeof(*layer));
+		struct layer *copy = COPY(layer);
 
 		copy->is_from_command_line = !layer->is_from_with_option;
 		list_add(&added.layers, copy);

@@ -29,16 +29,14 @@ static bool has_driver(const char *folder)
 /* In the loader's order. Its cache holds each path as a string. */
 static const char *search_driver(void)
 {
-	const char *own = getenv("LD_LIBRARY_PATH");
-	struct list folders = text_split(own ? own : "", ":"),
-		    usual = text_split(USUAL_FOLDERS, ":");
+	struct list folders = text_split(getenv("LD_LIBRARY_PATH"), ":");
 	size_t size = 0;
 	const char *cache = file_read(AT_FDCWD, "/etc/ld.so.cache", 1 << 26, &size);
 
 	for (const char *at = cache; cache && at < cache + size; at += strlen(at) + 1)
 		if (has_suffix(at, "/" DRIVER_LIBRARY))
 			list_add(&folders, path_folder(at));
-	list_append(&folders, &usual);
+	list_append(&folders, text_split(USUAL_FOLDERS, ":"));
 	LIST_EACH (const char, folder, folders)
 		if (has_driver(folder))
 			return folder;
@@ -78,8 +76,7 @@ static int check_devices(const struct gpu_driver *driver, const char *folder, st
 				 "run `nvidia-modprobe -u -c 0` once");
 	if (access(CONTROL_DEVICE, R_OK | W_OK) == 0)
 		return 0;
-	error_set(err, errno, "--gpu: cannot use " CONTROL_DEVICE);
-	return advise(err, "join the group that owns it");
+	return fail_errno(err, "--gpu: cannot use " CONTROL_DEVICE "\njoin the group that owns it");
 }
 
 int gpu_find_driver(struct gpu_driver *driver, struct error *err)

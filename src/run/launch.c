@@ -68,8 +68,8 @@ static int check_cpu(const struct launch *launch, struct error *err)
 	if (launch_run(&asking, &outcome, err) < 0)
 		return -1;
 
-	const char *text = lseek(answer, 0, SEEK_SET) < 0 ? NULL : fd_read(answer, 1 << 20, NULL);
-	struct list known = text_split(text && strchr(text, '\n') ? strchr(text, '\n') : "", " \n");
+	const char *text = fd_read_back(answer, 1 << 20, NULL);
+	struct list known = text_split(text ? strchr(text, '\n') : NULL, " \n");
 	const char *model = text_before(cpu, ",");
 
 	if (!known.count || text_in(&known, model))
@@ -143,7 +143,7 @@ static int plan_gpu(struct launch *launch, struct request *request, struct error
 		return fail(
 			err,
 			"--gpu needs a box's toolkit, and --root has none\nname a box with --box");
-	list_append(&with, &request->choice.with);
+	list_append(&with, request->choice.with);
 	list_add(&with, GPU_WORD);
 	request->choice.with = with;
 	return box_load(&request->choice, &launch->box, err);
@@ -170,9 +170,8 @@ static int prepare_in_image(struct launch *launch, struct request *request, stru
 
 int launch_prepare(const struct request *asked, struct launch *launch, struct error *err)
 {
-	struct request *request = NEW(struct request);
+	struct request *request = COPY(asked);
 
-	*request = *asked;
 	*launch = (struct launch){.request = request};
 	if (is_in_image(&asked->choice))
 		return prepare_in_image(launch, request, err);

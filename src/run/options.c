@@ -93,7 +93,7 @@ static int read_setting(struct request *request, const struct setting *setting, 
 	void *field = (char *)request + row->offset;
 
 	if (is_list(row)) {
-		list_append(&values, field);
+		list_append(&values, *(struct list *)field);
 		*(struct list *)field = values;
 	} else if (row->type == &option_flag) {
 		*(bool *)field = values.count > 0;

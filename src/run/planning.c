@@ -38,7 +38,7 @@ static int by_depth(const void *a, const void *b)
 
 void mounts_sort(struct plan *plan)
 {
-	qsort(plan->mounts.items, plan->mounts.count, sizeof(void *), by_depth);
+	list_sort(&plan->mounts, by_depth);
 }
 
 const char *request_workspace(const struct request *request)
@@ -50,11 +50,9 @@ const char *request_workspace(const struct request *request)
 static void plan_jobserver(struct plan *plan)
 {
 	const char *flags = env_get(&plan->env, "MAKEFLAGS");
-	struct stat status;
 	char *fifo;
 
-	if (flags && jobserver_fifo(flags, &fifo) && *fifo == '/' && stat(fifo, &status) == 0 &&
-	    S_ISFIFO(status.st_mode))
+	if (flags && jobserver_fifo(flags, &fifo) && *fifo == '/' && S_ISFIFO(path_mode(fifo)))
 		plan_mount(plan, MOUNT_WRITABLE, fifo, fifo);
 }
 
@@ -116,9 +114,8 @@ static int set_text(char *field, size_t size, const char *value, const char *opt
 static bool returns_free_memory(void)
 {
 	enum { LARGEST_ORDER = 10 };
-	const char *order =
-		file_read(AT_FDCWD, "/sys/module/page_reporting/parameters/page_reporting_order",
-			  1 << 16, NULL);
+	const char *order = file_read_text(
+		"/sys/module/page_reporting/parameters/page_reporting_order", 1 << 16);
 
 	return order && strtoul(order, NULL, 10) <= LARGEST_ORDER;
 }

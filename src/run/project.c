@@ -1,17 +1,7 @@
 #include "run/project.h"
 
 #define FROM_THE_TOP "start in the folder that the command needs, and use --chdir"
-
-/* NULL unless it is a small regular file. A build may have left a FIFO there. */
-static const char *read_small(const char *path)
-{
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
-		return NULL;
-	return fd_read(fd, 1 << 20, NULL);
-}
+enum { MOST_BYTES = 1 << 20 };
 
 /* The path on the first line of `text`, which may be NULL and may begin at `folder`. */
 static const char *path_on_line(const char *text, const char *folder)
@@ -28,7 +18,7 @@ static const char *find_work_tree(const char *here)
 {
 	for (const char *folder = here;; folder = path_folder(folder)) {
 		if (path_exists(path_join(folder, ".git/HEAD")) ||
-		    read_small(path_join(folder, ".git")))
+		    file_read_regular(path_join(folder, ".git"), MOST_BYTES))
 			return folder;
 		if (equal(folder, "/"))
 			return NULL;
@@ -38,7 +28,8 @@ static const char *find_work_tree(const char *here)
 /* COMMON/worktrees/NAME holds the path of its work tree's .git. Returns COMMON. */
 static const char *common_of_linked(const char *own, const char *top)
 {
-	const char *back = path_on_line(read_small(path_join(own, "gitdir")), own);
+	const char *back =
+		path_on_line(file_read_regular(path_join(own, "gitdir"), MOST_BYTES), own);
 	const char *common = path_folder(path_folder(own));
 
 	if (equal(back, path_join(top, ".git")) &&
@@ -51,7 +42,7 @@ static const char *common_of_linked(const char *own, const char *top)
 static bool is_of_submodule(const char *own, const char *top)
 {
 	static const char key[] = "\n\tworktree = ";
-	const char *config = read_small(path_join(own, "config"));
+	const char *config = file_read_regular(path_join(own, "config"), MOST_BYTES);
 	const char *line = config ? strstr(config, key) : NULL;
 
 	return line && equal(path_on_line(line + strlen(key), own), top);
@@ -61,7 +52,8 @@ static bool is_of_submodule(const char *own, const char *top)
  * in return is bound: that was written where no build of this project reaches. */
 static void find_git_folder(struct project *project)
 {
-	const char *top = project->top, *text = read_small(path_join(top, ".git"));
+	const char *top = project->top,
+		   *text = file_read_regular(path_join(top, ".git"), MOST_BYTES);
 	const char *own = path_on_line(text ? after_prefix(text, "gitdir: ") : NULL, top);
 
 	if (!own || path_below(own, top))
@@ -78,13 +70,12 @@ static void find_git_folder(struct project *project)
 static const char *why_too_wide(const char *top)
 {
 	const char *home = getenv("HOME");
-	struct stat status;
 
 	if (equal(top, "/") || (home && *home == '/' && path_below(path_absolute(home), top)))
 		return "holds your home";
 	if (text_matches(top, "/usr|/usr/local|/opt|/etc|/var"))
 		return "would hide the box's own";
-	if (stat(top, &status) == 0 && (status.st_mode & S_ISVTX) && (status.st_mode & S_IWOTH))
+	if ((path_mode(top) & (S_ISVTX | S_IWOTH)) == (S_ISVTX | S_IWOTH))
 		return "all users share";
 	return NULL;
 }

@@ -7,7 +7,7 @@
 
 static bool reads(const char *path, const char *patterns)
 {
-	const char *text = file_read(AT_FDCWD, path, 1 << 20, NULL);
+	const char *text = file_read_text(path, 1 << 20);
 
 	return text && text_matches(text, patterns);
 }

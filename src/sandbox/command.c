@@ -114,7 +114,7 @@ void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
 	if (is_interposed(sandbox))
 		LIST_ADD(&command, INTERPOSE_OPTION, sandbox->map_file, TOOLS_DISPATCHER,
 			 TOOLS_DISPATCHER);
-	list_append(&command, argv);
+	list_append(&command, *argv);
 	execve(command.items[0], list_argv(&command), list_argv(env));
 }
 
@@ -146,7 +146,7 @@ static int exec_command(const struct sandbox *sandbox, const struct list *argv, 
 	if (!reached || access(reached, X_OK) < 0)
 		return cannot_run(sandbox->plan, name, err);
 	LIST_ADD(&dispatched, "--run", path);
-	list_append(&dispatched, argv);
+	list_append(&dispatched, *argv);
 	if (code == ENOEXEC || code == ENOENT)
 		command_dispatch(sandbox, &dispatched, &env);
 	errno = code;

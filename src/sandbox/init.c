@@ -83,12 +83,9 @@ static void leave_session(void)
 static int prepare(struct init *init, struct error *err)
 {
 	struct sandbox *sandbox = init->sandbox;
-	sigset_t all, child;
+	sigset_t child = SIGNAL_SET(SIGCHLD);
 
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	sigemptyset(&child);
-	sigaddset(&child, SIGCHLD);
+	signals_block_all();
 	init->children = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (init->children < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return fail_errno(err, "cannot watch for children");

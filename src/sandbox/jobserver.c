@@ -8,11 +8,9 @@
 int jobserver_open(const struct plan *plan)
 {
 	const char *flags = plan->has_exact_env ? NULL : env_get(&plan->env, "MAKEFLAGS");
-	struct stat status;
 	char *fifo;
 
-	if (!flags || !jobserver_fifo(flags, &fifo) || stat(fifo, &status) < 0 ||
-	    !S_ISFIFO(status.st_mode))
+	if (!flags || !jobserver_fifo(flags, &fifo) || !S_ISFIFO(path_mode(fifo)))
 		return -1;
 	return open(fifo, O_RDWR | O_CLOEXEC);
 }

@@ -50,8 +50,7 @@ struct list stats_read(int fd)
 	}
 	if (file)
 		fclose(file);
-	if (usages.count)
-		qsort(usages.items, usages.count, sizeof(void *), costliest_first);
+	list_sort(&usages, costliest_first);
 	return usages;
 }
 

@@ -109,7 +109,7 @@ int task_pin(struct task *task, const char *mirror, struct pinned_file file, str
 			    "%s: layer '%s' cannot be pinned: %s\n"
 			    "take it from a source that other machines can reach and check",
 			    layer_where(task->layer, NULL), task->layer->name, fault);
-	list_add(&task->pin.files, memcpy(NEW(struct pinned_file), &file, sizeof(file)));
+	list_add(&task->pin.files, COPY(&file));
 	return 0;
 }
 
@@ -121,8 +121,7 @@ static int compare_files(const void *a, const void *b)
 
 void task_sort_files(struct task *task)
 {
-	if (task->pin.files.count)
-		qsort(task->pin.files.items, task->pin.files.count, sizeof(void *), compare_files);
+	list_sort(&task->pin.files, compare_files);
 }
 
 const char *task_path(const struct task *task, const char *below)

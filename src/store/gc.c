@@ -32,7 +32,7 @@ static int sweep_records(bool all, struct needs *needs, struct error *err)
 	LIST_EACH (const char, name, store_names(STORE_BOXES)) {
 		if (!all && record_read(name, &record) && record_is_live(&record)) {
 			list_add(&needs->views, record.view_name);
-			list_append(&needs->layers, &record.layers);
+			list_append(&needs->layers, record.layers);
 		} else if (remove_from(STORE_BOXES, name, err) < 0) {
 			return -1;
 		}
@@ -62,10 +62,7 @@ static int sweep_view(const char *name, struct needs *needs, struct error *err)
 		if (errno == ENOTDIR || errno == ENOENT)
 			return store_discard(view_path(name), err);
 	}
-
-	struct list layers = view_layers(name, NULL);
-
-	list_append(&needs->layers, &layers);
+	list_append(&needs->layers, view_layers(name, NULL));
 	return 0;
 }
 
@@ -82,8 +79,7 @@ static int sweep_layers(struct needs *needs, struct error *err)
 		    store_discard(path_join(store_path(STORE_LAYERS), id), err) < 0)
 			return -1;
 	LIST_EACH (const char, name, snapshots) {
-		const char *id = file_read(AT_FDCWD, path_join(store_path(STORE_SNAPSHOTS), name),
-					   256, NULL);
+		const char *id = file_read_text(path_join(store_path(STORE_SNAPSHOTS), name), 256);
 
 		if (!text_in(&needs->layers, id) && remove_from(STORE_SNAPSHOTS, name, err) < 0)
 			return -1;

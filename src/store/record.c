@@ -17,7 +17,7 @@ static const char *format_record(const struct record *record)
 
 bool record_read(const char *name, struct record *record)
 {
-	char *rest = file_read(AT_FDCWD, path_join(store_path(STORE_BOXES), name), 1 << 20, NULL);
+	char *rest = file_read_text(path_join(store_path(STORE_BOXES), name), 1 << 20);
 	const char *view = strsep(&rest, "\n"), *layers = strsep(&rest, "\n");
 
 	if (!rest || !equal(name, name_of(rest)))
@@ -35,12 +35,10 @@ int record_write(const struct box *box, const char *view_name, struct error *err
 
 	record_read(name, &old);
 	LIST_EACH (const struct layer, layer, box->layers) {
-		struct list ids = view_layers(view_name, layer->name);
-
 		if (layer->is_from_command_line)
 			new.view_name = old.view_name;
 		else
-			list_append(&new.layers, &ids);
+			list_append(&new.layers, view_layers(view_name, layer->name));
 	}
 
 	const char *text = format_record(&new);

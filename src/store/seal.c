@@ -40,8 +40,8 @@ static int seal_measure(const char *folder, struct seal *seal, struct error *err
 	struct measure measure = {.seal = seal};
 
 	*seal = (struct seal){0};
-	digest_start(&measure.contents);
-	digest_start(&measure.times);
+	measure.contents = digest_start();
+	measure.times = digest_start();
 	if (tree_walk(AT_FDCWD, folder, add_entry, &measure, err) < 0)
 		return -1;
 	seal->digest = digest_finish(&measure.contents);
@@ -63,8 +63,7 @@ int seal_write(const char *folder, struct seal *seal, struct error *err)
 
 bool seal_read(const char *folder, struct seal *seal)
 {
-	const char *text = file_read(AT_FDCWD, path_join(folder, SEAL_FILE), 256, NULL);
-	struct list words = text_split(text ? text : "", " \n");
+	struct list words = text_split(file_read_text(path_join(folder, SEAL_FILE), 256), " \n");
 
 	*seal = (struct seal){0};
 	if (words.count < 2 || !parse_number(words.items[1], UINT64_MAX, &seal->bytes))

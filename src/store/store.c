@@ -16,11 +16,10 @@ static const char *const folders[] = {
 
 static int unwritable(struct error *err)
 {
-	error_set(err, errno, "cannot write to the store %s", store_folder());
-	if (err->code == ENOSPC || err->code == EDQUOT)
-		return -1;
-	return advise(err, "have its owner run this command, "
-			   "or set CROSSBOX_STORE to a folder of your own");
+	return fail_errno(err,
+			  "cannot write to the store %s\nhave its owner run this command, "
+			  "or set CROSSBOX_STORE to a folder of your own",
+			  store_folder());
 }
 
 /* NFS grants an exclusive flock only on a file that is open for writing. */
@@ -167,9 +166,8 @@ struct list store_names(const char *folder)
 
 const char *store_name_for(const struct list *strings)
 {
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	for (size_t i = 0; i < strings->count; i++)
 		digest_add_text(&digest, strings->items[i]);
 	return text_copy(digest_finish(&digest), NAME_DIGITS);

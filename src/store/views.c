@@ -10,9 +10,8 @@ const char *view_path(const char *name)
 
 struct list view_layers(const char *name, const char *layer)
 {
-	const char *text =
-		file_read(AT_FDCWD, path_join(view_path(name), VIEW_LAYERS), 1 << 20, NULL);
-	struct list lines = text_split(text ? text : "", "\n"), ids = {0};
+	const char *text = file_read_text(path_join(view_path(name), VIEW_LAYERS), 1 << 20);
+	struct list lines = text_split(text, "\n"), ids = {0};
 
 	LIST_EACH (const char, line, lines)
 		if (!layer || has_suffix(line, format(" %s", layer)))

@@ -19,7 +19,7 @@ struct search {
 /* PEP 552: the magic number, flags, and unless the flags announce a hash, time and size. */
 static bool has_bytecode(const struct tree_entry *source, const char *name)
 {
-	AUTO_CLOSE int fd = inroot_open(source->dir, name, O_RDONLY | O_NONBLOCK, 0);
+	AUTO_CLOSE int fd = inroot_open(source->dir, name, O_RDONLY | O_NONBLOCK);
 	uint32_t head[4];
 
 	return fd >= 0 && read(fd, head, sizeof(head)) == sizeof(head) &&
@@ -42,9 +42,8 @@ static int add_source(const struct tree_entry *entry, void *context, struct erro
 		       entry->name, search->tag);
 	const char *path = path_join(search->folder, entry->path);
 	AUTO_CLOSE int fd = openat(entry->dir, entry->name, O_RDONLY | O_CLOEXEC);
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	digest_add_text(&digest, search->identity);
 	digest_add_text(&digest, path);
 	if (has_bytecode(entry, name) || fd < 0 || digest_add_fd(&digest, fd) < 0)
@@ -80,7 +79,7 @@ static int compile(const struct assembly *assembly, const struct pair *pair, str
 	};
 
 	LIST_EACH (const char, folder, folders_of(assembly->box, pair->path, version)) {
-		AUTO_CLOSE int fd = inroot_open(assembly->root, folder, O_PATH | O_DIRECTORY, 0);
+		AUTO_CLOSE int fd = inroot_open(assembly->root, folder, O_PATH | O_DIRECTORY);
 
 		search.folder = folder;
 		if (fd >= 0 && tree_walk(fd, ".", add_source, &search, err) < 0)

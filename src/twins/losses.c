@@ -65,7 +65,7 @@ static const char *matching_wheels(const struct group *group)
 		if (!is_changed)
 			list_add(&kept, word);
 	}
-	list_append(&kept, &changed);
+	list_append(&kept, changed);
 	return text_join(&kept, " ");
 }
 

@@ -171,11 +171,11 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 
 	struct list patterns = patterns_for(search, entry);
 
-	list_append(&search->matched, &patterns);
+	list_append(&search->matched, patterns);
 	if (!patterns.count || program_read_at(entry->dir, entry->name, &program) < 0 ||
 	    program.kind != PROGRAM_NATIVE)
 		return 0;
-	list_append(&search->native, &patterns);
+	list_append(&search->native, patterns);
 
 	const char *place = counterpart(search, entry->path),
 		   *path = path_in_view(search->root, place);
@@ -186,12 +186,12 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 
 		/* A wide pattern may take in programs that only the twins' side has. */
 		if (loss->cause == LOSS_COVERED) {
-			list_append(&search->placed, &patterns);
+			list_append(&search->placed, patterns);
 			list_add(search->losses, loss);
 		}
 		return 0;
 	}
-	list_append(&search->placed, &patterns);
+	list_append(&search->placed, patterns);
 	if (!pair) {
 		pair = MAKE(struct pair, .path = path);
 		list_add(&search->candidates, pair);

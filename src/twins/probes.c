@@ -34,9 +34,8 @@ static void add_file(struct digest *digest, const struct assembly *assembly, con
 static const char *identify(const struct assembly *assembly, const struct pair *pair)
 {
 	const struct box *box = assembly->box;
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	digest_add_text(&digest, build_tools_id);
 	digest_add_text(&digest, pair->twin_digest);
 	add_file(&digest, assembly, pair->path);
@@ -85,8 +84,7 @@ int pairs_probe(const struct assembly *assembly, struct list *losses, struct err
 		const char *kept =
 			path_join(assembly->cache, ((struct product *)products.items[i])->name);
 
-		apply_verdict(probed.items[i], file_read(AT_FDCWD, kept, MOST_VERDICT_BYTES, NULL),
-			      losses);
+		apply_verdict(probed.items[i], file_read_text(kept, MOST_VERDICT_BYTES), losses);
 	}
 	return 0;
 }

@@ -52,11 +52,11 @@ static int make(const struct assembly *assembly, const struct list *products,
 	if (scratch < 0)
 		return fail_errno(err, "cannot make %s", folder);
 	LIST_ADD(&process.argv, installed_runner(), "run", IN_VIEW_OPTION, assembly->view, "--");
-	list_append(&process.argv, command);
+	list_append(&process.argv, *command);
 	LIST_EACH (const struct product, product, *products) {
 		if (product->input && file_write(scratch, PRODUCT_INPUT, product->input, 0644) < 0)
 			return fail_errno(err, "cannot write in %s", folder);
-		list_append(&process.argv, &product->arguments);
+		list_append(&process.argv, product->arguments);
 		list_add(&process.argv, product->name);
 	}
 

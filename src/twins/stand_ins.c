@@ -10,8 +10,6 @@
 #include "wrappers/gpu/protocol.h"
 #include "wrappers/protocol/tools.h"
 
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
 struct writer {
 	const struct assembly *assembly;
 	struct list libraries, functions, types, texts;
@@ -48,12 +46,11 @@ static int compile(const struct assembly *assembly, const struct library *librar
 	const char *sysroot = assembly->box->sysroot;
 	struct list command = LIST_OF(*sysroot ? path_join(sysroot, "/usr/bin/gcc") : "gcc", "-w",
 				      format("-I%s/include", library->toolkit));
-	struct list rest = text_split(options, " "), products = {0};
+	struct list products = {0};
 	struct product product = {.input = source};
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	list_append(&command, &rest);
-	digest_start(&digest);
+	list_append(&command, text_split(options, " "));
 	digest_add_text(&digest, text_join(&command, "\n"));
 	digest_add_text(&digest, source);
 	LIST_EACH (const struct unpacked_layer, merged, *assembly->layers) {
@@ -76,10 +73,10 @@ static int compile(const struct assembly *assembly, const struct library *librar
 /* gcc writes a line for each: a comment, and then as in `extern int (*name (int)) (void);`. */
 static struct list declared_in(const char *file)
 {
-	const char *text = file_read(AT_FDCWD, file, INT_MAX, NULL);
+	const char *text = file_read_text(file, INT_MAX);
 	struct list names = {0};
 
-	LIST_EACH (const char, line, text_split(text ? text : "", "\n")) {
+	LIST_EACH (const char, line, text_split(text, "\n")) {
 		const char *at = strstr(line, "C */ extern ");
 
 		while (at && (at = strstr(at + 1, " (")) && at[2] == '*')
@@ -87,7 +84,7 @@ static struct list declared_in(const char *file)
 
 		const char *start = at;
 
-		while (start && strchr(NAME_LETTERS, start[-1]))
+		while (start && strchr(WORD_LETTERS, start[-1]))
 			start--;
 		if (start != at)
 			text_add_once(&names, text_copy(start, (size_t)(at - start)));
@@ -111,7 +108,7 @@ static struct list exports_of(const struct assembly *assembly, const struct libr
 	struct list names = {0};
 
 	for (const char *name; elf_symbols_next_function(&symbols, &name);)
-		if (!name[strspn(name, NAME_LETTERS)] && !text_matches(name, "_init|_fini"))
+		if (!name[strspn(name, WORD_LETTERS)] && !text_matches(name, "_init|_fini"))
 			text_add_once(&names, format("%s", name));
 	elf_file_close(&twin);
 	LIST_EACH (const char, name, *declared)

@@ -82,7 +82,6 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	entry->head_hash = hash_of(program.head, program.head_size);
 	entry->content_hash = hash_of_file(fd, entry->size);
 	entry->path = add_text(writer, pair->path);
-	entry->version = add_text(writer, pair->origin ? pair->origin->version : NULL);
 	entry->twin = add_text(writer, pair->twin);
 	entry->emulate_if = add_text(writer, text_join(&pair->emulate_if, "|"));
 	entry->traits = pair->traits;

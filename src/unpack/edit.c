@@ -63,7 +63,7 @@ int destination_make_folder(const struct destination *to, int root)
 	if (errno != EEXIST)
 		return -1;
 
-	AUTO_CLOSE int fd = inroot_open(root, to->path, O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int fd = inroot_open(root, to->path, O_PATH | O_DIRECTORY);
 
 	if (fd >= 0 || errno == ENOENT)
 		return 0;
@@ -105,11 +105,11 @@ static int cannot_put(const struct editor *tree, const char *path, struct error 
 {
 	if (!tree->what)
 		return fail_errno(err, "cannot write %s", path + (*path == '/'));
-	error_set(err, errno, "cannot put %s of %s into the box", path, tree->what);
-	if (err->code == ENOSPC || err->code == EDQUOT)
-		return -1;
-	return advise(err, "a lower layer may have a file where this one needs a folder; "
-			   "change 'mount' or 'exclude'");
+	return fail_errno(err,
+			  "cannot put %s of %s into the box\n"
+			  "a lower layer may have a file where this one needs a folder; "
+			  "change 'mount' or 'exclude'",
+			  path, tree->what);
 }
 
 /* From here on, `path` begins at the root. */
@@ -225,7 +225,7 @@ int edit_default(const struct editor *tree, const char *path, const char *text, 
 int edit_remove(const struct editor *tree, const char *path, struct error *err)
 {
 	const char *folder = below(tree->place, path_folder(path));
-	AUTO_CLOSE int parent = inroot_open(tree->root, folder, O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int parent = inroot_open(tree->root, folder, O_PATH | O_DIRECTORY);
 
 	return parent < 0 ? 0 : tree_remove(parent, path_base(path), err);
 }

@@ -59,10 +59,10 @@ void unpacker_close(const struct unpacker *unpacker)
 
 static int cannot_unpack(const struct member *member, struct error *err)
 {
-	error_set(err, errno, "cannot unpack %.200s from %s", member->name, member->from);
-	if (err->code == ENOSPC || err->code == EDQUOT)
-		return -1;
-	return advise(err, "repair it there, or leave it out with 'exclude'");
+	return fail_errno(
+		err,
+		"cannot unpack %.200s from %s\nrepair it there, or leave it out with 'exclude'",
+		member->name, member->from);
 }
 
 static int past_limit(const struct member *member, const char *limit, const char *variable,

@@ -27,8 +27,7 @@ static void add_once(struct list *sections, const char *member, const char *name
 {
 	const char *text = format("%s%s", member, name);
 
-	if (!text_in(sections, text))
-		list_add(sections, text);
+	text_add_once(sections, text);
 }
 
 static void name_sections(struct bytes a, struct bytes b, const char *member, struct list *sections)

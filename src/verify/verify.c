@@ -1,5 +1,6 @@
 #include "verify/verify.h"
 
+#include "base/process.h"
 #include "base/tree.h"
 
 #define COPY_REMEDY "each run needs a copy of the working folder; TMPDIR says where"
@@ -44,11 +45,9 @@ static int run_once(struct trial *trial, const char *untwinned, struct result *r
 		 untwinned ? untwinned : "");
 	if (launch_run(trial->launch, &result->outcome, err) < 0)
 		return -1;
-	if (sigismember(&trial->ending, result->outcome.status - STATUS_SIGNAL) == 1) {
-		error_set(err, 0, "the command was interrupted, so nothing is verified");
-		err->status = result->outcome.status;
-		return -1;
-	}
+	if (sigismember(&trial->ending, result->outcome.status - STATUS_SIGNAL) == 1)
+		return fail_with(err, result->outcome.status,
+				 "the command was interrupted, so nothing is verified");
 	result->folder = format("%s/%d", trial->base, trial->runs++);
 	if (file_write(AT_FDCWD, path_join(trial->current, RESULT_STATUS),
 		       format("%d\n", result->outcome.status), 0600) < 0 ||
@@ -98,7 +97,7 @@ static int run_without(struct trial *trial, size_t count, const char *reference,
 {
 	struct list names = {0};
 
-	list_append(&names, &trial->verdict->culprits);
+	list_append(&names, trial->verdict->culprits);
 	for (size_t i = 0; i < count; i++)
 		list_add(&names, trial->verdict->twins.items[i]);
 	*differences = (struct list){0};
@@ -179,10 +178,7 @@ int verify_run(struct launch *launch, struct verdict *verdict, struct error *err
 		return fail_errno(err, "cannot make a folder for the copies\n"
 				       "set TMPDIR to a folder that can be written");
 	/* Held between the runs: the next one passes it on, and we get to clean up. */
-	sigemptyset(&trial.ending);
-	sigaddset(&trial.ending, SIGINT);
-	sigaddset(&trial.ending, SIGTERM);
-	sigaddset(&trial.ending, SIGHUP);
+	trial.ending = SIGNAL_SET(SIGINT, SIGTERM, SIGHUP);
 	sigprocmask(SIG_BLOCK, &trial.ending, &before);
 	launch->plan.unblocks_signals = true;
 	trial.snapshot = path_join(trial.base, "snapshot");

@@ -45,7 +45,7 @@ static unsigned glibc_minor(const struct unpacked_layer *layer, int root, const 
 {
 	static const char mark[] = "release version 2.";
 	AUTO_CLOSE int tree = open(layer->tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	AUTO_CLOSE int fd = inroot_open(tree, own_path(layer, root, path), O_RDONLY, 0);
+	AUTO_CLOSE int fd = inroot_open(tree, own_path(layer, root, path), O_RDONLY);
 	size_t size = 0;
 	const char *data = fd < 0 ? NULL : fd_read(fd, 64 << 20, &size);
 	const char *found = data ? memmem(data, size, mark, strlen(mark)) : NULL;

@@ -34,7 +34,7 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 int layer_fingerprint(const struct layer *layer, const char **fingerprint, struct error *err)
 {
 	const char *path = layer_path(layer, "path");
-	struct digest digest;
+	struct digest digest = digest_start();
 	struct stat status;
 
 	if (stat(path, &status) < 0)
@@ -42,7 +42,6 @@ int layer_fingerprint(const struct layer *layer, const char **fingerprint, struc
 				  "%s: cannot read %s\n"
 				  "correct the path; in a box file it begins at that file's folder",
 				  layer_where(layer, "path"), path);
-	digest_start(&digest);
 	digest_add_text(&digest, path);
 	add_status(&digest, &status);
 	if (S_ISDIR(status.st_mode) && tree_walk(AT_FDCWD, path, add_entry, &digest, err) < 0)
@@ -54,7 +53,7 @@ int layer_fingerprint(const struct layer *layer, const char **fingerprint, struc
 int view_name_of(const struct box *box, const char **name, struct error *err)
 {
 	AUTO_CLOSE int lock = open(box->lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct digest digest;
+	struct digest digest = digest_start();
 	struct stat status;
 
 	*name = NULL;
@@ -66,7 +65,6 @@ int view_name_of(const struct box *box, const char **name, struct error *err)
 			    "%s is no lock: it is not a file, or is larger than %s\n"
 			    "remove it, and `crossbox lock` will write a new one",
 			    box->lock, format_size(LOCK_MOST_BYTES));
-	digest_start(&digest);
 	if (lock < 0 || digest_add_fd(&digest, lock) < 0)
 		return fail_errno(err, "cannot read the lock %s", box->lock);
 

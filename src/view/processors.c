@@ -42,8 +42,8 @@ struct processors {
 /* Up to the highest that is online, so that every number in an affinity mask has its folder. */
 static unsigned count_processors(void)
 {
-	const char *online = file_read(AT_FDCWD, PROCESSORS_PLACE "/cpu/online", 1 << 16, NULL);
-	struct list numbers = text_split(online ? online : "", ",-\n");
+	struct list numbers =
+		text_split(file_read_text(PROCESSORS_PLACE "/cpu/online", 1 << 16), ",-\n");
 	uint64_t last;
 
 	if (numbers.count && parse_number(numbers.items[numbers.count - 1], MOST_PROCESSORS, &last))

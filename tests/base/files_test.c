@@ -63,7 +63,7 @@ static void links_do_not_lead_out_of_a_root(void **state)
 	put_link(fixture, "loop", "/loop");
 	assert_int_equal(inroot_resolve(fixture->root, "/up/file", resolved), 0);
 	assert_string_equal(resolved, "/real/file");
-	assert_int_equal(inroot_open(fixture->root, "loop", O_RDONLY, 0), -1);
+	assert_int_equal(inroot_open(fixture->root, "loop", O_RDONLY), -1);
 	assert_int_equal(errno, ELOOP);
 }
 

@@ -216,8 +216,7 @@ static void an_adapted_twin_answers_as_the_target(void **state)
 	elf_file_close(&work.twin);
 	assert_int_equal(system("echo 'a:;@echo $(sort é $(MAKE_HOST))' | ./make -sf - >answer"),
 			 0);
-	assert_string_equal(file_read(AT_FDCWD, "answer", 99, NULL),
-			    "aarch64-unknown-linux-gnu é\n");
+	assert_string_equal(file_read_text("answer", 99), "aarch64-unknown-linux-gnu é\n");
 }
 
 static void a_twin_that_is_built_otherwise_is_refused(void **state)

@@ -1,7 +1,5 @@
 /* The dispatcher's end of wrappers/protocol/cache.h. */
 #include <sys/mman.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 #include "base/packet.h"
 #include "base/process.h"
@@ -21,32 +19,13 @@ static int write_command(const struct job *job)
 {
 	AUTO_CLOSE int fd = memfd_create("step", MFD_CLOEXEC);
 	struct list texts = LIST_OF(path_absolute("."), job->path);
-	size_t size = 0;
 
 	for (char **variable = environ; *variable; variable++)
 		if (**variable)
 			list_add(&texts, *variable);
 	list_add(&texts, "");
-	list_append(&texts, &job->argv);
-	LIST_EACH (const char, text, texts)
-		size += strlen(text) + 1;
-
-	char *data = allocate(size), *end = data;
-
-	LIST_EACH (const char, text, texts)
-		end = stpcpy(end, text) + 1;
-	return fd_write(fd, data, size) < 0 || lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
-}
-
-/* A socket's path has at most 107 bytes, so it begins at a descriptor. */
-static int connect_to_server(const struct job *job)
-{
-	AUTO_CLOSE int folder = open(job->run_folder, O_PATH | O_CLOEXEC);
-	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-	snprintf(address.sun_path, sizeof(address.sun_path), "%s/" RUN_STEPS, fd_path(folder));
-	return connect(fd, (void *)&address, sizeof(address)) < 0 ? -1 : fd_take(&fd);
+	list_append(&texts, job->argv);
+	return fd_write_block(fd, &texts) < 0 || lseek(fd, 0, SEEK_SET) < 0 ? -1 : fd_take(&fd);
 }
 
 static const char *against_asking(const struct job *job)
@@ -75,7 +54,7 @@ void step_ask_server(const struct job *job)
 	for (int i = 0; i < (int)COUNT_OF(request.limits); i++)
 		getrlimit(i, &request.limits[i]);
 
-	AUTO_CLOSE int server = reason ? -1 : connect_to_server(job);
+	AUTO_CLOSE int server = reason ? -1 : packet_open(job->run_folder, RUN_STEPS, false);
 	AUTO_CLOSE int command = reason ? -1 : write_command(job);
 
 	if (reason ||

@@ -47,7 +47,7 @@ static int exec_program(int command, struct error *err)
 	if (path && (errno == ENOEXEC || errno == ENOENT)) {
 		struct list dispatched = LIST_OF(TOOLS_DISPATCHER, "--run", path);
 
-		list_append(&dispatched, &argv);
+		list_append(&dispatched, argv);
 		execv(TOOLS_DISPATCHER, list_argv(&dispatched));
 	}
 	error_set(err, errno, "cannot run %s in the container", name);
@@ -203,12 +203,9 @@ static void reap(struct agent *agent)
 int agent_serve(int listener, int lifeline)
 {
 	struct agent *agent = NEW(struct agent);
-	sigset_t all, child;
+	sigset_t child = SIGNAL_SET(SIGCHLD);
 
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
-	sigemptyset(&child);
-	sigaddset(&child, SIGCHLD);
+	signals_block_all();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	fcntl(listener, F_SETFD, FD_CLOEXEC);
 	fcntl(lifeline, F_SETFD, FD_CLOEXEC);

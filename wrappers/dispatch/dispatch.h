@@ -6,10 +6,6 @@
 #include "wrappers/protocol/probes.h"
 #include "wrappers/rules/family.h"
 
-/* Like fail, with an exit status. */
-#define fail_with(err, exit_status, ...)                                                           \
-	(error_set(err, 0, __VA_ARGS__), (err)->status = (exit_status), -1)
-
 /* Follows "#!" lines and wrappers from `path`, and decides how the program at their end runs.
  * Every exec mode, and `crossbox which`, comes through here. */
 int job_decide(struct job *job, struct error *err);

@@ -27,8 +27,7 @@ static bool read_ending(const char *path, struct ending *ending)
 	if (pread(fd, data, size, at - (off_t)size) != (ssize_t)size)
 		return false;
 	*ending = (struct ending){data, end.sources_size, .hash = hash_of(data, size)};
-	for (char *text = data + end.sources_size; text < data + size; text += strlen(text) + 1)
-		list_add(&ending->recipe, text);
+	ending->recipe = text_split_block(data + end.sources_size, end.recipe_size);
 	return ending->recipe.count > RECIPE_VARIABLES + COUNT_OF(recipe_variables);
 }
 

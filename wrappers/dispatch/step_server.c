@@ -78,7 +78,7 @@ int steps_serve(struct job *box, int listener, int keeper)
 
 	if (prctl(PR_SET_DUMPABLE, 0) < 0 || fcntl(keeper, F_SETFD, FD_CLOEXEC) < 0)
 		return STATUS_FAILED;
-	box->settings = memcpy(NEW(struct run_settings), box->settings, sizeof(*box->settings));
+	box->settings = COPY(box->settings);
 	box->keeper = keeper;
 	interpose_keep_map();
 	load_ignore_preload_file();

@@ -20,12 +20,12 @@ void job_drop_option(struct job *job, const char *option)
 
 void job_add_arguments(const struct job *job, struct list *command)
 {
-	list_append(command, &job->first);
+	list_append(command, job->first);
 	if (job->is_edited)
 		words_write(&job->words, command);
 	else if (job->argv.count)
 		list_add_all(command, (const char *const *)job->argv.items + 1);
-	list_append(command, &job->last);
+	list_append(command, job->last);
 }
 
 const char *job_libraries(const struct job *job, const struct table_runtime *runtime)

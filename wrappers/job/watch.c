@@ -19,7 +19,7 @@ static unsigned long long own_microseconds(pid_t pid)
 		return (unsigned long long)used.tv_sec * 1000000 +
 		       (unsigned long long)used.tv_nsec / 1000;
 
-	const char *text = file_read(AT_FDCWD, format("/proc/%d/stat", pid), 4096, NULL);
+	const char *text = file_read_text(format("/proc/%d/stat", pid), 4096);
 	struct list fields = text_split(text && strrchr(text, ')') ? strrchr(text, ')') : "", " ");
 
 	if (fields.count > 13 && parse_number(fields.items[12], UINT32_MAX, &user) &&
@@ -61,14 +61,11 @@ static void relay_until_end(pid_t child, const sigset_t *relayed)
 
 pid_t job_watch(const struct job *job, int *wait_status, struct error *err)
 {
-	static const int signals[] = {SIGHUP,  SIGINT,	SIGQUIT, SIGTERM,
-				      SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD};
+	const sigset_t relayed =
+		SIGNAL_SET(SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD);
 	double began = clock_seconds();
-	sigset_t relayed, before;
+	sigset_t before;
 
-	sigemptyset(&relayed);
-	TABLE_EACH (number, signals)
-		sigaddset(&relayed, *number);
 	sigprocmask(SIG_BLOCK, &relayed, &before);
 
 	void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);

@@ -58,7 +58,7 @@ static bool put_back_file(struct scan *scan, const char *path)
 	if (stat(path, &status) < 0)
 		return false;
 	if (S_ISREG(status.st_mode) && ++scan->files <= MOST_FILES)
-		text = file_read(AT_FDCWD, path, MOST_FILE_BYTES, NULL);
+		text = file_read_text(path, MOST_FILE_BYTES);
 	if (text)
 		put_back_text(scan, text);
 	else
@@ -122,7 +122,7 @@ static void read_option(struct scan *scan, const char *text, struct word *word)
 struct words words_read(const struct syntax *syntax, const struct list *argv)
 {
 	struct scan scan = {.syntax = syntax};
-	struct list variables = text_split(syntax->variables ? syntax->variables : "", " ");
+	struct list variables = text_split(syntax->variables, " ");
 	bool has_ended = false;
 
 	put_back(&scan, argv, 1);

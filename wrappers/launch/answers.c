@@ -4,7 +4,7 @@
 
 struct list rule_questions(const struct rule *rule)
 {
-	return text_split(rule->questions ? rule->questions : "", "|");
+	return text_split(rule->questions, "|");
 }
 
 struct list question_command(const struct job *job, const char *question)
@@ -19,7 +19,7 @@ static const char *read_answer(const struct job *job, size_t number)
 {
 	const char *path = format("%s" TOOLS_ANSWERS "/" ANSWER_NAME, job->root,
 				  (size_t)(job->entry - job->table->entries), number);
-	const char *answer = file_read(AT_FDCWD, path, MOST_ANSWER_BYTES + 1, NULL);
+	const char *answer = file_read_text(path, MOST_ANSWER_BYTES + 1);
 
 	return answer ? answer : "";
 }

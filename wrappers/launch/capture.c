@@ -8,11 +8,6 @@
 
 enum { MOST_SECONDS = 60 };
 
-static const char *read_back(int fd)
-{
-	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read(fd, MOST_ANSWER_BYTES, NULL);
-}
-
 struct reply job_capture(struct job job, enum how how, int (*start)(struct job *, struct error *))
 {
 	AUTO_CLOSE int output = memfd_create("output", MFD_CLOEXEC);
@@ -35,5 +30,6 @@ struct reply job_capture(struct job job, enum how how, int (*start)(struct job *
 
 	int status = child < 0 ? STATUS_FAILED : process_wait(child);
 
-	return (struct reply){status, read_back(output), read_back(errors)};
+	return (struct reply){status, fd_read_back(output, MOST_ANSWER_BYTES, NULL),
+			      fd_read_back(errors, MOST_ANSWER_BYTES, NULL)};
 }

@@ -124,9 +124,7 @@ bool job_is_mended(const struct job *job)
 static int mend_messages(const struct job *job)
 {
 	size_t size;
-	const char *held = lseek(STDERR_FILENO, 0, SEEK_SET) < 0
-				   ? NULL
-				   : fd_read(STDERR_FILENO, SIZE_MAX / 4, &size);
+	const char *held = fd_read_back(STDERR_FILENO, SIZE_MAX / 4, &size);
 
 	if (!held || lseek(STDERR_FILENO, 0, SEEK_SET) < 0 || ftruncate(STDERR_FILENO, 0) < 0)
 		return -1;

@@ -13,24 +13,20 @@
 
 const char *job_against_review(const struct job *job)
 {
-	struct stat status;
-
 	LIST_EACH (const struct word, input, words_inputs(&job->words, "*"))
 		if (!text_matches(input->value, STANDARD_INPUT) &&
-		    stat(input->value, &status) == 0 && S_ISFIFO(status.st_mode))
+		    S_ISFIFO(path_mode(input->value)))
 			return "its input is a pipe, which could not be read a second time";
 	return NULL;
 }
 
 const char *job_read_output(const struct job *job, const char *path)
 {
-	struct stat status;
-
 	if (path && outputs_find(job->log, path) >= 0)
 		path = fd_path(outputs_find(job->log, path));
-	if (!path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+	if (!path || !S_ISREG(path_mode(path)))
 		return NULL;
-	return file_read(AT_FDCWD, path, SIZE_MAX / 4, NULL);
+	return file_read_text(path, SIZE_MAX / 4);
 }
 
 static int rewrite(int fd, const char *text)

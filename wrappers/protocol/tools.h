@@ -105,7 +105,7 @@ struct table_runtime {
 struct table_entry {
 	uint64_t size, head_hash, content_hash;
 	int64_t mtime;
-	table_text path, version;
+	table_text path;
 	struct table_runtime runtime;
 	table_text twin;
 	struct table_runtime twin_runtime;

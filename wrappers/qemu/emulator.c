@@ -192,8 +192,7 @@ static const char *leak_setting(void)
 	const char *found = NULL;
 
 	TABLE_EACH (variable, variables) {
-		struct list options =
-			text_split(getenv(*variable) ? getenv(*variable) : "", " ,:\t\n");
+		struct list options = text_split(getenv(*variable), " ,:\t\n");
 
 		LIST_EACH (const char, option, options)
 			if (after_prefix(option, "detect_leaks="))
@@ -257,7 +256,7 @@ static void add_bridge(const struct job *job, struct list *preloads, struct list
 {
 	struct list auditors = LIST_OF(guest_path(job, TOOLS_BRIDGE_GUEST));
 
-	list_append(preloads, &auditors);
+	list_append(preloads, auditors);
 	add_libraries("LD_AUDIT", &auditors, command);
 	command->items[0] =
 		path_join(job_path(job, job->table->gpu_emulators), job->program.arch->qemu);
@@ -279,7 +278,7 @@ static int start_with_bridge(const struct job *job, const struct list *qemu, str
 	struct list command = LIST_OF(job_path(job, runtime->loader), "--inhibit-cache",
 				      "--library-path", libraries, "--preload", BRIDGE_LIBRARY);
 
-	list_append(&command, qemu);
+	list_append(&command, *qemu);
 	load_hide_variables();
 	return load_and_enter(command.items[0], &command, message, err);
 }

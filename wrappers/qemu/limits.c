@@ -46,8 +46,8 @@ uint64_t limits_stack_size(const struct job *job, uint64_t least)
 /* Whether qemu's own memory leaves the program nothing under this limit. */
 static bool starves_emulator(uint64_t pid, uint64_t resource, uint64_t limit)
 {
-	const char *text = file_read(AT_FDCWD, format("/proc/%d/statm", (int)pid), 256, NULL);
-	struct list fields = text_split(text ? text : "", " ");
+	const char *text = file_read_text(format("/proc/%d/statm", (int)pid), 256);
+	struct list fields = text_split(text, " ");
 	uint64_t pages;
 
 	return resource != RLIMIT_STACK && fields.count > 5 &&

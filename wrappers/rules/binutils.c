@@ -1,6 +1,6 @@
 /* The linker and the other binutils. */
-#include <dirent.h>
 
+#include "base/tree.h"
 #include "wrappers/rules/family.h"
 
 static const struct syntax tool_syntax = {.separate = "-plugin -o", .file = "@", .one_dash = true};
@@ -22,18 +22,14 @@ static bool finds_foreign_plugin(const struct job *job)
 	};
 	bool is_found = false;
 
-	TABLE_EACH (folder, folders) {
-		DIR *plugins = opendir(path_join(*folder, "bfd-plugins"));
+	TABLE_EACH (folder, folders)
+		LIST_EACH (const char, name,
+			   tree_names(AT_FDCWD, path_join(*folder, "bfd-plugins"))) {
+			const char *path = format("%s/bfd-plugins/%s", *folder, name);
 
-		for (struct dirent *entry; plugins && (entry = readdir(plugins));) {
-			const char *path = format("%s/bfd-plugins/%s", *folder, entry->d_name);
-
-			if (!text_matches(entry->d_name, ".|..|libdep.so") && path_exists(path))
+			if (!equal(name, "libdep.so") && path_exists(path))
 				is_found |= !job_has_plugin(job, path);
 		}
-		if (plugins)
-			closedir(plugins);
-	}
 	return is_found;
 }
 

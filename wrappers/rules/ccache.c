@@ -62,7 +62,7 @@ static void pass_nvcc_through(struct job *job)
 	setenv("CCACHE_DISABLE", "1", 1);
 	if (own.count && is_setting(own.items[own.count - 1]))
 		list_add(&own, "disable=true");
-	list_append(&own, &command);
+	list_append(&own, command);
 	job->argv = own;
 }
 

@@ -71,12 +71,12 @@ static void instruct_shim(struct job *job)
 	struct list restart =
 		LIST_OF(format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
 
-	list_append(&restart, &job->argv);
+	list_append(&restart, job->argv);
 	/* Copies, since the twin's loader and the program change the others. */
 	for (char **variable = environ; *variable; variable++)
 		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
-		.source = file_read(AT_FDCWD, format("%s" TOOLS_PYTHON, job->root), 1 << 20, NULL),
+		.source = file_read_text(format("%s" TOOLS_PYTHON, job->root), 1 << 20),
 		.library = path_absolute(python_library(job_path(job, job->entry->path))),
 		.twin_library = python_library(job_path(job, job->entry->twin)),
 		.triplet = job->program.arch->triplet,

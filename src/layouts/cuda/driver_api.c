@@ -3,8 +3,6 @@
 
 #include "layouts/cuda/layout.h"
 
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
 /* What comes before a symbol, and what is appended to it there. */
 static const struct {
 	const char *marker, *suffix;
@@ -21,7 +19,7 @@ static const char *skip_space(const char *at)
 /* The length of the driver function's name that begins here, or 0. */
 static size_t name_length(const char *at)
 {
-	return after_prefix(at, "cu") && isupper((unsigned char)at[2]) ? strspn(at, NAME_LETTERS)
+	return after_prefix(at, "cu") && isupper((unsigned char)at[2]) ? strspn(at, WORD_LETTERS)
 								       : 0;
 }
 
@@ -59,6 +57,6 @@ void nvml_api_scan(const char *header, struct list *names)
 		if (after_prefix(at, "char*"))
 			at = skip_space(at + strlen("char*"));
 		if (after_prefix(at, "nvml"))
-			list_add(names, text_copy(at, strspn(at, NAME_LETTERS)));
+			list_add(names, text_copy(at, strspn(at, WORD_LETTERS)));
 	}
 }

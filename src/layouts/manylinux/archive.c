@@ -112,7 +112,7 @@ static int write_archive(struct editor tree, const char *path, const struct work
 	if (edit_data(&tree, path, work->data, work->size, err) < 0)
 		return -1;
 
-	AUTO_CLOSE int fd = inroot_open(tree.root, path, O_RDONLY, 0);
+	AUTO_CLOSE int fd = inroot_open(tree.root, path, O_RDONLY);
 
 	if (fchmod(fd, old->st_mode & 0777) < 0 ||
 	    futimens(fd, (struct timespec[]){old->st_atim, old->st_mtim}) < 0)
@@ -123,7 +123,7 @@ static int write_archive(struct editor tree, const char *path, const struct work
 int archive_edit(const struct editor *tree, const char *from, const char *to,
 		 const struct symbol_editor *editor, struct error *err)
 {
-	AUTO_CLOSE int fd = inroot_open(tree->root, from, O_RDONLY, 0);
+	AUTO_CLOSE int fd = inroot_open(tree->root, from, O_RDONLY);
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) < 0)

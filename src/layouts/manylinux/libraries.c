@@ -122,7 +122,7 @@ static void offer_old_versions(struct library *library, json_t *offered)
 static int limit_library(const struct editor *tree, const char *name, json_t *offered,
 			 struct error *err)
 {
-	AUTO_CLOSE int fd = inroot_open(tree->root, name, O_RDONLY, 0);
+	AUTO_CLOSE int fd = inroot_open(tree->root, name, O_RDONLY);
 	struct library *library = NEW(struct library);
 	char path[PATH_MAX];
 	size_t size;

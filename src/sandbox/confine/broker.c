@@ -133,10 +133,9 @@ static bool is_own_port(in_port_t port)
 	bool is_own = false;
 
 	TABLE_EACH (table, tables) {
-		const char *text =
-			servers.count ? file_read(AT_FDCWD, *table, 1 << 28, NULL) : NULL;
+		const char *text = servers.count ? file_read_text(*table, 1 << 28) : NULL;
 
-		LIST_EACH (const char, line, text_split(text ? text : "", "\n")) {
+		LIST_EACH (const char, line, text_split(text, "\n")) {
 			struct list fields = text_split(line, " :");
 
 			if (fields.count < 15 || strtoul(fields.items[2], NULL, 16) != port ||

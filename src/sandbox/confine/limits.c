@@ -32,7 +32,7 @@ static const char *hierarchy_of(const char *controller)
 /* The lines read "ID:CONTROLLERS:PATH". `controller` is NULL for version 2, which names none. */
 static const char *own_cgroup(const char *controller)
 {
-	const char *text = file_read(AT_FDCWD, "/proc/self/cgroup", 1 << 16, NULL);
+	const char *text = file_read_text("/proc/self/cgroup", 1 << 16);
 	const char *top = hierarchy_of(controller);
 
 	LIST_EACH (const char, line, text_split(text && top ? text : "", "\n")) {
@@ -70,7 +70,7 @@ static const char *cgroup_without_processes(void)
 		return path_folder(own);
 
 	const char *aside = path_join(own, runner_cgroup_name());
-	const char *members = file_read(AT_FDCWD, path_join(own, "cgroup.procs"), 64, NULL);
+	const char *members = file_read_text(path_join(own, "cgroup.procs"), 64);
 
 	if (!equal(members, format("%d\n", getpid())) || mkdir(aside, 0755) < 0)
 		return NULL;

@@ -63,10 +63,9 @@ static int explain_failure(struct sandbox *sandbox, long flags, struct error *er
 	}
 
 	/* ENOSPC is the answer both to a limit of 0 and to one that is used up. In a container the
-	 * limit may be the host's, which cannot be read: ours then shows the default. That doubt
-	 * may cost only the network namespace, for which a filter stands in. */
-	const char *limit =
-		file_read(AT_FDCWD, format("/proc/sys/user/max_%s_namespaces", name), 64, NULL);
+	 * limit may be the host's, which cannot be read: ours then shows the default. A wrong
+	 * guess may cost only the network namespace, for which a filter stands in. */
+	const char *limit = file_read_text(format("/proc/sys/user/max_%s_namespaces", name), 64);
 
 	error_set(err, 0, "cannot make a %s namespace: the limit on them is reached", name);
 	if (equal(limit, "0\n") || (is_network && equal(limit, format("%d\n", INT_MAX))))

@@ -126,7 +126,7 @@ static _Noreturn void run_router(const struct plan *plan, const char *folder)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	dup2(log, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
-	list_append(&argv, &plan->router);
+	list_append(&argv, plan->router);
 	LIST_ADD(&argv, "--disable-host-loopback", format("--mtu=%d", MTU), "--target-type=bess",
 		 "socket");
 	execv(argv.items[0], list_argv(&argv));
@@ -182,8 +182,8 @@ static _Noreturn void start_relay(const struct plan *plan, int device, int ready
 		run_router(plan, folder);
 
 	int connection = router < 0 ? -1 : connect_to_router(router, folder);
-	const char *log = router < 0 ? strerror(errno)
-				     : file_read(AT_FDCWD, path_join(folder, "log"), 1 << 16, NULL);
+	const char *log =
+		router < 0 ? strerror(errno) : file_read_text(path_join(folder, "log"), 1 << 16);
 
 	if (folder)
 		tree_remove(AT_FDCWD, folder, IGNORED);

@@ -5,7 +5,7 @@
 /* Maps each id that our user namespace has to itself. */
 static const char *same_ids(const char *map, uint64_t *count)
 {
-	const char *text = file_read(AT_FDCWD, map, 1 << 16, NULL), *same = "";
+	const char *text = file_read_text(map, 1 << 16), *same = "";
 	struct list words = text_split(text ? text : "0 0 4294967295", " \n");
 	uint64_t size;
 

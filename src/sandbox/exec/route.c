@@ -8,7 +8,6 @@ static int open_as(pid_t pid, const char *path)
 {
 	char ours[PATH_MAX + 64];
 	const char *own = after_prefix(path, "/proc/self/"), *fd = after_prefix(path, "/dev/fd/");
-	struct stat status;
 
 	if (own || fd)
 		snprintf(ours, sizeof(ours), "/proc/%d/%s%s", pid, fd ? "fd/" : "", fd ? fd : own);
@@ -16,7 +15,7 @@ static int open_as(pid_t pid, const char *path)
 		snprintf(ours, sizeof(ours), "/proc/%d/cwd/%s", pid, path);
 	else
 		snprintf(ours, sizeof(ours), "%s", path);
-	if (stat(ours, &status) < 0 || !S_ISREG(status.st_mode) || access(ours, X_OK) < 0)
+	if (!S_ISREG(path_mode(ours)) || access(ours, X_OK) < 0)
 		return -1;
 	return open(ours, O_RDONLY | O_CLOEXEC);
 }

@@ -17,7 +17,7 @@ static int open_place(int root, const char *guest, bool is_folder)
 	if (is_folder)
 		return inroot_make_folder(root, guest);
 
-	int fd = inroot_open(root, guest, O_PATH, 0);
+	int fd = inroot_open(root, guest, O_PATH);
 	char resolved[PATH_MAX];
 
 	if (fd >= 0 || errno != ENOENT || inroot_resolve(root, guest, resolved) < 0)
@@ -70,14 +70,14 @@ static int remount_each_read_only(int fd)
 
 int mount_seal(int root, const char *guest)
 {
-	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH, 0);
+	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH);
 
 	return fd < 0 ? -1 : remount_read_only(fd_path(fd));
 }
 
 static int mount_make_read_only(int root, const char *guest)
 {
-	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH, 0);
+	AUTO_CLOSE int fd = inroot_open(root, guest, O_PATH);
 	const uint64_t attributes[4] = {SETATTR_READ_ONLY};
 
 	if (fd < 0)

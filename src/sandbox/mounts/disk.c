@@ -63,7 +63,6 @@ static const char *make_folder(bool for_overlay)
 static int start_cleaner(struct disk *disk, struct error *err)
 {
 	struct error failure;
-	sigset_t all;
 	int ends[2];
 	char byte;
 
@@ -76,8 +75,7 @@ static int start_cleaner(struct disk *disk, struct error *err)
 	close(ends[disk->cleaner == 0]);
 	if (disk->cleaner > 0)
 		return 0;
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+	signals_block_all();
 	setsid();
 	if (read(ends[0], &byte, 1) == 0 && tree_remove(AT_FDCWD, disk->folder, &failure) < 0)
 		notice("warning: %s is left behind: %s", disk->folder, failure.text);

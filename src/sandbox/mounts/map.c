@@ -302,9 +302,8 @@ const char *map_search(const struct sandbox *sandbox, const char *name, const ch
 		return path_search(name, path);
 	LIST_EACH (const char, folder, folders) {
 		const char *reached = map_reach(sandbox, path_join(folder, name));
-		struct stat status;
 
-		if (!reached || stat(reached, &status) < 0 || !S_ISREG(status.st_mode))
+		if (!reached || !S_ISREG(path_mode(reached)))
 			continue;
 		if (access(reached, X_OK) == 0)
 			return path_join(folder, name);

@@ -51,7 +51,7 @@ int persist_open(const char *folder, struct upper *upper, struct error *err)
 	if (persist_hold(folder, err) < 0)
 		return -1;
 
-	const char *found = file_read(AT_FDCWD, marker, 64, NULL);
+	const char *found = file_read_text(marker, 64);
 
 	if (found && !equal(found, FORMAT_LINE))
 		return fail(err,

@@ -57,7 +57,7 @@ static struct list places_to_make(const struct new_root *root)
 		list_add(&wanted, CERTIFICATES_PLACE);
 	if (!root->plan->shows_sys)
 		list_add(&wanted, PROCESSORS_PLACE);
-	list_append(&wanted, &root->plan->gpu.facts);
+	list_append(&wanted, root->plan->gpu.facts);
 	if (!root->plan->keeps_etc)
 		list_add(&wanted, path_join(plan_home(root->plan), "."));
 	LIST_EACH (const struct mount, mount, root->plan->mounts)
@@ -177,7 +177,7 @@ static int mount_tools(struct new_root *root, struct error *err)
  * mode or owner of any entry shows in every /proc. Only the processes' folders stay writable. */
 static int protect_proc(const struct new_root *root, struct error *err)
 {
-	int fd = inroot_open(root->fd, "/proc", O_RDONLY | O_DIRECTORY, 0), result = 0;
+	int fd = inroot_open(root->fd, "/proc", O_RDONLY | O_DIRECTORY), result = 0;
 	DIR *proc = fd < 0 ? NULL : fdopendir(fd);
 
 	if (!proc)
@@ -215,7 +215,7 @@ static int mount_devices(const struct new_root *root, struct error *err)
 		      "newinstance,ptmxmode=0666,mode=620") < 0)
 		return fail_errno(err, "cannot mount /dev");
 
-	AUTO_CLOSE int dev = inroot_open(root->fd, "/dev", O_PATH, 0);
+	AUTO_CLOSE int dev = inroot_open(root->fd, "/dev", O_PATH);
 
 	/* On a read-only mount a device can be written, but root cannot change its mode or owner.
 	 */
@@ -340,7 +340,7 @@ static int mount_requested(const struct new_root *root, struct error *err)
 	const char *fence = root->sandbox->boundary.fence;
 	struct list mounts = gpu_mounts(root->plan);
 
-	list_append(&mounts, &root->plan->mounts);
+	list_append(&mounts, root->plan->mounts);
 	LIST_EACH (const struct mount, mount, mounts) {
 		if (mount_check(root->plan, mount, err) < 0)
 			return -1;

@@ -110,7 +110,7 @@ static int configure(const struct task *task, int root, struct error *err)
 	const struct editor tree = {.root = root, .place = task->layer->mount, .what = "BusyBox"};
 	const char *text = edit_read(&tree, "etc/busybox-paths.d/busybox");
 
-	LIST_EACH (const char, tool, text_split(text ? text : "", "\n"))
+	LIST_EACH (const char, tool, text_split(text, "\n"))
 		if (!edit_exists(&tree, tool) && edit_link(&tree, tool, "bin/busybox", err) < 0)
 			return -1;
 	return 0;

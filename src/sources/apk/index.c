@@ -25,7 +25,7 @@ void apk_index_parse(const char *text, const char *repository, struct list *apks
 		if (*line)
 			continue;
 		if (apk.name && apk.version && apk.checksum)
-			list_add(apks, memcpy(NEW(struct apk), &apk, sizeof(apk)));
+			list_add(apks, COPY(&apk));
 		apk = blank;
 	}
 }

@@ -105,7 +105,7 @@ static int add_key(const struct tree_entry *entry, void *context, struct error *
 			"the key %s leads out of %s\nif you trust this box file, name it with --box",
 			path, check->confined_to);
 	if (S_ISREG(status.st_mode))
-		pem = file_read(AT_FDCWD, path, MOST_KEY_BYTES, NULL);
+		pem = file_read_text(path, MOST_KEY_BYTES);
 	if (pem)
 		list_add(&check->keys, pem);
 	return 0;
@@ -113,7 +113,7 @@ static int add_key(const struct tree_entry *entry, void *context, struct error *
 
 static int read_keys(struct check *check, struct error *err)
 {
-	const char *pem = file_read(AT_FDCWD, check->path, MOST_KEY_BYTES, NULL);
+	const char *pem = file_read_text(check->path, MOST_KEY_BYTES);
 
 	if (pem) {
 		list_add(&check->keys, pem);

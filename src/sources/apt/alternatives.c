@@ -4,8 +4,6 @@
 
 enum { MOST_VARIABLES = 200, MOST_WORD = 1024 };
 
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
 /* `variables` holds NAME=VALUE; the latest counts. */
 static const char *value_of(const struct list *variables, const char *name, size_t length)
 {
@@ -27,7 +25,7 @@ static const char *expand(const char *word, const struct list *variables)
 	for (const char *at = word; *at && used < sizeof(text); at++) {
 		bool braced = *at == '$' && at[1] == '{';
 		const char *name = at + 1 + braced;
-		size_t length = *at == '$' ? strspn(name, NAME_LETTERS) : 0;
+		size_t length = *at == '$' ? strspn(name, WORD_LETTERS) : 0;
 		const char *value = length ? value_of(variables, name, length) : NULL;
 
 		if (value && (!braced || name[length] == '}')) {
@@ -86,7 +84,7 @@ void alternatives_parse(const char *script, struct list *alternatives)
 
 		const char *first = words.items[0];
 
-		if (words.count == 1 && first[strspn(first, NAME_LETTERS)] == '=' &&
+		if (words.count == 1 && first[strspn(first, WORD_LETTERS)] == '=' &&
 		    variables.count < MOST_VARIABLES)
 			list_add(&variables, first);
 		else if (strstr(line, "update-alternatives"))

@@ -76,11 +76,9 @@ static int add_archive(struct state *state, const struct task *task, const char 
 
 	const char *lines = debian_source_lines(task, type, state->mirror);
 
-	if (!text_in(&state->sources, lines))
-		list_add(&state->sources, lines);
+	text_add_once(&state->sources, lines);
 	LIST_EACH (const char, keyring, keyrings_of(task))
-		if (!text_in(&state->keyrings, keyring))
-			list_add(&state->keyrings, keyring);
+		text_add_once(&state->keyrings, keyring);
 	return 0;
 }
 
@@ -130,7 +128,7 @@ static int update(struct task *task, struct state *state, struct error *err)
 	struct list facts = LIST_OF(state->arch, text_join(&state->sources, ""));
 	char *output;
 
-	list_append(&facts, &state->keyrings);
+	list_append(&facts, state->keyrings);
 	state->folder = path_join(task->store->staging, store_name_for(&facts));
 	if (path_exists(state->folder))
 		return 0;
@@ -209,7 +207,7 @@ int aptget_pin(struct task *task, const struct apt_query *query, struct error *e
 	struct process process = apt_tool(&state, "apt-get");
 
 	LIST_ADD(&process.argv, "-q", "--yes", "--print-uris");
-	list_append(&process.argv, &query->command);
+	list_append(&process.argv, query->command);
 	if (client_run(task, &name_client, process, &output, err) < 0)
 		return -1;
 	LIST_EACH (const char, line, text_split(output, "\n")) {

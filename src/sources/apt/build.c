@@ -16,9 +16,8 @@ static int resolve(struct task *task, struct error *err)
 {
 	struct apt_query query = {"deb-src", LIST_OF("--only-source", "source"),
 				  .wants = is_upstream};
-	struct list packages = layer_words(task->layer, "packages");
 
-	list_append(&query.command, &packages);
+	list_append(&query.command, layer_words(task->layer, "packages"));
 	return aptget_pin(task, &query, err);
 }
 

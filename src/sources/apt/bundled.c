@@ -13,7 +13,7 @@ const char *bundled_file(const char *name)
 const char *bundled_mirror(void)
 {
 	const char *file = bundled_file("mirror");
-	const char *text = file ? file_read(AT_FDCWD, file, 1 << 12, NULL) : NULL;
+	const char *text = file ? file_read_text(file, 1 << 12) : NULL;
 
 	return text ? url_trim(text_before(text, "\n")) : NULL;
 }

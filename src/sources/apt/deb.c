@@ -22,9 +22,8 @@ const char *control_field(const char *control, const char *name)
 void control_origin(const char *control, const char **package, const char **version)
 {
 	const char *source = control_field(control, "Source");
-	const char *built_using = control_field(control, "Built-Using");
-	struct list words = text_split(source ? source : "", " ()");
-	struct list used = text_split(built_using ? built_using : "", " (=),");
+	struct list words = text_split(source, " ()");
+	struct list used = text_split(control_field(control, "Built-Using"), " (=),");
 
 	*package = words.count ? words.items[0] : control_field(control, "Package");
 	*version = words.count > 1 ? words.items[1] : control_field(control, "Version");
@@ -46,7 +45,7 @@ const char *deb_control_file(const struct task *task, const struct pinned_file *
 
 	LIST_EACH (const struct task, part, task->parts)
 		if (!text)
-			text = file_read(AT_FDCWD, task_path(part, below), SIZE_MAX / 4, NULL);
+			text = file_read_text(task_path(part, below), SIZE_MAX / 4);
 	return text;
 }
 
@@ -124,7 +123,7 @@ int deb_link_merged_folders(struct unpacker *unpacker, struct error *err)
 
 		/* Build systems install into lib64 wherever they find one, so none is made. */
 		AUTO_CLOSE int folder = equal(name, "lib64")
-						? inroot_open(unpacker->root, target, O_PATH, 0)
+						? inroot_open(unpacker->root, target, O_PATH)
 						: inroot_make_folder(unpacker->root, target);
 
 		if (folder < 0 && errno == ENOENT)

@@ -21,9 +21,9 @@ static const char *first_web_mirror(const struct list *urls, const char *pattern
 {
 	LIST_EACH (const char, url, *urls) {
 		const char *list = after_prefix(url, "mirror+file:");
-		const char *text = list ? file_read(AT_FDCWD, url_trim(list), 1 << 16, NULL) : url;
+		const char *text = list ? file_read_text(url_trim(list), 1 << 16) : url;
 
-		LIST_EACH (const char, word, text_split(text ? text : "", " \t\n"))
+		LIST_EACH (const char, word, text_split(text, " \t\n"))
 			if (text_matches(word, "http://*|https://*") &&
 			    text_matches(url_trim(word), patterns))
 				return url_trim(word);
@@ -35,7 +35,7 @@ static const char *debootstrap_mirror(void)
 {
 	LIST_EACH (const char, file,
 		   LIST_OF("/usr/sbin/debootstrap", "/usr/share/debootstrap/functions")) {
-		const char *text = file_read(AT_FDCWD, file, 1 << 20, NULL);
+		const char *text = file_read_text(file, 1 << 20);
 		const char *line = text ? strstr(text, "\nDEF_MIRROR=\"http") : NULL;
 
 		if (line)
@@ -56,7 +56,7 @@ const char *host_debian_mirror(void)
 	/* Container images come without lists, so no Release file says whose a mirror is. */
 	struct list guessed = lines_of(LIST_OF("apt-get", "indextargets", "--no-release-info",
 					       "--format", "$(REPO_URI)", "Component: main"));
-	const char *system = file_read(AT_FDCWD, "/etc/os-release", 1 << 16, NULL);
+	const char *system = file_read_text("/etc/os-release", 1 << 16);
 
 	if (system && strstr(system, "\nID=debian\n"))
 		mirror = first_web_mirror(&guessed, "*/debian");

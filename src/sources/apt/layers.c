@@ -93,7 +93,6 @@ static bool is_lacking(const struct task *task, const struct pinned_file *file)
 
 struct apt_query apt_query_of(const struct task *task)
 {
-	struct list packages = layer_words(task->layer, "packages");
 	bool depends = layer_flag(task->layer, "depends", true);
 	struct apt_query query = {"deb", LIST_OF(depends ? "install" : "download"),
 				  .wants = is_lacking};
@@ -105,6 +104,6 @@ struct apt_query apt_query_of(const struct task *task)
 		LIST_EACH (const char, name, layer_words(lower->layer, "packages"))
 			if (layer_flag(lower->layer, "depends", true))
 				list_add(&query.command, text_before(name, "="));
-	list_append(&query.command, &packages);
+	list_append(&query.command, layer_words(task->layer, "packages"));
 	return query;
 }

@@ -85,11 +85,8 @@ struct list apt_matches(struct task *twins)
 		    !(has_suffix(name, suffix) || is_named(twins, format("%s|%s=*", name, name))) ||
 		    !find_counterpart(match, text_replace(name, suffix, "")))
 			continue;
-
-		struct list more = companions(twins);
-
 		match->tasks = companions(match->foreign);
-		list_append(&match->tasks, &more);
+		list_append(&match->tasks, companions(twins));
 		list_add(&matches, match);
 	}
 	return matches;
@@ -97,8 +94,7 @@ struct list apt_matches(struct task *twins)
 
 static struct offer *parse_offer(const char *control)
 {
-	const char *source = control_field(control, "Source");
-	struct list words = text_split(source ? source : "", " ()");
+	struct list words = text_split(control_field(control, "Source"), " ()");
 	struct offer *offer = NEW(struct offer);
 
 	offer->package = control_field(control, "Package");
@@ -203,7 +199,7 @@ static bool pin_with(struct task *task, const struct list *changes)
 	LIST_EACH (const char, word, query.command)
 		if (!text_in(&names, word))
 			list_add(&command, word);
-	list_append(&command, changes);
+	list_append(&command, *changes);
 	query.command = command;
 	task->pin.files = (struct list){0};
 	return aptget_pin(task, &query, IGNORED) == 0 && equal(package_names(&task->pin), before);
@@ -231,12 +227,12 @@ static int move_side(const struct side *side, const struct offer *wanted, struct
 		struct list asked = {0};
 
 		if (apt_query_of(task).lower.count)
-			list_append(&asked, &lower_changes);
-		list_append(&asked, &changes);
+			list_append(&asked, lower_changes);
+		list_append(&asked, changes);
 		if (!pin_with(task, &asked))
 			return 0;
 		if (!task->layer->is_private && layer_is_whole(task->layer))
-			list_append(&lower_changes, &changes);
+			list_append(&lower_changes, changes);
 	}
 	return 1;
 }

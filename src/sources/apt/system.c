@@ -30,8 +30,8 @@ static int add_certificate(const struct tree_entry *entry, void *bundle, struct 
 
 static int bundle_certificates(const struct editor *tree, struct error *err)
 {
-	AUTO_CLOSE int folder = inroot_open(tree->root, path_join(tree->place, CERTIFICATES),
-					    O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int folder =
+		inroot_open(tree->root, path_join(tree->place, CERTIFICATES), O_PATH | O_DIRECTORY);
 	struct list bundle = {0};
 
 	if (folder < 0)
@@ -53,8 +53,7 @@ static const char *sources_of(const struct list *tasks)
 
 		const char *line = debian_source_lines(task, "deb", task->pin.mirror);
 
-		if (!text_in(&lines, line))
-			list_add(&lines, line);
+		text_add_once(&lines, line);
 	}
 	return text_join(&lines, "");
 }

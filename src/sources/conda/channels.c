@@ -70,11 +70,8 @@ static struct list channel_names(const struct task *task)
 
 	if (names.count)
 		return names;
-	LIST_EACH (const char, name, condarc_texts(user_setting("channels"))) {
-		struct list members = members_of(name);
-
-		list_append(&names, &members);
-	}
+	LIST_EACH (const char, name, condarc_texts(user_setting("channels")))
+		list_append(&names, members_of(name));
 	return names.count ? names : LIST_OF(USUAL_CHANNEL);
 }
 
@@ -93,8 +90,7 @@ int conda_channels(const struct task *task, struct list *channels, struct error 
 		       "does not say where that is",
 		       task->layer->name);
 	LIST_EACH (const char, name, channel_names(task))
-		if (!text_in(channels, locate(task, name)))
-			list_add(channels, locate(task, name));
+		text_add_once(channels, locate(task, name));
 	return 0;
 }
 

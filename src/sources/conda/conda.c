@@ -81,7 +81,7 @@ static const char *toolkit_release(const struct task *task)
 		if (other->layer->is_private || !equal(layer_text(other->layer, "layout"), "cuda"))
 			continue;
 		LIST_EACH (const struct pinned_file, file, other->pin.files) {
-			struct list numbers = text_split(file->version ? file->version : "", ".");
+			struct list numbers = text_split(file->version, ".");
 
 			if (numbers.count > 1 && file->package &&
 			    text_matches(file->package, "*cuda?nvcc*|nvidia-cuda-toolkit"))

@@ -4,7 +4,6 @@
 #include "base/tree.h"
 #include "sources/conda/conda.h"
 
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 /* The deepest that we read is a map of lists. An alias may lead back to its own anchor. */
 enum { MOST_BYTES = 1 << 20, MOST_DEPTH = 3 };
 
@@ -34,7 +33,7 @@ static const char *expand(const char *text)
 
 	for (const char *sign; (sign = strchr(text, '$'));) {
 		bool has_brace = sign[1] == '{';
-		const char *name = sign + 1 + has_brace, *end = name + strspn(name, NAME_LETTERS);
+		const char *name = sign + 1 + has_brace, *end = name + strspn(name, WORD_LETTERS);
 		const char *value = has_brace && *end != '}'
 					    ? NULL
 					    : getenv(text_copy(name, (size_t)(end - name)));

@@ -18,9 +18,9 @@ static const char *python_of(const struct task *task)
 {
 	struct list files = conda_lower_files(task);
 
-	list_append(&files, &task->pin.files);
+	list_append(&files, task->pin.files);
 	LIST_EACH (const struct pinned_file, file, files) {
-		struct list parts = text_split(file->version ? file->version : "", ".-");
+		struct list parts = text_split(file->version, ".-");
 
 		if (equal(file->package, "python") && parts.count > 1)
 			return format("python%s.%s%s", (char *)parts.items[0],
@@ -101,7 +101,7 @@ static int replace_prefix(struct unpacker *unpacker, const char *name, const cha
 			    "give the layer a shorter 'mount'",
 			    name, package->file->name, strlen(old), package->prefix);
 
-	AUTO_CLOSE int fd = inroot_open(unpacker->root, path, O_RDWR, 0);
+	AUTO_CLOSE int fd = inroot_open(unpacker->root, path, O_RDWR);
 
 	if (fd < 0 || fstat(fd, &status) < 0 ||
 	    (status.st_size && (is_binary ? replace_in_binary : replace_in_text)(
@@ -156,7 +156,7 @@ static int replace_prefixes(struct unpacker *unpacker, struct error *err)
 static int add_entry_point(struct unpacker *unpacker, const char *entry, struct error *err)
 {
 	const struct package *package = unpacker->context;
-	struct list words = text_split(entry ? entry : "", " =:");
+	struct list words = text_split(entry, " =:");
 
 	if (words.count != 3)
 		return fail(err, "%s has an entry point that cannot be read\ntake another build",
@@ -228,7 +228,7 @@ struct list conda_lower_files(const struct task *task)
 			break;
 		if (task_shares_root(task, other) && layer_is_whole(task->layer) &&
 		    layer_is_whole(other->layer))
-			list_append(&files, &other->pin.files);
+			list_append(&files, other->pin.files);
 	}
 	return files;
 }

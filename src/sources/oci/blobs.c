@@ -28,7 +28,7 @@ static int extract_member(struct reader *reader, void *context, struct error *er
 
 static int extract_file(int folder, struct extraction *extraction, struct error *err)
 {
-	AUTO_CLOSE int fd = inroot_open(folder, extraction->name, O_RDONLY | O_NONBLOCK, 0);
+	AUTO_CLOSE int fd = inroot_open(folder, extraction->name, O_RDONLY | O_NONBLOCK);
 	struct stat status;
 
 	extraction->is_found = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);

@@ -144,7 +144,7 @@ static int keep_config(const struct task *task, const struct unpacker *unpacker,
 {
 	const struct editor tree = {unpacker->root, "/", .stays_in_place = true};
 	const char *place = layer_text(task->layer, "config");
-	const char *text = file_read(AT_FDCWD, download_path(blob->sha256), MOST_CONFIG, NULL);
+	const char *text = file_read_text(download_path(blob->sha256), MOST_CONFIG);
 
 	if (!text)
 		return fail_errno(err, "cannot read the settings of the image in layer '%s'",

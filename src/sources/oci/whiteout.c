@@ -26,7 +26,7 @@ static int delete_from(const struct unpacker *unpacker, const char *folder, cons
 		return tree_walk(unpacker->root, ".", remove_whole, NULL, err);
 	}
 
-	AUTO_CLOSE int fd = inroot_open(unpacker->root, inside, O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int fd = inroot_open(unpacker->root, inside, O_PATH | O_DIRECTORY);
 
 	if (fd < 0)
 		return 0;

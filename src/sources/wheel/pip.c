@@ -55,7 +55,7 @@ static struct process python_command(const struct task *task, struct list argume
 		LIST_ADD(&process.argv, "-I", "-X",
 			 format("pycache_prefix=%s/bytecode", task->store->staging));
 	}
-	list_append(&process.argv, &arguments);
+	list_append(&process.argv, arguments);
 	return process;
 }
 
@@ -204,7 +204,7 @@ int pip_resolve(struct task *task, const struct list *requirements, char **repor
 	add_platforms(&process.argv, task->layer->arch->machine);
 	if (!layer_flag(task->layer, "depends", true))
 		list_add(&process.argv, "--no-deps");
-	list_append(&process.argv, requirements);
+	list_append(&process.argv, *requirements);
 	list_add(&process.env, format("TMPDIR=%s", process.folder));
 	add_settings(task, &process.env);
 	return client_run(task, &pip, process, report, err);

@@ -97,7 +97,7 @@ static int pin_earlier(struct task *task, struct list *requirements, struct list
 	struct list passed = {0};
 
 	for (int tries = 0; tries < MOST_TRIES && incomplete.count; tries++) {
-		list_append(&passed, &incomplete);
+		list_append(&passed, incomplete);
 		LIST_EACH (const char, owner, incomplete)
 			list_add(requirements, text_replace(owner, "==", "!="));
 		if (pin_with_extras(task, requirements, &incomplete, IGNORED) == 0) {

@@ -35,7 +35,7 @@ static const char *preamble_of(const char *defines, const struct list *headers)
 {
 	struct list lines = {0};
 
-	LIST_EACH (const char, macro, text_split(defines ? defines : "", " "))
+	LIST_EACH (const char, macro, text_split(defines, " "))
 		list_add(&lines, format("#define %s\n", macro));
 	LIST_EACH (const char, header, *headers) {
 		if (*header == '-')
@@ -59,7 +59,7 @@ static void add_row(int root, const struct row *row, struct library library, str
 		return;
 	library.exports = row->exports;
 	library.preamble = preamble_of(row->defines, &headers);
-	list_add(libraries, memcpy(NEW(struct library), &library, sizeof(library)));
+	list_add(libraries, COPY(&library));
 }
 
 /* Of libcudart.so.13 and libcudart.so.13.0.96, programs ask for the first. */
@@ -84,7 +84,7 @@ static void add_folder(int root, const struct layer *layer, const char *folder, 
 			continue;
 		if (own.count) {
 			library.preamble = preamble_of(NULL, &own);
-			list_add(libraries, memcpy(NEW(struct library), &library, sizeof(library)));
+			list_add(libraries, COPY(&library));
 		}
 		TABLE_EACH (row, rows)
 			if (!own.count && !row->exports && after_prefix(name, row->name))
@@ -102,7 +102,7 @@ static const char *toolkit_of(const struct box *box)
 
 static int add_launch_header(struct list *libraries, struct error *err)
 {
-	const char *text = file_read(AT_FDCWD, installed_data(LAUNCH_HEADER), 1 << 20, NULL);
+	const char *text = file_read_text(installed_data(LAUNCH_HEADER), 1 << 20);
 
 	if (!text)
 		return fail(err, "cannot read %s\ninstall the whole of crossbox",

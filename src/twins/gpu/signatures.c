@@ -93,7 +93,7 @@ static struct glue_span add_types(struct reader *reader, const struct list *type
 {
 	struct glue_span span = {(uint32_t)reader->types->count, (uint32_t)types->count};
 
-	list_append(reader->types, types);
+	list_append(reader->types, *types);
 	return span;
 }
 

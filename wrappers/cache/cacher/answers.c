@@ -98,7 +98,6 @@ static const char *ask(struct asker *asker, enum event_kind kind, const char *su
 		       struct answer *answer)
 {
 	char path[PATH_MAX];
-	ssize_t length;
 
 	switch (kind) {
 	case EVENT_READ:
@@ -108,8 +107,7 @@ static const char *ask(struct asker *asker, enum event_kind kind, const char *su
 	case EVENT_ACCESS:
 		return *subject && access(subject + 1, *subject - '0') == 0 ? "" : NULL;
 	case EVENT_LINK:
-		length = readlink(subject, path, sizeof(path));
-		return length < 0 ? NULL : text_copy(path, (size_t)length);
+		return link_read(AT_FDCWD, subject);
 	case EVENT_REAL_PATH:
 		return realpath(subject, path) ? text_copy(path, strlen(path)) : NULL;
 	case EVENT_FOLDER:

@@ -52,9 +52,8 @@ static bool split_records(const char *at, const char *end, struct list *records)
 
 static const char *checksum(const char *key, const char *frames, size_t size)
 {
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	digest_add_text(&digest, key);
 	digest_add(&digest, frames, size);
 	return digest_finish(&digest);

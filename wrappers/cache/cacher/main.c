@@ -21,9 +21,8 @@ static const char *hide_folder(const struct list *folders, const char *argument)
 static void make_key(struct step_log *log, const struct list *names, const struct list *folders)
 {
 	struct asker asker = {.names = names};
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	LOG_EACH (event, log) {
 		digest_add(&digest, &event->kind, 1);
 		if (event->kind == EVENT_KEY)
@@ -99,8 +98,7 @@ static bool fetch(int keeper, const struct step_log *log, int *slot, struct byte
 	AUTO_CLOSE int fd = memfd_create("entry", MFD_CLOEXEC);
 
 	*slot = ask_keeper(keeper, KEEPER_GET, log, *slot, fd);
-	return *slot >= 0 && lseek(fd, 0, SEEK_SET) == 0 &&
-	       (entry->data = fd_read(fd, INT_MAX, &entry->size));
+	return *slot >= 0 && (entry->data = fd_read_back(fd, INT_MAX, &entry->size));
 }
 
 /* If an output cannot be written, the step runs, and says why in its own words. */

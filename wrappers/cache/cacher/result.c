@@ -65,7 +65,7 @@ static bool gather_file(struct gathering *work, const struct event *event)
 			add_output(work, OUTPUT_GONE, path, content);
 		return true;
 	}
-	if (lseek(copy, 0, SEEK_SET) < 0 || !(content.data = fd_read(copy, INT_MAX, &content.size)))
+	if (!(content.data = fd_read_back(copy, INT_MAX, &content.size)))
 		return log_unfit(work->log, "an output is too long");
 	add_output(work, OUTPUT_FILE, path, content);
 	return true;
@@ -83,8 +83,7 @@ static bool gather_streams(struct gathering *work)
 		if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || !status.st_size ||
 		    status.st_ino == before.st_ino)
 			continue;
-		if (lseek(fd, 0, SEEK_SET) < 0 ||
-		    !(content.data = fd_read(fd, INT_MAX, &content.size)))
+		if (!(content.data = fd_read_back(fd, INT_MAX, &content.size)))
 			return log_unfit(work->log, "its output is too long");
 		add_output(work, OUTPUT_STREAM, format("%d", fd), content);
 		before = status;

@@ -176,7 +176,7 @@ static const char *try_source(const struct job *job, const char *source)
 	trial.is_edited = trial.is_silent = true;
 	trial.words.list = (struct list){0};
 	LIST_EACH (const struct word, word, job->words.list) {
-		struct word *kept = memcpy(NEW(struct word), word, sizeof(*word));
+		struct word *kept = COPY(word);
 
 		if (equal(word->option, "-o") ||
 		    (equal(word->option, "--module_id_file_name") &&

@@ -44,7 +44,7 @@ static bool is_needed(const struct adaptation *work, const struct include_defaul
 	AUTO_CLOSE int fd = inroot_open(
 		work->root,
 		entry->multilib == 2 ? format("%s/%s", folder, work->arch->triplet) : folder,
-		O_PATH, 0);
+		O_PATH);
 
 	return fd >= 0;
 }

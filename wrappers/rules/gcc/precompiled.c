@@ -63,30 +63,27 @@ static int append_end(const struct job *job, const char *path)
 	int copy = outputs_find(job->log, path);
 	AUTO_CLOSE int image =
 		open(copy < 0 ? path : fd_path(copy), O_WRONLY | O_APPEND | O_CLOEXEC);
-	const char *inputs = job->report->inputs;
 	struct precompiled_end end = {.mark = PRECOMPILED_MARK};
 	struct list recipe = recipe_of(job);
 
 	if (image < 0)
 		return -1;
-	for (size_t at = 0; at < job->report->inputs_size; at += strlen(inputs + at) + 1)
-		if (add_source(image, inputs + at, &end) < 0)
+	LIST_EACH (const char, input,
+		   text_split_block(job->report->inputs, job->report->inputs_size))
+		if (add_source(image, input, &end) < 0)
 			return -1;
-	LIST_EACH (const char, text, recipe) {
-		if (fd_write(image, text, strlen(text) + 1) < 0)
-			return -1;
-		end.recipe_size += strlen(text) + 1;
-	}
-	return fd_write(image, &end, sizeof(end));
+
+	ssize_t size = fd_write_block(image, &recipe);
+
+	end.recipe_size = (size_t)size;
+	return size < 0 ? -1 : fd_write(image, &end, sizeof(end));
 }
 
 void precompiled_add_recipe(struct job *job)
 {
 	const char *path = precompiled_output(job)->value;
-	struct stat status;
 
-	if ((job->log ? outputs_find(job->log, path) >= 0
-		      : stat(path, &status) == 0 && S_ISREG(status.st_mode)) &&
+	if ((job->log ? outputs_find(job->log, path) >= 0 : S_ISREG(path_mode(path))) &&
 	    append_end(job, path) < 0)
 		error_set(&job->failure, errno, "cannot write %s", path);
 }

@@ -62,8 +62,7 @@ static bool folder_has_legacy(const char *path)
 
 bool locales_include_legacy(const struct job *job)
 {
-	const char *variable = getenv("LOCPATH");
-	struct list folders = text_split(variable ? variable : "", ":");
+	struct list folders = text_split(getenv("LOCPATH"), ":");
 
 	list_add(&folders, format("%s/usr/lib/locale", job->sysroot));
 	LIST_EACH (const char, folder, folders)
