@@ -1,5 +1,4 @@
 #include "audit/audit.h"
-#include "base/json.h"
 
 /* Names come from the files, so they may hold terminal codes, or bytes that are not UTF-8. */
 static const char *printable(const char *text)

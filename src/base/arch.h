@@ -1,7 +1,6 @@
 /* The architectures crossbox knows. A new one is a row in arch.c. All are little-endian. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

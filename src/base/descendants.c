@@ -1,6 +1,5 @@
 /* Ending all that a run started. */
 #include <dirent.h>
-#include <signal.h>
 #include <sys/wait.h>
 
 #include "base/process.h"

@@ -1,7 +1,5 @@
 #include "base/inroot.h"
 
-#include <sys/syscall.h>
-
 #include "base/tree.h"
 
 enum { MOST_LINKS = 40, NO_MAGIC_LINKS = 0x02, IN_ROOT = 0x10, SYSCALL_OPENAT2 = 437 };

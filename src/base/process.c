@@ -1,6 +1,5 @@
 #include "base/process.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>

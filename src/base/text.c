@@ -51,6 +51,15 @@ char *text_replace(const char *text, const char *old, const char *new)
 	return text_join(&pieces, new);
 }
 
+char *lower_case(const char *text)
+{
+	char *lower = format("%s", text);
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
 char *text_join(const struct list *strings, const char *separator)
 {
 	size_t size = 1;

@@ -36,6 +36,7 @@ char *text_copy(const char *text, size_t length) __attribute__((returns_nonnull)
 /* What comes before the first of `separators`, or else all of it. */
 char *text_before(const char *text, const char *separators) __attribute__((returns_nonnull));
 char *text_replace(const char *text, const char *old, const char *new);
+char *lower_case(const char *text);
 char *text_join(const struct list *strings, const char *separator);
 /* The non-empty pieces between any of `separators`. NULL has none. */
 struct list text_split(const char *text, const char *separators);

@@ -138,15 +138,6 @@ static const struct key *find_in_section(enum section section, const char *name,
 	return find_key(layer_keys, COUNT_OF(layer_keys), name, names);
 }
 
-char *lower_case(const char *text)
-{
-	char *lower = format("%s", text);
-
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return lower;
-}
-
 static int check_choice(struct setting *setting, struct list choices, struct error *err)
 {
 	setting->value = lower_case(setting->value);

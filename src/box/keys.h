@@ -8,7 +8,6 @@
 
 enum section { SECTION_NONE, SECTION_BOX, SECTION_LAYER, SECTION_ENV, SECTION_RUN };
 
-char *lower_case(const char *text);
 /* Checks one setting on its own, and brings its value into the usual spelling. */
 int key_check(enum section section, struct setting *setting, struct error *err);
 /* Checks a layer's settings against its source. */

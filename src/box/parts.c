@@ -1,4 +1,4 @@
-#include "box/parts.h"
+#include "box/with.h"
 
 /* Debian's names hold the version of each library's interface. */
 enum column { WHEEL, REDIST, DEBIAN_11, DEBIAN_12, COLUMN_COUNT };

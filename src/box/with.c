@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/tree.h"
 #include "box/keys.h"
-#include "box/parts.h"
 #include "box/places.h"
 #include "box/shipped.h"
 
@@ -207,9 +206,8 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	struct list names = {0}, packages = {0}, settings = {0};
 
 	LIST_EACH (const char, word, *words)
-		if (equal(prefix_of(word), kind->prefix) &&
-		    !text_in(&names, word + strlen(kind->prefix)))
-			list_add(&names, word + strlen(kind->prefix));
+		if (equal(prefix_of(word), kind->prefix))
+			text_add_once(&names, word + strlen(kind->prefix));
 	if (text_in(&names, ""))
 		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
 			    kind->prefix, kind->usage);

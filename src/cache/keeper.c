@@ -1,6 +1,5 @@
 #include "cache/keeper.h"
 
-#include <signal.h>
 #include <sys/wait.h>
 
 #include "base/packet.h"

@@ -1,5 +1,4 @@
 #include "audit/audit.h"
-#include "box/places.h"
 #include "cli/verb.h"
 #include "view/open.h"
 

@@ -1,6 +1,6 @@
 #include "doctor/doctor.h"
 #include "cli/verb.h"
-#include "sandbox/apparmor.h"
+#include "sandbox/sandbox.h"
 
 static const struct option_row options[] = {
 	{"--json", &option_flag, AT(as_json), NULL, "print the findings as JSON"},

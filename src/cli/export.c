@@ -1,4 +1,3 @@
-#include "export/export.h"
 #include "cli/verb.h"
 
 static const struct option_row export_options[] = {

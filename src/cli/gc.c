@@ -1,6 +1,4 @@
-#include "box/places.h"
 #include "cli/verb.h"
-#include "store/store.h"
 
 static const struct option_row gc_options[] = {
 	{"--all", &option_flag, AT(gc.all), NULL, "remove every box that no run is using"},

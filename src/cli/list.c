@@ -1,6 +1,5 @@
 #include "base/json.h"
 #include "cli/verb.h"
-#include "store/store.h"
 #include "view/open.h"
 
 struct row {
@@ -33,8 +32,8 @@ static struct list box_names(const char *chosen)
 		if (record_read(name, &record) && !text_in(&names, record.box) &&
 		    record_is_live(&record) && !path_below(record.box, store_path(STORE_LOCKS)))
 			list_add(&files, record.box);
-	if (!text_in(&names, chosen) && !text_in(&files, chosen))
-		list_add(&files, chosen);
+	if (!text_in(&names, chosen))
+		text_add_once(&files, chosen);
 	text_sort(&files);
 	list_append(&names, files);
 	return names;

@@ -1,5 +1,3 @@
-#include "matrix/matrix.h"
-
 #include "base/process.h"
 #include "cli/verb.h"
 #include "run/launch.h"

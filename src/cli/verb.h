@@ -5,11 +5,9 @@
  * stands inside `#ifndef BUILDING_HELPER` and is named with IN_RUNNER, or the other way round. */
 #pragma once
 
-#include "base/options.h"
 #include "export/export.h"
 #include "matrix/matrix.h"
 #include "run/options.h"
-#include "store/store.h"
 
 /* What a verb's command line is read into. */
 struct arguments {

@@ -1,6 +1,6 @@
 /* The folder of --persist, laid out as Sandbox.jl's runner has it: upper/NAME and work/NAME. */
 #include "compat/compat.h"
-#include "sandbox/mounts/persist.h"
+#include "sandbox/mounts/mounts.h"
 
 const char *changes_name(const char *guest)
 {

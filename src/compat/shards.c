@@ -17,8 +17,8 @@ static void add_shard(struct list *overlays, const struct mount *shard)
 		if (!equal(overlay->guest, guest))
 			continue;
 		/* The kernel refuses a layer twice. */
-		if (!equal(overlay->host, shard->host) && !text_in(&overlay->beneath, shard->host))
-			list_add(&overlay->beneath, shard->host);
+		if (!equal(overlay->host, shard->host))
+			text_add_once(&overlay->beneath, shard->host);
 		return;
 	}
 	list_add(overlays, MAKE(struct mount, MOUNT_OVERLAY, .host = shard->host, .guest = guest));

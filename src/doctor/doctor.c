@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "box/places.h"
-#include "run/gpu_driver.h"
+#include "run/planning.h"
 #include "sandbox/confine/confine.h"
 #include "sandbox/sandbox.h"
 

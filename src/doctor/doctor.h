@@ -1,5 +1,4 @@
-/* `crossbox doctor`: what this machine grants, and for what it refuses, the cause and the remedy.
- */
+/* `crossbox doctor`: what this machine grants, and the cause and remedy of what it refuses. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,4 @@
 /* Running a program in a container, with the caller's streams, terminal and signals. */
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
 

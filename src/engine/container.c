@@ -2,10 +2,8 @@
  */
 #include <sys/file.h>
 #include <sys/random.h>
-#include <sys/socket.h>
 
 #include "base/digest.h"
-#include "base/packet.h"
 #include "base/tree.h"
 #include "engine/internal.h"
 #include "run/launch.h"

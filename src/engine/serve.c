@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -6,7 +5,7 @@
 #include "base/tree.h"
 #include "box/places.h"
 #include "engine/internal.h"
-#include "run/project.h"
+#include "run/planning.h"
 
 #define CLIENT_NAMES "docker|podman"
 

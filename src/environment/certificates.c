@@ -43,10 +43,7 @@ static size_t add_text(struct list *found, const char *text)
 		end = strstr(text + strlen(BEGIN), "-----");
 		if (!end || !after_prefix(end, END))
 			continue;
-
-		const char *one = text_copy(text, (size_t)(end - text) + strlen(END));
-
-		text_add_once(found, one);
+		text_add_once(found, text_copy(text, (size_t)(end - text) + strlen(END)));
 		count++;
 	}
 	return count;

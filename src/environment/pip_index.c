@@ -3,7 +3,7 @@
 
 #include "base/tree.h"
 #include "box/boxfile.h"
-#include "environment/variables.h"
+#include "environment/environment.h"
 
 enum kind {
 	PLAIN,

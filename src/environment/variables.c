@@ -1,4 +1,4 @@
-#include "environment/variables.h"
+#include "environment/environment.h"
 
 #define IGNORE_VARIABLE "CROSSBOX_IGNORE_ENV"
 

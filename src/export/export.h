@@ -1,7 +1,6 @@
 /* Writing a box as a container image. The same box and crossbox give the same bytes. */
 #pragma once
 
-#include "box/box.h"
 #include "export/tarball.h"
 #include "store/store.h"
 

@@ -1,7 +1,6 @@
 #include <jansson.h>
 
 #include "base/inroot.h"
-#include "base/tree.h"
 #include "export/export.h"
 #include "unpack/edit.h"
 #include "wrappers/protocol/tools.h"

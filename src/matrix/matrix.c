@@ -1,6 +1,5 @@
 #include "matrix/matrix.h"
 
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 

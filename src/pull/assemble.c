@@ -1,8 +1,7 @@
 /* Assembling a view, and publishing it in the store. */
 #include "base/tree.h"
 #include "pull/steps.h"
-#include "twins/install.h"
-#include "view/merge.h"
+#include "twins/pair.h"
 #include "view/processors.h"
 
 static int make_view(const struct box *box, const char *name, const struct list *tasks,

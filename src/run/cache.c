@@ -1,10 +1,9 @@
-#include "run/cache.h"
+#include "run/launch.h"
 
 #include <sys/socket.h>
 
 #include "base/digest.h"
 #include "base/process.h"
-#include "run/planning.h"
 #include "store/store.h"
 
 #define DEFAULT_SIZE (UINT64_C(5) << 30)

@@ -3,7 +3,6 @@
 
 #include "base/inroot.h"
 #include "base/tree.h"
-#include "environment/variables.h"
 
 /* The caller's own history file would let a build plant commands in the caller's shell. */
 static void plan_history(struct plan *plan)

@@ -1,10 +1,6 @@
-#include "run/gpu_driver.h"
+#include "run/planning.h"
 
-#include <elf.h>
-
-#include "base/program.h"
 #include "base/tree.h"
-#include "box/box.h"
 #include "wrappers/protocol/gpu_glue.h"
 
 #define DRIVER_VARIABLE "CROSSBOX_GPU_DRIVER"

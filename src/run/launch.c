@@ -4,11 +4,8 @@
 
 #include "box/allow.h"
 #include "box/places.h"
-#include "environment/variables.h"
-#include "run/gpu_driver.h"
 #include "run/options.h"
-#include "run/project.h"
-#include "sandbox/mounts/persist.h"
+#include "sandbox/mounts/mounts.h"
 #include "view/open.h"
 
 /* An exported image is a box's wrapped tree, and its own default box. */

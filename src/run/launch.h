@@ -1,9 +1,7 @@
 /* From a request to a finished run: the steps that every verb which runs something shares. */
 #pragma once
 
-#include <signal.h>
-
-#include "run/cache.h"
+#include "cache/keeper.h"
 #include "run/planning.h"
 #include "sandbox/sandbox.h"
 
@@ -43,3 +41,11 @@ int copy_take_snapshot(const char *workspace, const char *snapshot, const char *
 		       const sigset_t *fatal, struct error *err);
 int copy_from_snapshot(const char *snapshot, const char *copy, const sigset_t *fatal,
 		       struct error *err);
+
+/* The runner's part of --cache: the keeper of wrappers/protocol/cache.h. Without --cache these do
+ * nothing. */
+int cache_plan(const struct request *request, struct cache *cache, struct plan *plan,
+	       struct error *err);
+/* Around each run of the plan. */
+int cache_begin(struct cache *cache, struct plan *plan, struct error *err);
+void cache_finish(const struct cache *cache, const struct plan *plan);

@@ -1,6 +1,6 @@
 #include "run/planning.h"
 
-#include "environment/variables.h"
+#include "environment/environment.h"
 #include "store/store.h"
 
 static int plan_binds(const struct list *pairs, enum mount_kind kind, struct plan *plan,

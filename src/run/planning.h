@@ -22,3 +22,11 @@ int protect_check(const struct request *request, const struct plan *plan, const 
 		  struct error *err);
 /* Keeps those read-only that lie inside what the run writes. */
 void protect_own_folders(struct plan *plan, const char *allowances, const char *cache);
+
+/* The project around the working folder, which a box can read, and with --top write. */
+int project_find(struct project *project, struct error *err);
+
+/* NVIDIA's driver on the host. It is found by its files, and nothing of it is loaded here. */
+int gpu_find_driver(struct gpu_driver *driver, struct error *err);
+/* `root` is an assembled box's, as the host sees it. */
+int gpu_check_box(const struct gpu_driver *driver, const char *root, struct error *err);

@@ -1,4 +1,4 @@
-#include "run/project.h"
+#include "run/planning.h"
 
 #define FROM_THE_TOP "start in the folder that the command needs, and use --chdir"
 enum { MOST_BYTES = 1 << 20 };

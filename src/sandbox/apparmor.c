@@ -1,4 +1,4 @@
-#include "sandbox/apparmor.h"
+#include "sandbox/sandbox.h"
 
 #include <ctype.h>
 

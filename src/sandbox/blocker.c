@@ -2,7 +2,6 @@
  * its likeliest cause. */
 #include <sys/utsname.h>
 
-#include "sandbox/apparmor.h"
 #include "sandbox/processes.h"
 
 static bool reads(const char *path, const char *patterns)

@@ -8,7 +8,7 @@
 #include "base/process.h"
 #include "base/tree.h"
 #include "sandbox/processes.h"
-#include "wrappers/job/hint.h"
+#include "wrappers/job/job.h"
 
 struct init {
 	struct sandbox *sandbox;

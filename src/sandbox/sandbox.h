@@ -36,3 +36,10 @@ struct usage {
 /* Reads RUN_STATS, closes it, and returns struct usage, the costliest first. */
 struct list stats_read(int fd);
 void stats_print(int fd);
+
+/* Where AppArmor restricts user namespaces, as on Ubuntu 24.04, it grants them by the path of a
+ * program. data/crossbox.apparmor knows the usual paths; this is for whichever copy is running.
+ * These are the profiles for its programs that make namespaces. */
+const char *apparmor_profile(void);
+/* One line for a POSIX shell, which loads them and has them loaded at every boot. */
+const char *apparmor_install_command(void);

@@ -1,7 +1,6 @@
 /* The runner while the command runs. */
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/process.h"

@@ -3,7 +3,6 @@
 #include <jansson.h>
 
 #include "base/digest.h"
-#include "box/keys.h"
 #include "fetch/fetch.h"
 
 const struct setting *task_setting(const struct task *task, const char *key)

@@ -37,11 +37,9 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 
 static int seal_measure(const char *folder, struct seal *seal, struct error *err)
 {
-	struct measure measure = {.seal = seal};
+	struct measure measure = {digest_start(), digest_start(), seal};
 
 	*seal = (struct seal){0};
-	measure.contents = digest_start();
-	measure.times = digest_start();
 	if (tree_walk(AT_FDCWD, folder, add_entry, &measure, err) < 0)
 		return -1;
 	seal->digest = digest_finish(&measure.contents);

@@ -11,9 +11,9 @@ const char *view_path(const char *name)
 struct list view_layers(const char *name, const char *layer)
 {
 	const char *text = file_read_text(path_join(view_path(name), VIEW_LAYERS), 1 << 20);
-	struct list lines = text_split(text, "\n"), ids = {0};
+	struct list ids = {0};
 
-	LIST_EACH (const char, line, lines)
+	LIST_EACH (const char, line, text_split(text, "\n"))
 		if (!layer || has_suffix(line, format(" %s", layer)))
 			list_add(&ids, text_before(line, " "));
 	return ids;

@@ -5,8 +5,7 @@
 #include "base/tree.h"
 #include "twins/products.h"
 #include "wrappers/protocol/probes.h"
-#include "wrappers/protocol/tools.h"
-#include "wrappers/rules/python.h"
+#include "wrappers/rules/family.h"
 
 #define RARELY_IMPORTED "test|tests|idlelib|turtledemo|lib2to3|tkinter|__pycache__"
 

@@ -1,4 +1,4 @@
-#include "twins/emulator.h"
+#include "twins/products.h"
 
 #define VARIABLE_PREFIX "QEMU_"
 #define MODEL_LINE "model name\t: ARMv%d Processor rev %d (%s)\n"

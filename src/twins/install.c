@@ -1,16 +1,10 @@
-#include "twins/install.h"
-
 #include "base/digest.h"
 #include "base/inroot.h"
-#include "base/tree.h"
 #include "box/places.h"
-#include "layouts/cuda/compatible.h"
-#include "twins/emulator.h"
+#include "layouts/cuda/layout.h"
 #include "twins/losses.h"
 #include "twins/products.h"
-#include "view/wrapped.h"
 #include "wrappers/protocol/gpu_glue.h"
-#include "wrappers/protocol/tools.h"
 #include "wrappers/rules/family.h"
 
 static int install_file(const char *from, int root, const char *to, struct error *err)

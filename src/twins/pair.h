@@ -23,3 +23,11 @@ int pairs_find(const struct box *box, const struct list *layers, int root, struc
 /* Writes the dispatcher's table of them. */
 int table_write(const struct box *box, const char *name, const struct list *pairs, int root,
 		struct error *err);
+
+/* The last step in assembling a view: it pairs programs with their twins, installs the dispatcher
+ * and its table, makes the wrapped tree, and has the twins probed. `view` is the unfinished view:
+ * its VIEW_ROOT holds each of `layers` (struct unpacked_layer, lowest first) at its layer_place.
+ * Twins that need adapting are kept in the folder `cache` and linked into the view, so a file there
+ * with one link is garbage. */
+int twins_install(const struct box *box, const char *name, const struct list *layers,
+		  const char *view, const char *cache, struct error *err);

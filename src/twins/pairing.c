@@ -1,8 +1,5 @@
-#include "twins/pair.h"
-
 #include <fnmatch.h>
 
-#include "base/program.h"
 #include "base/tree.h"
 #include "twins/losses.h"
 #include "wrappers/rules/family.h"

@@ -3,6 +3,7 @@
  * one scratch folder. What they make is kept in the cache of twins, so most views start none. */
 #pragma once
 
+#include "base/elf_file.h"
 #include "twins/pair.h"
 
 /* `crossbox run IN_VIEW_OPTION VIEW COMMAND...` */
@@ -40,3 +41,10 @@ int gpu_libraries_install(const struct assembly *assembly, struct error *err);
 int pairs_probe(const struct assembly *assembly, struct list *losses, struct error *err);
 int answers_record(const struct assembly *assembly, struct error *err);
 int bytecode_compile(const struct assembly *assembly, struct error *err);
+
+/* Adapts a view's copy of qemu, where no option can. Only texts change. Makes qemu deaf to the
+ * QEMU_* variables, which are the build's, and takes a line out of its /proc/cpuinfo that an
+ * aarch64 kernel does not write. False if nothing changed. */
+bool emulator_adapt(struct elf_file *qemu, const struct arch *arch);
+/* Where the layer has its qemu, or NULL if it is no emulator's. */
+const char *emulator_folder(const struct layer *layer);

@@ -5,7 +5,6 @@
 #include "base/inroot.h"
 #include "box/keys.h"
 #include "twins/gpu/libraries.h"
-#include "twins/gpu/signatures.h"
 #include "twins/products.h"
 #include "wrappers/gpu/protocol.h"
 #include "wrappers/protocol/tools.h"

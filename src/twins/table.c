@@ -1,7 +1,6 @@
 /* Writing the dispatcher's table. */
 #include "base/inroot.h"
-#include "twins/emulator.h"
-#include "twins/pair.h"
+#include "twins/products.h"
 #include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/rules/family.h"
 

@@ -4,7 +4,6 @@
 #include <ar.h>
 #include <sys/mman.h>
 
-#include "base/elf_file.h"
 #include "base/tree.h"
 #include "wrappers/protocol/precompiled.h"
 
@@ -25,9 +24,7 @@ static bool same_bytes(struct bytes a, struct bytes b)
 
 static void add_once(struct list *sections, const char *member, const char *name)
 {
-	const char *text = format("%s%s", member, name);
-
-	text_add_once(sections, text);
+	text_add_once(sections, format("%s%s", member, name));
 }
 
 static void name_sections(struct bytes a, struct bytes b, const char *member, struct list *sections)

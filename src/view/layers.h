@@ -22,3 +22,12 @@ struct list layers_providing(const struct list *layers, int root, const char *pa
 void report_glibc_change(const struct box *box, const struct list *layers, int root);
 /* Says so where a box with a manylinux policy is given Debian's libraries to link with. */
 void report_debian_libraries(const struct box *box, const struct list *layers);
+
+/* The tree for wrap mode: the view's root once more, by hard links, with the dispatcher in
+ * place of each program that the kernel could not start by itself. */
+int wrapped_tree_make(const char *view, struct error *err);
+
+/* Merges a box's layers into one tree, by hard links. Makes `folder` from `tasks`, each laid out as
+ * its `layout` says. Adds a struct unpacked_layer for each to `layers`. */
+int layers_merge(const struct box *box, const struct list *tasks, const char *folder,
+		 struct list *layers, struct error *err);

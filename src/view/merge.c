@@ -1,8 +1,8 @@
-#include "view/merge.h"
+#include "view/layers.h"
 
-#include "base/tree.h"
 #include "layouts/cuda/layout.h"
 #include "layouts/manylinux/manylinux.h"
+#include "sources/source.h"
 #include "view/processors.h"
 
 static int layout_manylinux(const struct editor *tree, const struct arch *arch, struct error *err)

@@ -7,7 +7,6 @@
 #include "base/process.h"
 #include "base/tree.h"
 #include "box/keys.h"
-#include "box/places.h"
 #include "box/with.h"
 #include "store/store.h"
 

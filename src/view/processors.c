@@ -2,7 +2,6 @@
 
 #include <sys/sysinfo.h>
 
-#include "base/arch.h"
 #include "base/tree.h"
 #include "store/store.h"
 

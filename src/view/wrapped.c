@@ -1,4 +1,4 @@
-#include "view/wrapped.h"
+#include "view/layers.h"
 
 #include "base/tree.h"
 #include "box/places.h"

@@ -1,6 +1,6 @@
 #include "tests/support/layout_fixture.h"
 
-#include "layouts/cuda/compatible.h"
+#include "layouts/cuda/layout.h"
 
 static const struct layer *no_layer(const struct box_files *files, const char *path)
 {

@@ -9,7 +9,6 @@
 
 #include "base/text.h"
 #include "wrappers/patch/code.h"
-#include "wrappers/patch/instruction.h"
 
 /* The first function has the bytes of movsx inside a constant too. The second has an instruction
  * that the reader does not know. */

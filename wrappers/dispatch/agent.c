@@ -1,7 +1,6 @@
 #include "wrappers/protocol/agent.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>

@@ -1,7 +1,6 @@
 /* The dispatcher's entry. It is reached in several ways, which differ only in where the path
  * and the arguments of the exec are found. It starts programs only by the paths in its table,
  * never through PATH, so it cannot find itself there. */
-#include <sys/auxv.h>
 #include <sys/prctl.h>
 
 #include "wrappers/dispatch/dispatch.h"
@@ -10,7 +9,6 @@
 #include "wrappers/protocol/agent.h"
 #include "wrappers/protocol/machine.h"
 #include "wrappers/protocol/precompiled.h"
-#include "wrappers/qemu/limits.h"
 
 enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
 

@@ -2,7 +2,6 @@
  * other: errno lies in the thread block of whatever C library the program has. */
 #pragma once
 
-#include <stddef.h>
 #include <sys/syscall.h>
 
 /* Errors are negative. */

@@ -1,4 +1,4 @@
-#include "wrappers/job/hint.h"
+#include "wrappers/job/job.h"
 
 #include <glob.h>
 

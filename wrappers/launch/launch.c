@@ -2,7 +2,6 @@
 
 #include "base/process.h"
 #include "wrappers/interpose/gate.h"
-#include "wrappers/job/hint.h"
 #include "wrappers/job/load.h"
 #include "wrappers/job/streams.h"
 #include "wrappers/qemu/emulator.h"

@@ -1,7 +1,6 @@
 #include "wrappers/patch/code.h"
 
 #include "base/base.h"
-#include "wrappers/patch/instruction.h"
 
 enum { LONGEST_PATTERN = 32, JUMP = 0xe9, JUMP_SIZE = 5, CQO_SIZE = 2, NOP = 0x90 };
 

@@ -22,3 +22,11 @@ bool code_unsign_users(struct elf_file *file, const char *text);
  * and that number, and the remainders that follow from them. This gives Arm's results to the
  * functions that take the address of the string `text`, and that divide at least `least` times. */
 bool code_guard_divisions(struct elf_file *file, const char *text, size_t least);
+
+/* Reading one x86_64 instruction, far enough to know its opcode and where the next begins. */
+struct instruction {
+	size_t size;	  /* 0 if it is cut short, or is not one that a compiler emits by default */
+	size_t opcode_at; /* past the prefixes */
+};
+
+struct instruction instruction_read(const unsigned char *code, size_t room);

@@ -1,6 +1,5 @@
-#include "wrappers/patch/instruction.h"
+#include "wrappers/patch/code.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* What follows each opcode, sixteen opcodes a row. A capital means a ModRM operand first.

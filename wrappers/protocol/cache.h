@@ -6,7 +6,6 @@
  * - The keeper (src/cache) runs outside the box, and alone has the cache. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>

@@ -1,14 +1,11 @@
 #include "wrappers/qemu/emulator.h"
 
-#include <elf.h>
 #include <sys/prctl.h>
 
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/load.h"
 #include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/protocol/machine.h"
-#include "wrappers/qemu/features.h"
-#include "wrappers/qemu/limits.h"
 
 /* Linux leaves a stack at least this much room to grow. Arguments and variables take less than
  * STACK_HEAD of it. */

@@ -1,7 +1,4 @@
-#include "wrappers/qemu/features.h"
-
-#include "base/base.h"
-#include "base/elf_file.h"
+#include "wrappers/qemu/emulator.h"
 
 static bool holds(const struct elf_file_section *part, const char *text)
 {

@@ -1,6 +1,5 @@
-#include "wrappers/qemu/limits.h"
+#include "wrappers/qemu/emulator.h"
 
-#include <elf.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 

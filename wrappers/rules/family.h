@@ -39,3 +39,9 @@ static inline int run_without_reviewer(struct job *job, struct error *err)
 #define NOT_AT_ROOT "only qemu finds the box's files by their paths, where it is not at the root"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"
+
+/* CPython's layout, for the pull too. */
+#define PYTHON_NAMES "python3.[0-9]|python3.[0-9][0-9]|python3.[0-9][0-9]t"
+
+/* The standard library of the interpreter at this path. */
+const char *python_library(const char *interpreter);

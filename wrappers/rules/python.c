@@ -1,7 +1,6 @@
 /* CPython. Its twin reads the target's standard library, and loads the twins of that library's
  * modules. It serves only the tools of a build. Here they are picked by name; data/python-twin.py
  * then judges all code before it runs, and shim/python.c starts again under qemu if need be. */
-#include "wrappers/rules/python.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "layouts/cuda/compatible.h"
+#include "layouts/cuda/layout.h"
 
 #include <glob.h>
 

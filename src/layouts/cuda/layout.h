@@ -1,7 +1,6 @@
 /* `layout = cuda`: a CUDA toolkit, or a part of one, in the shape that build systems look for. */
 #pragma once
 
-#include "base/arch.h"
 #include "box/box.h"
 #include "unpack/edit.h"
 
@@ -30,3 +29,16 @@ enum stub_kind { STUB_DRIVER, STUB_NVML };
  * names alone. NULL for an architecture that has no CUDA. */
 const void *stub_build(enum stub_kind kind, const struct arch *arch, const struct list *names,
 		       size_t *size);
+
+/* An assembled view. */
+struct box_files {
+	int root;
+	/* The layer that gave the file at `path`, or NULL. */
+	const struct layer *(*layer_of)(const struct box_files *files, const char *path);
+	const struct list *layers; /* for layer_of */
+};
+
+/* Whether a box's CUDA toolkit accepts the box's gcc and glibc.
+ * Reads a few files and runs nothing. A box passes if it has no toolkit, or if a version cannot be
+ * told. A refusal begins with the upper of the two layers that disagree. */
+int box_check_compatible(const struct box *box, const struct box_files *files, struct error *err);

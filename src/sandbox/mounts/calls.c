@@ -4,7 +4,6 @@
 #include <mntent.h>
 #include <sys/mount.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 
 #include "base/inroot.h"
 #include "base/tree.h"

@@ -53,3 +53,9 @@ int boundary_check_start(struct sandbox *sandbox, struct error *err);
 /* After the command. Says what it has missed or has written in vain, and returns whether it has. */
 bool boundary_report(const struct sandbox *sandbox, bool has_failed);
 #define RUN_MISSES "misses"
+
+/* Makes the folder of --persist if need be, and holds it for this process alone. */
+int persist_open(const char *folder, struct upper *upper, struct error *err);
+/* Its two steps, for a folder with another runner's layout. Paths have their links resolved. */
+int persist_hold(const char *folder, struct error *err);
+int persist_make(const char *folder, const struct upper *upper, struct error *err);

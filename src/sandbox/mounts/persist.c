@@ -2,7 +2,7 @@
 #include <sys/file.h>
 
 #include "base/tree.h"
-#include "sandbox/mounts/persist.h"
+#include "sandbox/mounts/mounts.h"
 
 #define FORMAT_LINE "crossbox persist 1\n"
 

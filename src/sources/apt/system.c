@@ -1,6 +1,5 @@
 /* The files in /etc that Debian's installer and its base packages' scripts write. */
 #include "base/inroot.h"
-#include "base/tree.h"
 #include "sources/apt/apt.h"
 #include "sources/apt/settings.h"
 

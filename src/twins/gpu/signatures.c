@@ -1,7 +1,6 @@
 /* Both machines lay data out alike, but for long double. They differ in how they pass it. */
-#include "twins/gpu/signatures.h"
+#include "twins/gpu/libraries.h"
 
-#include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
@@ -103,11 +102,7 @@ static struct shape read_contents(struct reader *reader, Dwarf_Die *type, size_t
 
 static const char *plain_name(const char *name)
 {
-	char *plain = text_replace(name, "_", "");
-
-	for (char *at = plain; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return plain;
+	return lower_case(text_replace(name, "_", ""));
 }
 
 /* As the member `host` goes with cudaGraphNodeTypeHost, or with CU_GRAPH_NODE_TYPE_HOST. */
