@@ -1,7 +1,5 @@
 #include "audit/policy.h"
 
-#include <ctype.h>
-
 int policy_load(struct policy *policy, const char *root, struct platform_tag tag,
 		const struct arch *arch, struct error *err)
 {

@@ -1,7 +1,5 @@
 #include "audit/report.h"
 
-#include <ctype.h>
-
 const char *const problem_names[] = {
 	[PROBLEM_DAMAGED] = "damaged",
 	[PROBLEM_ARCHITECTURE] = "architecture",

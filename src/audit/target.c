@@ -1,7 +1,5 @@
 #include "audit/target.h"
 
-#include "base/inroot.h"
-
 struct binary *target_load(struct target *target, enum home home, const char *path)
 {
 	const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;

@@ -1,8 +1,6 @@
 /* Ending all that a run started. */
-#include <dirent.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
+#include "base/base.h"
 
 static pid_t parent_of(int proc, const char *pid)
 {

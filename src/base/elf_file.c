@@ -1,7 +1,5 @@
 #include "base/elf_file.h"
 
-#include <sys/mman.h>
-
 #include "base/base.h"
 
 enum { SPARE = 4 * 4096 };

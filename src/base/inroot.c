@@ -1,5 +1,12 @@
 #include "base/inroot.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
 #include "base/tree.h"
 
 enum { MOST_LINKS = 40, NO_MAGIC_LINKS = 0x02, IN_ROOT = 0x10, SYSCALL_OPENAT2 = 437 };

@@ -2,7 +2,9 @@
  * Functions fail like system calls, and return close-on-exec descriptors. */
 #pragma once
 
-#include "base/base.h"
+#include <sys/types.h>
+
+#include "base/text.h"
 
 int inroot_open(int root, const char *path, int flags);
 /* Makes the folder and its parents, and returns an O_PATH descriptor of it. */

@@ -1,10 +1,16 @@
 #include "base/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/status.h"
 
 enum { MOST_OUTPUT = 1 << 28 };
 

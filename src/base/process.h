@@ -1,8 +1,10 @@
 /* Other programs, run to their end. */
 #pragma once
 
-#include "base/base.h"
 #include <signal.h>
+#include <sys/wait.h>
+
+#include "base/text.h"
 
 struct process {
 	struct list argv; /* argv[0] is looked up on PATH */

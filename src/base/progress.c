@@ -1,6 +1,6 @@
 #include "base/progress.h"
 
-#include "base/process.h"
+#include "base/base.h"
 
 #define TERMINAL_SECONDS 0.2
 #define LOG_SECONDS 10.0

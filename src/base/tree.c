@@ -1,6 +1,14 @@
 #include "base/tree.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
 
 struct walk {
 	tree_visitor *visit;

@@ -1,7 +1,9 @@
 /* Whole folder trees. No function here follows a link. */
 #pragma once
 
-#include "base/base.h"
+#include <sys/stat.h>
+
+#include "base/text.h"
 
 struct tree_entry {
 	int dir;	    /* the folder that holds it */

@@ -1,7 +1,5 @@
 #include "box/boxfile.h"
 
-#include <ctype.h>
-
 #include "box/keys.h"
 
 #define SECTIONS "[box], [layer NAME], [env] or [run]"

@@ -1,7 +1,5 @@
 #include "box/keys.h"
 
-#include <ctype.h>
-
 #include "base/digest.h"
 #include "base/platform_tag.h"
 #include "wrappers/protocol/tools.h"

@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <iconv.h>
 
 #include "box/boxfile.h"

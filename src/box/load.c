@@ -1,5 +1,4 @@
 /* Finding a box file, and folding in the boxes that it inherits from. */
-#include <ctype.h>
 
 #include "box/boxfile.h"
 #include "box/keys.h"

@@ -1,7 +1,5 @@
 /* What an unpacked root is, read from its files. */
-#include "base/inroot.h"
 #include "base/program.h"
-#include "base/tree.h"
 #include "box/box.h"
 
 #define REMEDY "give --root a folder that holds an unpacked system"

@@ -1,8 +1,5 @@
 #include "box/shipped.h"
 
-#include <ctype.h>
-
-#include "base/tree.h"
 #include "box/boxfile.h"
 #include "box/places.h"
 

@@ -1,7 +1,6 @@
 #include "box/with.h"
 
 #include "base/digest.h"
-#include "base/tree.h"
 #include "box/keys.h"
 #include "box/places.h"
 #include "box/shipped.h"

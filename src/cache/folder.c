@@ -1,8 +1,5 @@
 /* A cache in a folder, which is kept under its size. */
-#include <sys/file.h>
 
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "cache/keeper.h"
 
 /* The bytes of steps and of downloads, under the file's lock. A writer adds to it before it writes,

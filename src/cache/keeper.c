@@ -1,9 +1,6 @@
 #include "cache/keeper.h"
 
-#include <sys/wait.h>
-
 #include "base/packet.h"
-#include "base/process.h"
 
 static bool is_valid(const struct keeper_request *request)
 {

@@ -2,7 +2,6 @@
  * off its end. The server's own policy keeps it small. */
 #include <curl/curl.h>
 #include <hiredis/hiredis.h>
-#include <sys/mman.h>
 
 #include "cache/keeper.h"
 

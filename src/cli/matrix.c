@@ -1,4 +1,3 @@
-#include "base/process.h"
 #include "cli/verb.h"
 #include "run/launch.h"
 

@@ -1,6 +1,5 @@
 /* `overlay_probe`: whether a folder can keep the changes to an overlay of a root. It makes the
  * run that `sandbox --persist` would, with itself as the command. */
-#include "base/tree.h"
 #include "compat/compat.h"
 
 #define INSIDE "/.probe-program"

@@ -1,5 +1,4 @@
 /* `sandbox`: the runner that Sandbox.jl and BinaryBuilder call. */
-#include "base/process.h"
 #include "box/places.h"
 #include "compat/compat.h"
 #include "view/open.h"

@@ -1,6 +1,5 @@
 /* BinaryBuilder's compiler shards: the folders that it maps to /opt/X/NAME appear merged at
  * /opt/X, where X is a target's triplet. */
-#include "base/inroot.h"
 #include "compat/compat.h"
 
 static bool is_shard(const struct mount *map)

@@ -1,7 +1,5 @@
 #include "doctor/doctor.h"
 
-#include <dirent.h>
-
 #include "base/json.h"
 #include "box/places.h"
 #include "run/planning.h"

@@ -1,9 +1,7 @@
 /* Running a program in a container, with the caller's streams, terminal and signals. */
-#include <sys/mman.h>
 #include <sys/signalfd.h>
 
 #include "base/packet.h"
-#include "base/process.h"
 #include "engine/internal.h"
 #include "sandbox/terminal.h"
 

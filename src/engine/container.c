@@ -1,10 +1,8 @@
 /* A container's folder, and the run behind it. A process of ours, its keeper, is that run's runner.
  */
-#include <sys/file.h>
 #include <sys/random.h>
 
 #include "base/digest.h"
-#include "base/tree.h"
 #include "engine/internal.h"
 #include "run/launch.h"
 #include "view/open.h"

@@ -1,8 +1,5 @@
 /* `docker cp`. Paths in a container are opened through its root's descriptor, and those in the
  * destination through that folder's, so no link that a build has made leads anywhere else. */
-#include "base/inroot.h"
-#include "base/process.h"
-#include "base/tree.h"
 #include "engine/internal.h"
 
 struct side {

@@ -1,5 +1,4 @@
 /* From the flags of `docker create` and an image's settings to the request for a run. */
-#include "base/inroot.h"
 #include "box/places.h"
 #include "engine/internal.h"
 

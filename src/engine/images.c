@@ -1,10 +1,6 @@
 /* The image crossbox/NAME is a box. For any other, a box file is written in the store. */
-#include <sys/file.h>
 
 #include "base/digest.h"
-#include "base/inroot.h"
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "engine/internal.h"
 #include "view/open.h"

@@ -1,6 +1,5 @@
 /* Docker's commands on containers. */
 #include <poll.h>
-#include <signal.h>
 
 #include "base/packet.h"
 #include "engine/internal.h"

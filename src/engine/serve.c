@@ -1,8 +1,5 @@
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "engine/internal.h"
 #include "run/planning.h"

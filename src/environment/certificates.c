@@ -1,7 +1,5 @@
 /* With --net, the command trusts the certificates that the caller trusts. They are gathered into
  * one file in the run folder, which variables name to each tool. */
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "environment/environment.h"
 
 #define BEGIN "-----BEGIN CERTIFICATE-----"

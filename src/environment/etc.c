@@ -1,5 +1,4 @@
 /* What programs expect to find about their user and their machine. */
-#include "base/inroot.h"
 #include "environment/environment.h"
 #include "sources/apt/settings.h"
 

@@ -1,7 +1,5 @@
 /* With --net, pip and uv in the box use the caller's package index. */
-#include <ctype.h>
 
-#include "base/tree.h"
 #include "box/boxfile.h"
 #include "environment/environment.h"
 

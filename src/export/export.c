@@ -1,7 +1,5 @@
 #include "export/export.h"
 
-#include <sys/file.h>
-
 #include "pull/pull.h"
 
 static int cannot_write(const char *file, struct error *err)

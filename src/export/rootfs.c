@@ -1,6 +1,5 @@
 #include <jansson.h>
 
-#include "base/inroot.h"
 #include "export/export.h"
 #include "unpack/edit.h"
 #include "wrappers/protocol/tools.h"

@@ -1,8 +1,6 @@
 /* A job's log: both of its streams, as they came. */
 #include "matrix/matrix.h"
 
-#include <ctype.h>
-
 enum { MOST_LINE = 1024 };
 
 /* Best first: a tool's own diagnosis, then a build system's word that a step failed. */

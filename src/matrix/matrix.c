@@ -1,10 +1,7 @@
 #include "matrix/matrix.h"
 
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "run/launch.h"
 

@@ -1,5 +1,4 @@
 /* Which files an outside folder has. */
-#include "base/inroot.h"
 #include "outside/outside.h"
 
 #define TOOLKIT "/usr/local/cuda"

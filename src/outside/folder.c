@@ -1,5 +1,4 @@
 /* The files of an outside folder on the disk, and which of them are ours to replace. */
-#include "base/tree.h"
 #include "box/places.h"
 #include "outside/outside.h"
 

@@ -1,5 +1,4 @@
 /* Assembling a view, and publishing it in the store. */
-#include "base/tree.h"
 #include "pull/steps.h"
 #include "twins/pair.h"
 #include "view/processors.h"

@@ -1,4 +1,3 @@
-#include "base/tree.h"
 #include "box/keys.h"
 #include "pull/steps.h"
 #include "unpack/origins.h"

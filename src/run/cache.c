@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 
 #include "base/digest.h"
-#include "base/process.h"
 #include "store/store.h"
 
 #define DEFAULT_SIZE (UINT64_C(5) << 30)

@@ -1,9 +1,6 @@
 /* A command that a person watches: what `run` and `shell` add around the launch. */
 #include "run/launch.h"
 
-#include "base/inroot.h"
-#include "base/tree.h"
-
 /* The caller's own history file would let a build plant commands in the caller's shell. */
 static void plan_history(struct plan *plan)
 {

@@ -1,7 +1,6 @@
 /* Copies of the working folder. */
 #include "run/launch.h"
 
-#include "base/tree.h"
 #include "box/places.h"
 
 #define SCRATCH_PREFIX ".crossbox-matrix-"

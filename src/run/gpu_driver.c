@@ -1,6 +1,5 @@
 #include "run/planning.h"
 
-#include "base/tree.h"
 #include "wrappers/protocol/gpu_glue.h"
 
 #define DRIVER_VARIABLE "CROSSBOX_GPU_DRIVER"

@@ -1,7 +1,5 @@
 #include "run/launch.h"
 
-#include <sys/mman.h>
-
 #include "box/allow.h"
 #include "box/places.h"
 #include "run/options.h"

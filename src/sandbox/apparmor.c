@@ -1,7 +1,5 @@
 #include "sandbox/sandbox.h"
 
-#include <ctype.h>
-
 #include "base/digest.h"
 #include "box/places.h"
 

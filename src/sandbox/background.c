@@ -1,7 +1,6 @@
 /* A run in the background. The kernel stops a background job that reads the terminal, but the
  * command is in a session of its own, where no such rule holds. So the runner looks for a process
  * that waits in a read, and stops the job as the kernel would have. */
-#include <dirent.h>
 #include <sys/syscall.h>
 
 #include "sandbox/processes.h"

@@ -1,5 +1,4 @@
 /* The last steps before the command's exec. */
-#include <dirent.h>
 #include <sys/ioctl.h>
 
 #include "sandbox/processes.h"

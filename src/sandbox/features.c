@@ -2,8 +2,6 @@
 #include <sys/mount.h>
 #include <sys/socket.h>
 
-#include "base/inroot.h"
-#include "base/process.h"
 #include "sandbox/processes.h"
 
 static int try_tracing(struct sandbox *sandbox, struct error *err)

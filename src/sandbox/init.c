@@ -3,10 +3,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "sandbox/processes.h"
 #include "wrappers/job/job.h"
 

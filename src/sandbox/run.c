@@ -1,7 +1,6 @@
 /* Finding modes that work, by trying them. */
 #include <sys/socket.h>
 
-#include "base/process.h"
 #include "sandbox/processes.h"
 
 static void choose_first(const struct plan *plan, bool namespaces, struct modes *modes)

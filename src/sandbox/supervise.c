@@ -1,9 +1,7 @@
 /* The runner while the command runs. */
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
 #include "sandbox/processes.h"
 
 enum { GRACE_SECONDS = 3, TICK_MILLISECONDS = 50, SYSCALL_PIDFD_OPEN = 434 };

@@ -5,7 +5,6 @@
  * goes on editing and echoing lines, until the command changes the settings of its own. */
 #include "sandbox/terminal.h"
 
-#include <signal.h>
 #include <sys/ioctl.h>
 
 static void copy_size(int master)

@@ -1,7 +1,6 @@
 /* Where layers come from. A source is a file in sources/ and a row in sources.c. */
 #pragma once
 
-#include "base/process.h"
 #include "store/store.h"
 #include "unpack/unpack.h"
 

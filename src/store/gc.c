@@ -1,7 +1,5 @@
 #include <mntent.h>
-#include <sys/file.h>
 
-#include "base/tree.h"
 #include "store/store.h"
 
 /* A name from store_name_for, and not the draft of one. */

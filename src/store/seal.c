@@ -1,5 +1,4 @@
 #include "base/digest.h"
-#include "base/tree.h"
 #include "store/store.h"
 
 #define SEAL_FILE NOTE_PREFIX "seal"

@@ -1,9 +1,6 @@
 #include "store/store.h"
 
-#include <sys/file.h>
-
 #include "base/digest.h"
-#include "base/tree.h"
 
 enum { NAME_DIGITS = 32 };
 

@@ -1,5 +1,4 @@
 /* The store's views, as far as gc, `list` and `export` need to know them. */
-#include <sys/file.h>
 
 #include "store/store.h"
 

@@ -1,8 +1,6 @@
 /* Debian compiles Python's files in a package's script, and conda leaves out most of them. Without
  * bytecode each start of pip compiles hundreds of files anew. The twin compiles them here. */
 #include "base/digest.h"
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "twins/products.h"
 #include "wrappers/protocol/probes.h"
 #include "wrappers/rules/family.h"

@@ -1,5 +1,4 @@
 #include "base/digest.h"
-#include "base/inroot.h"
 #include "box/places.h"
 #include "layouts/cuda/layout.h"
 #include "twins/losses.h"

@@ -1,6 +1,5 @@
 #include <fnmatch.h>
 
-#include "base/tree.h"
 #include "twins/losses.h"
 #include "wrappers/rules/family.h"
 

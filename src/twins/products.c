@@ -1,8 +1,5 @@
 /* Having a view's own programs make files for it. */
 #include "twins/products.h"
-#include "base/inroot.h"
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 
 enum { MOST_AT_ONCE = 1000, MOST_PRODUCT_BYTES = 64 << 20 };

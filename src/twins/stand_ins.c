@@ -2,7 +2,6 @@
  * The box's own gcc reads each library's headers twice: to list their functions, and to describe
  * the types of those. Then it makes the library's stand-in. */
 #include "base/digest.h"
-#include "base/inroot.h"
 #include "box/keys.h"
 #include "twins/gpu/libraries.h"
 #include "twins/products.h"

@@ -1,5 +1,4 @@
 /* Writing the dispatcher's table. */
-#include "base/inroot.h"
 #include "twins/products.h"
 #include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/rules/family.h"

@@ -1,6 +1,5 @@
 #include "unpack/edit.h"
 
-#include "base/inroot.h"
 #include "box/places.h"
 #include "wrappers/protocol/tools.h"
 

@@ -3,7 +3,7 @@
  * into an old file, which may be a hard link to one in the store. */
 #pragma once
 
-#include "base/tree.h"
+#include "base/base.h"
 
 /* Where one new entry goes. These functions fail like system calls. */
 struct destination {

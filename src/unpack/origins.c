@@ -3,8 +3,6 @@
 
 #include <jansson.h>
 
-#include "base/inroot.h"
-
 #define ORIGINS_FILE "origins"
 
 int origins_write(const char *folder, int tree, const struct list *origins, struct error *err)

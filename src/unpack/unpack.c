@@ -1,7 +1,5 @@
 #include "unpack/unpack.h"
 
-#include <sys/mman.h>
-
 #include "base/program.h"
 #include "box/places.h"
 #include "unpack/edit.h"

@@ -2,9 +2,7 @@
 #include "verify/verify.h"
 
 #include <ar.h>
-#include <sys/mman.h>
 
-#include "base/tree.h"
 #include "wrappers/protocol/precompiled.h"
 
 struct bytes {

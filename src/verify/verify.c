@@ -1,8 +1,5 @@
 #include "verify/verify.h"
 
-#include "base/process.h"
-#include "base/tree.h"
-
 #define COPY_REMEDY "each run needs a copy of the working folder; TMPDIR says where"
 
 struct trial {

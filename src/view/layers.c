@@ -1,8 +1,5 @@
 #include "view/layers.h"
 
-#include "base/inroot.h"
-#include "base/tree.h"
-
 const char *path_in_view(int root, const char *path)
 {
 	char resolved[PATH_MAX];

@@ -1,11 +1,7 @@
 #include "view/open.h"
 
-#include <sys/file.h>
-
 #include "base/build.h"
 #include "base/digest.h"
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/keys.h"
 #include "box/with.h"
 #include "store/store.h"

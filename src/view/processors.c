@@ -2,7 +2,6 @@
 
 #include <sys/sysinfo.h>
 
-#include "base/tree.h"
 #include "store/store.h"
 
 enum { MOST_PROCESSORS = 8192, KERNEL_MAX = 4095, SHARED_CACHE_KIB = 32768 };

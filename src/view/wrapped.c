@@ -1,6 +1,5 @@
 #include "view/layers.h"
 
-#include "base/tree.h"
 #include "box/places.h"
 #include "wrappers/protocol/tools.h"
 

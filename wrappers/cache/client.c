@@ -1,8 +1,6 @@
 /* The dispatcher's end of wrappers/protocol/cache.h. */
-#include <sys/mman.h>
 
 #include "base/packet.h"
-#include "base/process.h"
 #include "wrappers/cache/step.h"
 #include "wrappers/launch/launch.h"
 

@@ -1,9 +1,5 @@
 #include "wrappers/cache/step.h"
 
-#include <sys/mman.h>
-#include <sys/wait.h>
-
-#include "base/process.h"
 #include "wrappers/job/load.h"
 #include "wrappers/job/streams.h"
 #include "wrappers/launch/launch.h"

@@ -4,10 +4,8 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "base/packet.h"
-#include "base/process.h"
 #include "wrappers/dispatch/dispatch.h"
 
 enum { MOST_CLIENTS = 512, MOST_COMMAND = 1 << 24, COMMAND_FD = 3 };

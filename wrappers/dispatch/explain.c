@@ -1,5 +1,4 @@
 /* The answer to `crossbox which`, from inside the box. */
-#include "base/process.h"
 #include "wrappers/dispatch/dispatch.h"
 
 /* The program's own loader knows best where it would look. */

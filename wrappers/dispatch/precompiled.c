@@ -1,8 +1,7 @@
 /* Making a twin's precompiled header again, for the emulated compiler that is to read it. */
-#include <sys/file.h>
 
-#include "wrappers/dispatch/dispatch.h"
 #include "wrappers/rules/gcc/precompiled.h"
+#include "wrappers/dispatch/dispatch.h"
 
 struct ending {
 	const char *sources;

@@ -1,5 +1,4 @@
 /* Probing a program and its twin: see wrappers/protocol/probes.h. */
-#include "base/tree.h"
 #include "wrappers/dispatch/dispatch.h"
 
 #define FOLDER "probe"

@@ -1,5 +1,4 @@
 /* The server of --cache: see wrappers/protocol/cache.h. */
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 

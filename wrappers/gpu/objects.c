@@ -2,7 +2,6 @@
  * stand-in. The CUDA runtime may also be linked in, and then its functions are made to jump to the
  * bridge. Whatever is left reaches for the driver's private tables sooner or later, and stops. */
 #include <fnmatch.h>
-#include <sys/mman.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/protocol/tools.h"

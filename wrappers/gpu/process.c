@@ -2,7 +2,6 @@
  * C library, and memory that qemu knows nothing of. */
 #include <fnmatch.h>
 #include <search.h>
-#include <sys/mman.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/shim/shim.h"

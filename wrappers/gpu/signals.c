@@ -2,7 +2,6 @@
  * That would never end a program that hangs in a native call, and it would crash in a library's own
  * thread, which qemu does not know. */
 #include <pthread.h>
-#include <signal.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/shim/shim.h"

@@ -1,7 +1,6 @@
 /* A callback has to return to qemu in the middle of a native call, and qemu's threads have small
  * stacks. So each request is served on a second stack, which keeps its place meanwhile. */
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include "wrappers/gpu/bridge.h"
 

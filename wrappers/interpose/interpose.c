@@ -1,7 +1,5 @@
 #include "wrappers/interpose/interpose.h"
 
-#include <sys/mman.h>
-
 #include "wrappers/interpose/calls.h"
 
 /* From the kernel's interface, which musl's headers do not hold. */

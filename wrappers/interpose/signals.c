@@ -1,7 +1,5 @@
 /* A call that traps while SIGSYS is blocked, or has another handler, would kill the program. So
  * the program only seems to have its way with that signal. */
-#include <signal.h>
-#include <sys/mman.h>
 
 #include "wrappers/interpose/calls.h"
 

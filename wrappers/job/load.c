@@ -1,7 +1,6 @@
 #include "wrappers/job/load.h"
 
 #include <elf.h>
-#include <sys/mman.h>
 
 enum { PAGE = 4096, MOST_SEGMENTS = 32, MOST_AUXILIARY = 64 };
 

@@ -1,7 +1,6 @@
 #include "wrappers/job/streams.h"
 
 #include "base/base.h"
-#include <sys/mman.h>
 
 static int hold(struct streams *streams, int fd)
 {

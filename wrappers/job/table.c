@@ -1,5 +1,4 @@
 /* The dispatcher's knowledge of the box that it is in. */
-#include <sys/mman.h>
 
 #include "wrappers/job/job.h"
 

@@ -1,9 +1,7 @@
 /* Staying behind as a program's parent, for the work that follows its end. */
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <time.h>
 
-#include "base/process.h"
 #include "wrappers/job/job.h"
 
 /* Of all the process's threads; getrusage would add what its children used. The clock can be read

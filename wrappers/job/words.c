@@ -1,7 +1,5 @@
 #include "wrappers/job/words.h"
 
-#include <ctype.h>
-
 enum { MOST_FILE_BYTES = 1 << 26, MOST_FILES = 2000 };
 
 struct scan {

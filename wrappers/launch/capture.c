@@ -1,8 +1,6 @@
 /* Running a job for what it prints. */
-#include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "base/process.h"
 #include "wrappers/launch/answers.h"
 #include "wrappers/launch/launch.h"
 

@@ -1,6 +1,5 @@
 #include "wrappers/launch/launch.h"
 
-#include "base/process.h"
 #include "wrappers/interpose/gate.h"
 #include "wrappers/job/load.h"
 #include "wrappers/job/streams.h"

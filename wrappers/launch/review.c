@@ -1,7 +1,5 @@
 /* Running a compiler so that its run can be taken back. Only the last run's output is shown. */
-#include <sys/mman.h>
 
-#include "base/process.h"
 #include "wrappers/job/streams.h"
 #include "wrappers/launch/launch.h"
 #include "wrappers/protocol/shim.h"

@@ -1,7 +1,6 @@
 #include "wrappers/protocol/step_outputs.h"
 
 #include "base/base.h"
-#include <sys/mman.h>
 #include <sys/vfs.h>
 
 enum { PROC_FILE_SYSTEM = 0x9fa0 };

@@ -1,6 +1,5 @@
 #include "wrappers/protocol/tools.h"
 
-#include <sys/mman.h>
 #define XXH_INLINE_ALL
 #include "base/base.h"
 #include <xxhash.h>

@@ -1,6 +1,5 @@
 /* The linker and the other binutils. */
 
-#include "base/tree.h"
 #include "wrappers/rules/family.h"
 
 static const struct syntax tool_syntax = {.separate = "-plugin -o", .file = "@", .one_dash = true};

@@ -2,8 +2,6 @@
 
 #include <glob.h>
 
-#include "base/inroot.h"
-
 #define OVERRIDE "-allow-unsupported-compiler"
 
 /* Releases are numbered as CUDA_VERSION has them. In each table the first row that fits counts. */

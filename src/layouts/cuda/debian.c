@@ -1,5 +1,4 @@
 /* Debian's packages of the toolkit. */
-#include "base/inroot.h"
 #include "layouts/cuda/layout.h"
 
 #define PRIVATE "lib/nvidia-cuda-toolkit"

@@ -1,5 +1,4 @@
 /* The functions of the CUDA driver, read from a toolkit's headers. */
-#include <ctype.h>
 
 #include "layouts/cuda/layout.h"
 

@@ -1,7 +1,5 @@
 #include "layouts/cuda/layout.h"
 
-#include "base/inroot.h"
-
 #define DRIVER_HEADERS "cuda.h|cudaGL.h|cudaEGL.h|cudaVDPAU.h|cudaProfiler.h"
 
 /* NVIDIA's names below targets/. CMake's FindCUDA knows only the second. */

@@ -2,9 +2,6 @@
 
 #include <ar.h>
 #include <endian.h>
-#include <sys/mman.h>
-
-#include "base/inroot.h"
 
 struct work {
 	const struct symbol_editor *editor;

@@ -1,6 +1,5 @@
 /* conda's Python has extensions built against its own prefix: with its headers and libraries, a
  * linker of its own, and a run path that leads there. */
-#include "base/inroot.h"
 #include "layouts/manylinux/manylinux.h"
 
 #define MARK "# crossbox:"

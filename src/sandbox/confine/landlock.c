@@ -1,6 +1,5 @@
 /* Landlock: without namespaces it confines reads, writes and signals, and where the network is the
  * host's it keeps the host's abstract sockets out of reach. */
-#include "base/tree.h"
 #include "sandbox/confine/confine.h"
 
 /* From the kernel's interface; the headers that we build with may be older than it. */

@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
-#include "base/process.h"
 #include "sandbox/confine/confine.h"
 
 static const struct {

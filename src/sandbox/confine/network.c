@@ -15,10 +15,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "sandbox/confine/confine.h"
 
 #define NEAR_END "eth0"

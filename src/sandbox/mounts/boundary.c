@@ -8,8 +8,6 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "sandbox/mounts/mounts.h"
 
 enum { ONLY_CACHED = 0x20 };

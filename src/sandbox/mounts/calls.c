@@ -5,8 +5,6 @@
 #include <sys/mount.h>
 #include <sys/statvfs.h>
 
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "sandbox/mounts/mounts.h"
 
 enum { SYSCALL_MOUNT_SETATTR = 442, SETATTR_RECURSIVE = 0x8000, SETATTR_READ_ONLY = 1 };

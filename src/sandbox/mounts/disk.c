@@ -4,13 +4,10 @@
  * overlay mounts all the same, and then removing a folder of the box fails with EIO. So there the
  * changes go to disk. Where there is no overlay at all, --writable copies the whole root there. */
 #include <linux/magic.h>
-#include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "sandbox/mounts/mounts.h"
 

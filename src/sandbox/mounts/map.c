@@ -2,8 +2,6 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "sandbox/mounts/mounts.h"
 #include "view/processors.h"

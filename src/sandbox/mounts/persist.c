@@ -1,7 +1,5 @@
 /* The folder of --persist. It holds the file "format", and the overlay's "upper" and "work". */
-#include <sys/file.h>
 
-#include "base/tree.h"
 #include "sandbox/mounts/mounts.h"
 
 #define FORMAT_LINE "crossbox persist 1\n"

@@ -1,10 +1,8 @@
 /* Every mount of a box, in order: its layers, crossbox's tools, /proc, /dev and /tmp, and those
  * that the plan asks for. One that every box gets is a step of mount_system. */
-#include <dirent.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
-#include "base/inroot.h"
 #include "box/places.h"
 #include "sandbox/confine/confine.h"
 #include "sandbox/exec/exec.h"

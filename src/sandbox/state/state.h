@@ -10,7 +10,6 @@
 
 #include <linux/capability.h>
 #include <poll.h>
-#include <signal.h>
 
 #include "base/packet.h"
 #include "environment/environment.h"

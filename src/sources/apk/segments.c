@@ -1,4 +1,3 @@
-#include <sys/mman.h>
 #include <zlib.h>
 
 #include "sources/apk/apk.h"

@@ -5,7 +5,6 @@
 #include <nettle/rsa.h>
 
 #include "base/digest.h"
-#include "base/tree.h"
 #include "sources/apk/apk.h"
 
 #define PEM_BEGIN "-----BEGIN PUBLIC KEY-----"

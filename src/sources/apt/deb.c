@@ -1,4 +1,3 @@
-#include "base/inroot.h"
 #include "sources/apt/apt.h"
 #include "wrappers/rules/family.h"
 

@@ -1,5 +1,4 @@
 /* The files in /etc that Debian's installer and its base packages' scripts write. */
-#include "base/inroot.h"
 #include "sources/apt/apt.h"
 #include "sources/apt/settings.h"
 

@@ -1,7 +1,6 @@
 /* conda packages, chosen by rattler's solver, which data/conda-solve.py calls. */
 #include "sources/conda/conda.h"
 
-#include "base/inroot.h"
 #include "fetch/fetch.h"
 #include "unpack/edit.h"
 

@@ -1,7 +1,6 @@
 /* The settings files of conda and mamba. */
 #include <yaml.h>
 
-#include "base/tree.h"
 #include "sources/conda/conda.h"
 
 /* The deepest that we read is a map of lists. An alias may lead back to its own anchor. */

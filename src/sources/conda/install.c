@@ -1,7 +1,5 @@
 /* What `conda install` does with a package, but for running its scripts. */
-#include <sys/mman.h>
 
-#include "base/inroot.h"
 #include "sources/conda/conda.h"
 
 #define OLD_PLACEHOLDER "/opt/anaconda1anaconda2anaconda3"

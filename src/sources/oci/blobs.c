@@ -1,5 +1,4 @@
 #include "base/digest.h"
-#include "base/inroot.h"
 #include "base/json.h"
 #include "sources/oci/oci.h"
 

@@ -1,5 +1,3 @@
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "sources/oci/oci.h"
 
 #define WHITEOUT ".wh."

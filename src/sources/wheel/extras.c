@@ -1,5 +1,3 @@
-#include <ctype.h>
-
 #include "sources/wheel/wheel.h"
 
 #define ALWAYS "python_version > '0'"

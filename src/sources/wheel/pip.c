@@ -1,5 +1,3 @@
-#include <ctype.h>
-
 #include "fetch/fetch.h"
 #include "sources/wheel/wheel.h"
 

@@ -1,6 +1,5 @@
 #include "twins/gpu/libraries.h"
 
-#include "base/inroot.h"
 #include "box/places.h"
 
 #define USUAL_TOOLKIT "/usr/local/cuda"

@@ -1,7 +1,6 @@
 /* `#pragma GCC dependency` compares the times of two files, which no entry of the cache holds. The
  * observer sees it open a file and not read it. For a file that is included too it opens nothing,
  * so the text has to tell. */
-#include <ctype.h>
 
 #include "wrappers/cache/cacher/cacher.h"
 

@@ -1,7 +1,6 @@
 /* The cacher: `get|put LOG-DESCRIPTOR KEEPER-DESCRIPTOR`. It is a program of its own so that the
  * dispatcher, which runs at every exec, holds neither SHA-256 nor zstd. Its standard streams are
  * the step's, so it says nothing itself. */
-#include <sys/mman.h>
 
 #include "base/digest.h"
 #include "base/packet.h"

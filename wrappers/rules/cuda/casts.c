@@ -1,7 +1,6 @@
 /* In a constant expression, the aarch64 front end converts a NaN to an unsigned integer, and the
  * x86_64 one refuses. Where it was free to try, the twin then leaves the conversion in its output.
  */
-#include <ctype.h>
 
 #include "wrappers/rules/cuda/cuda.h"
 

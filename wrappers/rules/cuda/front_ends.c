@@ -1,5 +1,4 @@
 /* cudafe++ and cicc, the two programs of CUDA that parse C++ and fold its constants. */
-#include "base/tree.h"
 #include "wrappers/protocol/shim.h"
 #include "wrappers/rules/cuda/cuda.h"
 

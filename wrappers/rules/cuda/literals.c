@@ -3,7 +3,6 @@
  * The x86_64 build reads one straight into its type, and writes the shortest spelling. The aarch64
  * one reads it as a long double first, and writes 10, 19 or 34 digits. That moves the columns in
  * debug information, and 34 digits even change a long double's last bit. */
-#include <ctype.h>
 #include <math.h>
 
 #include "wrappers/rules/cuda/cuda.h"

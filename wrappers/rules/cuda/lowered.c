@@ -1,6 +1,5 @@
 /* Judging the C code that cicc's front end writes for the device. The x86_64 build keeps x86's C++
  * ABI in it, even when it parses for Arm. */
-#include <ctype.h>
 
 #include "wrappers/rules/cuda/cuda.h"
 

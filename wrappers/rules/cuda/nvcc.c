@@ -1,6 +1,4 @@
 /* nvcc, and the rules of the programs that it runs. */
-#include "base/process.h"
-#include "base/tree.h"
 #include "wrappers/rules/cuda/cuda.h"
 
 #define SHOWS_COMMANDS "-v|-dryrun"

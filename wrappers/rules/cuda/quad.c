@@ -1,5 +1,4 @@
 /* aarch64's long double, which is IEEE binary128 and which no C library for x86_64 musl has. */
-#include <ctype.h>
 
 #include "wrappers/rules/cuda/cuda.h"
 

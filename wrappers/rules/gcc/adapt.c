@@ -1,5 +1,4 @@
 /* Making a native compiler of Debian's cross compiler. */
-#include "base/inroot.h"
 #include "wrappers/rules/gcc/gcc.h"
 
 #define CROSS_FOLDER "/gcc-cross/"

@@ -1,5 +1,4 @@
 /* With -v a compiler tells how it was built, and CMake asks that of every language. */
-#include "base/process.h"
 #include "wrappers/rules/gcc/gcc.h"
 
 #define CHECKSUM_LINE "Compiler executable checksum: "

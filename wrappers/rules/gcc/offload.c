@@ -1,7 +1,6 @@
 /* From gcc 13 on, Debian's native compiler can offload OpenMP and OpenACC to a GPU, and its cross
  * compiler cannot. The native one then writes more into objects, passes other options on and links
  * other start files, even where no compiler for a GPU is installed. */
-#include "base/tree.h"
 #include "wrappers/rules/gcc/gcc.h"
 
 #define CONFIGURED "--enable-offload-targets"

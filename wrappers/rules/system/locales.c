@@ -1,5 +1,4 @@
 /* Telling by its name whether a locale may have a legacy character set: not ASCII and not UTF-8. */
-#include <dirent.h>
 
 #include "wrappers/rules/system/system.h"
 
