@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 
+/* Not for O_CREAT. */
 int inroot_open(int root, const char *path, int flags);
 /* Makes the folder and its parents, and returns an O_PATH descriptor of it. */
 int inroot_make_folder(int root, const char *path);

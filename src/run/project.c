@@ -1,6 +1,8 @@
 #include "run/planning.h"
 
 #define FROM_THE_TOP "start in the folder that the command needs, and use --chdir"
+
+/* Of git's files. They are read only if regular, since a build may have left a FIFO there. */
 enum { MOST_BYTES = 1 << 20 };
 
 /* The path on the first line of `text`, which may be NULL and may begin at `folder`. */
