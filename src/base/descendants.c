@@ -1,9 +1,6 @@
 /* Ending all that a run started. */
-#include <dirent.h>
-#include <signal.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
+#include "base/base.h"
 
 static pid_t parent_of(int proc, const char *pid)
 {

@@ -2,9 +2,12 @@
  * Functions fail like system calls, and return close-on-exec descriptors. */
 #pragma once
 
-#include "base/base.h"
+#include <sys/types.h>
 
-int inroot_open(int root, const char *path, int flags, mode_t mode);
+#include "base/text.h"
+
+/* Not for O_CREAT. */
+int inroot_open(int root, const char *path, int flags);
 /* Makes the folder and its parents, and returns an O_PATH descriptor of it. */
 int inroot_make_folder(int root, const char *path);
 /* Writes the path with every link resolved, beginning with "/", into PATH_MAX bytes.

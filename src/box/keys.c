@@ -1,7 +1,5 @@
 #include "box/keys.h"
 
-#include <ctype.h>
-
 #include "base/digest.h"
 #include "base/platform_tag.h"
 #include "wrappers/protocol/tools.h"
@@ -136,15 +134,6 @@ static const struct key *find_in_section(enum section section, const char *name,
 	if (section == SECTION_RUN)
 		return find_key(run_keys, COUNT_OF(run_keys), name, names);
 	return find_key(layer_keys, COUNT_OF(layer_keys), name, names);
-}
-
-char *lower_case(const char *text)
-{
-	char *lower = format("%s", text);
-
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return lower;
 }
 
 static int check_choice(struct setting *setting, struct list choices, struct error *err)
@@ -432,7 +421,7 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 				 enum key_stage last)
 {
 	struct list lines = {0};
-	struct digest digest;
+	struct digest digest = digest_start();
 
 	LIST_EACH (const struct setting, setting, layer->settings) {
 		const struct key *key =
@@ -442,7 +431,6 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 			list_add(&lines, format("%s=%s", setting->key, setting->value));
 	}
 	text_sort(&lines);
-	digest_start(&digest);
 	digest_add_text(&digest, layer->arch->name);
 	LIST_EACH (const char, line, lines)
 		digest_add_text(&digest, line);

@@ -1,6 +1,5 @@
 /* BinaryBuilder's compiler shards: the folders that it maps to /opt/X/NAME appear merged at
  * /opt/X, where X is a target's triplet. */
-#include "base/inroot.h"
 #include "compat/compat.h"
 
 static bool is_shard(const struct mount *map)
@@ -17,8 +16,8 @@ static void add_shard(struct list *overlays, const struct mount *shard)
 		if (!equal(overlay->guest, guest))
 			continue;
 		/* The kernel refuses a layer twice. */
-		if (!equal(overlay->host, shard->host) && !text_in(&overlay->beneath, shard->host))
-			list_add(&overlay->beneath, shard->host);
+		if (!equal(overlay->host, shard->host))
+			text_add_once(&overlay->beneath, shard->host);
 		return;
 	}
 	list_add(overlays, MAKE(struct mount, MOUNT_OVERLAY, .host = shard->host, .guest = guest));
@@ -34,7 +33,7 @@ struct list shards_merge(const struct list *maps)
 		else
 			list_add(&merged, map);
 	}
-	list_append(&merged, &overlays);
+	list_append(&merged, overlays);
 	return merged;
 }
 
@@ -54,7 +53,7 @@ static const char *sysroot_in(const struct mount *mount, const struct arch *arch
 
 	if (!arch->qemu || !equal(mount->guest, path_join("/opt", arch->triplet)))
 		return NULL;
-	list_append(&hosts, &mount->beneath);
+	list_append(&hosts, mount->beneath);
 	TABLE_EACH (place, places)
 		LIST_EACH (const char, host, hosts)
 			if (holds_loader(host, *place, arch))

@@ -1,10 +1,8 @@
 #include "doctor/doctor.h"
 
-#include <dirent.h>
-
 #include "base/json.h"
 #include "box/places.h"
-#include "run/gpu_driver.h"
+#include "run/planning.h"
 #include "sandbox/confine/confine.h"
 #include "sandbox/sandbox.h"
 
@@ -106,9 +104,9 @@ static struct diagnosis check_gpu(const char **purpose)
 
 	const char *cause =
 		after_prefix(err.text, "--gpu: ") ? strchr(err.text, ' ') + 1 : err.text;
-	size_t length = strcspn(cause, "\n");
+	const char *end = strchr(cause, '\n');
 
-	return (struct diagnosis){text_copy(cause, length), format("%s", cause + length + 1)};
+	return (struct diagnosis){text_before(cause, "\n"), format("%s", end ? end + 1 : "")};
 }
 
 /* Adds a check to `json`, or prints it if that is NULL. Returns whether all is well. */

@@ -1,12 +1,8 @@
-#include <signal.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "engine/internal.h"
-#include "run/project.h"
+#include "run/planning.h"
 
 #define CLIENT_NAMES "docker|podman"
 
@@ -78,13 +74,10 @@ static _Noreturn void exec_command(const char *folder, const struct list *comman
 static int run_command(const char *folder, const struct list *command, int *status,
 		       struct error *err)
 {
-	static const int handled[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-	sigset_t waited, before;
+	const sigset_t waited = SIGNAL_SET(SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP);
+	sigset_t before;
 	siginfo_t info;
 
-	sigemptyset(&waited);
-	TABLE_EACH (number, handled)
-		sigaddset(&waited, *number);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &waited, &before);
 

@@ -1,9 +1,7 @@
 /* With --net, pip and uv in the box use the caller's package index. */
-#include <ctype.h>
 
-#include "base/tree.h"
 #include "box/boxfile.h"
-#include "environment/variables.h"
+#include "environment/environment.h"
 
 enum kind {
 	PLAIN,
@@ -123,10 +121,9 @@ static const char *local_path(const char *place)
 
 static bool is_empty(const char *path)
 {
-	struct stat status;
+	mode_t mode = path_mode(path);
 
-	return stat(path, &status) < 0 ||
-	       (S_ISDIR(status.st_mode) && !tree_names(AT_FDCWD, path).count);
+	return !mode || (S_ISDIR(mode) && !tree_names(AT_FDCWD, path).count);
 }
 
 /* What of the value may pass. An index that the box cannot use is named all the same, so that pip

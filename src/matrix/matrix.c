@@ -1,11 +1,7 @@
 #include "matrix/matrix.h"
 
-#include <signal.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "run/launch.h"
 
@@ -80,7 +76,7 @@ static int start_job(struct schedule *self, struct box_job *job, struct error *e
 
 static void finish_job(struct box_job *job, int wait_status)
 {
-	const char *seconds = file_read(AT_FDCWD, path_join(job->folder, JOB_SECONDS), 64, NULL);
+	const char *seconds = file_read_text(path_join(job->folder, JOB_SECONDS), 64);
 
 	job->pid = 0;
 	job->status = exit_status_of(wait_status);

@@ -1,6 +1,4 @@
-#include "sandbox/apparmor.h"
-
-#include <ctype.h>
+#include "sandbox/sandbox.h"
 
 #include "base/digest.h"
 #include "box/places.h"

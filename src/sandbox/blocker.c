@@ -2,12 +2,11 @@
  * its likeliest cause. */
 #include <sys/utsname.h>
 
-#include "sandbox/apparmor.h"
 #include "sandbox/processes.h"
 
 static bool reads(const char *path, const char *patterns)
 {
-	const char *text = file_read(AT_FDCWD, path, 1 << 20, NULL);
+	const char *text = file_read_text(path, 1 << 20);
 
 	return text && text_matches(text, patterns);
 }

@@ -1,8 +1,5 @@
 /* Having a view's own programs make files for it. */
 #include "twins/products.h"
-#include "base/inroot.h"
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 
 enum { MOST_AT_ONCE = 1000, MOST_PRODUCT_BYTES = 64 << 20 };
@@ -52,11 +49,11 @@ static int make(const struct assembly *assembly, const struct list *products,
 	if (scratch < 0)
 		return fail_errno(err, "cannot make %s", folder);
 	LIST_ADD(&process.argv, installed_runner(), "run", IN_VIEW_OPTION, assembly->view, "--");
-	list_append(&process.argv, command);
+	list_append(&process.argv, *command);
 	LIST_EACH (const struct product, product, *products) {
 		if (product->input && file_write(scratch, PRODUCT_INPUT, product->input, 0644) < 0)
 			return fail_errno(err, "cannot write in %s", folder);
-		list_append(&process.argv, &product->arguments);
+		list_append(&process.argv, product->arguments);
 		list_add(&process.argv, product->name);
 	}
 

@@ -2,10 +2,7 @@
 #include "verify/verify.h"
 
 #include <ar.h>
-#include <sys/mman.h>
 
-#include "base/elf_file.h"
-#include "base/tree.h"
 #include "wrappers/protocol/precompiled.h"
 
 struct bytes {
@@ -25,10 +22,7 @@ static bool same_bytes(struct bytes a, struct bytes b)
 
 static void add_once(struct list *sections, const char *member, const char *name)
 {
-	const char *text = format("%s%s", member, name);
-
-	if (!text_in(sections, text))
-		list_add(sections, text);
+	text_add_once(sections, format("%s%s", member, name));
 }
 
 static void name_sections(struct bytes a, struct bytes b, const char *member, struct list *sections)

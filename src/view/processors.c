@@ -2,8 +2,6 @@
 
 #include <sys/sysinfo.h>
 
-#include "base/arch.h"
-#include "base/tree.h"
 #include "store/store.h"
 
 enum { MOST_PROCESSORS = 8192, KERNEL_MAX = 4095, SHARED_CACHE_KIB = 32768 };
@@ -42,8 +40,8 @@ struct processors {
 /* Up to the highest that is online, so that every number in an affinity mask has its folder. */
 static unsigned count_processors(void)
 {
-	const char *online = file_read(AT_FDCWD, PROCESSORS_PLACE "/cpu/online", 1 << 16, NULL);
-	struct list numbers = text_split(online ? online : "", ",-\n");
+	struct list numbers =
+		text_split(file_read_text(PROCESSORS_PLACE "/cpu/online", 1 << 16), ",-\n");
 	uint64_t last;
 
 	if (numbers.count && parse_number(numbers.items[numbers.count - 1], MOST_PROCESSORS, &last))

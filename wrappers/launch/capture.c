@@ -1,17 +1,10 @@
 /* Running a job for what it prints. */
-#include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "base/process.h"
 #include "wrappers/launch/answers.h"
 #include "wrappers/launch/launch.h"
 
 enum { MOST_SECONDS = 60 };
-
-static const char *read_back(int fd)
-{
-	return lseek(fd, 0, SEEK_SET) < 0 ? NULL : fd_read(fd, MOST_ANSWER_BYTES, NULL);
-}
 
 struct reply job_capture(struct job job, enum how how, int (*start)(struct job *, struct error *))
 {
@@ -35,5 +28,6 @@ struct reply job_capture(struct job job, enum how how, int (*start)(struct job *
 
 	int status = child < 0 ? STATUS_FAILED : process_wait(child);
 
-	return (struct reply){status, read_back(output), read_back(errors)};
+	return (struct reply){status, fd_read_back(output, MOST_ANSWER_BYTES, NULL),
+			      fd_read_back(errors, MOST_ANSWER_BYTES, NULL)};
 }

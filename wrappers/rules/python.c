@@ -1,7 +1,6 @@
 /* CPython. Its twin reads the target's standard library, and loads the twins of that library's
  * modules. It serves only the tools of a build. Here they are picked by name; data/python-twin.py
  * then judges all code before it runs, and shim/python.c starts again under qemu if need be. */
-#include "wrappers/rules/python.h"
 
 #include <fnmatch.h>
 
@@ -71,12 +70,12 @@ static void instruct_shim(struct job *job)
 	struct list restart =
 		LIST_OF(format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
 
-	list_append(&restart, &job->argv);
+	list_append(&restart, job->argv);
 	/* Copies, since the twin's loader and the program change the others. */
 	for (char **variable = environ; *variable; variable++)
 		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
-		.source = file_read(AT_FDCWD, format("%s" TOOLS_PYTHON, job->root), 1 << 20, NULL),
+		.source = file_read_text(format("%s" TOOLS_PYTHON, job->root), 1 << 20),
 		.library = path_absolute(python_library(job_path(job, job->entry->path))),
 		.twin_library = python_library(job_path(job, job->entry->twin)),
 		.triplet = job->program.arch->triplet,

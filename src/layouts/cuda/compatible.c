@@ -1,8 +1,6 @@
-#include "layouts/cuda/compatible.h"
+#include "layouts/cuda/layout.h"
 
 #include <glob.h>
-
-#include "base/inroot.h"
 
 #define OVERRIDE "-allow-unsupported-compiler"
 

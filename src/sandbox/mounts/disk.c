@@ -4,13 +4,10 @@
  * overlay mounts all the same, and then removing a folder of the box fails with EIO. So there the
  * changes go to disk. Where there is no overlay at all, --writable copies the whole root there. */
 #include <linux/magic.h>
-#include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 
-#include "base/process.h"
-#include "base/tree.h"
 #include "box/places.h"
 #include "sandbox/mounts/mounts.h"
 
@@ -63,7 +60,6 @@ static const char *make_folder(bool for_overlay)
 static int start_cleaner(struct disk *disk, struct error *err)
 {
 	struct error failure;
-	sigset_t all;
 	int ends[2];
 	char byte;
 
@@ -76,8 +72,7 @@ static int start_cleaner(struct disk *disk, struct error *err)
 	close(ends[disk->cleaner == 0]);
 	if (disk->cleaner > 0)
 		return 0;
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, NULL);
+	signals_block_all();
 	setsid();
 	if (read(ends[0], &byte, 1) == 0 && tree_remove(AT_FDCWD, disk->folder, &failure) < 0)
 		notice("warning: %s is left behind: %s", disk->folder, failure.text);

@@ -1,8 +1,6 @@
 /* The folder of --persist. It holds the file "format", and the overlay's "upper" and "work". */
-#include <sys/file.h>
 
-#include "base/tree.h"
-#include "sandbox/mounts/persist.h"
+#include "sandbox/mounts/mounts.h"
 
 #define FORMAT_LINE "crossbox persist 1\n"
 
@@ -51,7 +49,7 @@ int persist_open(const char *folder, struct upper *upper, struct error *err)
 	if (persist_hold(folder, err) < 0)
 		return -1;
 
-	const char *found = file_read(AT_FDCWD, marker, 64, NULL);
+	const char *found = file_read_text(marker, 64);
 
 	if (found && !equal(found, FORMAT_LINE))
 		return fail(err,

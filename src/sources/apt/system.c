@@ -1,6 +1,4 @@
 /* The files in /etc that Debian's installer and its base packages' scripts write. */
-#include "base/inroot.h"
-#include "base/tree.h"
 #include "sources/apt/apt.h"
 #include "sources/apt/settings.h"
 
@@ -30,8 +28,8 @@ static int add_certificate(const struct tree_entry *entry, void *bundle, struct 
 
 static int bundle_certificates(const struct editor *tree, struct error *err)
 {
-	AUTO_CLOSE int folder = inroot_open(tree->root, path_join(tree->place, CERTIFICATES),
-					    O_PATH | O_DIRECTORY, 0);
+	AUTO_CLOSE int folder =
+		inroot_open(tree->root, path_join(tree->place, CERTIFICATES), O_PATH | O_DIRECTORY);
 	struct list bundle = {0};
 
 	if (folder < 0)
@@ -53,8 +51,7 @@ static const char *sources_of(const struct list *tasks)
 
 		const char *line = debian_source_lines(task, "deb", task->pin.mirror);
 
-		if (!text_in(&lines, line))
-			list_add(&lines, line);
+		text_add_once(&lines, line);
 	}
 	return text_join(&lines, "");
 }

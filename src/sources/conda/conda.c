@@ -1,7 +1,6 @@
 /* conda packages, chosen by rattler's solver, which data/conda-solve.py calls. */
 #include "sources/conda/conda.h"
 
-#include "base/inroot.h"
 #include "fetch/fetch.h"
 #include "unpack/edit.h"
 
@@ -81,7 +80,7 @@ static const char *toolkit_release(const struct task *task)
 		if (other->layer->is_private || !equal(layer_text(other->layer, "layout"), "cuda"))
 			continue;
 		LIST_EACH (const struct pinned_file, file, other->pin.files) {
-			struct list numbers = text_split(file->version ? file->version : "", ".");
+			struct list numbers = text_split(file->version, ".");
 
 			if (numbers.count > 1 && file->package &&
 			    text_matches(file->package, "*cuda?nvcc*|nvidia-cuda-toolkit"))

@@ -1,5 +1,3 @@
-#include <ctype.h>
-
 #include "fetch/fetch.h"
 #include "sources/wheel/wheel.h"
 
@@ -55,7 +53,7 @@ static struct process python_command(const struct task *task, struct list argume
 		LIST_ADD(&process.argv, "-I", "-X",
 			 format("pycache_prefix=%s/bytecode", task->store->staging));
 	}
-	list_append(&process.argv, &arguments);
+	list_append(&process.argv, arguments);
 	return process;
 }
 
@@ -204,7 +202,7 @@ int pip_resolve(struct task *task, const struct list *requirements, char **repor
 	add_platforms(&process.argv, task->layer->arch->machine);
 	if (!layer_flag(task->layer, "depends", true))
 		list_add(&process.argv, "--no-deps");
-	list_append(&process.argv, requirements);
+	list_append(&process.argv, *requirements);
 	list_add(&process.env, format("TMPDIR=%s", process.folder));
 	add_settings(task, &process.env);
 	return client_run(task, &pip, process, report, err);

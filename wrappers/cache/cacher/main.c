@@ -1,7 +1,6 @@
 /* The cacher: `get|put LOG-DESCRIPTOR KEEPER-DESCRIPTOR`. It is a program of its own so that the
  * dispatcher, which runs at every exec, holds neither SHA-256 nor zstd. Its standard streams are
  * the step's, so it says nothing itself. */
-#include <sys/mman.h>
 
 #include "base/digest.h"
 #include "base/packet.h"
@@ -21,9 +20,8 @@ static const char *hide_folder(const struct list *folders, const char *argument)
 static void make_key(struct step_log *log, const struct list *names, const struct list *folders)
 {
 	struct asker asker = {.names = names};
-	struct digest digest;
+	struct digest digest = digest_start();
 
-	digest_start(&digest);
 	LOG_EACH (event, log) {
 		digest_add(&digest, &event->kind, 1);
 		if (event->kind == EVENT_KEY)
@@ -99,8 +97,7 @@ static bool fetch(int keeper, const struct step_log *log, int *slot, struct byte
 	AUTO_CLOSE int fd = memfd_create("entry", MFD_CLOEXEC);
 
 	*slot = ask_keeper(keeper, KEEPER_GET, log, *slot, fd);
-	return *slot >= 0 && lseek(fd, 0, SEEK_SET) == 0 &&
-	       (entry->data = fd_read(fd, INT_MAX, &entry->size));
+	return *slot >= 0 && (entry->data = fd_read_back(fd, INT_MAX, &entry->size));
 }
 
 /* If an output cannot be written, the step runs, and says why in its own words. */

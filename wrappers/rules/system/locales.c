@@ -1,5 +1,4 @@
 /* Telling by its name whether a locale may have a legacy character set: not ASCII and not UTF-8. */
-#include <dirent.h>
 
 #include "wrappers/rules/system/system.h"
 
@@ -62,8 +61,7 @@ static bool folder_has_legacy(const char *path)
 
 bool locales_include_legacy(const struct job *job)
 {
-	const char *variable = getenv("LOCPATH");
-	struct list folders = text_split(variable ? variable : "", ":");
+	struct list folders = text_split(getenv("LOCPATH"), ":");
 
 	list_add(&folders, format("%s/usr/lib/locale", job->sysroot));
 	LIST_EACH (const char, folder, folders)
