@@ -18,15 +18,6 @@ static void append(struct error *err, const char *pattern, va_list arguments)
 	vsnprintf(err->text + used, sizeof(err->text) - used, pattern, arguments);
 }
 
-static PRINTF_LIKE(2) void append_text(struct error *err, const char *pattern, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, pattern);
-	append(err, pattern, arguments);
-	va_end(arguments);
-}
-
 void error_write(struct error *err, int code, const char *pattern, ...)
 {
 	/* Built aside, since an argument may be the text of the failure being replaced. */
@@ -48,7 +39,7 @@ void error_add_line(struct error *err, const char *pattern, ...)
 {
 	va_list arguments;
 
-	append_text(err, "\n");
+	strncat(err->text, "\n", sizeof(err->text) - strlen(err->text) - 1);
 	va_start(arguments, pattern);
 	append(err, pattern, arguments);
 	va_end(arguments);

@@ -417,8 +417,7 @@ int key_check_layer(const struct layer *layer, struct error *err)
 	return 0;
 }
 
-static const char *digest_stages(const struct layer *layer, enum key_stage first,
-				 enum key_stage last)
+const char *layer_digest_from(const struct layer *layer, enum key_stage first, enum key_stage last)
 {
 	struct list lines = {0};
 	struct digest digest = digest_start();
@@ -439,10 +438,5 @@ static const char *digest_stages(const struct layer *layer, enum key_stage first
 
 const char *layer_digest(const struct layer *layer, enum key_stage stage)
 {
-	return digest_stages(layer, KEY_RESOLVE, stage);
-}
-
-const char *layer_unpacking_digest(const struct layer *layer)
-{
-	return digest_stages(layer, KEY_UNPACK, KEY_UNPACK);
+	return layer_digest_from(layer, KEY_RESOLVE, stage);
 }

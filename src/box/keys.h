@@ -29,5 +29,5 @@ enum key_stage {
 /* SHA-256 over the layer's architecture and its settings up to that stage. It does not depend
  * on the layer's name, on the order of its keys or on where the box file lies. */
 const char *layer_digest(const struct layer *layer, enum key_stage stage);
-/* Without the settings that choose its files. */
-const char *layer_unpacking_digest(const struct layer *layer);
+/* The same, without the stages before `first`. */
+const char *layer_digest_from(const struct layer *layer, enum key_stage first, enum key_stage last);

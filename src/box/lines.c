@@ -5,15 +5,13 @@
 /* A byte order mark names the encoding. A static glibc has just these converters. */
 static char *decode(const char *data, size_t *size)
 {
-	const char *encoding = *size < 2			  ? NULL
-			       : memcmp(data, "\xff\xfe", 2) == 0 ? "UCS-2LE"
-			       : memcmp(data, "\xfe\xff", 2) == 0 ? "UCS-2BE"
-								  : NULL;
+	bool is_little_endian = *size >= 2 && memcmp(data, "\xff\xfe", 2) == 0;
+	bool is_big_endian = *size >= 2 && memcmp(data, "\xfe\xff", 2) == 0;
 
-	if (!encoding)
+	if (!is_little_endian && !is_big_endian)
 		return text_copy(data, *size);
 
-	iconv_t converter = iconv_open("UTF-8", encoding);
+	iconv_t converter = iconv_open("UTF-8", is_big_endian ? "UCS-2BE" : "UCS-2LE");
 	size_t left = *size, room = *size * 2;
 	char *text = allocate(room + 1), *end = text;
 

@@ -243,7 +243,8 @@ static int pull_packages(struct task *task, struct error *err)
 
 		part->pin.files = (struct list){0};
 		list_add(&part->pin.files, file);
-		part->id = id_of(part, UNPACKER_VERSION, layer_unpacking_digest(task->layer),
+		part->id = id_of(part, UNPACKER_VERSION,
+				 layer_digest_from(task->layer, KEY_UNPACK, KEY_UNPACK),
 				 task->source->name);
 		if (pull_pinned(part, err) < 0)
 			return -1;

@@ -7,7 +7,7 @@ static int resolve_path(struct task *task, const char *path, struct error *err)
 {
 	const char *expected = layer_text(task->layer, "sha256");
 	struct pinned_file file = {.name = path_base(layer_text(task->layer, "path"))};
-	struct stat status;
+	struct stat status = {0};
 
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
 		return fail(err, "%s: %s is not a file\nfor a folder, write 'source = dir'",

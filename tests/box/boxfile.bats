@@ -46,6 +46,7 @@ write_clean() {
 	reads_alike head -c -1
 	reads_alike sed '1s/^/\xef\xbb\xbf/'
 	reads_alike iconv -f utf-8 -t utf-16
+	reads_alike sh -c 'printf "\376\377"; iconv -f utf-8 -t utf-16be'
 	reads_alike sed -E 's/^(\[.*|[a-z]+ )/\U&/; s/= dir/= Dir/'
 	reads_alike sed 's/^/\t/; s/ = /\t=\t/; s/$/\t/'
 	reads_alike sed -E 's/= (.*)/= "\1"/'

@@ -138,8 +138,8 @@ def bfloat_values():
 def half_cases(_context):
     """Every finite literal of the two types. Before gcc 13 they have no suffix, and are cast."""
     for kind, suffix, values in ("__fp16", "f16", half_values()), ("__bf16", "bf16", bfloat_values()):
-        # Arm's nvcc refuses the least half when it is spelled with all its digits.
-        literals = [f"HALF({value:.{1 if value == 2**-24 else 8}e})," for value in values]
+        # Arm's nvcc refuses the least half, so that is one of the corners.
+        literals = [f"HALF({value:.8e})," for value in values if suffix != "f16" or value != 2**-24]
         old = f"({kind})literal" if suffix == "f16" else "literal"
         source = [
             "#if __GNUC__ >= 13",

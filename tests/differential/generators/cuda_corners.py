@@ -64,7 +64,7 @@ def text(e):
 KINDS = [
     tie,
     long_literal,
-    lambda e: e.pick("1e-50f", "6.9e-46f", "1e-400", "2.4e-324", "(double)1e-5000L"),
+    lambda e: e.pick("(float)6e-8f16", "1e-50f", "6.9e-46f", "1e-400", "2.4e-324", "(double)1e-5000L"),
     lambda e: e.pick("1e39f", "1e309", "(double)1e5000L", "0x1p-1080", "0x1p128f"),
     lambda e: f"(double)({half(e)}){e.digits()}",
     lambda e: f"(double)(({half(e)}){e.rng.randint(1, 99)} / ({half(e)})7)",
