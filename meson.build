@@ -22,7 +22,7 @@ subdir('wrappers')
 subdir('rootfs')
 
 dispatcher = custom_target('crossbox-dispatch',
-  input: musl_compile.process(dispatcher_sources, base_portable,
+  input: musl_compile.process(dispatcher_sources, wrapper_sources, base_portable,
     preserve_path_from: meson.project_source_root()),
   output: 'crossbox-dispatch',
   command: dispatcher_link,
@@ -31,11 +31,7 @@ dispatcher = custom_target('crossbox-dispatch',
 )
 
 libraries = []
-foreach name, recipe : {'shim': [shim_sources, shim_link], 'guest': [guest_sources, guest_link],
-                        'machine': [machine_sources, machine_link], 'observer': [observer_sources, shim_link],
-                        'precompiled': [precompiled_sources, arm_link], 'bridge': [bridge_sources, bridge_link],
-                        'front-end': [front_end_sources, shim_link + '-fno-builtin'],
-                        'bridge-guest': [bridge_guest_sources, arm_link]}
+foreach name, recipe : bare_libraries
   libraries += custom_target('crossbox-' + name + '.so',
     input: recipe[0],
     output: 'crossbox-' + name + '.so',

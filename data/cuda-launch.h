@@ -1,6 +1,6 @@
 /* The functions of the CUDA runtime that nvcc's and Clang's own code calls, to register kernels and
- * to launch them. The toolkit declares them only in headers for nvcc's C++. tests/gpu/gpu.bats has nvcc
- * compare these with those. */
+ * to launch them. The toolkit declares them only in headers for nvcc's C++. tests/gpu/gpu.bats has
+ * nvcc compare these with those. */
 // NOLINTBEGIN(bugprone-reserved-identifier)
 void **__cudaRegisterFatBinary(void *);
 void __cudaRegisterFatBinaryEnd(void **);

@@ -28,15 +28,13 @@ wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/comm
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
   'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
   'rules/system/probes.c', 'rules/system/tools.c')
-dispatch_sources = files('dispatch/agent.c', 'dispatch/decide.c', 'dispatch/explain.c',
-  'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c', 'dispatch/start.c',
-  'dispatch/step_server.c')
-dispatcher_sources = wrapper_sources + dispatch_sources + files('dispatch/main.c')
-cache_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',
-  'cache/cacher/names.c', 'cache/cacher/result.c', 'cache/cacher/search.c')
-cacher_sources = cache_sources
-cacher_sources += files('cache/cacher/main.c', 'protocol/step_outputs.c', '../src/base/digest.c')
-sources += wrapper_sources + cache_sources
+dispatcher_sources = files('dispatch/agent.c', 'dispatch/decide.c', 'dispatch/explain.c',
+  'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',
+  'dispatch/start.c', 'dispatch/step_server.c')
+cacher_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',
+  'cache/cacher/main.c', 'cache/cacher/names.c', 'cache/cacher/result.c', 'cache/cacher/search.c',
+  'protocol/step_outputs.c', '../src/base/digest.c')
+sources += wrapper_sources
 
 # Twins are loaded into the dispatcher's process, so it lies above where they do.
 # The request's address is TRACE_REQUEST_ADDRESS. The dispatcher also stands in for a missing loader,
@@ -49,28 +47,27 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/precompiled.h',
-  'protocol/shim.h', 'protocol/step_log.h', 'shim/shim.h', '../src/base/memory.h')
+  'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'shim/shim.h', 'gpu/bridge.h',
+  'gpu/protocol.h', '../src/base/elf_file.h', '../src/base/memory.h')
 shim_sources = files('shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
   'shim/llvm.c', 'shim/machine.c', 'shim/modules.c', 'shim/numbers.c', 'shim/python.c',
   'shim/review.c', 'shim/stop.c')
-shim_link = meson.get_compiler('c').cmd_array() + bare_library
-shim_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
-front_end_sources = files('shim/front_end.c')
-observer_sources = files('cache/observer.c')
-guest_sources = files('qemu/guest/guest.c')
-guest_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
-guest_link = [guest_gcc, '-ffreestanding', '-Wl,-e,check_libm'] + bare_library
-machine_sources = files('qemu/guest/machine.c')
-machine_link = [guest_gcc, '-ffreestanding', '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'] + bare_library
-precompiled_sources = files('qemu/guest/precompiled.c')
-arm_link = [guest_gcc, '-ffreestanding'] + bare_library
-
-# The two ends of --gpu.
-bare_headers += files('gpu/bridge.h', 'protocol/gpu_glue.h', 'gpu/protocol.h', '../src/base/elf_file.h')
 bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/objects.c', 'gpu/plugin.c',
   'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c',
   'protocol/tools.c', '../src/base/elf_file.c')
 dependency('libffi')
-bridge_link = shim_link + ['-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
-  '-Wl,--gc-sections,-soname,crossbox-bridge.so', '-lffi']
-bridge_guest_sources = files('gpu/guest.c')
+native_link = meson.get_compiler('c').cmd_array() + bare_library
+native_link += ['-fno-delete-null-pointer-checks', '-Wno-nonnull-compare']
+arm_gcc = find_program('aarch64-linux-gnu-gcc-12', 'aarch64-linux-gnu-gcc')
+arm_link = [arm_gcc, '-ffreestanding'] + bare_library
+bare_libraries = {
+  'shim': [shim_sources, native_link],
+  'front-end': [files('shim/front_end.c'), native_link + '-fno-builtin'],
+  'observer': [files('cache/observer.c'), native_link],
+  'bridge': [bridge_sources, native_link + ['-fvisibility=hidden', '-ffunction-sections',
+    '-fdata-sections', '-Wl,--gc-sections,-soname,crossbox-bridge.so', '-lffi']],
+  'bridge-guest': [files('gpu/guest.c'), arm_link],
+  'guest': [files('qemu/guest/guest.c'), arm_link + '-Wl,-e,check_libm'],
+  'machine': [files('qemu/guest/machine.c'), arm_link + '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'],
+  'precompiled': [files('qemu/guest/precompiled.c'), arm_link],
+}

@@ -4,7 +4,8 @@
 
 #include "base/memory.h"
 
-size_t utf8_length(const char *text)
+/* The bytes of the UTF-8 character that `text` begins with, or 0 if they are not one. */
+static size_t utf8_length(const char *text)
 {
 	static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};
 	const unsigned char *bytes = (const unsigned char *)text;

@@ -3,9 +3,6 @@
 
 #include <stddef.h>
 
-/* The bytes of the UTF-8 character that `text` begins with, or 0 if they are not one. */
-size_t utf8_length(const char *text);
-
 enum {
 	CHARS_CONTROL = 1, /* below the space, but for tab and newline */
 	CHARS_LAYOUT = 2,  /* tab and newline */

@@ -3,6 +3,7 @@
 #include "box/boxfile.h"
 #include "box/places.h"
 
+#define DEFAULT_TEXT "[box]\nformat = 1\nfrom = " DEFAULT_BOX "\n"
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789._-"
 
 static bool is_box_name(const char *name)
@@ -53,10 +54,8 @@ static struct shipped_text read_from(const char *folder, const char *name)
  * texts, so lock-1 keeps both as they were released. Edition 1 had no fragments. */
 static struct shipped_text read_installed(json_int_t edition, const char *name)
 {
-	if (equal(name, "default"))
-		return (struct shipped_text){name, name,
-					     .data = format("[box]\nformat = 1\nfrom = %s\n",
-							    edition ? "cuda13.0" : DEFAULT_BOX)};
+	if (!edition && equal(name, "default"))
+		return (struct shipped_text){name, name, .data = DEFAULT_TEXT};
 	if (!edition)
 		return read_from(installed_data("boxes"), name);
 	return read_from(installed_data(format("boxes/lock-1/edition-%lld",
@@ -68,7 +67,8 @@ json_t *lock_member(const char *data, size_t size, const char *name)
 {
 	const char *key = format("\"%s\"", name), *end = data + size;
 
-	for (const char *at = data; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+	for (const char *at = data;
+	     at && (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
 		for (at += strlen(key); at < end && isspace((unsigned char)*at);)
 			at++;
 		if (at < end && *at++ == ':')
@@ -84,7 +84,7 @@ struct shipped *shipped_open(const char *lock)
 	struct shipped *shipped = MAKE(struct shipped, .lock = lock ? lock : "this installation");
 	size_t size = 0;
 	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
-	json_auto_t *version = data ? lock_member(data, size, "format") : NULL;
+	json_auto_t *version = lock_member(data, size, "format");
 
 	if (json_integer_value(version) == LOCK_FORMAT)
 		shipped->locked = lock_member(data, size, "boxes");

@@ -112,8 +112,8 @@ static int run_keeper(const struct engine *engine, const struct container *conta
 		return fail_errno(err, "cannot enter %s", engine->start_folder);
 	if (launch_prepare(request, &launch, err) < 0)
 		return -1;
-	LIST_ADD(&launch.plan.argv, TOOLS_DISPATCHER, AGENT_OPTION, format("%d", listener),
-		 format("%d", lifeline));
+	list_add(&launch.plan.argv, TOOLS_DISPATCHER);
+	LIST_ADD(&launch.plan.argv, AGENT_OPTION, format("%d", listener), format("%d", lifeline));
 
 	int result = launch_run(&launch, &outcome, err);
 

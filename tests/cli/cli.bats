@@ -67,7 +67,7 @@ complete_zsh() {
 @test "the manual has every verb and option" {
 	local manual verb option options
 	contains "$(verbs)" run
-	manual=$(sed 's/\\&//g; s/\\-/-/g' "$BUILD/man/crossbox.1")
+	manual=$(sed 's/\\&//g; s/\\-/-/g' "$BUILD/data/man/crossbox.1")
 	for verb in $(verbs); do
 		contains "$manual" "crossbox $verb [OPTION"
 		options=$(crossbox "$verb" --complete - | cut -f1)

@@ -76,3 +76,11 @@ prepare_folder() {
 	crossbox run -- nvcc -G -c k.cu -o without.o
 	cmp kept.o without.o
 }
+
+@test "a folder that is shown twice has the name under which the command started" {
+	mkdir -p twice/sub && cd twice
+	for isolation in namespace none; do
+		same "$(crossbox run --isolation=$isolation --bind . /src --chdir /src -- sh -c 'cd sub; /bin/pwd -P')" /src/sub
+		same "$(crossbox run --isolation=$isolation --bind . /src -- /bin/pwd -P)" "$(pwd -P)"
+	done
+}

@@ -137,10 +137,10 @@ static void alpine_versions_are_ordered(void **state)
 static void local_locks_are_read_from_the_deepest_mount(void **state)
 {
 	const char *text = "/dev/a / ext4 rw,nolock 0 0\n"
-			     "s:/h /home nfs4 rw,vers=4.2,local_lock=none 0 0\n"
-			     "s:/o /home/old\\040one nfs rw,vers=3,nolock,local_lock=all 0 0\n"
-			     "m:/l /work lustre rw,localflock 0 0\n"
-			     "m:/l /work/shared lustre rw,flock 0 0\n";
+			   "s:/h /home nfs4 rw,vers=4.2,local_lock=none 0 0\n"
+			   "s:/o /home/old\\040one nfs rw,vers=3,nolock,local_lock=all 0 0\n"
+			   "m:/l /work lustre rw,localflock 0 0\n"
+			   "m:/l /work/shared lustre rw,flock 0 0\n";
 	AUTO_CLOSE int fd = memfd_create("mounts", 0);
 	const char *mounts = fd_path(fd);
 

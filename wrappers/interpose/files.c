@@ -56,28 +56,20 @@ static long make_path(struct call *call)
 
 static long change_paths(struct call *call)
 {
+	struct call_row row = *call->row;
 	struct resolved files[2];
 
-	for (size_t i = 0; i < 2 && call->row->paths[i].path; i++) {
-		long result = call_resolve(call, &call->row->paths[i], &files[i]);
+	if (call->number == SYS_linkat && (call->arguments[4] & AT_SYMLINK_FOLLOW))
+		row.paths[0].follow = FOLLOW;
+	for (size_t i = 0; i < 2 && row.paths[i].path; i++) {
+		long result = call_resolve(call, &row.paths[i], &files[i]);
 
 		if (result < 0)
 			return result;
 		if (files[i].flags & PLACE_READ_ONLY)
-			return call->row->paths[i].changes ? -EROFS : -EXDEV;
+			return row.paths[i].changes ? -EROFS : -EXDEV;
 	}
 	return gate(call->number, call->arguments);
-}
-
-static long link_at(struct call *call)
-{
-	struct call_row row = *call->row;
-	struct call copy = *call;
-
-	if (call->arguments[4] & AT_SYMLINK_FOLLOW)
-		row.paths[0].follow = FOLLOW;
-	copy.row = &row;
-	return change_paths(&copy);
 }
 
 static long open_path(struct call *asked)
@@ -200,7 +192,7 @@ const struct call_row file_calls[] = {
 	{SYS_renameat, change_paths, .paths = {{ENTRY_AT(1)}, {ENTRY_AT(3)}}},
 	{SYS_renameat2, change_paths, .paths = {{ENTRY_AT(1)}, {ENTRY_AT(3)}}},
 	{SYS_link, change_paths, .paths = {{PATH(1, FOLLOW_NEVER)}, {ENTRY(2)}}},
-	{SYS_linkat, link_at, .paths = {{AT(1, FOLLOW_NEVER)}, {ENTRY_AT(3)}}},
+	{SYS_linkat, change_paths, .paths = {{AT(1, FOLLOW_NEVER)}, {ENTRY_AT(3)}}},
 	{SYS_getcwd, .serve = name_folder},
 	{SYS_uname, .serve = name_machine},
 	{SYSCALL_CLOSE_RANGE, .serve = close_descriptors},

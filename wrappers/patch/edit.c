@@ -128,7 +128,7 @@ static size_t retarget(struct elf_file *file, uint64_t from, uint64_t to)
 			count += retarget_absolute(content, part, from, to);
 		if (content && (part->sh_flags & SHF_EXECINSTR))
 			count += retarget_code(content, part, from, to);
-		else if (part->sh_type == SHT_RELA &&
+		else if (content && part->sh_type == SHT_RELA &&
 			 elf_file_table(file, part->sh_offset, part->sh_size))
 			count += retarget_data(content, part->sh_size / sizeof(Elf64_Rela), from,
 					       to);

@@ -26,7 +26,7 @@ const char *run_note_text(enum run_note note)
 
 uint64_t hash_of(const void *data, size_t size)
 {
-	return XXH64(data, size, 0);
+	return XXH64(data ? data : "", size, 0);
 }
 
 uint64_t hash_of_file(int fd, size_t size)

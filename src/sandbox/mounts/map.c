@@ -241,6 +241,13 @@ int map_make(struct sandbox *sandbox, struct error *err)
 	if (show_system(&work, err) < 0 || show_mounts(&work, &gpu, err) < 0 ||
 	    show_fence(&work, err) < 0 || show_mounts(&work, &sandbox->plan->mounts, err) < 0)
 		return -1;
+
+	/* A host folder may be shown twice. getcwd is to name the place where the command starts.
+	 */
+	const struct place *start = paths_place_of(work.map, sandbox->plan->folder);
+
+	if (start && work.map->count < MOST_PLACES)
+		work.map->places[work.map->count++] = *start;
 	umask(mask);
 	return open_broker(sandbox, err);
 }
