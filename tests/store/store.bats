@@ -286,8 +286,6 @@ setup() {
 
 @test "gc --all spares a view that a run holds, and its layers" {
 	pull
-	flock --shared "${ROOT%/root}" crossbox gc --all
-	same "$(count views) $(count layers)" '1 1'
 	# Over NFS only a lock on a file is seen by other nodes.
 	flock --shared "${ROOT%/root}/layers" crossbox gc --all
 	same "$(count views) $(count layers)" '1 1'

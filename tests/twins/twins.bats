@@ -235,8 +235,9 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 	cp -RL "$BUILD"/{crossbox{,-fetch,-dispatch,-cacher,-*.so},*.py,boxes} "$own"
 	# Another build of crossbox, in which cicc's pointers to member functions go unnoticed.
 	sed -i 's/void (\*f)();/void (*g)();/' "$own/crossbox-dispatch"
-	id=$(grep -o '[0-9a-f]\{16,\}' "$BUILD/build_id.h")
-	sed -i "s/$id/$(rev <<<"$id")/g" "$own"/crossbox{,-fetch}
+	grep -o '[0-9a-f]\{16,\}' "$BUILD/build_id.c" | while read -r id; do
+		sed -i "s/$id/$(rev <<<"$id")/g" "$own"/crossbox{,-fetch}
+	done
 	run -0 "$own/crossbox" pull
 	contains "$output" "cicc will be emulated: the twin in layer 'cuda-twins' fails the probe of a pointer to a member"
 	contains "$("$own/crossbox" which ptxas)" 'runs as: twin'
