@@ -19,7 +19,7 @@ teardown() {
 
 # in_engine SCRIPT
 in_engine() {
-	crossbox engine -- bash -ec "$1"
+	timeout --foreground 300 crossbox engine -- bash -ec "$1"
 }
 
 leaves_nothing() {
@@ -137,7 +137,7 @@ leaves_nothing() {
 		id=$(docker create --name c $IMAGE sh -c "echo run >>/runs; cat /runs; exec sleep 1000"); state
 		docker start ${id::8}; state; docker ps --format "{{.Names}}"
 		until docker exec c test -s /runs; do :; done
-		docker exec c sleep 1000 & until docker exec c sh -c "grep -sa ^sleep /proc/*/cmdline -l | sed -n 2p | grep -q ."; do :; done
+		docker exec c sleep 1000 & until docker exec c sh -c "grep -slx sleep /proc/*/comm | sed -n 2p | grep -q ."; do :; done
 		docker stop c; wait $! || echo $?; state; docker wait c
 		docker start c; until [[ $(docker logs c | wc -l) == 3 ]]; do :; done; docker kill c; state'
 	same "$(xargs <<<"$output")" 'created:0 c running:0 c c 137 exited:143 143 c c exited:137'

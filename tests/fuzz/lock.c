@@ -20,6 +20,7 @@ static void check(const struct lock *lock)
 	if (lock_parse("again", text, strlen(text), &again, &err) < 0 ||
 	    !equal(text, lock_format(&again)))
 		abort();
+	json_decref(again.boxes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -29,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (lock_parse("fuzzed", (const char *)data, size, &lock, &err) == 0)
 		check(&lock);
+	json_decref(lock.boxes);
 	memory_release();
 	return 0;
 }
