@@ -51,7 +51,7 @@ bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/precomp
   'gpu/protocol.h', '../src/base/elf_file.h', '../src/base/memory.h')
 shim_sources = files('shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
   'shim/llvm.c', 'shim/machine.c', 'shim/modules.c', 'shim/numbers.c', 'shim/python.c',
-  'shim/review.c', 'shim/stop.c')
+  'shim/review.c')
 bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/objects.c', 'gpu/plugin.c',
   'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c',
   'protocol/tools.c', '../src/base/elf_file.c')

@@ -1,5 +1,4 @@
 /* Ending all that a run started. */
-
 #include "base/base.h"
 
 static pid_t parent_of(int proc, const char *pid)

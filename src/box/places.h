@@ -13,6 +13,13 @@ const char *installed_runner(void);
  * the box's own loader and libraries. */
 struct list host_box_command(const char *root, const char *program);
 
+/* What names this build. scripts/build-id writes these, apart from the code that they name. */
+extern const char build_version[];
+/* A hash of the programs that are copied into boxes. */
+extern const char build_tools_id[];
+/* A hash of those, and of the machine code that assembles a view. */
+extern const char build_assembly_id[];
+
 #define HELPER_PROGRAM "crossbox-fetch"
 #define DISPATCHER_PROGRAM "crossbox-dispatch"
 

@@ -4,11 +4,10 @@
 #include "box/places.h"
 
 #define DEFAULT_TEXT "[box]\nformat = 1\nfrom = " DEFAULT_BOX "\n"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789._-"
 
 static bool is_box_name(const char *name)
 {
-	return !name[strspn(name, NAME_LETTERS)];
+	return !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789._-")];
 }
 
 static struct list index_lines(const char *folder)
@@ -91,7 +90,8 @@ struct shipped *shipped_open(const char *lock)
 	if (json_integer_value(version) == 1) {
 		json_auto_t *edition = lock_member(data, size, "edition");
 
-		shipped->edition = edition ? json_integer_value(edition) : 1;
+		shipped->edition =
+			json_integer_value(edition) > 1 ? json_integer_value(edition) : 1;
 	}
 	return shipped;
 }

@@ -1,5 +1,5 @@
 /* The entry point of the runner and of the helper. */
-#include "base/build.h"
+#include "box/places.h"
 #include "cache/keeper.h"
 #include "cli/verb.h"
 #include "engine/engine.h"

@@ -1,5 +1,5 @@
 /* Docker's commands. */
-#include "base/build.h"
+#include "box/places.h"
 #include "engine/internal.h"
 
 /* Clients compare versions, so these are those of the commands that crossbox imitates. */

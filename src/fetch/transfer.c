@@ -1,5 +1,5 @@
-#include "base/build.h"
 #include "box/box.h"
+#include "box/places.h"
 #include "fetch/fetch.h"
 
 enum { RETRIES = 4, STALL_SECONDS = 30, FIRST_PAUSE_MS = 250, MOST_DOUBLINGS = 5 };

@@ -259,10 +259,6 @@ static int pull_packages(struct task *task, struct error *err)
 static int find_released(struct task *task, struct error *err)
 {
 	const char *settings = layer_digest(task->layer, KEY_UNPACK);
-
-	if (!layer_text(task->layer, "layout"))
-		return 0;
-
 	int is_there = find_layer(task, id_of(task, "1 before layout", settings, ""), err);
 
 	return is_there ? is_there : find_layer(task, id_of(task, "1", settings, ""), err);
@@ -274,7 +270,7 @@ int layer_pull(struct task *task, struct error *err)
 	if (task->source == &source_dir)
 		return pull_unpinned(task, err);
 
-	int is_there = find_released(task, err);
+	int is_there = layer_text(task->layer, "layout") ? find_released(task, err) : 0;
 
 	if (is_there)
 		return is_there < 0 ? -1 : 0;

@@ -49,28 +49,20 @@ static bool reads_alike(const json_t *top, const char *data, size_t size, const 
 	return found ? json_equal(found, json_object_get(top, name)) : !json_object_get(top, name);
 }
 
-static const char *check_top(const json_t *top, const char *data, size_t size)
+static const char *parse_top(const json_t *top, const char *data, size_t size, struct lock *lock)
 {
 	json_int_t number = json_integer_value(json_object_get(top, "format"));
-	const json_t *edition = json_object_get(top, "edition");
-
-	if (number < 1 || !reads_alike(top, data, size, "format"))
-		return "it names no format";
-	if (number == LOCK_FORMAT)
-		return json_is_object(json_object_get(top, "boxes")) &&
-				       reads_alike(top, data, size, "boxes")
-			       ? NULL
-			       : "it has no table of boxes";
-	if (!reads_alike(top, data, size, "edition") ||
-	    (edition && json_integer_value(edition) != 1 && json_integer_value(edition) != 2))
-		return "its edition is neither 1 nor 2";
-	return NULL;
-}
-
-static const char *parse_pins(const json_t *layers, struct lock *lock)
-{
+	json_int_t edition = json_integer_value(json_object_get(top, "edition"));
+	const json_t *layers = json_object_get(top, "layers");
 	const char *fault = json_is_array(layers) ? NULL : "it has no list of layers";
 
+	lock->boxes = number == LOCK_FORMAT ? json_object_get(top, "boxes") : NULL;
+	if (number < 1 || !reads_alike(top, data, size, "format"))
+		return "it names no format";
+	if (number > 1 && !(json_is_object(lock->boxes) && reads_alike(top, data, size, "boxes")))
+		return "it has no table of boxes";
+	if (!reads_alike(top, data, size, "edition") || edition < 0 || edition > 2)
+		return "its edition is neither 1 nor 2";
 	for (size_t i = 0; !fault && i < json_array_size(layers); i++) {
 		list_add(&lock->pins, NEW(struct pin));
 		fault = parse_pin(json_array_get(layers, i), lock->pins.items[i]);
@@ -100,14 +92,12 @@ int lock_parse(const char *file, const char *data, size_t size, struct lock *loc
 			    "install a newer crossbox, or delete the lock to pin anew",
 			    file, number, LOCK_FORMAT);
 
-	const char *fault = check_top(top, data, size);
+	const char *fault = parse_top(top, data, size, lock);
 
-	if (fault || (fault = parse_pins(json_object_get(top, "layers"), lock))) {
-		lock->pins = (struct list){0};
-		return damaged(file, fault, err);
-	}
-	lock->boxes = number == LOCK_FORMAT ? json_incref(json_object_get(top, "boxes")) : NULL;
-	return 0;
+	if (fault)
+		*lock = (struct lock){0};
+	json_incref(lock->boxes);
+	return fault ? damaged(file, fault, err) : 0;
 }
 
 int lock_read(const char *file, struct lock *lock, struct error *err)

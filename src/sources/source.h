@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/store.h"
+#include "unpack/edit.h"
 #include "unpack/unpack.h"
 
 struct pinned_file {
@@ -78,6 +79,8 @@ struct source {
 	void (*prepare_transfer)(struct task *task, struct transfer *transfer);
 	/* The shipped box that has its client, or NULL if this machine's own will do. */
 	const char *(*client_box)(const struct task *task);
+	/* Removes what the layer replaces, before it is merged into a view. */
+	int (*make_room)(const struct task *task, const struct editor *view, struct error *err);
 	/* Completes a view that holds all the layers. Called for each layer of this source. */
 	int (*configure)(const struct task *task, int root, struct error *err);
 	const char *mirror_variable;

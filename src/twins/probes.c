@@ -1,8 +1,8 @@
 /* Putting the rules' probes and questions to a view's programs: see wrappers/protocol/probes.h. */
 #include "wrappers/protocol/probes.h"
-#include "base/build.h"
 #include "base/digest.h"
 #include "box/keys.h"
+#include "box/places.h"
 #include "twins/losses.h"
 #include "twins/products.h"
 #include "wrappers/rules/family.h"

@@ -112,6 +112,7 @@ static int merge_layer(const struct task *task, int root, struct unpacked_layer 
 		    0)
 			return -1;
 	if (edit_folder(&merge.view, "/", err) < 0 ||
+	    (task->source->make_room && task->source->make_room(task, &merge.view, err) < 0) ||
 	    tree_walk(AT_FDCWD, merged->tree, merge_entry, &merge, err) < 0)
 		return -1;
 	return add_links(layer, &merge.view, err);

@@ -1,6 +1,5 @@
 #include "view/open.h"
 
-#include "base/build.h"
 #include "base/digest.h"
 #include "box/keys.h"
 #include "box/with.h"
@@ -86,7 +85,8 @@ int view_name_of(const struct box *box, const char **name, struct error *err)
 	return 0;
 }
 
-int view_find(const struct box *box, const char **view, struct error *err)
+/* *view is NULL if the box has not been pulled. */
+static int view_find(const struct box *box, const char **view, struct error *err)
 {
 	const char *name;
 

@@ -10,10 +10,8 @@ int view_name_of(const struct box *box, const char **name, struct error *err);
 /* A hash of names, sizes and times at or below the layer's `path`: it changes when they do. */
 int layer_fingerprint(const struct layer *layer, const char **fingerprint, struct error *err);
 
-/* Sets *view to the view's folder, or to NULL if the box has not been pulled. The view is safe
- * from `gc` from then on. */
-int view_find(const struct box *box, const char **view, struct error *err);
-/* The same, but has the helper pull the box first if need be. `box` was loaded by `choice`. */
+/* Sets *view to the view's folder, which is safe from `gc` from then on. It has the helper pull the
+ * box first if need be. `box` was loaded by `choice`. */
 int view_need(const struct box_choice *choice, const struct box *box, const char **view,
 	      struct error *err);
 /* A view for a root that is not in the store: the default box's if it is there, for its twins,

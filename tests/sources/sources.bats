@@ -43,6 +43,16 @@ pinned() {
 	PATH=/nonexistent "$BUILD/crossbox" pull
 }
 
+@test "wheel: a package takes the place of another version below it, and of nothing else" {
+	fixture wheels "$WWW/simple" 'top;1.0;top/new.py=1' 'egg;1.0;egg/new.py=1'
+	layer_box text 'mount = /site' 'lines = top/old.py= top/other.py= Top-2.0.dist-info/RECORD=top/old.py' \
+		'	egg/old.py= egg-2.0-py3.10.egg-info/top_level.txt=egg top_more-1.dist-info/RECORD=top/other.py' \
+		'[layer two]' 'source = wheel' 'packages = top egg' "mirror = $URL/simple" 'mount = /site'
+	pull
+	same "$(cd "$ROOT/site" && echo ./*-info ./*/*.py)" \
+		'./egg-1.0.dist-info ./top-1.0.dist-info ./top_more-1.dist-info ./egg/new.py ./top/new.py ./top/other.py'
+}
+
 @test "wheel: a toolkit loses its nvidia/ folders and keeps its licences" {
 	fixture wheels "$WWW/simple" \
 		'nv-cc;13;Requires-Dist:absent;nvidia/cu13/include/a.h=a;nv_cc-13.dist-info/licenses/License.txt=terms'

@@ -1,10 +1,11 @@
-/* In a run that the dispatcher reviews: noticing each point at which a compiler's answer may come
- * from its own machine. The twin stops there, and the dispatcher starts again under qemu. */
+/* Stopping a twin. In a run that the dispatcher reviews, that is at each point where a compiler's
+ * answer may come from its own machine, and the dispatcher starts again under qemu. */
 #include <fnmatch.h>
 #include <fpu_control.h>
 #include <link.h>
 #include <xmmintrin.h>
 
+#include "base/status.h"
 #include "wrappers/protocol/precompiled.h"
 #include "wrappers/shim/shim.h"
 
@@ -126,3 +127,14 @@ int open(const char *path, int flags, ...)
 }
 
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+
+void shim_stop(const char *action, const char *object)
+{
+	fflush(NULL);
+	dprintf(STDERR_FILENO,
+		"crossbox: %s runs as its x86_64 twin, which cannot %s %s\n"
+		"  run the command with --emulate\n",
+		shim_message()->program, action, object);
+	close(open(shim_message()->stop_note, O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+	_exit(STATUS_FAILED);
+}

@@ -1,4 +1,4 @@
-#include "layouts/manylinux/archive.h"
+#include "layouts/manylinux/manylinux.h"
 
 #include <ar.h>
 #include <endian.h>

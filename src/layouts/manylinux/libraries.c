@@ -8,7 +8,6 @@
 #include <jansson.h>
 
 #include "base/elf_file.h"
-#include "layouts/manylinux/archive.h"
 #include "layouts/manylinux/manylinux.h"
 
 #define NEWER_PART "libstdc++_nonshared.a"

@@ -1,7 +1,6 @@
 /* From 2.38 on, glibc's headers turn strtol and its kin into __isoc23_strtol, which differs only
  * in accepting "0b". The old name is the tail of the new one, so a symbol is renamed by moving
  * the start of its name, and nothing else in the archive changes. */
-#include "layouts/manylinux/archive.h"
 #include "layouts/manylinux/manylinux.h"
 
 #define PREFIX "__isoc23_"

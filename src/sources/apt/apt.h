@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sources/source.h"
-#include "unpack/edit.h"
 
 /* apt-get, in a state folder of its own: it knows nothing of the host's packages, needs no root,
  * and checks the archive's signature. */

@@ -154,10 +154,38 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 	return unpack_downloads(task, unpacker, err);
 }
 
+/* As pip does. An egg's folder lists no files, only its packages. */
+static int uninstall(const struct editor *site, const char *about, struct error *err)
+{
+	bool is_egg = has_suffix(about, ".egg-info");
+	const char *list = edit_read(site, path_join(about, is_egg ? "top_level.txt" : "RECORD"));
+
+	if (edit_exists(site, path_join(about, "namespace_packages.txt")) && is_egg)
+		list = NULL;
+	LIST_EACH (const char, line, text_split(list, "\r\n"))
+		if (!strchr("./,", *line) && edit_remove(site, text_before(line, ","), err) < 0)
+			return -1;
+	return edit_remove(site, about, err);
+}
+
+/* Two versions of a package in one folder would be a mixture of both. */
+static int make_room(const struct task *task, const struct editor *site, struct error *err)
+{
+	LIST_EACH (const char, about, inroot_names(site->root, site->place))
+		LIST_EACH (const struct pinned_file, file, task->pin.files)
+			if (text_matches(about, "*.dist-info|*.egg-info") && file->package &&
+			    equal(package_plain_name(text_before(about, "-")),
+				  package_plain_name(file->package)) &&
+			    uninstall(site, about, err) < 0)
+				return -1;
+	return 0;
+}
+
 const struct source source_wheel = {
 	.name = "wheel",
 	.resolve = resolve,
 	.unpack = unpack,
 	.prepare_transfer = pip_prepare_transfer,
+	.make_room = make_room,
 	.client_box = pip_client_box,
 };

@@ -94,7 +94,7 @@ static const char *against_compiler(const struct job *job)
 	    (equal(job->name, "lto1") || words_inputs(words, "*").count != 1))
 		return ASKED_HOW_BUILT;
 	if (talks_to_module_mapper(job))
-		return "what it asks its module mapper could not be taken back";
+		return "what it asks its module mapper could not be asked a second time";
 	return offload_against_compiler(job) ? offload_against_compiler(job)
 					     : job_against_review(job);
 }
