@@ -2,14 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "base/text.h"
-#include <limits.h>
 #include <mntent.h>
 
 void fd_close(const int *fd)
@@ -66,6 +67,17 @@ char *fd_read(int fd, size_t most, size_t *size)
 	if (size)
 		*size = used;
 	return data;
+}
+
+void *fd_map(int fd, size_t *size)
+{
+	struct stat status;
+	void *data = fstat(fd, &status) < 0
+			     ? MAP_FAILED
+			     : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	*size = data == MAP_FAILED ? 0 : (size_t)status.st_size;
+	return *size ? data : NULL;
 }
 
 char *fd_read_back(int fd, size_t most, size_t *size)

@@ -18,6 +18,8 @@ const char *fd_path(int fd);
 char *fd_read(int fd, size_t most, size_t *size);
 /* The same from its start, for one that has just been written. */
 char *fd_read_back(int fd, size_t most, size_t *size);
+/* The whole file, without a copy. NULL, with a size of 0, if it is empty or cannot be mapped. */
+void *fd_map(int fd, size_t *size);
 char *file_read(int dir, const char *path, size_t most, size_t *size);
 char *file_read_text(const char *path, size_t most);
 /* NULL also for what is not a regular file. A FIFO does not make it wait. */

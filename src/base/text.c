@@ -125,9 +125,10 @@ bool text_matches(const char *text, const char *patterns)
 	while (*patterns) {
 		char pattern[256];
 		size_t length = strcspn(patterns, "|");
+		const char *first = patterns + (*patterns == '*'); /* it rules most texts out */
+		const char *found = first == patterns ? text : strchrnul(text, *first);
 
-		if (length < sizeof(pattern) &&
-		    (*patterns == *text || !isalnum((unsigned char)*patterns))) {
+		if (length < sizeof(pattern) && (strchr("*?[\\|", *first) || *found == *first)) {
 			*(char *)mempcpy(pattern, patterns, length) = '\0';
 			if (fnmatch(pattern, text, 0) == 0)
 				return true;

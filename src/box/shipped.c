@@ -82,8 +82,8 @@ struct shipped *shipped_open(const char *lock)
 	AUTO_CLOSE int fd = lock ? open(lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 	struct shipped *shipped = MAKE(struct shipped, .lock = lock ? lock : "this installation");
 	size_t size = 0;
-	const char *data = fd < 0 ? NULL : fd_read(fd, LOCK_MOST_BYTES, &size);
-	json_auto_t *version = lock_member(data, size, "format");
+	char *data = fd < 0 ? NULL : fd_map(fd, &size); /* only its first pages are needed */
+	json_auto_t *version = size > LOCK_MOST_BYTES ? NULL : lock_member(data, size, "format");
 
 	if (json_integer_value(version) == LOCK_FORMAT)
 		shipped->locked = lock_member(data, size, "boxes");
@@ -93,6 +93,7 @@ struct shipped *shipped_open(const char *lock)
 		shipped->edition =
 			json_integer_value(edition) > 1 ? json_integer_value(edition) : 1;
 	}
+	munmap(data, size);
 	return shipped;
 }
 

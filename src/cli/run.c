@@ -11,7 +11,7 @@ static const struct option_row failure_options[] = {
 #ifndef BUILDING_HELPER
 static int run(struct arguments *arguments, struct error *err)
 {
-	enum { USUAL_HEAP = 112 << 10 };
+	enum { USUAL_HEAP = 124 << 10 };
 	struct launch launch;
 
 	memory_prepare(USUAL_HEAP);

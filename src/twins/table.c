@@ -78,7 +78,7 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	entry->size = (uint64_t)status.st_size;
 	entry->mtime = status.st_mtime;
 	entry->head_hash = hash_of(program.head, program.head_size);
-	entry->content_hash = hash_of_file(fd, entry->size);
+	entry->content_hash = hash_of_file(fd);
 	entry->path = add_text(writer, pair->path);
 	entry->twin = add_text(writer, pair->twin);
 	entry->emulate_if = add_text(writer, text_join(&pair->emulate_if, "|"));

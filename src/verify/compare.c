@@ -106,12 +106,9 @@ static int map(int dir, const char *path, off_t size, struct bytes *file)
 {
 	AUTO_CLOSE int fd = size ? openat(dir, path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
 
-	*file = (struct bytes){"", (size_t)size};
-	if (size && fd < 0)
-		return -1;
-	if (size) /* mmap refuses an empty file */
-		file->data = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, fd, 0);
-	return file->data == MAP_FAILED ? -1 : 0;
+	file->size = 0;
+	file->data = size ? fd_map(fd, &file->size) : "";
+	return file->data ? 0 : -1;
 }
 
 /* Precompiled headers, which only the compiler that wrote them reads. */

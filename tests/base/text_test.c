@@ -50,6 +50,10 @@ static void words_split_quote_and_suggest(void **state)
 	assert_string_equal(text_quote("it's"), "'it'\\''s'");
 	assert_string_equal(text_quote(""), "''");
 	assert_true(text_matches("a.cu", "*.c|*.cu") && !text_matches("a.cc", "*.c|*.cu"));
+	assert_true(text_matches("", "*|a") && text_matches("", "|a") &&
+		    text_matches("b", "*[a-c]"));
+	assert_true(text_matches("-x", "-?") && text_matches("a*", "*\\*") &&
+		    !text_matches("", "*a"));
 }
 
 static void paths_are_compared_by_component(void **state)

@@ -59,9 +59,7 @@ static int describe_file(const struct tree_entry *entry, void *outcome, struct e
 				    : -1;
 
 	(void)err;
-	list_add(outcome,
-		 format("%s %llx", entry->path,
-			(unsigned long long)hash_of_file(fd, (size_t)entry->status.st_size)));
+	list_add(outcome, format("%s %llx", entry->path, (unsigned long long)hash_of_file(fd)));
 	return 0;
 }
 

@@ -5,14 +5,10 @@
 static const void *map_file(const char *path, size_t least)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat status;
+	size_t size = 0;
+	const void *data = fd < 0 ? NULL : fd_map(fd, &size);
 
-	if (fd < 0 || fstat(fd, &status) < 0 || (size_t)status.st_size < least)
-		return NULL;
-
-	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	return data == MAP_FAILED ? NULL : data;
+	return size < least ? NULL : data;
 }
 
 static void find_settings(struct job *job, const char *run_folder)
@@ -80,8 +76,7 @@ const struct table_entry *job_find_entry(const struct job *job, int fd,
 
 		/* The head holds the build id. A file with another time is read whole. */
 		if (entry->size == (uint64_t)status.st_size && entry->head_hash == head_hash &&
-		    (entry->mtime == status.st_mtime ||
-		     entry->content_hash == hash_of_file(fd, entry->size)))
+		    (entry->mtime == status.st_mtime || entry->content_hash == hash_of_file(fd)))
 			return entry;
 	}
 	return NULL;

@@ -29,14 +29,11 @@ uint64_t hash_of(const void *data, size_t size)
 	return XXH64(data ? data : "", size, 0);
 }
 
-uint64_t hash_of_file(int fd, size_t size)
+uint64_t hash_of_file(int fd)
 {
-	void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	if (data == MAP_FAILED)
-		return 0;
-
-	uint64_t hash = hash_of(data, size);
+	size_t size;
+	void *data = fd_map(fd, &size);
+	uint64_t hash = data ? hash_of(data, size) : 0;
 
 	munmap(data, size);
 	return hash;

@@ -132,7 +132,7 @@ struct table {
  * sandbox. */
 uint64_t hash_of(const void *data, size_t size);
 /* Of a whole file; 0 if it cannot be read. */
-uint64_t hash_of_file(int fd, size_t size);
+uint64_t hash_of_file(int fd);
 /* Tells one build of a library from another, also after strip or patchelf. 0 if it has no code. */
 uint64_t hash_of_code(const struct elf_file *file);
 

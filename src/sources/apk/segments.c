@@ -26,16 +26,13 @@ static size_t stream_length(unsigned char *data, size_t size)
 int segments_open(struct segments *segments, const char *path, const char *name, struct error *err)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stat status;
 	size_t used = 0;
 
-	*segments = (struct segments){.mapping = MAP_FAILED};
-	if (fd < 0 || fstat(fd, &status) < 0)
+	*segments = (struct segments){0};
+	if (fd < 0)
 		return fail_errno(err, "cannot read %s", path);
-	segments->size = (size_t)status.st_size;
-	segments->mapping = mmap(NULL, segments->size, PROT_READ, MAP_PRIVATE, fd, 0);
-	while (segments->mapping != MAP_FAILED && used < segments->size &&
-	       segments->count < MOST_SEGMENTS) {
+	segments->mapping = fd_map(fd, &segments->size);
+	while (used < segments->size && segments->count < MOST_SEGMENTS) {
 		unsigned char *data = (unsigned char *)segments->mapping + used;
 		size_t length = stream_length(data, segments->size - used);
 
@@ -53,6 +50,6 @@ int segments_open(struct segments *segments, const char *path, const char *name,
 
 void segments_close(const struct segments *segments)
 {
-	if (segments->mapping != MAP_FAILED)
+	if (segments->mapping)
 		munmap(segments->mapping, segments->size);
 }
