@@ -72,7 +72,7 @@ char *fd_read(int fd, size_t most, size_t *size)
 void *fd_map(int fd, size_t *size)
 {
 	struct stat status;
-	void *data = fstat(fd, &status) < 0
+	void *data = fd < 0 || fstat(fd, &status) < 0
 			     ? MAP_FAILED
 			     : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 

@@ -88,7 +88,8 @@ static int read_setting(struct parser *parser, const struct line *line, struct e
 	struct setting *setting = NEW(struct setting);
 	char *key = text_copy(line->text, length);
 
-	if (!line->text[length] || length > MOST_KEY || strstr(key, " ;") || strstr(key, "\t;"))
+	if (!line->text[length] || length > MOST_KEY ||
+	    (strchr(key, ';') && text_matches(key, "*[[:space:]];*")))
 		return fail(err,
 			    "%s:%d: this line is neither a section nor 'key = value'\n"
 			    "indent a line that continues a value; begin a comment with #",

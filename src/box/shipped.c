@@ -81,8 +81,8 @@ struct shipped *shipped_open(const char *lock)
 {
 	AUTO_CLOSE int fd = lock ? open(lock, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 	struct shipped *shipped = MAKE(struct shipped, .lock = lock ? lock : "this installation");
-	size_t size = 0;
-	char *data = fd < 0 ? NULL : fd_map(fd, &size); /* only its first pages are needed */
+	size_t size;
+	char *data = fd_map(fd, &size); /* only its first pages are needed */
 	json_auto_t *version = size > LOCK_MOST_BYTES ? NULL : lock_member(data, size, "format");
 
 	if (json_integer_value(version) == LOCK_FORMAT)

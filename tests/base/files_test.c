@@ -88,6 +88,16 @@ static void copies_keep_links_and_removal_does_not_follow_them(void **state)
 	assert_int_equal(errno, EFBIG);
 }
 
+static void a_failed_open_keeps_its_cause_through_a_map(void **state)
+{
+	size_t size = 1;
+
+	(void)state;
+	assert_null(fd_map(open("/no/such/file", O_RDONLY | O_CLOEXEC), &size));
+	assert_int_equal(errno, ENOENT);
+	assert_int_equal(size, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -95,6 +105,7 @@ int main(void)
 		TREE_TEST(elf_files_tell_their_machine_and_loader),
 		TREE_TEST(links_do_not_lead_out_of_a_root),
 		TREE_TEST(copies_keep_links_and_removal_does_not_follow_them),
+		cmocka_unit_test(a_failed_open_keeps_its_cause_through_a_map),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

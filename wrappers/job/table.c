@@ -5,8 +5,8 @@
 static const void *map_file(const char *path, size_t least)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	size_t size = 0;
-	const void *data = fd < 0 ? NULL : fd_map(fd, &size);
+	size_t size;
+	const void *data = fd_map(fd, &size);
 
 	return size < least ? NULL : data;
 }
