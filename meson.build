@@ -1,5 +1,5 @@
 project('crossbox', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -14,7 +14,7 @@ data = 'share/crossbox'
 
 sources = []
 foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'sources', 'layouts', 'view', 'twins',
-                  'pull', 'plan', 'environment', 'sandbox', 'cache', 'run', 'doctor', 'outside', 'export',
+                  'pull', 'pairs', 'plan', 'environment', 'sandbox', 'cache', 'run', 'doctor', 'outside', 'export',
                   'matrix', 'verify', 'audit', 'compat', 'engine', 'cli']
   subdir('src' / folder)
 endforeach
@@ -100,7 +100,7 @@ helper = executable('crossbox-fetch', verbs, build_id,
   install_dir: libexec,
 )
 
-foreach name : ['crossbox.apparmor', 'conda-solve.py', 'cuda-launch.h', 'python-twin.py']
+foreach name : ['crossbox.apparmor', 'conda-solve.py', 'cuda-launch.h', 'python-twin.py', 'rpm-solve.py']
   configure_file(input: 'data' / name, output: name, copy: true, install_dir: data)
 endforeach
 

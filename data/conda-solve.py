@@ -58,7 +58,9 @@ async def choose(request: dict[str, Any]) -> list[Any]:
     platforms = [request["platform"], "noarch"]
     specs = [match_spec(text) for text in request["specs"]]
     if not request["depends"]:
-        return [await newest(gateway, channels, platforms, spec) for spec in specs]
+        return [
+            await newest(gateway, channels, platforms, spec, request["followed"]) for spec in specs
+        ]
     records = await rattler.solve(
         channels,
         specs + [match_spec(text) for text in request["installed"]],
@@ -72,12 +74,18 @@ async def choose(request: dict[str, Any]) -> list[Any]:
     return [by_name[record.name.normalized] for record in ordered]
 
 
-async def newest(gateway: Any, channels: list[Any], platforms: list[str], spec: Any) -> Any:
+async def newest(
+    gateway: Any, channels: list[Any], platforms: list[str], spec: Any, followed: dict[str, str]
+) -> Any:
+    def rank(one: Any) -> tuple[Any, ...]:
+        is_followed = pinned_version(one) == followed.get(one.name.normalized)
+        return (is_followed, one.version, one.build_number, one.file_name)
+
     for channel in channels:
         found = await gateway.query([channel], platforms, [spec], recursive=False)
         records = [record for part in found for record in part]
         if records:
-            return max(records, key=lambda one: (one.version, one.build_number, one.file_name))
+            return max(records, key=rank)
     raise LookupError(f"No candidates were found for {spec}.")
 
 

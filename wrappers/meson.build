@@ -14,8 +14,8 @@ musl_compile = generator(musl_gcc,
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 # The families' rules serve at pull time too.
-wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/command.c',
-  'job/hint.c', 'job/load.c', 'job/streams.c', 'job/table.c', 'job/watch.c', 'job/words.c',
+wrapper_sources = files('protocol/pairs.c', 'protocol/step_outputs.c', 'protocol/tools.c', 'job/command.c',
+  'job/entries.c', 'job/load.c', 'job/streams.c', 'job/table.c', 'job/watch.c', 'job/words.c',
   'interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
   'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c',
   'patch/code.c', 'patch/edit.c', 'patch/instruction.c', 'qemu/emulator.c', 'qemu/features.c',
@@ -23,12 +23,13 @@ wrapper_sources = files('protocol/step_outputs.c', 'protocol/tools.c', 'job/comm
   'cache/client.c', 'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/cuda/casts.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/lowered.c', 'rules/cuda/nans.c',
   'rules/cuda/nvcc.c', 'rules/cuda/probes.c', 'rules/cuda/quad.c', 'rules/cuda/scopes.c',
-  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/driver.c', 'rules/families.c',
+  'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/conda.c', 'rules/driver.c', 'rules/families.c',
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
   'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
-  'rules/system/probes.c', 'rules/system/tools.c')
-dispatcher_sources = files('dispatch/agent.c', 'dispatch/decide.c', 'dispatch/explain.c',
+  'rules/system/probes.c', 'rules/system/tools.c', 'rules/wheels.c')
+dispatcher_sources = files('owners/apk.c', 'owners/conda.c', 'owners/dpkg.c', 'owners/owners.c',
+  'owners/rpm.c', 'owners/wheel.c', 'dispatch/agent.c', 'dispatch/ask.c', 'dispatch/decide.c', 'dispatch/explain.c',
   'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',
   'dispatch/start.c', 'dispatch/step_server.c')
 cacher_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',

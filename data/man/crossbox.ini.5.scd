@@ -63,7 +63,7 @@ Later layers lie above earlier ones. With an inherited name the section
 replaces that layer if it has a *source*, and otherwise changes single keys.
 
 *source*
-	apt, wheel, conda, redist, apk, oci, tar, dir, text or build.
+	apt, wheel, conda, redist, apk, rpm, oci, tar, dir, text or build.
 
 *packages*, *path*, *url*, *image*
 	What to take from the source. A path begins at the box file's folder.

@@ -7,6 +7,7 @@
 
 #define DEFAULT_BOX "cuda13.0"
 #define BOX_FILE_NAME "crossbox.ini"
+#define TWINS_ENDING "-twins" /* the catalogue gives a layer its twins under its name and this */
 #define CONDA_USUAL_PREFIX "/usr/local"
 #define CONDA_CUDA_VARIABLE "CONDA_OVERRIDE_CUDA"
 /* What --gpu adds, as a word of `with`; and the roles of its layers. */
@@ -46,6 +47,7 @@ struct layer {
 	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
 	bool is_private;
 	bool is_shipped;
+	bool is_derived;	   /* from the catalogue: only a pull knows of it */
 	bool is_from_command_line; /* --layer, --root or --with: the box's lock does not hold it */
 	bool is_from_with_option;  /* another lock does: see box/with.h */
 };
@@ -63,8 +65,10 @@ struct box {
 	struct shipped *shipped; /* the shipped texts that it is made from */
 	struct list settings;	 /* of struct setting: the [box] section */
 	struct list layers;	 /* of struct layer, lowest first */
-	struct list env, run;	 /* of struct setting */
-	struct list texts; /* of struct file_text: its own, then those that it inherits from */
+	/* Of struct layer: sections that change single keys of a layer from the catalogue. */
+	struct list twin_changes;
+	struct list env, run; /* of struct setting */
+	struct list texts;    /* of struct file_text: its own, then those that it inherits from */
 
 	const struct arch *arch; /* the target's */
 	const char *sysroot;	 /* where the target's files begin; "" at the root */

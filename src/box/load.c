@@ -126,6 +126,11 @@ static int add_layer(struct box *box, struct layer *layer, struct error *err)
 		layer->name = format("%s-wheels", layer->name);
 		return add_layer(box, layer, err);
 	}
+	if (!inherited && has_suffix(layer->name, TWINS_ENDING) && !layer_text(layer, "source")) {
+		layer->arch = arch_host();
+		list_add(&box->twin_changes, layer);
+		return 0;
+	}
 	if (!inherited) {
 		list_add(&box->layers, layer);
 		return complete_layer(box, layer, err);
@@ -172,6 +177,7 @@ static int inherit(struct box *box, const struct box *parent, struct error *err)
 	box->arch = arch ? arch_named(arch) : parent->arch;
 	box->sysroot = format("%s%s", under && under[1] ? under : "", parent->sysroot);
 	box->layers = parent->layers;
+	box->twin_changes = parent->twin_changes;
 	box->env = parent->env;
 	box->run = parent->run;
 	list_append(&box->texts, parent->texts);
@@ -288,7 +294,7 @@ static int check_whole(const struct box *box, struct error *err)
 				    "name the layer whose versions this one is to take",
 				    layer_where(layer, "follows"), followed);
 		list_add(&lower, layer->name);
-		if (runtime && !box_layer(box, runtime))
+		if (runtime && !box_layer(box, runtime) && !has_suffix(runtime, TWINS_ENDING))
 			return fail(
 				err,
 				"%s: there is no layer '%s'\n"

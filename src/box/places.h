@@ -37,6 +37,7 @@ enum { STORE_EPOCH = 946684800 };
 /* A view is a box's layers merged into one tree, by hard links. A run holds it with view_hold. */
 #define VIEW_ROOT "root"
 #define VIEW_WRAPPED "wrap" /* the same tree, with the dispatcher in place of each program */
+#define VIEW_HAS_STRANGERS "has-strangers" /* an empty file, if a tool has no known package */
 
 /* The folder that CROSSBOX_STORE names, or its default; absolute. */
 const char *store_folder(void);

@@ -3,6 +3,7 @@
 #include "box/boxfile.h"
 #include "box/places.h"
 
+#define CATALOGUE_NAME "twins/catalogue"
 #define DEFAULT_TEXT "[box]\nformat = 1\nfrom = " DEFAULT_BOX "\n"
 
 static bool is_box_name(const char *name)
@@ -134,6 +135,16 @@ const struct shipped_text *shipped_fragment(struct shipped *shipped, const char 
 	if (is_for_lock)
 		list_add(&shipped->used, text);
 	return text;
+}
+
+bool shipped_locks_catalogue(const struct shipped *shipped)
+{
+	return json_object_get(shipped->locked, CATALOGUE_NAME) != NULL;
+}
+
+const struct shipped_text *shipped_catalogue(const struct shipped *shipped)
+{
+	return find(&(struct shipped){shipped->lock, .locked = shipped->locked}, CATALOGUE_NAME);
 }
 
 /* A lock may come from anywhere. Its texts get what a shipped box needs, and nothing of the host.

@@ -25,6 +25,9 @@ struct shipped *shipped_open(const char *lock);
 const struct shipped_text *shipped_box(struct shipped *shipped, const char *name);
 const struct shipped_text *shipped_fragment(struct shipped *shipped, const char *name,
 					    bool is_for_lock);
+/* The lock's catalogue of twins, if it has one, and else the installed one. */
+const struct shipped_text *shipped_catalogue(const struct shipped *shipped);
+bool shipped_locks_catalogue(const struct shipped *shipped);
 /* Like boxfile_parse, for `data` that was made from that text. */
 int shipped_parse(const struct shipped_text *text, const char *data, struct box *box,
 		  struct error *err);

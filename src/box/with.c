@@ -67,9 +67,7 @@ static const struct kind {
 	{"", "a Debian package, as NAME or NAME=VERSION", "with", describe_debian},
 	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", describe_conda},
 	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", parts_describe},
-	{"twin:",
-	 "the twin of a tool that pip installs, as twin:cmake==VERSION or twin:ninja==VERSION", "",
-	 NULL},
+	{"twin:", NULL, "", NULL},
 	{"gpu:", "what --gpu needs, as " GPU_WORD, "", NULL},
 };
 
@@ -88,7 +86,8 @@ static int check_prefix(const struct setting *with, const char *word, struct err
 	TABLE_EACH (kind, kinds) {
 		if (equal(kind->prefix, prefix_of(word)))
 			return 0;
-		list_add(&usages, kind->usage);
+		if (kind->usage)
+			list_add(&usages, kind->usage);
 	}
 	return fail(err, "%s: cannot add '%s': this crossbox knows no prefix '%s'\nname %s",
 		    setting_where(with), word, prefix_of(word), text_join(&usages, "; or "));
@@ -175,6 +174,9 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 	const char *data = text->data;
 	struct box fragment = {0};
 
+	/* Only a lock still has such a fragment: the catalogue finds those twins. */
+	if (!data && !kind->usage)
+		return 0;
 	if (!data && !kind->describe)
 		return fail(err, "%s: cannot add '%s%s'\nname %s", setting_where(with),
 			    kind->prefix, name, kind->usage);
@@ -184,11 +186,6 @@ static int add_fragment(const struct box *box, const struct setting *with, const
 			    text_replace(name, "\n", " "));
 	if (shipped_parse(text, data, &fragment, err) < 0)
 		return -1;
-	if (!has_runtimes(box, &fragment) && !kind->describe)
-		return fail(
-			err,
-			"%s: cannot add '%s%s': this box has no libraries for twins\ntake one that is made from debian12",
-			setting_where(with), kind->prefix, name);
 	if (!has_runtimes(box, &fragment))
 		return 0;
 	LIST_EACH (const struct layer, layer, fragment.layers)
@@ -207,7 +204,7 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 	LIST_EACH (const char, word, *words)
 		if (equal(prefix_of(word), kind->prefix))
 			text_add_once(&names, word + strlen(kind->prefix));
-	if (text_in(&names, ""))
+	if (text_in(&names, "") && kind->usage)
 		return fail(err, "%s: '%s' lacks a name\nname %s", setting_where(with),
 			    kind->prefix, kind->usage);
 	LIST_EACH (const char, name, names)

@@ -14,7 +14,8 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (box_load(&arguments->request.choice, &box, err) < 0)
 		return -1;
-	return export_box(&store, &box, arguments->format, arguments->operands.items[0], err);
+	return export_box(&store, &arguments->request.choice, &box, arguments->format,
+			  arguments->operands.items[0], err);
 }
 #endif
 

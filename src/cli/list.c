@@ -22,7 +22,8 @@ static const char *default_name(void)
 	return box_load(&(struct box_choice){0}, &box, IGNORED) == 0 ? box.name : DEFAULT_BOX;
 }
 
-/* A record in the name of a lock keeps the packages of --with, and is no box. */
+/* A record in the name of a lock keeps the packages of --with, and is no box. Nor is one of pairs.
+ */
 static struct list box_names(const char *chosen)
 {
 	struct list names = box_shipped_names(), files = {0};
@@ -30,7 +31,8 @@ static struct list box_names(const char *chosen)
 
 	LIST_EACH (const char, name, store_names(STORE_BOXES))
 		if (record_read(name, &record) && !text_in(&names, record.box) &&
-		    record_is_live(&record) && !path_below(record.box, store_path(STORE_LOCKS)))
+		    record_is_live(&record) && !path_below(record.box, store_path(STORE_LOCKS)) &&
+		    !path_below(record.box, store_path(STORE_PAIRS)))
 			list_add(&files, record.box);
 	if (!text_in(&names, chosen))
 		text_add_once(&files, chosen);

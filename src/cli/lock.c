@@ -1,4 +1,5 @@
 #include "cli/verb.h"
+#include "pairs/pairs.h"
 #include "pull/pull.h"
 
 #ifndef BUILDING_RUNNER
@@ -20,7 +21,10 @@ static int run(struct arguments *arguments, struct error *err)
 		choice.name = arguments->operands.items[0];
 	if (box_load(&choice, &box, err) < 0)
 		return -1;
-	return lock_box(&store, &box, err);
+	if (lock_box(&store, &box, err) < 0)
+		return -1;
+	/* Which tools an image has shows only once it is unpacked. */
+	return pairs_are_pinned_for(&box) ? pairs_pull_and_pin(&store, &box, err) : 0;
 }
 #endif
 

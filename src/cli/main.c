@@ -3,6 +3,7 @@
 #include "cache/keeper.h"
 #include "cli/verb.h"
 #include "engine/engine.h"
+#include "pairs/pairs.h"
 
 /* The linker makes these two for the section that VERB fills. */
 extern const struct verb *const verbs_begin[] __asm__("__start_verbs");
@@ -77,6 +78,8 @@ static int dispatch(char **argv, struct error *err)
 #ifdef BUILDING_HELPER
 	if (equal(argv[1], REDIS_OPTION) && argv[2])
 		return redis_serve(argv[2], err);
+	if (equal(argv[1], PAIRS_OPTION) && argv[2])
+		return pairs_serve(argv[2], err);
 #else
 	if (docker_is_called(argv[0]))
 		return docker_main(

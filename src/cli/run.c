@@ -44,6 +44,7 @@ static int run_in_view(struct arguments *arguments, struct error *err)
 	plan.hostname = "crossbox";
 	plan.limits.seconds = MOST_SECONDS;
 	plan.is_quiet = true;
+	plan.keeps_tmp = true; /* a conda prefix may lie there */
 	if (equal(getenv(ISOLATION_VARIABLE), "none"))
 		plan.isolation = ISOLATION_NONE;
 	return sandbox_run(&plan, &outcome, err) < 0 ? -1 : outcome.status;

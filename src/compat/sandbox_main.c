@@ -1,6 +1,7 @@
 /* `sandbox`: the runner that Sandbox.jl and BinaryBuilder call. */
 #include "box/places.h"
 #include "compat/compat.h"
+#include "store/store.h"
 #include "view/open.h"
 
 /* Never pulls: callers expect a silent start, and a native root needs nothing of the store. */
@@ -9,8 +10,11 @@ static void find_view(const struct sandbox_arguments *arguments, struct plan *pl
 	struct error err;
 
 	caller_adopt_store();
-	if (view_for_root(false, true, &plan->view, &err) == 0)
+	if (view_for_root(false, true, &plan->view, &err) == 0) {
+		if (plan->view && pairs_hold(pairs_folder(), LOCK_SH) >= 0)
+			plan->pairs = pairs_folder();
 		return;
+	}
 	plan->view = NULL;
 	if (arguments->verbose)
 		notice("no boxes are at hand: %s", err.text);

@@ -5,7 +5,6 @@
 #include "base/digest.h"
 #include "engine/internal.h"
 #include "run/launch.h"
-#include "view/open.h"
 
 #define RECORD "record"
 #define COMMAND "command"
@@ -112,6 +111,8 @@ static int run_keeper(const struct engine *engine, const struct container *conta
 		return fail_errno(err, "cannot enter %s", engine->start_folder);
 	if (launch_prepare(request, &launch, err) < 0)
 		return -1;
+	launch.plan.notices =
+		open(path_join(engine->folder, ENGINE_NOTICES), O_RDWR | O_NONBLOCK | O_CLOEXEC);
 	list_add(&launch.plan.argv, TOOLS_DISPATCHER);
 	LIST_ADD(&launch.plan.argv, AGENT_OPTION, format("%d", listener), format("%d", lifeline));
 
@@ -168,17 +169,13 @@ static int claim_name(const struct call *call, const char *id, struct container 
 		    call->command, name);
 }
 
-/* Here, where the caller sees the pull's progress. */
-static int pull_added(const struct call *call, const struct request *request, struct error *err)
+int engine_prepare(const struct engine *engine, const struct request *request, struct error *err)
 {
-	const char *view;
-	struct box box;
+	struct launch launch;
 
-	if (chdir(call->engine.start_folder) < 0)
-		return fail_errno(err, "cannot enter %s", call->engine.start_folder);
-	if (box_load(&request->choice, &box, err) < 0)
-		return -1;
-	return view_need(&request->choice, &box, &view, err);
+	if (chdir(engine->start_folder) < 0)
+		return fail_errno(err, "cannot enter %s", engine->start_folder);
+	return launch_prepare(request, &launch, err) < 0 ? -1 : survey_before(&launch, err);
 }
 
 struct list container_command(const struct container *container)
@@ -223,10 +220,9 @@ int container_create(const struct call *call, struct container *container, struc
 
 	if (image_open(call, call->operands.items[0], &image, err) < 0 ||
 	    container_describe(call, &image, id, &request, &container->record, err) < 0 ||
-	    pull_added(call, &request, err) < 0 || claim_name(call, id, container, err) < 0)
+	    engine_prepare(&call->engine, &request, err) < 0 ||
+	    claim_name(call, id, container, err) < 0)
 		return -1;
-	if (image.remark && !call->flags.quiet)
-		notice("%s", image.remark);
 	if (start_keeper(&call->engine, container, &request, err) == 0 &&
 	    write_record(container, call_command(call, &image), err) == 0)
 		return 0;

@@ -4,12 +4,9 @@
 #include "box/places.h"
 #include "engine/internal.h"
 #include "view/open.h"
-#include "wrappers/rules/family.h"
 
 #define OWN_PREFIX "crossbox/"
 #define CONFIG_PLACE "/.image.json"
-#define USUAL_TOOLKIT "/usr/local/cuda"
-#define TWINS_LAYER "cuda-twins"
 #define REFERENCE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@+"
 
 static int choose_arch(const struct call *call, struct image *image, struct error *err)
@@ -57,23 +54,18 @@ static bool is_from_registry(const struct image *image)
 	return !after_prefix(image->name, OWN_PREFIX);
 }
 
-/* `from` and `more` are lines of a box file, or "". */
+/* `from` is a line of a box file, or "". */
 static int write_box_file(const char *file, const struct image *image, const char *from,
-			  const char *more, struct error *err)
+			  struct error *err)
 {
 	const char *text =
 		format("[box]\nformat = 1\n%sarch = %s\ndescription = the image %s\n\n"
-		       "[layer image]\nsource = oci\nimage = %s\nconfig = " CONFIG_PLACE "\n%s",
-		       from, image->arch->name, image->name, image->name, more);
+		       "[layer image]\nsource = oci\nimage = %s\nconfig = " CONFIG_PLACE "\n",
+		       from, image->arch->name, image->name, image->name);
 
 	if (file_replace(file, text, strlen(text), 0644) < 0)
 		return fail_errno(err, "cannot write %s", file);
 	return 0;
-}
-
-static int write_box(const struct image *image, const char *more, struct error *err)
-{
-	return write_box_file(image->box, image, "from = emulator\n", more, err);
 }
 
 int engine_open_box(const struct engine *engine, const char *name, struct box *box,
@@ -88,43 +80,6 @@ int engine_open_box(const struct engine *engine, const char *name, struct box *b
 	return 0;
 }
 
-/* As in 13.0.88; NULL if the image has no nvcc. Writes the toolkit's folder into PATH_MAX bytes. */
-static const char *nvcc_version(const struct image *image, char *folder)
-{
-	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
-	char nvcc[PATH_MAX];
-
-	if (inroot_resolve(root, USUAL_TOOLKIT, folder) < 0 ||
-	    inroot_resolve(root, USUAL_TOOLKIT "/bin/nvcc", nvcc) < 0)
-		return NULL;
-
-	const char *stamp = family_stamp(path_join(image->root, nvcc));
-
-	return stamp && strrchr(stamp, 'V') ? strrchr(stamp, 'V') + 1 : NULL;
-}
-
-/* NVIDIA's wheels hold nvcc from CUDA 13 on. conda-forge has its programs for CUDA 12. */
-static const char *twin_layers(const char *version, const char *folder)
-{
-	const char *source =
-		format("wheel\npackages = nvidia-cuda-nvcc==%s nvidia-nvvm==%s\nlayout = cuda",
-		       version, version);
-
-	if (after_prefix(version, "12."))
-		source = format(
-			"conda\nchannels = conda-forge\npackages = cuda-nvcc-tools==%s cuda-nvvm-tools==%s",
-			version, version);
-	if (strverscmp(version, "12") < 0 || version[strspn(version, "0123456789.")] ||
-	    folder[strspn(folder, REFERENCE_LETTERS)])
-		return NULL;
-	return format(
-		"\n[layer twin-libraries]\nsource = apt\narch = x86_64\nrole = runtime\n"
-		"suite = bookworm\npackages = libc6 libstdc++6\ninclude = usr/lib/x86_64-linux-gnu\n"
-		"\n[layer " TWINS_LAYER "]\nsource = %s\ndepends = no\nmount = %s\n"
-		"runtime = twin-libraries\ntwins = nvcc cicc ptxas cudafe++ fatbinary nvlink\n",
-		source, folder);
-}
-
 /* Asks the registry again, and not qemu's mirror: the image is locked alone, and without its lock
  * the box takes each layer as the store last resolved it. */
 static int renew_lock(const struct image *image, struct error *err)
@@ -133,7 +88,7 @@ static int renew_lock(const struct image *image, struct error *err)
 	const struct process helper = {
 		.argv = LIST_OF(installed_program(HELPER_PROGRAM), "lock", "--box", alone)};
 
-	if (write_box_file(alone, image, "", "", err) < 0)
+	if (write_box_file(alone, image, "", err) < 0)
 		return -1;
 
 	int status = process_run(&helper, err);
@@ -147,24 +102,12 @@ static int renew_lock(const struct image *image, struct error *err)
 
 static int pull_image(const struct call *call, struct image *image, bool renews, struct error *err)
 {
-	char folder[PATH_MAX];
 	struct box box;
 
-	if (write_box(image, "", err) < 0 || (renews && renew_lock(image, err) < 0) ||
-	    engine_open_box(&call->engine, image->box, &box, &image->root, err) < 0)
+	if (write_box_file(image->box, image, "from = emulator\n", err) < 0 ||
+	    (renews && renew_lock(image, err) < 0))
 		return -1;
-
-	const char *version = image->arch == arch_host() ? NULL : nvcc_version(image, folder);
-	const char *layers = version ? twin_layers(version, folder) : NULL;
-
-	if (!layers)
-		return 0;
-	if (write_box(image, layers, err) < 0)
-		return -1;
-	/* The helper has said what is wrong, and the image's remark says what that costs. */
-	if (engine_open_box(&call->engine, image->box, &box, &image->root, err) < 0)
-		return write_box(image, "", err);
-	return 0;
+	return engine_open_box(&call->engine, image->box, &box, &image->root, err);
 }
 
 /* An image is there once this mark is, which a killed pull does not leave. */
@@ -225,31 +168,14 @@ static int need_image(const struct call *call, struct image *image, struct error
 	return 0;
 }
 
-static const char *remark_on(const struct image *image, const struct box *box)
-{
-	char folder[PATH_MAX];
-	const char *version = nvcc_version(image, folder);
-
-	if (image->arch == arch_host())
-		return NULL;
-	if (version && box_layer(box, TWINS_LAYER))
-		return format(
-			"in %s, CUDA's compiler %s has its twins; gcc, the linker, Python and the rest are emulated",
-			image->name, version);
-	return format("all programs of %s are emulated%s; the images " OWN_PREFIX "BOX have twins",
-		      image->name, version ? format(", nvcc %s too", version) : "");
-}
-
-static void read_config(struct image *image, const struct box *box)
+static void read_config(struct image *image)
 {
 	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
 	const char *text = is_from_registry(image) ? inroot_read(root, CONFIG_PLACE) : NULL;
 	json_t *config = json_object_get(text ? json_loads(text, 0, NULL) : NULL, "config");
 
 	image->config = json_is_object(config) ? config : json_object();
-	if (is_from_registry(image))
-		image->remark = remark_on(image, box);
-	else
+	if (!is_from_registry(image))
 		json_object_set_new(
 			image->config, "Cmd",
 			json_pack("[s]", inroot_exists(root, "bin/bash") ? "bash" : "sh"));
@@ -281,7 +207,7 @@ int image_open(const struct call *call, const char *name, struct image *image, s
 	    check_platform(call, image, &box, err) < 0 ||
 	    engine_open_box(&call->engine, image->box, &box, &image->root, err) < 0)
 		return -1;
-	read_config(image, &box);
+	read_config(image);
 	return 0;
 }
 
@@ -291,6 +217,13 @@ int docker_pull(struct call *call, struct error *err)
 
 	call->flags.pull = "always";
 	if (image_open(call, call->operands.items[0], &image, err) < 0)
+		return -1;
+
+	struct request request = call->engine.request;
+
+	request.choice.name = image.box;
+	request.is_container = request.renews_twins = true;
+	if (engine_prepare(&call->engine, &request, err) < 0)
 		return -1;
 	return puts(image.name) < 0;
 }

@@ -10,6 +10,7 @@
 
 #define ENGINE_VARIABLE "CROSSBOX_ENGINE"
 #define ENGINE_SETTINGS "settings" /* JSON: the engine's options and working folder */
+#define ENGINE_NOTICES "notices"   /* a FIFO, from containers to the engine's standard error */
 #define ENGINE_LIFELINE "lifeline" /* a FIFO that only the engine holds open for writing */
 #define ENGINE_CONTAINERS "containers"
 
@@ -53,9 +54,8 @@ struct image {
 	const char *name; /* as it was given */
 	const char *box;  /* for --box */
 	const struct arch *arch;
-	const char *root;   /* of its view, once it is open */
-	json_t *config;	    /* Env, Cmd, Entrypoint, WorkingDir and User */
-	const char *remark; /* on what is emulated; may be NULL */
+	const char *root; /* of its view, once it is open */
+	json_t *config;	  /* Env, Cmd, Entrypoint, WorkingDir and User */
 };
 
 /* Pulls the box if need be, without the engine's --with and --layer, which the container's own run
@@ -128,3 +128,7 @@ int docker_stop(struct call *call, const struct container *container, struct err
 int docker_kill(struct call *call, const struct container *container, struct error *err);
 int docker_logs(struct call *call, const struct container *container, struct error *err);
 int docker_copy(struct call *call, struct error *err);
+
+/* Pulls and pairs all that a container of this request needs, where the caller sees the progress.
+ */
+int engine_prepare(const struct engine *engine, const struct request *request, struct error *err);

@@ -49,7 +49,9 @@ static int fill_folder(const char *folder, const struct list *options, const str
 	LIST_EACH (const char, name, text_split(CLIENT_NAMES, "|"))
 		if (symlink(installed_runner(), path_join(bin, name)) < 0)
 			return -1;
-	return mkfifo(lifeline, 0600) < 0 ? -1 : open(lifeline, O_RDWR | O_CLOEXEC);
+	return mkfifo(path_join(folder, ENGINE_NOTICES), 0600) < 0 || mkfifo(lifeline, 0600) < 0
+		       ? -1
+		       : open(lifeline, O_RDWR | O_CLOEXEC);
 }
 
 static _Noreturn void exec_command(const char *folder, const struct list *command,
@@ -70,16 +72,36 @@ static _Noreturn void exec_command(const char *folder, const struct list *comman
 	_exit(error_report(&err));
 }
 
+/* Its data raises SIGIO. */
+static int open_notices(const char *folder)
+{
+	int fd = open(path_join(folder, ENGINE_NOTICES), O_RDWR | O_CLOEXEC);
+
+	fcntl(fd, F_SETOWN, getpid());
+	fcntl(fd, F_SETFL, O_NONBLOCK | O_ASYNC);
+	return fd;
+}
+
+static void print_notices(int notices)
+{
+	char text[4096];
+
+	for (ssize_t size; (size = read(notices, text, sizeof(text))) > 0;)
+		fd_write(STDERR_FILENO, text, (size_t)size);
+}
+
 /* The terminal signals the command itself, and we must outlast it to clean up. */
-static int run_command(const char *folder, const struct list *command, int *status,
+static int run_command(const char *folder, const struct list *command, int *notices, int *status,
 		       struct error *err)
 {
-	const sigset_t waited = SIGNAL_SET(SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP);
+	const sigset_t waited = SIGNAL_SET(SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGIO);
 	sigset_t before;
 	siginfo_t info;
 
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &waited, &before);
+
+	*notices = open_notices(folder);
 
 	pid_t child = fork();
 
@@ -87,10 +109,12 @@ static int run_command(const char *folder, const struct list *command, int *stat
 		return fail_errno(err, "cannot start a process");
 	if (child == 0)
 		exec_command(folder, command, &before);
-	while (waitpid(child, status, WNOHANG) == 0)
+	while (waitpid(child, status, WNOHANG) == 0) {
 		if (sigwaitinfo(&waited, &info) > 0 && info.si_signo != SIGCHLD &&
-		    info.si_code != SI_KERNEL)
+		    info.si_signo != SIGIO && info.si_code != SI_KERNEL)
 			kill(child, info.si_signo);
+		print_notices(*notices);
+	}
 	return 0;
 }
 
@@ -120,10 +144,12 @@ int engine_run(const struct list *options, const struct list *command, struct er
 			"set TMPDIR to a folder that can be written, and has no ':' in its path");
 	}
 
-	int result = run_command(engine.folder, command, &status, err);
+	AUTO_CLOSE int notices = -1;
+	int result = run_command(engine.folder, command, &notices, &status, err);
 
 	if (clean_up(&engine, lifeline, err) < 0 || result < 0)
 		return -1;
+	print_notices(notices);
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
 		process_end_as(status);
 	return exit_status_of(status);

@@ -1,6 +1,7 @@
 #include "export/export.h"
 
 #include "pull/pull.h"
+#include "view/open.h"
 
 static int cannot_write(const char *file, struct error *err)
 {
@@ -34,7 +35,9 @@ static int finish(int fd, const char *draft, const char *file, struct error *err
 static int write_image(struct store *store, struct exported *exported, tarball_filler *fill,
 		       const char *name, int fd, struct error *err)
 {
-	if (pull_box(store, exported->box, &exported->view_name, err) < 0)
+	if (pull_box(store, exported->box, &exported->view_name, err) < 0 ||
+	    (path_exists(path_join(view_path(exported->view_name), VIEW_HAS_STRANGERS)) &&
+	     view_survey(exported->choice, false, err) < 0))
 		return -1;
 
 	AUTO_CLOSE int hold = view_hold(exported->view_name, LOCK_SH);
@@ -68,11 +71,11 @@ static int write_file(struct store *store, struct exported *exported, tarball_fi
 	return -1;
 }
 
-int export_box(struct store *store, const struct box *box, enum export_format format,
-	       const char *file, struct error *err)
+int export_box(struct store *store, const struct box_choice *choice, const struct box *box,
+	       enum export_format format, const char *file, struct error *err)
 {
 	tarball_filler *fill = format == EXPORT_OCI ? oci_fill : rootfs_fill;
-	struct exported exported = {.box = box};
+	struct exported exported = {.choice = choice, .box = box};
 	bool is_streamed = strcmp(file, "-") == 0;
 
 	if (is_streamed && isatty(STDOUT_FILENO))

@@ -7,13 +7,14 @@
 enum export_format { EXPORT_OCI, EXPORT_TAR };
 
 /* Pulls the box if need be. `file` appears whole or not at all; "-" is standard output. */
-int export_box(struct store *store, const struct box *box, enum export_format format,
-	       const char *file, struct error *err);
+int export_box(struct store *store, const struct box_choice *choice, const struct box *box,
+	       enum export_format format, const char *file, struct error *err);
 
 /* What an exported box holds. Each format is a tarball_filler for a struct exported. */
 #define IMAGE_RUNNER "/usr/local/bin/crossbox"
 
 struct exported {
+	const struct box_choice *choice;
 	const struct box *box;
 	const char *view_name;
 	struct list licences; /* of its layers, without repeats */

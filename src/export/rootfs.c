@@ -2,7 +2,7 @@
 
 #include "export/export.h"
 #include "unpack/edit.h"
-#include "wrappers/protocol/tools.h"
+#include "wrappers/protocol/pairs.h"
 
 /* The layer whose x86_64 glibc serves the programs that CI agents put into a container. */
 #define NATIVE_LAYER TOOLS_LAYERS "/system-twins"
@@ -12,6 +12,7 @@ struct writer {
 	int root;
 	json_t *inodes;	    /* the first path of each file with several */
 	struct list added;  /* folders that the tree lacks */
+	const char *prefix; /* of the paths of a tree that goes below the top; or NULL */
 	const char *runner; /* its path, through no link */
 };
 
@@ -26,7 +27,7 @@ static int add_file(struct writer *writer, const struct tree_entry *entry,
 	member->same_as = json_string_value(json_object_get(writer->inodes, inode));
 	if (member->same_as)
 		return tarball_add(writer->tarball, member, -1, err);
-	json_object_set_new(writer->inodes, inode, json_string_nocheck(entry->path));
+	json_object_set_new(writer->inodes, inode, json_string_nocheck(member->path));
 	member->size = (uint64_t)entry->status.st_size;
 
 	AUTO_CLOSE int fd = openat(entry->dir, entry->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
@@ -39,7 +40,8 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 {
 	struct writer *writer = context;
 	mode_t mode = entry->status.st_mode;
-	struct tar_member member = {.path = entry->path,
+	struct tar_member member = {.path = writer->prefix ? path_join(writer->prefix, entry->path)
+							   : entry->path,
 				    .mode = (mode & S_IFMT) | (mode & S_IXUSR ? 0755 : 0644),
 				    .time = STORE_EPOCH,
 				    .target = entry->target};
@@ -115,6 +117,38 @@ static int add_runner(struct writer *writer, struct error *err)
 	return tarball_add(writer->tarball, &member, fd, err);
 }
 
+static int add_pair(struct writer *writer, const char *name, struct error *err)
+{
+	const char *place = format(TOOLS_PAIRS "/%s", name);
+	struct writer below = *writer;
+
+	if (has(writer, place))
+		return 0;
+	below.prefix = place + 1;
+	if (add_folders(writer, place, err) < 0)
+		return -1;
+	return tree_walk(AT_FDCWD, path_join(pairs_folder(), name), add_entry, &below, err);
+}
+
+/* Those of the store's pairs that have a word on one of the box's programs. */
+static int add_pairs(struct writer *writer, const struct table *table, struct error *err)
+{
+	for (const struct table_entry *entry = table->entries;
+	     entry < table->entries + table->count; entry++) {
+		const char *folder =
+			format(PAIRS_FILES "/%s", pairs_file_name(entry->size, entry->head_hash));
+
+		LIST_EACH (const char, name,
+			   tree_names(AT_FDCWD, path_join(pairs_folder(), folder)))
+			if (entry->is_open &&
+			    (add_pair(writer, name, err) < 0 ||
+			     add_folders(writer, format(TOOLS_PAIRS "/%s/%s", folder, name), err) <
+				     0))
+				return -1;
+	}
+	return 0;
+}
+
 int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err)
 {
 	const char *view = ((const struct exported *)exported)->view_name;
@@ -132,6 +166,7 @@ int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err
 
 	writer.runner = real_path(&writer, IMAGE_RUNNER);
 	if (tree_walk(AT_FDCWD, tree, add_entry, &writer, err) < 0 ||
+	    (table_map(tree) && add_pairs(&writer, table_map(tree), err) < 0) ||
 	    add_folders(&writer, "/proc", err) < 0 || add_runner(&writer, err) < 0 ||
 	    add_native_link(&writer, libraries, native, err) < 0)
 		return -1;

@@ -2,8 +2,11 @@
 
 void plan_init(struct plan *plan)
 {
-	*plan = (struct plan){
-		.uid = geteuid(), .gid = getegid(), .streams = {-1, -1, -1}, .status_fd = -1};
+	*plan = (struct plan){.uid = geteuid(),
+			      .gid = getegid(),
+			      .streams = {-1, -1, -1},
+			      .status_fd = -1,
+			      .notices = -1};
 }
 
 struct mount *plan_mount(struct plan *plan, enum mount_kind kind, const char *host,

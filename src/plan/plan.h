@@ -57,6 +57,8 @@ struct plan {
 	 * TOOLS_FOLDER is then used. In an exported image both are NULL and `in_image` is set. */
 	const char *view, *root;
 	bool in_image;
+	const char *pairs;  /* the store's folder of them, or NULL: see wrappers/protocol/pairs.h */
+	struct list pairer; /* the command of the helper that adds to it, if the run may download */
 	struct upper upper;
 	struct list mounts; /* of struct mount, in order */
 	/* The mount whose surroundings in the box are not to be taken for the host's; or NULL. */
@@ -112,7 +114,8 @@ struct plan {
 	struct limits limits;
 	bool unblocks_signals; /* our signal mask is our own, and not for the command to inherit */
 	int status_fd;	       /* -1 for none */
-	bool is_quiet;	       /* fallbacks are not announced */
+	int notices;   /* in place of our standard error, once the command has started; or -1 */
+	bool is_quiet; /* fallbacks are not announced */
 };
 
 /* Our ids and streams, and nothing else. */

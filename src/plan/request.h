@@ -30,7 +30,9 @@ struct request {
 		host_volume; /* where a container has the project among the host's paths; or NULL */
 	struct list router;  /* as in struct plan */
 	bool is_container;   /* of an engine: it sees no working folder, and may write much */
-	bool outside;	     /* the command is one step of a build that runs outside any box */
+	bool only_asks; /* the command is crossbox's own, so twins may be fetched with no --net */
+	bool renews_twins, builds_twins; /* for `pull` */
+	bool outside; /* the command is one step of a build that runs outside any box */
 };
 
 #define REQUEST_DEFAULTS ((struct request){.uid = -1, .gid = -1, .status_fd = -1})

@@ -57,6 +57,7 @@ static const char *parse_top(const json_t *top, const char *data, size_t size, s
 	const char *fault = json_is_array(layers) ? NULL : "it has no list of layers";
 
 	lock->boxes = number == LOCK_FORMAT ? json_object_get(top, "boxes") : NULL;
+	lock->pairs = json_object_get(top, "pairs");
 	if (number < 1 || !reads_alike(top, data, size, "format"))
 		return "it names no format";
 	if (number > 1 && !(json_is_object(lock->boxes) && reads_alike(top, data, size, "boxes")))
@@ -97,6 +98,7 @@ int lock_parse(const char *file, const char *data, size_t size, struct lock *loc
 	if (fault)
 		*lock = (struct lock){0};
 	json_incref(lock->boxes);
+	json_incref(lock->pairs);
 	return fault ? damaged(file, fault, err) : 0;
 }
 
@@ -133,8 +135,8 @@ const char *lock_format(const struct lock *lock)
 		json_array_append_new(layers, format_pin(pin));
 
 	json_t *boxes = lock->boxes ? json_incref(lock->boxes) : json_object();
-	json_auto_t *top =
-		json_pack("{si so so}", "format", LOCK_FORMAT, "boxes", boxes, "layers", layers);
+	json_auto_t *top = json_pack("{si so so sO*}", "format", LOCK_FORMAT, "boxes", boxes,
+				     "layers", layers, "pairs", lock->pairs);
 
 	return format("%s\n", json_format(top, JSON_INDENT(2)));
 }

@@ -1,1 +1,2 @@
-sources += files('assemble.c', 'layer.c', 'licence.c', 'lock.c', 'pull.c', 'resolve.c')
+sources += files('assemble.c', 'derive.c', 'layer.c', 'licence.c', 'lock.c', 'pinned.c', 'pull.c',
+  'resolve.c', 'shelf.c')

@@ -27,26 +27,61 @@ static int find_view(const struct store *store, const struct box *box, const cha
 {
 	if (view_name_of(box, view_name, err) < 0)
 		return -1;
-	if (!*view_name || store->check || !path_exists(view_path(*view_name)))
+	if (!*view_name || store->check || !path_exists(view_path(*view_name)) ||
+	    path_exists(path_join(view_path(*view_name), VIEW_LACKS_TWINS)))
 		return 0;
 	write_records(box, *view_name, IGNORED); /* the store may be read-only */
 	return 1;
 }
 
+static bool has_task(const struct list *tasks, const char *name)
+{
+	LIST_EACH (const struct task, task, *tasks)
+		if (equal(task->layer->name, name))
+			return true;
+	return false;
+}
+
+/* Whether the store now has this layer of the catalogue's twins. A box can do without. */
+static bool pull_twins(struct task *task, const struct list *pulled, bool *has_failed)
+{
+	const char *runtime = layer_text(task->layer, "runtime");
+	struct error fault = {0};
+
+	*has_failed |= task->is_unresolved;
+	if (!task->pin.files.count || (runtime && !has_task(pulled, runtime)))
+		return false;
+	if (layer_pull(task, &fault) == 0)
+		return true;
+	twins_report_lack(task, &fault);
+	*has_failed = true;
+	return false;
+}
+
 static int fill_store(struct store *store, const struct box *box, const struct list *tasks,
 		      const char *view_name, struct error *err)
 {
+	struct box whole = *box;
+	struct list pulled = {0}, pairs = {0};
+	bool lacks_twins = false;
+
 	/* The name is a hash of the lock, and must not name a view of other files. */
 	if (!view_name || !resolve_is_locked(box, tasks))
 		return fail(err, "%s was changed during the pull\ntry again", box->lock);
 	if (store_begin(store, err) < 0)
 		return -1;
+	whole.layers = (struct list){0};
 	LIST_EACH (struct task, task, *tasks) {
-		if (layer_pull(task, err) < 0)
+		if (task->layer->is_derived && !pull_twins(task, &pulled, &lacks_twins))
+			continue;
+		if (!task->layer->is_derived && layer_pull(task, err) < 0)
 			return -1;
 		licence_name_once(task);
+		list_add(&pulled, task);
+		list_add(&whole.layers, task->layer);
 	}
-	if (view_assemble(store, box, tasks, view_name, err) < 0)
+	lacks_twins |= !pinned_pull(store, box, &pairs);
+	if (view_assemble(store, &whole, &pulled, view_name, &pairs, lacks_twins, err) < 0)
 		return -1;
 	return write_records(box, view_name, err);
 }

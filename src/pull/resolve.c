@@ -9,8 +9,11 @@ static bool take_from(const struct lock *lock, const char *name, struct task *ta
 	struct pin *wanted = &task->pin;
 
 	LIST_EACH (const struct pin, pin, lock->pins) {
-		if (equal(pin->name, name) && equal(pin->digest, wanted->digest) &&
-		    (equal(pin->basis, wanted->basis) || (!pin->basis && !wanted->basis))) {
+		bool is_alike =
+			equal(pin->digest, wanted->digest) &&
+			(equal(pin->basis, wanted->basis) || (!pin->basis && !wanted->basis));
+
+		if (equal(pin->name, name) && (is_alike || task->store->trusts_names)) {
 			wanted->mirror = pin->mirror;
 			wanted->files = pin->files;
 			return true;
@@ -95,9 +98,17 @@ static int resolve_remote(struct task *task, bool afresh, struct error *err)
 	if (client_bring(task, err) < 0)
 		return -1;
 	task->pinned_by = PINNED_BY_SOURCE;
-	notice("resolving layer '%s' (%s, %s)", task->layer->name, task->source->name,
-	       task->layer->arch->name);
-	return task->source->resolve(task, err) < 0 ? -1 : remember(task, name, err);
+	if (!task->store->is_for_claims)
+		notice("resolving layer '%s' (%s, %s)", task->layer->name, task->source->name,
+		       task->layer->arch->name);
+	if ((task->layer->is_derived ? twins_resolve : task->source->resolve)(task, err) < 0)
+		return -1;
+	return remember(task, name, err);
+}
+
+int resolve_offered(struct task *task, struct list *offered, struct error *err)
+{
+	return client_bring(task, err) < 0 ? -1 : packages_offered(task, offered, err);
 }
 
 static const char *checksums(const struct pin *pin)
@@ -155,6 +166,30 @@ static int resolve_layer(struct task *task, const struct lock *old, bool afresh,
 	return resolve_remote(task, afresh || task->layer->is_from_with_option, err);
 }
 
+/* Gives those of `tasks` that `sources` names their layers of twins, and pins these. One that
+ * the source lacks keeps an empty pin. Returns how many there are. */
+static int resolve_twins(struct list *tasks, const struct list *sources, const struct lock *old,
+			 bool afresh, struct error *err)
+{
+	const struct task *first = tasks->items[0];
+	struct box *box = (struct box *)first->box;
+	struct list layers = {0};
+
+	if (twins_derive(box, shipped_catalogue(box->shipped), sources, &layers, err) < 0)
+		return -1;
+	LIST_EACH (const struct layer, layer, layers) {
+		struct task *task = task_make(first->store, box, layer, tasks);
+		struct error fault = {0};
+
+		if (resolve_layer(task, old, afresh, &fault) == 0)
+			continue;
+		task->pin.files = (struct list){0};
+		task->is_unresolved = fault.code != ENOPKG;
+		twins_report_lack(task, &fault);
+	}
+	return (int)layers.count;
+}
+
 /* What the task was given in place of its present files for the sake of `match` is remembered under
  * this name. So it reaches only a box that has the same two layers, with the same files. */
 static const char *paired_name(const struct match *match, const struct task *task)
@@ -202,7 +237,8 @@ static int prefer_pairs(const struct list *tasks, struct error *err)
 	struct list said = {0};
 
 	LIST_EACH (struct task, task, *tasks) {
-		if (!task->source->matches || !layer_text(task->layer, "twins"))
+		if (!task->source->matches || !layer_text(task->layer, "twins") ||
+		    !task->pin.files.count)
 			continue;
 		LIST_EACH (const struct match, match, task->source->matches(task))
 			if (reconcile(match, &said, err) < 0)
@@ -217,8 +253,8 @@ static struct lock lock_of(const struct box *box, const struct list *tasks, bool
 	struct lock lock = {.boxes = is_of_with ? json_object() : shipped_describe(box->shipped)};
 
 	LIST_EACH (const struct task, task, *tasks)
-		if (is_of_with ? task->layer->is_from_with_option
-			       : !task->layer->is_from_command_line)
+		if (!task->is_unresolved && (is_of_with ? task->layer->is_from_with_option
+							: !task->layer->is_from_command_line))
 			list_add(&lock.pins, &task->pin);
 	return lock;
 }
@@ -252,11 +288,13 @@ bool resolve_is_locked(const struct box *box, const struct list *tasks)
 }
 
 /* As if there were no --with, so that it can have no effect on the box's lock. */
-static int resolve_own(struct store *store, const struct box *box, const struct list *tasks,
-		       bool afresh, struct error *err)
+static int resolve_own(struct store *store, const struct box *box, struct list *tasks, bool afresh,
+		       struct error *err)
 {
 	struct list *own = NEW(struct list);
 	struct lock old;
+	/* A lock without a catalogue gets one only when it changes anyway. */
+	bool takes_twins = shipped_locks_catalogue(box->shipped);
 
 	if (lock_read(box->lock, &old, err) < 0 && (old.is_newer || !(afresh || box->is_shipped)))
 		return -1;
@@ -267,30 +305,43 @@ static int resolve_own(struct store *store, const struct box *box, const struct 
 		task->tasks = own;
 		if (resolve_layer(task, &old, afresh, err) < 0)
 			return -1;
+		takes_twins |= task->pinned_by != PINNED_BY_LOCK && task->pin.files.count &&
+			       !layer_text(task->layer, "path");
 	}
-	if (prefer_pairs(own, err) < 0)
+
+	int count = takes_twins ? resolve_twins(own, own, &old, afresh, err) : 0;
+
+	if (count < 0 || prefer_pairs(own, err) < 0)
 		return -1;
-	LIST_EACH (struct task, task, *own)
+	if (count)
+		list_add(&box->shipped->used, shipped_catalogue(box->shipped));
+	LIST_EACH (struct task, task, *own) {
 		task->tasks = tasks;
+		if (task->layer->is_derived)
+			list_add(tasks, task);
+	}
 
 	struct lock new = lock_of(box, tasks, false);
 
-	if (is_written(box->lock, new) && (old.boxes || !afresh))
+	if (!store->is_for_claims)
+		store->has_new_lock = afresh || !is_written(box->lock, new);
+	if (is_written(box->lock, new) && ((old.boxes && !old.pairs) || !afresh))
 		return 0;
 	if (box->is_shipped && store_begin(store, err) < 0)
 		return -1;
 	if (lock_write(box->lock, &new, err) < 0)
 		return -1;
-	if (afresh || (old.pins.count && !box->is_shipped))
+	if (afresh || (old.pins.count && !box->is_shipped && !store->is_for_claims))
 		notice("wrote %s", box->lock);
 	return 0;
 }
 
-static int resolve_with(struct store *store, const struct box *box, const struct list *tasks,
+static int resolve_with(struct store *store, const struct box *box, struct list *tasks,
 			const char *file, struct error *err)
 {
 	/* Jobs that begin together ask the source once, and agree. */
 	AUTO_CLOSE int guard = store_guard(store, path_base(file), "the packages of --with", err);
+	struct list added = {0};
 	struct lock old;
 
 	if (guard < 0)
@@ -301,8 +352,10 @@ static int resolve_with(struct store *store, const struct box *box, const struct
 			task->pinned_by = PINNED_BY_LOCK;
 		else if (resolve_layer(task, &old, false, err) < 0)
 			return -1;
+		else
+			list_add(&added, task);
 	}
-	if (prefer_pairs(tasks, err) < 0)
+	if (resolve_twins(tasks, &added, &old, false, err) < 0 || prefer_pairs(tasks, err) < 0)
 		return -1;
 
 	struct lock new = lock_of(box, tasks, true);
@@ -310,7 +363,7 @@ static int resolve_with(struct store *store, const struct box *box, const struct
 	return is_written(file, new) ? 0 : lock_write(file, &new, err);
 }
 
-int resolve_box(struct store *store, const struct box *box, const struct list *tasks, bool afresh,
+int resolve_box(struct store *store, const struct box *box, struct list *tasks, bool afresh,
 		struct error *err)
 {
 	if (resolve_own(store, box, tasks, afresh, err) < 0)

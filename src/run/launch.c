@@ -86,7 +86,7 @@ static int complete_request(struct launch *launch, struct request *request, stru
 {
 	if (request_add_variables(request, err) < 0)
 		return -1;
-	if (launch->box.run.count && !is_building_layer() &&
+	if (launch->box.run.count && !is_building_layer() && !request->renews_twins &&
 	    request_add_defaults(request, &launch->box, err) < 0)
 		return -1;
 	if (request->isolation == ISOLATION_NONE) /* a pull runs the box's programs too */
@@ -182,6 +182,7 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 	    plan_gpu(launch, request, err) < 0 || find_files(launch, err) < 0 ||
 	    check_gpu(launch, err) < 0)
 		return -1;
+	survey_plan(launch);
 	name_compiler_cache(&launch->plan);
 	plan_caller_settings(launch);
 	protect_own_folders(&launch->plan, allowances, launch->cache.folder);
@@ -194,7 +195,7 @@ int launch_prepare(const struct request *asked, struct launch *launch, struct er
 
 int launch_run(struct launch *launch, struct outcome *outcome, struct error *err)
 {
-	if (cache_begin(&launch->cache, &launch->plan, err) < 0)
+	if (survey_before(launch, err) < 0 || cache_begin(&launch->cache, &launch->plan, err) < 0)
 		return -1;
 
 	int result = sandbox_run(&launch->plan, outcome, err);

@@ -42,6 +42,12 @@ int copy_take_snapshot(const char *workspace, const char *snapshot, const char *
 int copy_from_snapshot(const char *snapshot, const char *copy, const sigset_t *fatal,
 		       struct error *err);
 
+/* Gives the plan the store's pairs, and their helper if the run may download. */
+void survey_plan(struct launch *launch);
+/* Pairs what the box and the project hold now, unless that has been done. It fails only if it is
+ * interrupted, or for `pull`. */
+int survey_before(const struct launch *launch, struct error *err);
+
 /* The runner's part of --cache: the keeper of wrappers/protocol/cache.h. Without --cache these do
  * nothing. */
 int cache_plan(const struct request *request, struct cache *cache, struct plan *plan,

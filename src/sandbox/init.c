@@ -5,13 +5,14 @@
 #include <sys/socket.h>
 
 #include "sandbox/processes.h"
-#include "wrappers/job/job.h"
 
 struct init {
 	struct sandbox *sandbox;
 	struct tracer tracer;
 	int children; /* a signalfd */
 	int stats;
+	int pairing; /* the listener, until the runner has it; else -1 */
+	struct emulated emulated;
 	pid_t command;
 	int wait_status;
 	bool is_ready, was_told_to_end;
@@ -42,8 +43,9 @@ static int write_settings(struct init *init, struct error *err)
 
 	if (settings->stats)
 		init->stats = open(path_join(folder, RUN_STATS), O_RDONLY | flags, 0666);
-	if (fd < 0 || fd_write(fd, settings, sizeof(*settings)) < 0 ||
-	    (settings->stats && init->stats < 0))
+	init->pairing = pairer_listen(init->sandbox);
+	if (fd < 0 || (!settings->emulate && emulated_open(&init->emulated, folder) < 0) ||
+	    fd_write(fd, settings, sizeof(*settings)) < 0 || (settings->stats && init->stats < 0))
 		return fail_errno(err, "cannot write to %s", folder);
 	return 0;
 }
@@ -201,12 +203,23 @@ static void wait_for_command(struct init *init)
 {
 	struct pollfd watches[] = {{init->children, POLLIN, 0},
 				   {init->sandbox->channel, POLLIN, 0},
-				   {init->sandbox->broker, POLLIN, 0}};
+				   {init->sandbox->broker, POLLIN, 0},
+				   {init->pairing, POLLIN, 0}};
+	double sampled = clock_seconds();
 	struct message message;
 
 	for (;;) {
-		if (poll(watches, COUNT_OF(watches), -1) < 0)
+		if (poll(watches, COUNT_OF(watches), SAMPLE_MILLISECONDS) < 0)
 			continue;
+		if (clock_seconds() - sampled >= SAMPLE_MILLISECONDS / 1e3) {
+			emulated_sample(&init->emulated);
+			sampled = clock_seconds();
+		}
+		if (watches[3].revents) {
+			message_send(init->sandbox->channel, MESSAGE_PAIRING, 0, init->pairing);
+			close(init->pairing);
+			watches[3].fd = init->pairing = -1;
+		}
 		if (watches[0].revents && reap(init))
 			return;
 		if (watches[2].revents)
@@ -260,14 +273,16 @@ static void report_notes(struct init *init)
 
 void init_main(struct sandbox *sandbox)
 {
-	struct init init = {.sandbox = sandbox, .stats = -1};
+	struct init init = {.sandbox = sandbox, .stats = -1, .pairing = -1, .emulated.log = -1};
 	struct error err = {0};
 	int result = prepare(&init, &err) < 0 ? -1 : run_command(&init, &err);
 
 	descendants_end(sandbox->modes.own_proc);
+	if (sandbox->plan->notices >= 0)
+		dup2(sandbox->plan->notices, STDERR_FILENO);
 	report_notes(&init);
-	if (sandbox->run_folder)
-		hints_print(sandbox->run_folder);
+	if (!sandbox->plan->is_quiet)
+		emulated_report(&init.emulated);
 	if (result == 0 && WIFEXITED(init.wait_status) &&
 	    boundary_report(sandbox, init.wait_status) && !init.wait_status)
 		init.wait_status = W_EXITCODE(STATUS_FAILED, 0);

@@ -24,6 +24,30 @@ int command_confine(const struct sandbox *sandbox, struct error *err);
 void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
 		      const struct list *env);
 
+/* In init: the socket for requests for twins, or -1. And in the runner: its helper. */
+int pairer_listen(const struct sandbox *sandbox);
+pid_t pairer_start(const struct sandbox *sandbox, int listener);
+
+/* In init: the time of tools under qemu. */
+enum { SAMPLE_MILLISECONDS = 100 };
+
+struct emulated {
+	int log;
+	struct list tools;
+	struct sampled {
+		pid_t pid;
+		char name[16];
+		struct tool *tool;
+		long ticks;
+	} processes[64];
+	size_t count;
+};
+
+/* Fails like open. */
+int emulated_open(struct emulated *emulated, const char *run_folder);
+void emulated_sample(struct emulated *emulated);
+void emulated_report(struct emulated *emulated);
+
 /* The runner's part, from MESSAGE_GO on. */
 int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct error *err);
 /* The signals that the runner passes on, and keeps blocked meanwhile. */

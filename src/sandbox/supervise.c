@@ -17,6 +17,7 @@ static const struct {
 };
 
 struct supervisor {
+	pid_t pairer; /* 0 while there is none */
 	const struct sandbox *sandbox;
 	struct outcome *outcome;
 	struct terminal terminal;
@@ -165,6 +166,9 @@ static int handle_message(struct supervisor *self, struct error *err)
 	case MESSAGE_TERMINAL:
 		terminal_attach(&self->terminal, message.fds[0], false);
 		return 0;
+	case MESSAGE_PAIRING:
+		self->pairer = pairer_start(self->sandbox, message.fds[0]);
+		return 0;
 	case MESSAGE_STOPPED:
 		terminal_restore(&self->terminal);
 		kill(getpid(), SIGSTOP);
@@ -225,6 +229,8 @@ int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct err
 			result = handle_message(&self, err);
 	}
 	terminal_detach(&self.terminal);
+	if (self.pairer > 0 && kill(self.pairer, SIGKILL) == 0)
+		process_wait(self.pairer);
 	/* A signal that came too late for the command must not replace its status. */
 	while (sigtimedwait(&forwarded, NULL, &(struct timespec){0}) > 0)
 		continue;

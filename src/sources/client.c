@@ -50,5 +50,9 @@ int client_run(const struct task *task, const struct client *client, struct proc
 	if (err->code)
 		return -1;
 	error_add_line(err, "%s\n%s", last_lines(said, QUOTED_LINES), client->remedy);
-	return client->explain ? client->explain(task, said, err) : -1;
+	if (client->explain)
+		client->explain(task, said, err);
+	if (client->lacks && text_matches(said, client->lacks))
+		err->code = ENOPKG;
+	return -1;
 }

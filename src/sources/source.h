@@ -35,6 +35,7 @@ struct task {
 	struct pin pin;
 	struct list earlier_files; /* what the source chose when it was last asked */
 	enum { PINNED_BY_SOURCE, PINNED_BY_MEMORY, PINNED_BY_LOCK } pinned_by;
+	bool is_unresolved; /* a layer of the catalogue's twins, whose source could not be asked */
 	struct progress *progress; /* NULL while there is nothing to show */
 	/* Of struct task: what the store keeps it as. That is the task itself, or one for each
 	 * file. */
@@ -89,9 +90,12 @@ struct source {
 };
 
 extern const struct source source_apt, source_wheel, source_redist, source_apk, source_oci,
-	source_tar, source_dir, source_build, source_conda, source_text;
+	source_tar, source_dir, source_build, source_conda, source_text, source_rpm;
 
-/* Fills `tasks` with a task for each of the box's layers. */
+/* Adds one for the layer to `tasks`. */
+struct task *task_make(struct store *store, const struct box *box, const struct layer *layer,
+		       struct list *tasks);
+/* One for each of the box's layers. They share a copy of the box, which may gain layers. */
 void tasks_make(struct store *store, const struct box *box, struct list *tasks);
 
 const struct setting *task_setting(const struct task *task, const char *key);
@@ -144,6 +148,9 @@ struct client {
 	const char *name;    /* in messages */
 	const char *package; /* what to install if it is missing */
 	const char *remedy;  /* for its own failures */
+	/* Patterns for its messages if the source has answered, and lacks what is asked for. The
+	 * failure then has the code ENOPKG. May be NULL. */
+	const char *lacks;
 	/* May put a better failure in `err`, if it knows the client's messages. Returns -1. */
 	int (*explain)(const struct task *task, const char *messages, struct error *err);
 };

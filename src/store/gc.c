@@ -95,6 +95,36 @@ static int drop_unshared(const struct tree_entry *entry, void *context, struct e
 	return tree_remove(entry->dir, entry->name, err);
 }
 
+/* Another build's pairs are made again from the boxes, which stay. */
+static int sweep_pairs(bool all, struct error *err)
+{
+	LIST_EACH (const char, name, store_names(STORE_PAIRS)) {
+		const char *folder = path_join(store_path(STORE_PAIRS), name);
+		bool is_of_build = text_matches(name, NAME_PATTERN);
+
+		if (!all && (!is_of_build || equal(folder, pairs_folder()))) {
+			if (tree_remove(AT_FDCWD, path_join(folder, PAIRS_SURVEYS), err) < 0)
+				return -1;
+			continue;
+		}
+
+		int hold = is_of_build ? pairs_hold(folder, LOCK_EX | LOCK_NB) : -1;
+		const char *aside = store_path(format(STORE_STAGING "/pairs-%s", name));
+
+		if (is_of_build && hold < 0)
+			continue;
+
+		int result = rename(folder, aside);
+
+		fd_close(&hold);
+		if (result < 0)
+			return fail_errno(err, "cannot remove %s", folder);
+		if (tree_remove(AT_FDCWD, aside, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int sweep(bool all, struct error *err)
 {
 	struct needs needs = {0};
@@ -103,8 +133,8 @@ static int sweep(bool all, struct error *err)
 		   LIST_OF(STORE_DOWNLOADS, STORE_STAGING, STORE_GUARDS, STORE_LOGS))
 		if (empty(folder, "", err) < 0)
 			return -1;
-	if (sweep_records(all, &needs, err) < 0 || sweep_layers(&needs, err) < 0 ||
-	    empty(STORE_LOCKS, all ? "" : "*.lock", err) < 0 ||
+	if (sweep_pairs(all, err) < 0 || sweep_records(all, &needs, err) < 0 ||
+	    sweep_layers(&needs, err) < 0 || empty(STORE_LOCKS, all ? "" : "*.lock", err) < 0 ||
 	    empty(STORE_RESOLVED, all ? "" : NAME_PATTERN, err) < 0)
 		return -1;
 	if (!path_exists(store_path(STORE_TWINS)))

@@ -1,1 +1,1 @@
-sources += files('gc.c', 'record.c', 'seal.c', 'store.c', 'views.c')
+sources += files('gc.c', 'pairs.c', 'record.c', 'seal.c', 'store.c', 'views.c')

@@ -38,7 +38,10 @@ int record_write(const struct box *box, const char *view_name, struct error *err
 		if (layer->is_from_command_line)
 			new.view_name = old.view_name;
 		else
-			list_append(&new.layers, view_layers(view_name, layer->name));
+			LIST_EACH (const char, ending, LIST_OF("", TWINS_ENDING))
+				list_append(&new.layers,
+					    view_layers(view_name,
+							format("%s%s", layer->name, ending)));
 	}
 
 	const char *text = format_record(&new);

@@ -11,6 +11,7 @@
 #define STORE_GUARDS "guards"	    /* empty files, for flock */
 #define STORE_LAYERS "layers"
 #define STORE_LOGS "logs"	    /* of layers that were built */
+#define STORE_PAIRS "pairs"	    /* twins for what no box file names */
 #define STORE_RESOLVED "resolved"   /* each layer's files, as last resolved */
 #define STORE_SNAPSHOTS "snapshots" /* the layer that each state of a local folder gave */
 #define STORE_STAGING "staging"
@@ -18,7 +19,11 @@
 
 struct store {
 	bool offline;
-	bool check; /* trust nothing that is there already */
+	bool check;	    /* trust nothing that is there already */
+	bool is_for_claims; /* the boxes are ours, so the user hears less of them */
+	bool trusts_names;  /* a pin serves the layer of its name, whatever its settings are */
+	bool has_new_lock;  /* the last box file has been pinned anew */
+	const char *lack;   /* why the last twins could not be had */
 
 	const char *staging; /* NULL until store_begin */
 	unsigned scratches;
@@ -53,6 +58,7 @@ struct list store_names(const char *folder);
 const char *store_name_for(const struct list *strings);
 
 #define VIEW_LAYERS "layers" /* a line for each part: its id, a space and its layer's name */
+#define VIEW_LACKS_TWINS "lacks-twins" /* an empty file, if their download has failed */
 
 const char *view_path(const char *name);
 /* The ids of a view's layers, lowest first: all, or those of the layer of that name. */
@@ -63,10 +69,32 @@ uint64_t view_size(const char *name);
 /* Returns a descriptor with a flock on the view, which all nodes of a shared store see. */
 int view_hold(const char *name, int how);
 
+/* In STORE_PAIRS, beside a folder for each build of crossbox: */
+#define PAIRS_BOXES "boxes"	/* a box file and its lock for each set of claimed packages */
+#define PAIRS_RECORDS "records" /* which of those have served each claim */
+#define PAIRS_WISHES "wishes"	/* the claim_line of each compiler whose twin could be built */
+#define PAIRS_KEYS "keys"	/* of vendors' repositories */
+/* In that of a build, beside what wrappers/protocol/pairs.h names: what has been looked through. */
+#define PAIRS_SURVEYS "surveys"
+
+/* `crossbox-fetch PAIRS_OPTION HOW` is the helper of a run. HOW may hold these two words. */
+#define PAIRS_OPTION "--pairs"
+#define PAIRS_OFFLINE "offline"
+#define PAIRS_BUILD "build"
+
+/* This build's. */
+const char *pairs_folder(void);
+/* Like view_hold. Makes the folder if need be. */
+int pairs_hold(const char *folder, int how);
+/* Writes a file whose time lies that far ahead. Fails like a system call. */
+int pairs_mark(const char *path, const char *text, int seconds);
+
 /* What a finished tree holds, so that damage can be found later. */
 
 /* Names in a sealed folder that begin so are notes about it, and no part of it. */
 #define NOTE_PREFIX "note-"
+/* In a layer of conda packages, with a package's name after it: a hash of its recipe. */
+#define RECIPE_NOTE NOTE_PREFIX "recipe-"
 
 struct seal {
 	const char *digest; /* of names, kinds, executable bits, links and contents */

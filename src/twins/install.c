@@ -59,8 +59,10 @@ static int install_tools(const struct box *box, int root, struct error *err)
 	};
 	AUTO_CLOSE int run_folder = inroot_make_folder(root, TOOLS_RUN);
 
-	if (run_folder < 0)
-		return fail_errno(err, "cannot make " TOOLS_RUN);
+	AUTO_CLOSE int pairs_folder = inroot_make_folder(root, TOOLS_PAIRS);
+
+	if (run_folder < 0 || pairs_folder < 0)
+		return fail_errno(err, "cannot make " TOOLS_FOLDER);
 	TABLE_EACH (tool, tools)
 		if (install_file(installed_program(tool->name), root, tool->place, err) < 0)
 			return -1;
@@ -106,6 +108,8 @@ static int adapt_twin(const struct assembly *assembly, struct pair *pair, struct
 	    rule->adapt(&work)) {
 		pair->traits = work.traits;
 		pair->fact = work.fact;
+		LIST_EACH (const char, folder, work.absent)
+			list_add(&pair->parts, format("0%s", folder));
 		pair->twin_digest = digest_of(work.twin.data, work.twin.size);
 		result = replace_twin(&work.twin, twin,
 				      path_join(assembly->cache, pair->twin_digest), err);
@@ -181,6 +185,10 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 	    table_write(box, name, &pairs, root, err) < 0)
 		return -1;
 	losses_report(box, &losses);
+	LIST_EACH (const struct pair, pair, pairs)
+		if (pair_is_stranger(pair) &&
+		    file_write(AT_FDCWD, path_join(view, VIEW_HAS_STRANGERS), "", 0644) < 0)
+			return fail_errno(err, "cannot write in %s", view);
 	if (answers_record(&assembly, err) < 0 || gpu_libraries_install(&assembly, err) < 0)
 		return -1;
 	return bytecode_compile(&assembly, err);

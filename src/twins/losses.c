@@ -18,8 +18,8 @@ void twin_drop(struct pair *pair, enum loss_cause cause, const char *reason, str
 {
 	pair->twin = NULL;
 	pair->note = format("its twin %s", reason);
-	list_add(losses, MAKE(struct loss, cause, path_base(pair->path), .twins = pair->twin_layer,
-			      .reason = reason));
+	list_add(losses, MAKE(struct loss, cause, path_base(pair->path), .pair = pair,
+			      .twins = pair->twin_layer, .reason = reason));
 }
 
 static const char *name_list(struct list names)
@@ -108,6 +108,10 @@ static void report(const struct box *box, const struct group *group)
 	const char *drop =
 		format("in %s, give [layer %s] a 'twins' without these names", file, twins);
 
+	if (loss->twins->is_derived) {
+		notice("%s will be emulated: %s", names, loss->pair->note);
+		return;
+	}
 	switch (loss->cause) {
 	case LOSS_OTHER_VERSION:
 		notice("%s will be emulated: %s and its twins in layer '%s' differ (%s)\n%s", names,
@@ -151,6 +155,8 @@ static struct group *group_for(struct list *groups, const struct loss *loss)
 	LIST_EACH (struct group, group, *groups)
 		if (group->first->cause == loss->cause && group->first->twins == loss->twins &&
 		    group->first->layer == loss->layer &&
+		    (!loss->twins->is_derived ||
+		     equal(group->first->pair->note, loss->pair->note)) &&
 		    (!loss->reason || equal(group->first->reason, loss->reason)))
 			return group;
 

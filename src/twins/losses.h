@@ -3,6 +3,8 @@
 
 #include "twins/pair.h"
 
+#define VERSION_REMEDY "take a version that the source has for both machines"
+
 enum loss_cause {
 	LOSS_OTHER_VERSION,
 	LOSS_UNKNOWN_VERSION,

@@ -14,8 +14,21 @@ struct pair {
 	struct list emulate_if;
 	uint32_t traits; /* as in struct adaptation */
 	const char *fact;
-	const char *note; /* why it has this twin, or none */
+	const char *note;  /* why it has this twin, or none */
+	struct list parts; /* as in struct table_entry */
+	bool can_be_built; /* its package's counterpart is of another version */
 };
+
+/* Whether no layer of packages has brought the program. Its owner is then sought in the root. */
+static inline bool pair_is_stranger(const struct pair *pair)
+{
+	return !pair->twin && !pair->note && !(pair->origin && *pair->origin->package);
+}
+
+static inline bool pair_is_open(const struct pair *pair)
+{
+	return pair_is_stranger(pair) || (!pair->twin && pair->can_be_built);
+}
 
 /* Fills `pairs` with struct pair, and `losses` with struct loss. `root` is the view's. */
 int pairs_find(const struct box *box, const struct list *layers, int root, struct list *pairs,

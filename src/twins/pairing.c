@@ -1,5 +1,6 @@
 #include <fnmatch.h>
 
+#include "store/store.h"
 #include "twins/losses.h"
 #include "wrappers/rules/family.h"
 
@@ -98,11 +99,81 @@ static const struct origin *origin_by_stamp(const struct search *search, const c
 	return equal(stamp, family_stamp(path_join(fd_path(search->root), twin))) ? twins : NULL;
 }
 
+static const char *recipe_of(const struct unpacked_layer *layer, const struct origin *origin)
+{
+	return file_read_text(store_path(format(STORE_LAYERS "/%s/" RECIPE_NOTE "%s", layer->id,
+						origin->package)),
+			      256);
+}
+
+static bool is_same_source(const struct search *search, const struct pair *pair,
+			   const struct origin *twin)
+{
+	const struct origin *own = pair->origin;
+	struct list layers = layers_providing(search->layers, search->root, pair->path);
+
+	if (!equal(own->package, twin->package))
+		return false;
+	return equal(own->version, twin->version) ||
+	       (layers.count &&
+		equal(text_before(own->version, "-"), text_before(twin->version, "-")) &&
+		equal(recipe_of(layers.items[layers.count - 1], own),
+		      recipe_of(search->from, twin)));
+}
+
+static const char *describe_mismatch(const struct search *search, const struct pair *pair,
+				     const struct origin *twin)
+{
+	const struct layer *layer = search->from->layer;
+	const char *box = search->box->is_shipped ? format(" %s", search->box->name) : "";
+
+	if (!layer->is_derived)
+		return format("it is %s, and the twin in layer '%s' is %s",
+			      origin_describe(pair->origin), layer->name, origin_describe(twin));
+	return format("it is %s, and the x86_64 build is of %s; %s", origin_describe(pair->origin),
+		      twin->version,
+		      pair->can_be_built
+			      ? format("`crossbox pull --build-twins%s` builds its twin", box)
+			      : VERSION_REMEDY);
+}
+
+/* A program's strings name the libraries that it needs, by a link's name. */
+static struct list parts_of(const struct search *search, const struct pair *pair)
+{
+	struct list parts = {0};
+	struct elf_file file;
+
+	if (!elf_file_map(&file, path_join(fd_path(search->root), pair->path)))
+		return parts;
+
+	struct elf_file_section names = elf_file_section_named(&file, ".dynstr");
+
+	LIST_EACH (const char, name, text_split_block(names.data, names.size)) {
+		if (!text_matches(name, "lib*.so*"))
+			continue;
+		LIST_EACH (const struct pair, other, search->candidates) {
+			if (!after_prefix(path_base(other->path), name) || !other->origin ||
+			    !equal(other->origin->package, pair->origin->package))
+				continue;
+
+			AUTO_CLOSE int fd =
+				openat(search->root, other->path + 1, O_RDONLY | O_CLOEXEC);
+
+			list_add(&parts, format("%llx%s", (unsigned long long)hash_of_file(fd),
+						other->path));
+		}
+	}
+	elf_file_close(&file);
+	return parts;
+}
+
 static void judge(struct search *search, struct pair *pair, const char *place, const char *twin)
 {
 	const struct layer *layer = search->from->layer;
 	const struct origin *own = twin_origin(search, twin);
 
+	if (layer->is_derived && pair->twin)
+		return;
 	if (own && !pair->origin)
 		pair->origin = origin_by_stamp(search, pair->path, twin, own);
 
@@ -115,18 +186,18 @@ static void judge(struct search *search, struct pair *pair, const char *place, c
 				"layer '%s' has a twin, but the version of one of the two is "
 				"unknown: give both layers a 'version'",
 				layer->name);
-	} else if (!equal(own->package, other->package) || !equal(own->version, other->version)) {
+	} else if (!is_same_source(search, pair, own)) {
+		pair->can_be_built = layer->is_derived && family_can_build(other->package);
 		if (!pair->twin)
-			pair->note =
-				format("it is %s, and the twin in layer '%s' is %s",
-				       origin_describe(other), layer->name, origin_describe(own));
+			pair->note = describe_mismatch(search, pair, own);
 	} else {
 		pair->twin = twin;
 		pair->twin_layer = layer;
+		pair->parts = parts_of(search, pair);
 		pair->emulate_if = layer_words(layer, "emulate-if");
 		pair->twin_runtime =
 			runtime_of(search->box, layer) ? runtime_of(search->box, layer) : layer;
-		pair->note = format("both are %s", origin_describe(own));
+		pair->note = format("both are %s", origin_describe(other));
 		return;
 	}
 
@@ -181,13 +252,15 @@ static int offer_twin(const struct tree_entry *entry, void *context, struct erro
 		struct loss *loss = loss_at(search, place, LOSS_NO_PROGRAM);
 
 		/* A wide pattern may take in programs that only the twins' side has. */
-		if (loss->cause == LOSS_COVERED) {
+		if (loss->cause == LOSS_COVERED && !search->from->layer->is_derived) {
 			list_append(&search->placed, patterns);
 			list_add(search->losses, loss);
 		}
 		return 0;
 	}
 	list_append(&search->placed, patterns);
+	if (!pair && search->from->layer->is_derived)
+		return 0;
 	if (!pair) {
 		pair = MAKE(struct pair, .path = path);
 		list_add(&search->candidates, pair);
@@ -205,6 +278,9 @@ static int offer_twins(struct search *search, const struct unpacked_layer *layer
 	search->matched = search->native = search->placed = (struct list){0};
 	if (tree_walk(search->root, layer_place(layer->layer) + 1, offer_twin, search, err) < 0)
 		return -1;
+	/* The catalogue's patterns are for all the packages of a kind. */
+	if (layer->layer->is_derived || layer_flag(layer->layer, "whole", false))
+		return 0;
 	LIST_EACH (const char, pattern, search->patterns)
 		if (!text_in(&search->matched, pattern))
 			return fail(
@@ -241,8 +317,11 @@ static int add_if_ruled(const struct tree_entry *entry, void *context, struct er
 	LIST_EACH (const struct pair, pair, *search->pairs)
 		if (equal(pair->path, path))
 			return 0;
+
+	const struct pair *known = candidate_at(search, path);
+
 	if (is_foreign(search->root, path, &program))
-		list_add(search->pairs, MAKE(struct pair, .path = path));
+		list_add(search->pairs, known ? known : MAKE(struct pair, .path = path));
 	return 0;
 }
 

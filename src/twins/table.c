@@ -1,7 +1,7 @@
 /* Writing the dispatcher's table. */
 #include "twins/products.h"
 #include "wrappers/protocol/gpu_glue.h"
-#include "wrappers/rules/family.h"
+#include "wrappers/protocol/tools.h"
 
 struct writer {
 	int root;
@@ -20,18 +20,20 @@ static table_text add_text(struct writer *writer, const char *text)
 	return (table_text)offset;
 }
 
-/* The first folder of the layer that holds glibc's loader for `arch`, or NULL. */
-static const char *find_libraries(int root, const struct layer *layer, const struct arch *arch)
+/* The first folder of the layer that holds that loader for `arch`, or NULL. */
+static const char *find_libraries(int root, const struct layer *layer, const struct arch *arch,
+				  const char *loader)
 {
 	const char *const folders[] = {format("usr/lib/%s", arch->triplet),
-				       format("lib/%s", arch->triplet), "lib64", "lib"};
+				       format("lib/%s", arch->triplet), "lib64", "usr/lib64",
+				       "lib"};
 
 	TABLE_EACH (folder, folders) {
 		const char *path = path_join(layer_place(layer), *folder);
 		char resolved[PATH_MAX];
 
 		if (inroot_resolve(root, path, resolved) == 0 &&
-		    faccessat(root, path_join(resolved + 1, arch->loader), F_OK, 0) == 0)
+		    faccessat(root, path_join(resolved + 1, loader), F_OK, 0) == 0)
 			return format("%s", resolved);
 	}
 	return NULL;
@@ -49,20 +51,40 @@ static int link_preloads(int root, const char *folder, struct error *err)
 	return 0;
 }
 
-static int add_runtime(struct writer *writer, const struct pair *pair, const struct layer *layer,
-		       const struct arch *arch, struct table_runtime *runtime, struct error *err)
+static bool takes_options(int root, const char *loader)
 {
-	const char *folder = find_libraries(writer->root, layer, arch);
+	AUTO_CLOSE int fd = inroot_open(root, loader, O_RDONLY | O_NONBLOCK);
+	size_t size;
+	const char *data = fd < 0 ? NULL : fd_read(fd, 1 << 24, &size);
+
+	return data && memmem(data, size, "--inhibit-cache", strlen("--inhibit-cache")) &&
+	       memmem(data, size, "--argv0", strlen("--argv0"));
+}
+
+static int add_runtime(struct writer *writer, const struct pair *pair,
+		       const struct program *program, struct table_entry *entry, struct error *err)
+{
+	const struct arch *arch = program->arch;
+	bool is_twin = program->kind == PROGRAM_NATIVE;
+	bool is_musl = is_twin && after_prefix(path_base(program->interpreter), "ld-musl");
+	const struct layer *layer = is_twin ? pair->twin_runtime : pair->runtime;
+	const char *loader = is_musl ? path_base(program->interpreter) : arch->loader;
+	const char *folder = find_libraries(writer->root, layer, arch, loader);
+	struct table_runtime *runtime = is_twin ? &entry->twin_runtime : &entry->runtime;
 
 	if (!folder)
-		return fail(err,
-			    "%s: layer '%s' has no %s, which %s needs to run\n"
-			    "set 'runtime' to a layer with glibc for %s, such as system-twins",
-			    layer_where(layer, NULL), layer->name, arch->loader, pair->path,
-			    arch->name);
-	runtime->loader = add_text(writer, path_join(folder, arch->loader));
-	runtime->libraries = add_text(writer, folder);
-	return arch == arch_host() ? link_preloads(writer->root, folder, err) : 0;
+		return fail(
+			err,
+			"%s: layer '%s' has no %s, which %s needs to run\n"
+			"set 'runtime' to a layer with the C library for %s, such as system-twins",
+			layer_where(layer, NULL), layer->name, loader, pair->path, arch->name);
+	runtime->loader = add_text(writer, path_join(folder, loader));
+	runtime->libraries = add_text(
+		writer, is_musl ? format("%s:%s/usr/lib", folder, layer_place(layer)) : folder);
+	if (!is_twin)
+		return 0;
+	entry->has_plain_loader = !takes_options(writer->root, path_join(folder, loader));
+	return link_preloads(writer->root, folder, err);
 }
 
 static int add_entry(struct writer *writer, const struct pair *pair, struct table_entry *entry,
@@ -85,20 +107,22 @@ static int add_entry(struct writer *writer, const struct pair *pair, struct tabl
 	entry->traits = pair->traits;
 	entry->fact = add_text(writer, pair->fact);
 	entry->note = add_text(writer, pair->note);
+	entry->package = add_text(writer, pair->origin ? pair->origin->package : NULL);
+	entry->version = add_text(writer, pair->origin ? pair->origin->version : NULL);
+	entry->parts = add_text(writer, text_join(&pair->parts, "\n"));
+	entry->is_open = pair_is_open(pair);
 	if (pair->runtime && program.interpreter[0] &&
-	    add_runtime(writer, pair, pair->runtime, program.arch, &entry->runtime, err) < 0)
+	    add_runtime(writer, pair, &program, entry, err) < 0)
 		return -1;
-	if (twin.interpreter[0])
-		return add_runtime(writer, pair, pair->twin_runtime, arch_host(),
-				   &entry->twin_runtime, err);
-	return 0;
+	return twin.interpreter[0] ? add_runtime(writer, pair, &twin, entry, err) : 0;
 }
 
 static int add_bridge(struct writer *writer, const struct box *box, struct table *table,
 		      struct error *err)
 {
 	const struct layer *qemu = box_layer_in_role(box, GPU_EMULATOR_ROLE);
-	const char *own = qemu ? find_libraries(writer->root, qemu, arch_host()) : NULL;
+	const char *own =
+		qemu ? find_libraries(writer->root, qemu, arch_host(), arch_host()->loader) : NULL;
 	struct list folders = {0};
 
 	if (!qemu)
@@ -134,16 +158,9 @@ int table_write(const struct box *box, const char *name, const struct list *pair
 			table->emulators = add_text(&writer, layer_place(layer));
 	if (add_bridge(&writer, box, table, err) < 0)
 		return -1;
-	LIST_EACH (const struct pair, pair, *pairs) {
-		struct table_entry *entry = &table->entries[table->count++];
-
-		if (add_entry(&writer, pair, entry, err) < 0)
+	LIST_EACH (const struct pair, pair, *pairs)
+		if (add_entry(&writer, pair, &table->entries[table->count++], err) < 0)
 			return -1;
-		if (entry->twin && family_rule(path_base(pair->path))->is_plugin) {
-			table->plugin = add_text(&writer, path_base(pair->path));
-			table->plugin_twin = entry->twin;
-		}
-	}
 
 	char *data = allocate(writer.size), *end = mempcpy(data, table, fixed);
 	AUTO_CLOSE int fd = openat(root, &TOOLS_TABLE[1],

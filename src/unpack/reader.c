@@ -16,6 +16,8 @@ static struct archive *new_archive(void)
 	archive_read_support_filter_bzip2(archive);
 	archive_read_support_filter_xz(archive);
 	archive_read_support_filter_zstd(archive);
+	archive_read_support_filter_rpm(archive);
+	archive_read_support_format_cpio(archive);
 	archive_read_support_format_tar(archive);
 	archive_read_support_format_zip_seekable(archive);
 	archive_read_support_format_ar(archive);

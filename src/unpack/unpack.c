@@ -18,6 +18,7 @@ struct member {
 	const char *same_as;   /* the name of the member that it is a hard link to */
 	struct reader *reader; /* its contents come from here, or else from `fd` */
 	int fd;
+	bool has_contents; /* although it is a hard link */
 };
 
 /* A hard link to a member that the layer leaves out. */
@@ -177,6 +178,21 @@ static const char *path_in_layer(struct unpacker *unpacker, const char *name, co
 	return name ? selection_apply(&unpacker->selection, name) : NULL;
 }
 
+/* In cpio the last name of a file brings its contents, and the earlier ones came empty. */
+static int take_last_link(struct unpacker *unpacker, const struct member *member, const char *path,
+			  const char *original, struct error *err)
+{
+	AUTO_CLOSE int fd =
+		original ? inroot_open(unpacker->root, original, O_WRONLY | O_TRUNC) : -1;
+
+	if (original && fd < 0)
+		return cannot_unpack(member, err);
+	if (original && (copy_contents(unpacker, member, fd, err) < 0 ||
+			 futimens(fd, (struct timespec[]){member->time, member->time}) < 0))
+		return -1;
+	return path ? place(unpacker, member, path, original, err) : 0;
+}
+
 static int take(struct pass *pass, const struct member *member, struct error *err)
 {
 	struct unpacker *unpacker = pass->unpacker;
@@ -194,6 +210,9 @@ static int take(struct pass *pass, const struct member *member, struct error *er
 
 	const char *path = path_in_layer(unpacker, name, member->target);
 
+	if (member->same_as && member->has_contents)
+		return take_last_link(unpacker, member, path,
+				      path_in_layer(unpacker, same_as, NULL), err);
 	if (!path || equal(name, same_as) ||
 	    !(member->same_as || member->target || S_ISREG(member->mode) || S_ISDIR(member->mode)))
 		return 0;
@@ -218,6 +237,9 @@ static struct member member_of(struct reader *reader)
 		.time = {.tv_sec = archive_entry_mtime(entry)},
 		.target = S_ISLNK(mode) ? archive_entry_symlink(entry) : NULL,
 		.same_as = archive_entry_hardlink(entry),
+		.has_contents = (archive_format(reader->archive) & ARCHIVE_FORMAT_BASE_MASK) ==
+					ARCHIVE_FORMAT_CPIO &&
+				archive_entry_size(entry) > 0,
 		.reader = reader,
 	};
 }

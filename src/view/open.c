@@ -81,6 +81,10 @@ int view_name_of(const struct box *box, const char **name, struct error *err)
 		digest_add_text(&digest, layer_digest(layer, KEY_ASSEMBLE));
 		digest_add_text(&digest, fingerprint);
 	}
+	LIST_EACH (const struct layer, change, box->twin_changes) {
+		digest_add_text(&digest, change->name);
+		digest_add_text(&digest, layer_digest(change, KEY_ASSEMBLE));
+	}
 	*name = text_copy(digest_finish(&digest), NAME_DIGITS);
 	return 0;
 }
@@ -111,29 +115,50 @@ static int view_find(const struct box *box, const char **view, struct error *err
 	return 0;
 }
 
-static int pull(const struct box_choice *choice, struct error *err)
+static struct list choice_options(const struct box_choice *choice)
 {
-	struct process helper = {.argv = LIST_OF(installed_program(HELPER_PROGRAM), "pull")};
+	struct list words = {0};
 
 	if (choice->name)
-		LIST_ADD(&helper.argv, "--box", choice->name);
+		LIST_ADD(&words, "--box", choice->name);
 	if (choice->root)
-		LIST_ADD(&helper.argv, "--root", choice->root);
+		LIST_ADD(&words, "--root", choice->root);
 	for (size_t i = 0; i + 1 < choice->layers.count; i += 2)
-		LIST_ADD(&helper.argv, "--layer", choice->layers.items[i],
-			 choice->layers.items[i + 1]);
+		LIST_ADD(&words, "--layer", choice->layers.items[i], choice->layers.items[i + 1]);
 	LIST_EACH (const char, name, choice->with)
-		LIST_ADD(&helper.argv, "--with", name);
+		LIST_ADD(&words, "--with", name);
 	if (choice->offline)
-		list_add(&helper.argv, "--offline");
+		list_add(&words, "--offline");
+	return words;
+}
 
-	int status = process_run(&helper, err);
+/* The other program says why it fails. */
+static int run_for(const struct box_choice *choice, struct list command, struct error *err)
+{
+	list_append(&command, choice_options(choice));
+
+	int status = process_run(&(struct process){.argv = command}, err);
 
 	if (status < 0)
 		return advise(err, "the box has to be pulled; install the whole of crossbox");
 	if (status > 0)
-		*err = (struct error){.status = status}; /* the helper has said why */
+		*err = (struct error){.status = status};
 	return status ? -1 : 0;
+}
+
+static int pull(const struct box_choice *choice, struct error *err)
+{
+	return run_for(choice,
+		       LIST_OF(installed_program(HELPER_PROGRAM), "pull", PULL_FOR_OPTION, "run"),
+		       err);
+}
+
+int view_survey(const struct box_choice *choice, bool builds, struct error *err)
+{
+	return run_for(
+		choice,
+		LIST_OF(installed_runner(), "which", SURVEY_FORM, builds ? PAIRS_BUILD : "fetch"),
+		err);
 }
 
 int view_need(const struct box_choice *choice, const struct box *box, const char **view,
@@ -155,17 +180,17 @@ int view_need(const struct box_choice *choice, const struct box *box, const char
 	}
 }
 
+/* Where nothing can be pulled, the default box has an emulator too. */
 int view_for_root(bool may_pull, bool offline, const char **view, struct error *err)
 {
-	struct box_choice choice = {.name = DEFAULT_BOX, .offline = offline};
-	struct box box;
+	const struct box_choice choice = {.name = "emulator", .offline = offline};
+	struct box box, usual;
 
 	if (box_load(&choice, &box, err) < 0 || view_find(&box, view, err) < 0)
 		return -1;
-	if (*view)
-		return 0;
-	choice.name = "emulator";
-	if (box_load(&choice, &box, err) < 0)
+	if (!*view && (!may_pull || access(store_path(STORE_VIEWS), W_OK) < 0) &&
+	    (box_load(&(struct box_choice){.name = DEFAULT_BOX}, &usual, err) < 0 ||
+	     view_find(&usual, view, err) < 0))
 		return -1;
-	return may_pull ? view_need(&choice, &box, view, err) : view_find(&box, view, err);
+	return *view || !may_pull ? 0 : view_need(&choice, &box, view, err);
 }

@@ -4,6 +4,11 @@
 
 #include "box/box.h"
 
+/* `crossbox pull PULL_FOR_OPTION run ...` pulls the box, and leaves the rest to that run. */
+#define PULL_FOR_OPTION "--for"
+/* `crossbox which SURVEY_FORM HOW ...` is for view_survey. */
+#define SURVEY_FORM "--survey"
+
 /* The name of the box's view: a hash of its layers' settings, its lock, the state of its local
  * files and the code that assembles it. *name is NULL if there is no lock yet. */
 int view_name_of(const struct box *box, const char **name, struct error *err);
@@ -17,3 +22,5 @@ int view_need(const struct box_choice *choice, const struct box *box, const char
 /* A view for a root that is not in the store: the default box's if it is there, for its twins,
  * and otherwise that of the emulators. Unless `may_pull`, *view may be NULL. */
 int view_for_root(bool may_pull, bool offline, const char **view, struct error *err);
+/* Has the runner pair the tools of the box and of the project that no layer of packages brought. */
+int view_survey(const struct box_choice *choice, bool builds, struct error *err);

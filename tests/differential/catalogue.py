@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-from .corpora import binutils, csmith, gcc, llvm, python, recorded, scripts, shells
+from .corpora import binutils, csmith, gcc, llvm, python, recorded, scripts, shells, wheels
 from .generators import (
     build_files,
     calls,
@@ -83,6 +83,9 @@ CORPORA = [
     Corpus("sed", BUILD_TOOLS, 40, 6, scripts.sed_cases),
     Corpus("grep", BUILD_TOOLS, 40, 0, scripts.grep_cases),
     Corpus("coreutils", BUILD_TOOLS, 160, 0, scripts.coreutils_cases),
+    Corpus("patchelf", BUILD_TOOLS, 100, 0, wheels.patchelf_cases),
+    # Only for a box with SWIG's wheel.
+    Corpus("swig", BUILD_TOOLS, 0, 0, wheels.swig_cases),
     Corpus("csmith", GENERATED, 10, 0, csmith.cases),
     Corpus("cuda", GENERATED, 25, 2, generated(cuda.valid_case)),
     Corpus("cuda-nan", GENERATED, 10, 3, generated(cuda.invalid_case)),

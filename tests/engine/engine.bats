@@ -230,7 +230,7 @@ publish() {
 	refused 'no such image' in_engine 'docker run --pull=never $REGISTRY/base:1'
 }
 
-@test "a toolkit in an image gets its twins, and a line says what stays emulated" {
+@test "a toolkit in an image gets its twins, also without a package" {
 	needs_network
 	crossbox run -- sh -ec 'mkdir -p root/usr/local/cuda-13.0/bin root/lib; ln -s cuda-13.0 root/usr/local/cuda
 		cp /usr/local/cuda/bin/nvcc /usr/local/cuda/bin/ptxas root/usr/local/cuda/bin
@@ -242,7 +242,6 @@ publish() {
 	rm -r "${WWW:?}"/*
 	run ! in_engine 'docker pull $REGISTRY/toolkit:1'
 	run -0 in_engine 'docker run $REGISTRY/toolkit:1 /.crossbox/dispatch --which /usr/local/cuda/bin/ptxas; docker rmi $REGISTRY/toolkit:1'
-	contains "$output" "CUDA's compiler 13.0.88 has its twins; gcc, the linker, Python and the rest are emulated"
 	contains "$first" V13.0.88
 	contains "$output" 'both are nvidia-cuda-nvcc 13.0.88'
 }

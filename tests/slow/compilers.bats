@@ -55,13 +55,3 @@ only_twins() {
 	crossbox run "${LLVM[@]}" -- sh -ec 'cmake -B b -DCMAKE_CUDA_COMPILER=clang++-22 -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS=--offload-arch=sm_90; make -C b'
 	passes_audit sm_90 b/p
 }
-
-@test "the CMake that pip installs is emulated, the run says how to get its twin, and that works" {
-	crossbox run --net --env 'PIP_*' -- sh -ec 'python3 -m venv v; v/bin/pip install cmake==4.5.1 ninja==1.13.0'
-	cmake=v/lib/python3.11/site-packages/cmake/data/bin/cmake
-	printf '%s\n' 'foreach(n RANGE 600000)' 'math(EXPR m "${n} * 3")' 'endforeach()' >long.cmake
-	run -0 crossbox run -- $cmake -P long.cmake
-	contains "$output" '--with twin:cmake==4.5.1'
-	only_twins 'cmake ninja' --with twin:cmake==4.5.1 --with twin:ninja==1.13.0 -- sh -ec "$cmake -E capabilities; v/bin/ninja --version"
-	refused twin:cmake==VERSION crossbox run --with twin:meson==1.0 -- true
-}

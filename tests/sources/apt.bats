@@ -268,27 +268,12 @@ publish_emulator() {
 
 # publish_both PACKAGE... -- PACKAGE...: one suite, with packages for arm64 and then for amd64.
 publish_both() {
-	local side=arm64 spec arm=() amd=() top=$WWW/debian suite=$WWW/debian/dists/stable
+	local spec side='' specs=()
 	for spec; do
-		if [[ $spec == -- ]]; then
-			side=amd64
-		elif [[ $side == arm64 ]]; then
-			arm+=("$spec")
-		else
-			amd+=("$spec;Architecture:amd64")
-		fi
+		if [[ $spec == -- ]]; then side=';Architecture:amd64'; else specs+=("$spec$side"); fi
 	done
-	rm -rf "$top"
-	fixture apt "$top" "${arm[@]}"
-	fixture apt "$top/x" "${amd[@]}"
-	mkdir "$suite/main/binary-amd64"
-	sed 's|^Filename: |&x/|' "$top/x/dists/stable/main/binary-arm64/Packages" >"$suite/main/binary-amd64/Packages"
-	{
-		printf 'Suite: stable\nDate: Sun, 13 Sep 2020 12:00:00 UTC\nComponents: main\nSHA256:\n'
-		for spec in main/binary-{arm64,amd64}/Packages; do
-			echo " $(sha256 "$suite/$spec") $(wc -c <"$suite/$spec") $spec"
-		done
-	} | gpg --batch --clearsign >"$suite/InRelease"
+	rm -rf "$WWW/debian"
+	fixture apt "$WWW/debian" "${specs[@]}"
 }
 
 # native REVISION, cross REVISION: gcc in the packages that Debian has for it.

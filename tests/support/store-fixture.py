@@ -93,16 +93,18 @@ def deb_of(control, postinst, specs):
 
 
 def make_apt(folder, *specs):
-    """FOLDER PACKAGE...: the suite 'stable' for arm64, each with a source; signed by gpg's key."""
-    packages, sources = "", ""
+    """FOLDER PACKAGE...: the suite $SUITE or 'stable', each with a source; signed by gpg's key."""
+    suite = os.environ.get("SUITE", "stable")
+    packages, sources = {"arm64": "", "amd64": ""}, ""
     for name, version, fields, members in map(package, specs):
         postinst = fields.pop("postinst", "")
         fields = {"Package": name, "Version": version, "Architecture": "arm64", **fields}
         control = "".join(f"{key}: {value}\n" for key, value in fields.items())
         control += "Maintainer: none\nDescription: a fixture\n"
-        deb, path = deb_of(control, postinst, members), f"pool/{name}_{version}_arm64.deb"
+        arch = fields["Architecture"]
+        deb, path = deb_of(control, postinst, members), f"pool/{name}_{version}_{arch}.deb"
         write(f"{folder}/{path}", deb)
-        packages += f"{control}Filename: {path}\nSize: {len(deb)}\nSHA256: {sha256(deb)}\n\n"
+        packages[arch] += f"{control}Filename: {path}\nSize: {len(deb)}\nSHA256: {sha256(deb)}\n\n"
         files = {f"{name}_1.orig.tar.gz": packed(f"{name}-1/{spec}" for spec in members)}
         files |= {f"{name}_1-1.dsc": b"none", f"{name}_1-1.debian.tar.xz": b"none"}
         sources += (
@@ -112,15 +114,19 @@ def make_apt(folder, *specs):
             write(f"{folder}/pool/{file}", data)
             sources += f" {sha256(data)} {len(data)} {file}\n"
         sources += "\n"
-    release = "Origin: Debian\nLabel: Debian\nSuite: stable\nDate: Sun, 13 Sep 2020 12:00:00 UTC\nComponents: main\nSHA256:\n"
-    for path, text in {
-        "main/binary-arm64/Packages": packages,
-        "main/source/Sources": sources,
-    }.items():
-        write(f"{folder}/dists/stable/{path}", text)
+    release = f"Origin: Debian\nLabel: Debian\nSuite: {suite}\n"
+    release += "Date: Sun, 13 Sep 2020 12:00:00 UTC\nComponents: main universe\nSHA256:\n"
+    lists = {f"main/binary-{arch}/Packages": text for arch, text in packages.items()}
+    lists |= {f"universe/binary-{arch}/Packages": "" for arch in packages}
+    lists["main/source/Sources"] = sources
+    top = f"{folder}/dists/{suite}"
+    if suite == "flat":
+        top, lists = folder, {"Packages": "".join(packages.values())}
+    for path, text in lists.items():
+        write(f"{top}/{path}", text)
         release += f" {sha256(text.encode())} {len(text)} {path}\n"
     signed = subprocess.check_output(["gpg", "--batch", "--clearsign"], input=release.encode())
-    write(f"{folder}/dists/stable/InRelease", signed)
+    write(f"{top}/InRelease", signed)
 
 
 def make_wheels(folder, *specs):

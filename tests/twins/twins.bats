@@ -183,7 +183,8 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 }
 
 @test "twins of another release are named in one line, whose remedy brings them back" {
-	own_box "${TOOL[@]}" '[layer cuda-twins]' 'packages = nvidia-cuda-nvcc==13.0.48 nvidia-nvvm==13.0.88'
+	own_box "${TOOL[@]}" '[layer cuda-twins]' 'source = wheel' 'packages = nvidia-cuda-nvcc==13.0.48 nvidia-nvvm==13.0.88' \
+		'depends = no' 'layout = cuda' 'runtime = system-twins' 'twins = nvcc cicc ptxas cudafe++ fatbinary nvlink'
 	run -0 crossbox pull
 	same "$(grep -c emulated <<<"$output")" 1
 	contains "$output" "cudafe++, fatbinary, nvcc, nvlink, ptxas will be emulated: layer 'cuda' and"
@@ -197,19 +198,20 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 }
 
 @test "each other cause of a lost twin has its line" {
-	own_box "${TOOL[@]}" "${TOOL_TWIN[@]}" 'twins = tool alone script' \
+	own_box "${TOOL[@]}" "${TOOL_TWIN[@]}" 'twins = tool alone script covered' \
 		'[layer cover]' 'source = dir' 'path = cover' 'mount = /' \
 		'[layer shell]' 'source = dir' 'path = shell' 'mount = /opt' 'version = 1' \
 		'[layer shell-twin]' 'source = dir' 'path = shell-twin' 'mount = /opt' 'version = 1' 'twins = bash'
-	mkdir -p cover/usr/bin shell shell-twin
+	mkdir -p cover/usr/local/bin shell shell-twin
 	cp good/bin/tool good/bin/alone
 	cp good/bin/tool shell-twin/bash
 	cp target/bin/tool shell/bash
-	cp target/bin/tool cover/usr/bin/sed
-	echo '#!/bin/sh' | tee good/bin/script >cover/usr/bin/make
+	cp target/bin/tool target/bin/covered
+	cp good/bin/tool good/bin/covered
+	echo '#!/bin/sh' | tee good/bin/script >cover/usr/local/bin/covered
 	run -0 crossbox pull
 	contains "$output" "tool will be emulated: layer 'tool' and its twins in layer 'tool-twin' are not known"
-	contains "$output" "make, sed will run without the twins in layer 'system-twins': layer 'cover' has other"
+	contains "$output" "covered will run without the twins in layer 'tool-twin': layer 'cover' has other"
 	contains "$output" "the twins alone in layer 'tool-twin' are unused: the box has no aarch64 program"
 	contains "$output" "the twins script in layer 'tool-twin' are unused: they are not programs for x86_64"
 	contains "$output" "bash will be emulated: the twins in layer 'shell-twin' are built in a way"
@@ -239,7 +241,7 @@ TOOL_TWIN=('[layer tool-twin]' 'source = dir' 'path = good' 'mount = /usr/local'
 		sed -i "s/$id/$(rev <<<"$id")/g" "$own"/crossbox{,-fetch}
 	done
 	run -0 "$own/crossbox" pull
-	contains "$output" "cicc will be emulated: the twin in layer 'cuda-twins' fails the probe of a pointer to a member"
+	contains "$output" "cicc will be emulated: its twin fails the probe of a pointer to a member"
 	contains "$("$own/crossbox" which ptxas)" 'runs as: twin'
 }
 

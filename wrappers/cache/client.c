@@ -28,7 +28,7 @@ static int write_command(const struct job *job)
 
 static const char *against_asking(const struct job *job)
 {
-	if (job->how != HOW_TWIN || !job->entry->twin_runtime.loader)
+	if (job->how != HOW_TWIN || !job->entry->twin_loader)
 		return "it was emulated";
 	if (words_inputs(&job->words, "-|/dev/stdin").count || job_against_review(job))
 		return "it reads a pipe or its standard input";

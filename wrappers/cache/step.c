@@ -39,6 +39,18 @@ static void describe_names(const struct job *job, struct step_log *log)
 	}
 }
 
+/* What a twin folds is checked against it, and a view's name does not stand for that of a root. */
+static const char *target_libm(const struct job *job)
+{
+	const char *loader = job_loader(job);
+	AUTO_CLOSE int fd =
+		loader ? open(path_join(path_folder(path_absolute(loader)), "libm.so.6"),
+			      O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+		       : -1;
+
+	return format("%llx", (unsigned long long)hash_of_file(fd));
+}
+
 static void describe(const struct job *job, struct step_log *log)
 {
 	struct list key = {0}, variables = {0};
@@ -51,8 +63,9 @@ static void describe(const struct job *job, struct step_log *log)
 			list_add(&variables, *variable);
 	text_sort(&variables);
 	/* A view's name stands for the twin, its libraries, and crossbox's own code. */
-	LIST_ADD(&key, job_text(job, job->table->view), job_text(job, job->entry->path), job->path,
-		 job->settings->cpu, text_join(&variables, "\n"), job_argv0(job));
+	LIST_ADD(&key, job_text(job, job->table->view), job->entry->view, target_libm(job),
+		 job->entry->path + strlen(job->root), job->path, job->settings->cpu,
+		 text_join(&variables, "\n"), job_argv0(job));
 	job_add_arguments(job, &key);
 	LIST_EACH (const char, text, key)
 		log_add(log, EVENT_KEY, text, NULL);

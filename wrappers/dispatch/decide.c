@@ -2,6 +2,7 @@
 #include "wrappers/dispatch/dispatch.h"
 
 #define NO_TWIN "it has no twin"
+#define SYSTEM_PROGRAMS "/usr/bin/*|/usr/sbin/*|/usr/lib*|/bin/*|/sbin/*|/opt/*"
 
 /* As in a shell, a missing file has a status of its own. Returns -1. */
 static int set_status(struct error *err)
@@ -100,7 +101,7 @@ static bool has_preloads(const struct job *job)
 
 static const char *against_by_box_file(const struct job *job)
 {
-	const char *patterns = job_text(job, job->entry->emulate_if);
+	const char *patterns = job->entry->emulate_if;
 
 	for (size_t i = 1; patterns && i < job->argv.count; i++)
 		if (text_matches(job->argv.items[i], patterns))
@@ -115,7 +116,7 @@ static const char *against_twin(const struct job *job)
 	const struct run_settings *settings = job->settings;
 
 	if (!job->entry->twin)
-		return job->entry->note ? job_text(job, job->entry->note) : NO_TWIN;
+		return job->entry->note ? job->entry->note : NO_TWIN;
 	if (settings->emulate || text_matches(job->name, settings->untwinned))
 		return "twins are turned off";
 	if (job->is_given_up)
@@ -137,11 +138,11 @@ static const char *against_twin(const struct job *job)
 }
 
 /* A program that the build has made or brought may have a tool's name, and be anything. */
-static void take_rule(struct job *job, const char *name)
+static void take_rule(struct job *job, const char *name, bool is_known)
 {
 	job->name = name;
 	job->rule = family_rule(name);
-	if (job->program.kind == PROGRAM_FOREIGN && !job->entry && !job->rule->is_harmless)
+	if (!is_known && !job->rule->is_harmless)
 		job->rule = family_rule("");
 	if (job->rule->syntax)
 		job->words = words_read(job->rule->syntax, &job->argv);
@@ -158,16 +159,26 @@ static int decide_foreign(struct job *job, int fd, struct error *err)
 			"`crossbox doctor` lists the architectures that it has",
 			job->path, arch_describe(program->machine, program->class));
 	job->entry = job_find_entry(job, fd, program);
-	take_rule(job, path_base(job->entry ? job_text(job, job->entry->path)
-					    : path_absolute(job->path)));
-	if (job->entry) {
-		job->traits = job->entry->traits;
-		job->fact = job_text(job, job->entry->fact);
+
+	const char *lack = !job->entry || (job->entry->is_open && !job->entry->note)
+				   ? job_seek_twin(job, fd)
+				   : NULL;
+	const struct entry *entry = job->entry;
+	const char *path = entry ? entry->path : path_absolute(job->path);
+
+	take_rule(job, path_base(path), entry || (lack && !equal(lack, NO_OWNER)));
+	if (entry) {
+		job->traits = entry->traits;
+		job->fact = entry->fact;
 	}
-	job->why = job->entry ? against_twin(job) : NO_TWIN;
+	job->why = lack ? lack : entry ? against_twin(job) : NO_TWIN;
 	job->how = job->why ? HOW_QEMU : HOW_TWIN;
 	if (job->how == HOW_TWIN)
-		job->why = job_text(job, job->entry->note);
+		job->why = entry->note;
+	job->is_counted = (entry || (lack && !equal(lack, NO_OWNER)) ||
+			   text_matches(path, SYSTEM_PROGRAMS)) &&
+			  program->machine == EM_AARCH64 && !job->settings->emulate &&
+			  !family_rule(job->name)->runs_projects;
 	return 0;
 }
 
@@ -182,7 +193,7 @@ int job_decide(struct job *job, struct error *err)
 	case PROGRAM_FOREIGN:
 		return decide_foreign(job, fd, err);
 	case PROGRAM_NATIVE:
-		take_rule(job, job->name);
+		take_rule(job, job->name, true);
 		job->how = HOW_NATIVE;
 		job->why = "it is a program for this machine";
 		return 0;

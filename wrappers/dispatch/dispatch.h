@@ -16,6 +16,14 @@ int job_find_pair(struct job *job, const char *program, struct error *err);
 
 /* Prints the decision, the loader and what libraries are missing. Returns the exit status. */
 int job_explain(struct job *job, struct error *err);
+int job_explain_in_fields(struct job *job, struct error *err);
+/* For a foreign file of which no table has a word: finds its package, and has that paired if the
+ * run may download. Gives the job its entry, or says why there is none, or does neither for a
+ * program that is no tool. */
+#define NO_OWNER "no package owns it; install it with apt, pip or conda"
+const char *job_seek_twin(struct job *job, int fd);
+int survey_run(struct job *job, struct error *err);
+int survey_print(struct job *job, struct error *err);
 
 /* These two find their orders in `box->argv`. */
 int probes_run(struct job *box, struct error *err);

@@ -1,8 +1,44 @@
 /* The answer to `crossbox which`, from inside the box. */
 #include "wrappers/dispatch/dispatch.h"
+#include "wrappers/owners/owners.h"
+
+typedef void printer(const char *name, const char *value);
+
+static void print_line(const char *name, const char *value)
+{
+	printf("%-9s%s\n", format("%s:", name), value);
+}
+
+static void print_fields(const char *name, const char *value)
+{
+	printf("%s%c%s%c", name, '\0', value, '\0');
+}
+
+/* A table has the name and version of the source package. The root's database has the package's
+ * own, but may be wrong where a layer has covered its files. */
+static void explain_owner(const struct job *job, printer *print)
+{
+	struct owned file = {.path = path_absolute(job->path)};
+	const struct entry *entry = job->entry;
+	struct list files = {0};
+
+	list_add(&files, &file);
+	if (!*job->sysroot)
+		owners_find(job, &files);
+	if (entry && entry->package &&
+	    (!file.claim.database || equal(file.claim.database, "stamp") ||
+	     (equal(entry->home, job->root) && !after_prefix(file.claim.version, entry->version))))
+		file.claim = (struct claim){.package = entry->package, entry->version};
+	if (!file.claim.package)
+		return;
+	print("package", file.claim.package);
+	print("version", equal(file.claim.database, "conda") ? text_before(file.claim.version, "-")
+							     : file.claim.version);
+}
 
 /* The program's own loader knows best where it would look. */
-static int explain_libraries(const struct job *job, const char *loader, struct error *err)
+static int explain_libraries(const struct job *job, const char *loader, printer *print,
+			     struct error *err)
 {
 	char *output = NULL;
 	struct process ask = {.output = &output, .errors = &output};
@@ -25,10 +61,9 @@ static int explain_libraries(const struct job *job, const char *loader, struct e
 		const char *by_musl = after_prefix(line, "Error loading shared library ");
 
 		if (by_musl)
-			printf("missing: %.*s\n", (int)strcspn(by_musl, ":"), by_musl);
+			print("missing", text_before(by_musl, ":"));
 		else if (strstr(line, "not found") && !after_prefix(line, "Error relocating"))
-			printf("missing: %s\n",
-			       text_replace(line + (*line == '\t'), " => not found", ""));
+			print("missing", text_replace(line + (*line == '\t'), " => not found", ""));
 		else
 			continue;
 		missing = 1;
@@ -36,7 +71,7 @@ static int explain_libraries(const struct job *job, const char *loader, struct e
 	return missing ? STATUS_CHECK_FAILED : 0;
 }
 
-int job_explain(struct job *job, struct error *err)
+static int explain(struct job *job, printer *print, struct error *err)
 {
 	const char *asked = path_search(job->path, getenv("PATH"));
 	char relocated[PATH_MAX];
@@ -54,21 +89,33 @@ int job_explain(struct job *job, struct error *err)
 	const char *loader = job_loader(job);
 
 	if (job->path != asked)
-		printf("script:  %s\n", asked);
-	printf("program: %s\n", job->path);
+		print("script", asked);
+	print("program", job->path);
 	if (!equal(path_absolute(job->path), job->path))
-		printf("file:    %s\n", path_absolute(job->path));
+		print("file", path_absolute(job->path));
 	if (job->how != HOW_WINE)
-		printf("arch:    %s\n", arch_describe(job->program.machine, job->program.class));
-	printf("runs as: %s\nbecause: %s\n", how_name(job->how), job->why);
+		print("arch", arch_describe(job->program.machine, job->program.class));
+	explain_owner(job, print);
+	print("runs as", how_name(job->how));
+	print("because", job->why);
 	if (job->how == HOW_TWIN)
-		printf("twin:    %s\n", job_path(job, job->entry->twin));
+		print("twin", job->entry->twin);
 	if (job->how == HOW_WINE)
 		return 0;
-	printf("loader:  %s\n", loader ? loader : "none, it is static");
+	print("loader", loader ? loader : "none, it is static");
 	if (loader && !path_exists(loader)) {
-		printf("missing: %s\n", job->program.interpreter);
+		print("missing", job->program.interpreter);
 		return STATUS_CHECK_FAILED;
 	}
-	return loader ? explain_libraries(job, loader, err) : 0;
+	return loader ? explain_libraries(job, loader, print, err) : 0;
+}
+
+int job_explain(struct job *job, struct error *err)
+{
+	return explain(job, print_line, err);
+}
+
+int job_explain_in_fields(struct job *job, struct error *err)
+{
+	return explain(job, print_fields, err);
 }

@@ -8,6 +8,7 @@
 #include "wrappers/job/load.h"
 #include "wrappers/protocol/agent.h"
 #include "wrappers/protocol/machine.h"
+#include "wrappers/protocol/pairs.h"
 #include "wrappers/protocol/precompiled.h"
 
 enum { PRESERVED_ARGV0 = 1 }; /* in AT_FLAGS, from binfmt_misc's flag P */
@@ -105,6 +106,12 @@ static int open_task(struct job *job, const char *called, char **argv, task_func
 		return open_tool(job, root_of(called), argv + 2, err);
 	if (argc == 3 && equal(argv[1], "--which"))
 		*task = job_explain;
+	else if (argc == 3 && equal(argv[1], WHICH_FIELDS_OPTION))
+		*task = job_explain_in_fields;
+	else if (argc == 3 && equal(argv[1], CLAIMS_OPTION))
+		*task = survey_print;
+	else if (argc > 2 && equal(argv[1], SURVEY_OPTION))
+		*task = survey_run;
 	else if (argc > 2 && equal(argv[1], QUESTIONS_OPTION))
 		*task = questions_ask;
 	else if (argc > 2 && equal(argv[1], PROBE_OPTION))

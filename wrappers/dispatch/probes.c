@@ -144,7 +144,7 @@ static bool imports_dlopen(const char *path)
 /* An interpreter may lie in a library of its own name, as tclsh does in libtcl. */
 static bool loads_modules(const struct job *pair)
 {
-	const char *folder = job_path(pair, pair->entry->twin_runtime.libraries);
+	const char *folder = pair->entry->twin_libraries;
 	struct list libraries = folder ? tree_names(AT_FDCWD, folder) : (struct list){0};
 
 	LIST_EACH (const char, library, libraries) {
@@ -155,7 +155,7 @@ static bool loads_modules(const struct job *pair)
 		    imports_dlopen(path_join(folder, library)))
 			return true;
 	}
-	return imports_dlopen(job_path(pair, pair->entry->twin));
+	return imports_dlopen(pair->entry->twin);
 }
 
 static const char *verdict_on(struct job *pair)

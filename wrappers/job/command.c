@@ -58,8 +58,8 @@ const char *job_loader(const struct job *job)
 {
 	const char *loader = job->program.interpreter;
 
-	if (job->entry && job->entry->runtime.loader)
-		return job_path(job, job->entry->runtime.loader);
+	if (job->entry && job->entry->loader)
+		return job->entry->loader;
 	if (!*loader)
 		return NULL;
 	if (job->how == HOW_NATIVE)

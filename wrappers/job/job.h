@@ -11,6 +11,17 @@ enum { STATUS_PASSED_ON = 123 };
 
 enum how { HOW_NATIVE, HOW_TWIN, HOW_QEMU, HOW_WINE };
 
+/* A row of a table, with its paths as we find them. See struct table_entry. */
+struct entry {
+	const char *path, *loader, *libraries;
+	const char *twin, *twin_loader, *twin_libraries;
+	const char *emulate_if, *fact, *note, *package, *version;
+	uint32_t traits;
+	bool has_plain_loader, is_open;
+	const char *home, *view; /* what the table's TOOLS_FOLDER lies below, and its name */
+	uint32_t index;
+};
+
 struct job {
 	/* The box. `root` is "" where the box's root is ours, and else its folder in the store. */
 	const char *root;
@@ -27,10 +38,11 @@ struct job {
 	bool is_given_up; /* by its twin, with EMULATE_OPTION */
 
 	/* The decision. */
-	const struct table_entry *entry;
+	const struct entry *entry;
 	const char *name; /* of the file itself, whatever link led there */
 	enum how how;
 	const char *why;
+	bool is_counted;  /* it is a tool, whose time under qemu the user is to hear of */
 	uint32_t traits;  /* the entry's, but while it is probed */
 	const char *fact; /* likewise */
 	const struct rule *rule;
@@ -41,9 +53,10 @@ struct job {
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
 	bool has_fixed_pid;  /* getpid gives FIXED_PID, to this program and not to its children */
 	const char *preload; /* a library of TOOLS_FOLDER, for the emulated program alone */
-	bool lists_inputs;   /* for the report */
-	struct shim_report *report;		   /* while the run is reviewed */
-	struct step_log *log;			   /* while it is observed for the cache */
+	const char *plugin, *plugin_twin; /* a library by its file name, and what the twin loads */
+	bool lists_inputs;		  /* for the report */
+	struct shim_report *report;	  /* while the run is reviewed */
+	struct step_log *log;		  /* while it is observed for the cache */
 	const struct python_message *python;	   /* for the shim */
 	const struct front_end_message *front_end; /* likewise */
 	bool is_step;				   /* the server of --cache runs it */
@@ -64,9 +77,14 @@ void job_leave_note(const struct job *job, enum run_note note);
 /* NULL for none. */
 const char *job_text(const struct job *job, table_text text);
 const char *job_path(const struct job *job, table_text path);
-/* The table's entry for exactly this file, or NULL. */
-const struct table_entry *job_find_entry(const struct job *job, int fd,
-					 const struct program *program);
+/* The folder of wrappers/protocol/pairs.h. */
+const char *job_pairs(const struct job *job);
+/* The entry for exactly this file, or NULL. */
+const struct entry *job_find_entry(const struct job *job, int fd, const struct program *program);
+/* A name in the run folder for the file as it is now. */
+const char *job_memo(const struct job *job, const struct stat *status);
+/* Has the run count the time of this process, which is about to become qemu. */
+void job_count_emulated(const struct job *job);
 
 /* Becomes a native program. Returns only on failure. */
 int job_execute(const struct job *job, const char *file, const struct list *command,
@@ -79,8 +97,8 @@ void job_record(const struct job *job, const char *how, const char *name, double
 		double processor);
 /* Whether `wanted` is the name of the decided program, or of the link that led to it. */
 bool job_is_named(const struct job *job, const char *wanted);
-/* Whether twins can load this library, because it has a twin itself. */
-bool job_has_plugin(const struct job *job, const char *path);
+/* What the job's twin can load in place of this library, or NULL. */
+const char *job_plugin_twin(const struct job *job, const char *path);
 void job_drop_option(struct job *job, const char *option);
 /* Adds the arguments after argv[0], as the rule has left them. */
 void job_add_arguments(const struct job *job, struct list *command);
@@ -100,11 +118,3 @@ const char *loader_operand(const char *file);
  * the caller's again, which OUTER_TMPDIR keeps as NAME=VALUE, or as "" if there was none. */
 #define PRIVATE_TMPDIR "crossbox-tmp-"
 #define OUTER_TMPDIR "CROSSBOX_OUTER_TMPDIR"
-
-/* The CMake and Ninja that pip installs during a build have no twins until `--with twin:` names
- * their version. The run counts the time in them, and says so if it is long. This gives the wheel,
- * as in "cmake==4.1.0", if the job emulates such a tool; else NULL. */
-const char *hint_wheel(const struct job *job);
-void hint_count(const struct job *job, const char *wheel, double seconds);
-/* When the run ends. */
-void hints_print(const char *run_folder);

@@ -138,14 +138,16 @@ static uint64_t auxiliary_value(const Elf64_auxv_t *item, const struct image *pr
 	}
 }
 
-int load_and_enter(const char *path, const struct list *argv, const void *message,
-		   struct error *err)
+int load_with_loader(const char *path, const char *own_loader, const struct list *argv,
+		     const void *message, struct error *err)
 {
 	struct image program, interpreter, *loader = &program;
 	size_t variables = 0;
 
 	if (map_image(path, &program) < 0)
 		return fail_errno(err, "cannot load %s", path);
+	if (own_loader)
+		program.interpreter = own_loader;
 	if (program.interpreter && map_image(program.interpreter, loader = &interpreter) < 0)
 		return fail_errno(err, "cannot load %s, the loader of %s", program.interpreter,
 				  path);
@@ -171,6 +173,12 @@ int load_and_enter(const char *path, const struct list *argv, const void *messag
 			 : "D"(stack), "S"(loader->base + loader->header.e_entry)
 			 : "memory");
 	__builtin_unreachable();
+}
+
+int load_and_enter(const char *path, const struct list *argv, const void *message,
+		   struct error *err)
+{
+	return load_with_loader(path, NULL, argv, message, err);
 }
 
 void load_hide_variables(void)

@@ -8,6 +8,9 @@
 /* `message` reaches the shim or the bridge, and may be NULL. Returns only on failure. */
 int load_and_enter(const char *path, const struct list *argv, const void *message,
 		   struct error *err);
+/* The same, with another loader than the program names. */
+int load_with_loader(const char *path, const char *own_loader, const struct list *argv,
+		     const void *message, struct error *err);
 
 /* Has to run before anything changes the environment: the auxiliary vector lies behind it. */
 void load_remember_start(char **envp);

@@ -16,6 +16,7 @@ struct adaptation {
 	/* What the family finds out about the pair, for its rules at each exec. */
 	uint32_t traits;
 	const char *fact;
+	struct list absent; /* folders that the twin does not search, since the target lacks them */
 };
 
 /* See wrappers/protocol/probes.h. */
@@ -42,6 +43,7 @@ struct rule {
 	bool (*adapt)(struct adaptation *work);
 	bool is_plugin; /* a library, whose twin other twins load in its place */
 
+	bool runs_projects;  /* what it does under qemu is the project's own work, and no loss */
 	bool has_large_heap; /* see shim/heap.c */
 	bool is_harmless; /* to any program, so it applies also to a file that is not the box's */
 	const struct syntax *syntax;

@@ -30,7 +30,7 @@ static void find_settings(struct job *job, const char *run_folder)
 int job_open_box(struct job *job, const char *root, const char *run_folder, struct error *err)
 {
 	job->root = root;
-	job->table = map_file(format("%s" TOOLS_TABLE, root), sizeof(*job->table));
+	job->table = table_map(root);
 	if (!job->table)
 		return fail_errno(err,
 				  "cannot run %s: no %s" TOOLS_TABLE "\n"
@@ -63,34 +63,7 @@ const char *job_path(const struct job *job, table_text path)
 				  : job_text(job, path);
 }
 
-const struct table_entry *job_find_entry(const struct job *job, int fd,
-					 const struct program *program)
+const char *job_pairs(const struct job *job)
 {
-	uint64_t head_hash = hash_of(program->head, program->head_size);
-	struct stat status;
-
-	if (fstat(fd, &status) < 0)
-		return NULL;
-	for (uint32_t i = 0; i < job->table->count; i++) {
-		const struct table_entry *entry = &job->table->entries[i];
-
-		/* The head holds the build id. A file with another time is read whole. */
-		if (entry->size == (uint64_t)status.st_size && entry->head_hash == head_hash &&
-		    (entry->mtime == status.st_mtime || entry->content_hash == hash_of_file(fd)))
-			return entry;
-	}
-	return NULL;
-}
-
-bool job_has_plugin(const struct job *job, const char *path)
-{
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct program program;
-
-	if (fd < 0 || program_read(fd, &program) < 0)
-		return false;
-
-	const struct table_entry *entry = job_find_entry(job, fd, &program);
-
-	return entry && entry->twin && entry->twin == job->table->plugin_twin;
+	return *job->settings->pairs ? job->settings->pairs : format("%s" TOOLS_PAIRS, job->root);
 }

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "wrappers/job/job.h"
+#include "wrappers/protocol/pairs.h"
 
 /* Of all the process's threads; getrusage would add what its children used. The clock can be read
  * until the process is reaped. */
@@ -36,6 +37,23 @@ void job_record(const struct job *job, const char *how, const char *name, double
 	AUTO_CLOSE int fd =
 		open(path_join(job->run_folder, RUN_STATS), O_WRONLY | O_APPEND | O_CLOEXEC);
 
+	if (fd >= 0)
+		fd_write(fd, line, strlen(line));
+}
+
+void job_count_emulated(const struct job *job)
+{
+	char process[16] = "";
+
+	if (!job->is_counted || prctl(PR_GET_NAME, process) < 0)
+		return;
+
+	const char *line = text_replace(
+		format("%d\t%s\t%s\t%.400s", getpid(), process, job->name, job->why), "\n", " ");
+	AUTO_CLOSE int fd =
+		open(path_join(job->run_folder, RUN_EMULATED), O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	line = format("%s\n", line);
 	if (fd >= 0)
 		fd_write(fd, line, strlen(line));
 }
@@ -77,8 +95,6 @@ pid_t job_watch(const struct job *job, int *wait_status, struct error *err)
 		if (job->settings->stats)
 			job_record(job, how_name(job->how), job->name, clock_seconds() - began,
 				   (double)own_microseconds(child) / 1e6);
-		if (hint_wheel(job))
-			hint_count(job, hint_wheel(job), (double)own_microseconds(child) / 1e6);
 		waitpid(child, wait_status, 0);
 	}
 	signal(SIGCHLD, on_child);

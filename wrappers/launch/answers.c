@@ -17,8 +17,8 @@ struct list question_command(const struct job *job, const char *question)
 /* Never NULL. */
 static const char *read_answer(const struct job *job, size_t number)
 {
-	const char *path = format("%s" TOOLS_ANSWERS "/" ANSWER_NAME, job->root,
-				  (size_t)(job->entry - job->table->entries), number);
+	const char *path = format("%s" TOOLS_ANSWERS "/" ANSWER_NAME, job->entry->home,
+				  (size_t)job->entry->index, number);
 	const char *answer = file_read_text(path, MOST_ANSWER_BYTES + 1);
 
 	return answer ? answer : "";
@@ -70,7 +70,7 @@ static bool may_be_translated(void)
 static bool is_asked_alike(const struct job *job, const char *text)
 {
 	return !may_be_translated() && !(job->rule->prepare && *job->sysroot) &&
-	       equal(path_absolute(job->path), path_absolute(job_path(job, job->entry->path))) &&
+	       equal(path_absolute(job->path), path_absolute(job->entry->path)) &&
 	       (!strstr(text, job->name) || equal(path_base(job_argv0(job)), job->name));
 }
 

@@ -13,18 +13,38 @@ static int start_directly(const struct job *job, const char *file, struct error 
 	return job_execute(job, file, &command, err);
 }
 
+static const char *preloads_of(const struct job *job)
+{
+	return format("%s" SHIM_LIBRARY "%s", job->log ? OBSERVER_LIBRARY ":" : "",
+		      job->front_end ? ":" FRONT_END_LIBRARY : "");
+}
+
+/* The shim takes these two away again. It needs dlsym, which an old glibc keeps in libdl. */
+static int start_by_variables(struct job *job, struct shim_message *message, struct error *err)
+{
+	const struct entry *entry = job->entry;
+	struct list command = LIST_OF(job_argv0(job)), variables;
+
+	load_hide_variables();
+	variables = list_of((const char *const *)environ);
+	LIST_ADD(&variables, format("LD_LIBRARY_PATH=%s", entry->twin_libraries),
+		 format("LD_PRELOAD=%s:libdl.so.2", preloads_of(job)));
+	message->added_variables = 2;
+	environ = list_argv(&variables);
+	job_add_arguments(job, &command);
+	return load_with_loader(entry->twin, entry->twin_loader, &command, message, err);
+}
+
 static int start_twin(struct job *job, struct error *err)
 {
 	const struct rule *rule = job->rule;
-	const struct table_runtime *runtime = &job->entry->twin_runtime;
+	const struct entry *entry = job->entry;
 	struct shim_message *message = NEW(struct shim_message);
 	struct list command = {0};
 
 	message->machine = job->program.arch->machine;
 	message->triple = job->program.arch->config;
 	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
-	message->plugin = job_text(job, job->table->plugin);
-	message->plugin_twin = job_path(job, job->table->plugin_twin);
 	message->cpuinfo_command = job_cpuinfo_command(job);
 	message->reads_precompiled = rule->reads_precompiled;
 	message->folding_function = rule->folding_function;
@@ -35,18 +55,20 @@ static int start_twin(struct job *job, struct error *err)
 	message->outer_gate = (unsigned long)gate_return;
 	if (rule->adjust_twin)
 		rule->adjust_twin(job);
+	message->plugin = job->plugin;
+	message->plugin_twin = job->plugin_twin;
 	message->python = job->python;
 	message->front_end = job->front_end;
 	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
-	if (!runtime->loader)
-		return start_directly(job, job_path(job, job->entry->twin), err);
-	message->libraries = job_libraries(job, runtime);
+	if (!entry->twin_loader)
+		return start_directly(job, entry->twin, err);
+	message->libraries = entry->twin_libraries;
 	message->may_change_charset = rule->may_change_charset && rule->may_change_charset(job);
-	LIST_ADD(&command, job_path(job, runtime->loader), "--inhibit-cache", "--library-path",
-		 message->libraries, "--preload",
-		 format("%s" SHIM_LIBRARY "%s", job->log ? OBSERVER_LIBRARY ":" : "",
-			job->front_end ? ":" FRONT_END_LIBRARY : ""),
-		 "--argv0", job_argv0(job), job_path(job, job->entry->twin));
+	if (entry->has_plain_loader)
+		return start_by_variables(job, message, err);
+	LIST_ADD(&command, entry->twin_loader, "--inhibit-cache", "--library-path",
+		 message->libraries, "--preload", preloads_of(job), "--argv0", job_argv0(job),
+		 entry->twin);
 	job_add_arguments(job, &command);
 	load_hide_variables();
 	return load_and_enter(command.items[0], &command, message, err);
@@ -87,6 +109,7 @@ static int start(struct job *job, struct error *err)
 			_exit(STATUS_PASSED_ON);
 		if (job->rule->adjust_emulated)
 			job->rule->adjust_emulated(job);
+		job_count_emulated(job);
 		return job_start_emulated(job, err);
 	case HOW_WINE:
 		return start_wine(job, err);
@@ -154,8 +177,7 @@ int job_run(struct job *job, pid_t *pid, struct error *err)
 
 int job_exec(struct job *job, struct error *err)
 {
-	if (job->how == HOW_NATIVE ||
-	    !(job->settings->stats || job_is_mended(job) || hint_wheel(job)))
+	if (job->how == HOW_NATIVE || !(job->settings->stats || job_is_mended(job)))
 		return start(job, err);
 
 	int status = job_run(job, NULL, err);

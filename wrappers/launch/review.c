@@ -82,6 +82,7 @@ struct shim_report *job_new_report(void)
 void job_give_to_qemu(struct job *job, const char *reason)
 {
 	job->how = HOW_QEMU;
+	job->why = reason;
 	if (job->log) {
 		log_unfit(job->log, "it was emulated");
 		outputs_forget(job->log);

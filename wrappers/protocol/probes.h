@@ -14,6 +14,9 @@ enum { PROBES_PASSED = '=', PROBES_FAILED = '!' };
 #define QUESTIONS_OPTION "--questions"
 /* `dispatch TOOL_OPTION PROGRAM ARGUMENT...` runs a program of the box, wherever the box lies. */
 #define TOOL_OPTION "--tool"
+/* `dispatch WHICH_FIELDS_OPTION PROGRAM` prints what `which` does, with a NUL after each name and
+ * each value. */
+#define WHICH_FIELDS_OPTION "--which-fields"
 /* Below TOOLS_ANSWERS, by the places of the program in the table and of the question in its rule.
  */
 #define ANSWER_NAME "%zu-%zu"

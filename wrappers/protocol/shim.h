@@ -48,9 +48,10 @@ struct front_end_message {
 #define MEMCMP_MARK "find me"
 
 struct shim_message {
-	const char *machine;		     /* for uname */
-	const char *triple;		     /* for libLLVM */
-	const char *program;		     /* the foreign file, for /proc/self/exe */
+	int added_variables; /* so many at the end of the environment were for the loader alone */
+	const char *machine; /* for uname */
+	const char *triple;  /* for libLLVM */
+	const char *program; /* the foreign file, for /proc/self/exe */
 	const char *plugin, *plugin_twin;    /* as in struct table, or NULL */
 	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */
 	const char *stop_note;		     /* the file of NOTE_TWIN_STOPPED */

@@ -24,6 +24,19 @@ const char *run_note_text(enum run_note note)
 	return texts[note];
 }
 
+const struct table *table_map(const char *root)
+{
+	char path[PATH_MAX];
+	size_t size;
+
+	snprintf(path, sizeof(path), "%s" TOOLS_TABLE, root);
+
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const struct table *table = fd_map(fd, &size);
+
+	return size < sizeof(*table) ? NULL : table;
+}
+
 uint64_t hash_of(const void *data, size_t size)
 {
 	return XXH64(data ? data : "", size, 0);

@@ -19,6 +19,8 @@
 #define TOOLS_TABLE TOOLS_FOLDER "/table"
 #define TOOLS_ANSWERS TOOLS_FOLDER "/answers" /* see wrappers/launch/answers.h */
 #define TOOLS_LAYERS TOOLS_FOLDER "/layers"   /* private layers, by name */
+#define TOOLS_PAIRS TOOLS_FOLDER "/pairs"     /* see wrappers/protocol/pairs.h */
+#define TOOLS_PINNED TOOLS_LAYERS "/.pinned"  /* likewise, those that the box's lock pins */
 #define TOOLS_RUN TOOLS_FOLDER "/run"	      /* the run folder, where there are namespaces */
 
 /* Preloaded into twins. A link to it lies among the libraries of each runtime of twins. */
@@ -79,6 +81,8 @@ const char *run_note_text(enum run_note note);
 struct run_settings {
 	bool emulate, stats, has_gpu, has_cache;
 	bool has_slow_huge_pages;
+	bool may_ask, builds_twins; /* see wrappers/protocol/pairs.h */
+	char pairs[PATH_MAX];	    /* in place of TOOLS_PAIRS, for a run that sees the host */
 	char cpu[128], cpu_arch[16];
 	char debug[256], debug_folder[PATH_MAX];
 	char strace[256], strace_folder[PATH_MAX];
@@ -113,6 +117,11 @@ struct table_entry {
 	uint32_t traits;       /* as its family's adaptation and probes set them */
 	table_text fact;       /* likewise */
 	table_text note;       /* why it has this twin, or none */
+	table_text package, version;
+	table_text parts; /* a line for each library of its own package: hash and path; or 0 and a
+			     folder that must not exist */
+	bool has_plain_loader; /* its twin's takes no options: musl's, and glibc's before 2.33 */
+	bool is_open;	       /* it has no twin, and may take one from a pair */
 };
 
 struct table {
@@ -123,10 +132,12 @@ struct table {
 				     with */
 	struct table_runtime gpu_runtime;
 	table_text wine;
-	table_text plugin, plugin_twin; /* a library that twins load, by its file name */
 	uint32_t count;
 	struct table_entry entries[];
 };
+
+/* The one in the TOOLS_FOLDER below `root`, or NULL. */
+const struct table *table_map(const char *root);
 
 /* xxHash, which is not cryptographic: it tells one build of a tool from another, inside one
  * sandbox. */

@@ -65,7 +65,7 @@ static struct list emulator_command(const struct job *job, bool debugged)
 
 static bool has_runtime(const struct job *job)
 {
-	return job->entry && job->entry->runtime.loader;
+	return job->entry && job->entry->loader;
 }
 
 static bool has_guest_library(const struct job *job)
@@ -90,8 +90,8 @@ static void add_loader(const struct job *job, struct list *command)
 	list_add(command, job_loader(job));
 	if (has_runtime(job))
 		LIST_ADD(command, "--library-path",
-			 format("%s%s%s", job_libraries(job, &job->entry->runtime),
-				own && *own ? ":" : "", own ? own : ""));
+			 format("%s%s%s", job->entry->libraries, own && *own ? ":" : "",
+				own ? own : ""));
 }
 
 static void add_program(const struct job *job, struct list *command)

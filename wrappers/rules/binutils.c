@@ -13,23 +13,51 @@ static const struct syntax linker_syntax = {
 
 /* Unless one is named, they try each plugin in these folders, and pass over in silence one that
  * does not load. libdep.so reads no object. */
-static bool finds_foreign_plugin(const struct job *job)
+static struct list plugins_of(const struct job *job)
 {
-	const char *const folders[] = {
-		path_join(path_folder(path_absolute(job->path)), "../lib"),
-		format("%s/usr/lib/%s", job->sysroot, job->program.arch->triplet),
-	};
-	bool is_found = false;
+	struct list plugins = {0};
 
-	TABLE_EACH (folder, folders)
+	LIST_EACH (const struct word, word, job->words.list)
+		if (equal(word->option, "-plugin") && word->value)
+			list_add(&plugins, word->value);
+	if (plugins.count)
+		return plugins;
+	LIST_EACH (const char, folder,
+		   LIST_OF(path_join(path_folder(path_absolute(job->path)), "../lib"),
+			   format("%s/usr/lib/%s", job->sysroot, job->program.arch->triplet)))
 		LIST_EACH (const char, name,
-			   tree_names(AT_FDCWD, path_join(*folder, "bfd-plugins"))) {
-			const char *path = format("%s/bfd-plugins/%s", *folder, name);
+			   tree_names(AT_FDCWD, path_join(folder, "bfd-plugins"))) {
+			const char *path = format("%s/bfd-plugins/%s", folder, name);
 
 			if (!equal(name, "libdep.so") && path_exists(path))
-				is_found |= !job_has_plugin(job, path);
+				list_add(&plugins, path);
 		}
-	return is_found;
+	return plugins;
+}
+
+/* The shim knows of one plugin, by its name. */
+static bool has_foreign_plugin(const struct job *job)
+{
+	const char *first = NULL, *first_twin = NULL;
+
+	LIST_EACH (const char, plugin, plugins_of(job)) {
+		const char *twin = job_plugin_twin(job, plugin);
+
+		if (!twin ||
+		    (first && !(equal(twin, first_twin) && equal(path_base(plugin), first))))
+			return true;
+		first = path_base(plugin);
+		first_twin = twin;
+	}
+	return false;
+}
+
+static void offer_plugin(struct job *job)
+{
+	const char *plugin = list_argv((struct list[]){plugins_of(job)})[0];
+
+	job->plugin_twin = plugin ? job_plugin_twin(job, plugin) : NULL;
+	job->plugin = job->plugin_twin ? path_base(plugin) : NULL;
 }
 
 static const char *against_plain_tool(const struct job *job)
@@ -41,13 +69,7 @@ static const char *against_plain_tool(const struct job *job)
 
 static const char *against_tool(const struct job *job)
 {
-	LIST_EACH (const struct word, word, job->words.list)
-		if (equal(word->option, "-plugin") && word->value &&
-		    !job_has_plugin(job, word->value))
-			return LOADS_PLUGIN;
-	if (!words_find(&job->words, "-plugin", NULL) && finds_foreign_plugin(job))
-		return LOADS_PLUGIN;
-	return against_plain_tool(job);
+	return has_foreign_plugin(job) ? LOADS_PLUGIN : against_plain_tool(job);
 }
 
 static void use_sysroot(struct job *job)
@@ -67,6 +89,17 @@ static const char *against_linker(const struct job *job)
 	    (job->words.list.count > 1 || !answer_is_agreed(job, "--verbose")))
 		return ASKED_HOW_BUILT;
 	return against_tool(job);
+}
+
+/* Below its sysroot, only the native build also searches the prefix that it lies in. */
+static const char *against_conda_linker(const struct job *job)
+{
+	const char *sysroot = words_value(&job->words, "-sysroot");
+	const char *prefix = path_folder(path_folder(job->entry->path));
+
+	if (sysroot && path_exists(format("%s%s", sysroot, prefix)))
+		return "only a native linker searches its own prefix in that sysroot";
+	return against_linker(job);
 }
 
 static bool is_run_path(const struct word *word)
@@ -102,6 +135,12 @@ static void pass_library_path(struct job *job)
 	LIST_ADD(&job->last, "-rpath-link", library_path);
 }
 
+static void adjust_linker(struct job *job)
+{
+	offer_plugin(job);
+	pass_library_path(job);
+}
+
 #define FROM_DATA "-b binary data -b elf64-littleaarch64 "
 
 static const struct probe linker_probes[] = {
@@ -122,14 +161,18 @@ static const struct probe assembler_probes[] = {
 	{0},
 };
 
+#define LINKER                                                                                     \
+	.syntax = &linker_syntax, .prepare = use_sysroot, .questions = "--verbose|-V|--help",      \
+	.adjust_twin = adjust_linker, .probes = linker_probes
+
 const struct rule binutils_rules[] = {
-	{"ld.bfd|*-ld.bfd", .syntax = &linker_syntax, .prepare = use_sysroot,
-	 .questions = "--verbose|-V|--help", .against_twin = against_linker,
-	 .adjust_twin = pass_library_path, .probes = linker_probes},
+	{"*-conda-*-ld|*-conda-*-ld.bfd", conda_copy_placeholder, LINKER,
+	 .against_twin = against_conda_linker},
+	{"ld.bfd|*-ld.bfd", LINKER, .against_twin = against_linker},
 	{"*-gnu*-ar|*-gnu*-nm", .syntax = &tool_syntax, .questions = "--help",
-	 .against_twin = against_tool},
+	 .against_twin = against_tool, .adjust_twin = offer_plugin},
 	{"*-gnu*-ranlib|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump", .syntax = &tool_syntax,
-	 .against_twin = against_tool},
+	 .against_twin = against_tool, .adjust_twin = offer_plugin},
 	{"*-gnu*-as", .syntax = &tool_syntax, .against_twin = against_plain_tool,
 	 .probes = assembler_probes},
 	{"*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},

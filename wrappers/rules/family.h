@@ -8,7 +8,7 @@
 
 /* The first that matches counts; one without names ends a family's. */
 extern const struct rule gcc_rules[], binutils_rules[], cuda_rules[], system_rules[],
-	ccache_rules[], python_rules[], llvm_rules[];
+	ccache_rules[], python_rules[], llvm_rules[], wheels_rules[];
 
 /* The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
@@ -16,9 +16,14 @@ const struct rule *family_rule(const char *name);
 const char *family_foreign_path(const char *twin);
 /* The source package that a package of twins is built from, or NULL if it is its own. */
 const char *family_built_from(const char *package);
+/* Whether `pull --build-twins` can make the twins of that source package. */
+bool family_can_build(const char *package);
 /* The string in which a program of CUDA names its exact release, or NULL. It pairs one that no
  * package describes, as in an image. */
 const char *family_stamp(const char *path);
+
+/* Gives a twin the folder that the foreign program was built in, if conda-forge built them. */
+bool conda_copy_placeholder(struct adaptation *work);
 
 /* See driver.c. */
 extern const struct syntax driver_syntax, compiler_syntax;
@@ -39,6 +44,8 @@ static inline int run_without_reviewer(struct job *job, struct error *err)
 #define NOT_AT_ROOT "only qemu finds the box's files by their paths, where it is not at the root"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"
+
+#define CUDA_NAMES "nvcc|cicc|ptxas|cudafe++|fatbinary|nvlink"
 
 /* CPython's layout, for the pull too. */
 #define PYTHON_NAMES "python3.[0-9]|python3.[0-9][0-9]|python3.[0-9][0-9]t"

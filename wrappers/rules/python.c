@@ -76,8 +76,8 @@ static void instruct_shim(struct job *job)
 		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
 		.source = file_read_text(format("%s" TOOLS_PYTHON, job->root), 1 << 20),
-		.library = path_absolute(python_library(job_path(job, job->entry->path))),
-		.twin_library = python_library(job_path(job, job->entry->twin)),
+		.library = path_absolute(python_library(job->entry->path)),
+		.twin_library = python_library(job->entry->twin),
 		.triplet = job->program.arch->triplet,
 		.twin_triplet = arch_host()->triplet,
 		.differing = job->fact ? job->fact : "",
@@ -122,7 +122,8 @@ static bool adapt_python(struct adaptation *work)
 {
 	return copy_text(work, "[0-2][0-9]:[0-5][0-9]:[0-6][0-9]", ":", 2) &&
 	       copy_text(work, "[A-S][a-u][b-y] [ 0-3][0-9] 2[0-9][0-9][0-9]", " 20", 6) &&
-	       copy_text(work, "[[]GCC *]", "[GCC ", 0) &&
+	       (copy_text(work, "[[]GCC *]", "[GCC ", 0) ||
+		copy_text(work, "\n[[]GCC *]", "[GCC ", 1)) &&
 	       copy_text(work, ".cpython-*-linux-gnu.so", ".cpython-", 0) &&
 	       elf_file_replace_text(&work->twin, arch_host()->triplet, work->arch->triplet);
 }
@@ -160,6 +161,6 @@ static const struct probe probes[] = {
 
 const struct rule python_rules[] = {
 	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .probes = probes,
-	 .against_twin = against_python, .adjust_twin = instruct_shim},
+	 .against_twin = against_python, .adjust_twin = instruct_shim, .runs_projects = true},
 	{0},
 };

@@ -69,7 +69,8 @@ static enum charset charset_of_environment(void)
 
 static void check_built_in(const char *charset)
 {
-	if (strcmp(charset, "UTF-8") != 0 && strcmp(charset, "ANSI_X3.4-1968") != 0)
+	if (strcmp(charset, "UTF-8") != 0 && strcmp(charset, "ANSI_X3.4-1968") != 0 &&
+	    strcmp(charset, "ASCII") != 0)
 		shim_stop("change from UTF-8 to the character set", charset);
 }
 

@@ -3,13 +3,15 @@
 
 #include "wrappers/shim/shim.h"
 
+/* musl gives a constructor no arguments. */
 __attribute__((constructor)) static void restore_variables(int argc, char **argv, char **envp)
 {
 	(void)argc;
 	(void)argv;
-	for (; *envp; envp++)
+	for (envp = canonicalize_file_name ? envp : environ; *envp; envp++)
 		if ((*envp)[0] == HIDDEN_L && (*envp)[1] == 'D' && (*envp)[2] == '_')
 			**envp = 'L';
+	envp[-shim_message()->added_variables] = NULL;
 }
 
 int uname(struct utsname *name)
@@ -44,7 +46,8 @@ const char *shim_path(const char *path)
 /* An unversioned reference would bind to the oldest realpath, which wants a buffer. */
 char *realpath(const char *path, char *resolved)
 {
-	char *found = canonicalize_file_name(shim_path(path));
+	char *found = canonicalize_file_name ? canonicalize_file_name(shim_path(path))
+					     : NEXT(realpath)(shim_path(path), NULL);
 
 	if (!found || !resolved)
 		return found;

@@ -17,6 +17,16 @@
 
 #include "wrappers/protocol/shim.h"
 
+/* musl binds every name at the start, so those that only glibc or some programs have are weak. */
+#pragma weak canonicalize_file_name
+#pragma weak dladdr1
+#pragma weak mallopt
+#pragma weak strfromf128
+#pragma weak strtof128
+#pragma weak __printf_fp
+#pragma weak __vprintf_chk
+#pragma weak __vsnprintf_chk
+
 /* The foreign program for /proc/self/exe, and any other path as it is. */
 const char *shim_path(const char *path);
 /* Ends a twin that cannot do what the foreign program would, and says what that is. */

@@ -136,17 +136,18 @@ static int show_devices(struct builder *work, struct error *err)
 	return show(work, "/dev/shm", new_folder(work, 01777), 0, err);
 }
 
-/* What a root has in its home stays in sight. */
-static int show_home(struct builder *work, struct error *err)
+/* With `keeps`, what the root has there stays in sight. */
+static int show_writable(struct builder *work, const char *folder, mode_t mode, bool keeps,
+			 struct error *err)
 {
-	const char *home = plan_home(work->sandbox->plan), *kept = map_reach(work->sandbox, home);
+	const char *kept = keeps ? map_reach(work->sandbox, folder) : NULL;
 	struct list names = kept ? tree_names(AT_FDCWD, kept) : (struct list){0};
 
-	if (show(work, home, new_folder(work, 0755), 0, err) < 0)
+	if (show(work, folder, new_folder(work, mode), 0, err) < 0)
 		return -1;
 	LIST_EACH (const char, name, names)
-		if (show(work, path_join(home, name), path_join(kept, name), PLACE_READ_ONLY, err) <
-		    0)
+		if (show(work, path_join(folder, name), path_join(kept, name), PLACE_READ_ONLY,
+			 err) < 0)
 			return -1;
 	return 0;
 }
@@ -174,12 +175,14 @@ static int show_system(struct builder *work, struct error *err)
 	    (plan->root &&
 	     show(work, TOOLS_FOLDER, path_absolute(path_join(plan->view, VIEW_ROOT TOOLS_FOLDER)),
 		  PLACE_READ_ONLY | PLACE_FIXED, err) < 0) ||
+	    (plan->pairs &&
+	     show(work, TOOLS_PAIRS, path_absolute(plan->pairs), PLACE_READ_ONLY, err) < 0) ||
 	    show(work, TOOLS_RUN, sandbox->run_folder, 0, err) < 0 ||
 	    show(work, "/proc", "/proc", PLACE_PROC, err) < 0 || show_devices(work, err) < 0 ||
 	    show(work, PROCESSORS_PLACE, path_absolute(processors), PLACE_READ_ONLY, err) < 0 ||
-	    show(work, "/tmp", new_folder(work, 01777), 0, err) < 0 ||
-	    show(work, "/var/tmp", new_folder(work, 01777), 0, err) < 0 ||
-	    show_home(work, err) < 0 ||
+	    show_writable(work, "/tmp", 01777, plan->keeps_tmp, err) < 0 ||
+	    show_writable(work, "/var/tmp", 01777, plan->keeps_tmp, err) < 0 ||
+	    show_writable(work, plan_home(plan), 0755, true, err) < 0 ||
 	    etc_write(&sandbox->environment, !sandbox->superuser.maps_others, work->root, changes,
 		      err) < 0 ||
 	    certificates_place(&sandbox->environment, work->root, changes, err) < 0)

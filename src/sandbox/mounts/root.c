@@ -163,6 +163,7 @@ static int mount_tools(struct new_root *root, struct error *err)
 	if (((plan->root || root->sandbox->disk.copy || plan->settings.has_cache) &&
 	     mount_bind(root->fd, TOOLS_FOLDER, path_join(plan->view, VIEW_ROOT TOOLS_FOLDER),
 			true) < 0) ||
+	    (plan->pairs && mount_bind(root->fd, TOOLS_PAIRS, plan->pairs, true) < 0) ||
 	    mount_new(root->fd, TOOLS_RUN, "tmpfs", PLAIN, "mode=755") < 0)
 		return fail_errno(err, "cannot mount " TOOLS_FOLDER);
 	root->sandbox->run_folder = TOOLS_RUN;

@@ -148,6 +148,7 @@ enum message_kind {
 	MESSAGE_GO,	  /* from the runner */
 	MESSAGE_STARTED,  /* from the command's process, so that its id comes along */
 	MESSAGE_TERMINAL, /* with the master side */
+	MESSAGE_PAIRING,  /* with the socket on which a request for twins waits */
 	MESSAGE_STOPPED,
 	MESSAGE_ENDED,	/* value: the wait status; with RUN_STATS if there is one */
 	MESSAGE_SIGNAL, /* from the runner; value: the signal, negative if for the whole group */

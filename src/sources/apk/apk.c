@@ -80,7 +80,7 @@ static int resolve(struct task *task, struct error *err)
 			return -1;
 	if (apk_choose(&apks, &packages, layer_flag(task->layer, "depends", true),
 		       layer_where(task->layer, "packages"), err) < 0)
-		return -1;
+		return err->code = ENOPKG, -1;
 	LIST_EACH (const struct apk, apk, apks)
 		if (apk->is_chosen && pin_package(task, apk, err) < 0)
 			return -1;

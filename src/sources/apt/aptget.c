@@ -33,6 +33,7 @@ static const struct client name_client = {
 	.name = "apt-get",
 	.package = "apt",
 	.remedy = "check the names and versions against the layer's suite and components",
+	.lacks = "*",
 };
 
 static const struct client record_client = {
@@ -52,6 +53,8 @@ const char *debian_source_lines(const struct task *task, const char *type, const
 {
 	struct list lines = {0};
 
+	if (equal(debian_setting(task, "suite")->value, "flat"))
+		return format("%s %s /\n", type, mirror);
 	LIST_EACH (const char, suite, setting_words(debian_setting(task, "suite")))
 		list_add(&lines, format("%s %s %s %s\n", type, archive_of(task, mirror, suite),
 					suite, debian_setting(task, "components")->value));
@@ -130,15 +133,23 @@ static int update(struct task *task, struct state *state, struct error *err)
 
 	list_append(&facts, state->keyrings);
 	state->folder = path_join(task->store->staging, store_name_for(&facts));
+
+	const char *mark = path_join(state->folder, "failure");
+	const char *failure = file_read_text(mark, sizeof(err->text));
+
+	if (failure)
+		return fail(err, "%s", failure);
 	if (path_exists(state->folder))
 		return 0;
 
 	struct process process = apt_tool(state, "apt-get");
 
 	LIST_ADD(&process.argv, "-qq", "update");
-	if (prepare(task, state, err) < 0)
-		return -1;
-	return client_run(task, &list_client, process, &output, err);
+	if (prepare(task, state, err) == 0 &&
+	    client_run(task, &list_client, process, &output, err) == 0)
+		return 0;
+	file_write(AT_FDCWD, mark, err->text, 0600);
+	return -1;
 }
 
 /* 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */

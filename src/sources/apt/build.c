@@ -7,7 +7,8 @@ enum { LOG_LINES = 12 };
 
 static bool is_upstream(const struct task *task, const struct pinned_file *file)
 {
-	(void)task;
+	if (layer_flag(task->layer, "whole", false))
+		return true;
 	return text_matches(file->name, "*.tar.*") &&
 	       !text_matches(file->name, "*.asc|*.debian.tar.*|*.orig-*.tar.*");
 }
@@ -33,6 +34,35 @@ static const char *below_package(struct unpacker *unpacker, const char *path)
 			 without_top(unpacker, path));
 }
 
+static int copy_files(const struct task *task, int folder, struct error *err)
+{
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
+		const char *path = download_path(file->sha256);
+		struct tree_entry entry = {.dir = AT_FDCWD, .name = path, .path = path};
+
+		if (stat(path, &entry.status) < 0)
+			return fail_errno(err, "cannot read %s", path);
+		if (tree_copy_entry(&entry, folder, file->name, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* What is built of a whole source package is of that package's version. */
+static void take_origin(const struct task *task, struct unpacker *unpacker)
+{
+	LIST_EACH (const struct pinned_file, file, task->pin.files) {
+		const char *text = has_suffix(file->name, ".dsc")
+					   ? file_read_text(download_path(file->sha256), 1 << 20)
+					   : NULL;
+
+		if (text) {
+			unpacker->package = control_field(text, "Source");
+			unpacker->version = control_field(text, "Version");
+		}
+	}
+}
+
 static int unpack_source(struct task *task, const char *folder, struct error *err)
 {
 	AUTO_UNPACKER unpacker;
@@ -40,7 +70,8 @@ static int unpack_source(struct task *task, const char *folder, struct error *er
 	if (unpacker_open(&unpacker, folder, err) < 0)
 		return -1;
 	unpacker.rename = task->pin.files.count == 1 ? without_top : below_package;
-	if (unpack_downloads(task, &unpacker, err) < 0)
+	if ((layer_flag(task->layer, "whole", false) ? copy_files(task, unpacker.root, err)
+						     : unpack_downloads(task, &unpacker, err)) < 0)
 		return -1;
 	if (mkdirat(unpacker.root, DESTINATION, 0755) < 0)
 		return fail_errno(err, "cannot make " DESTINATION " in %s", folder);
@@ -65,7 +96,11 @@ static int run_recipe(const struct task *task, const char *source, struct error 
 		 layer_text(task->layer, "run"));
 	LIST_ADD(&process.env, format("CROSSBOX_STORE=%s", store_folder()), "MAKEFLAGS=");
 	progress_clear(task->progress);
-	notice("building layer '%s' in the box %s", task->layer->name, builder);
+	if (task->store->is_for_claims)
+		notice("building the twins of %s from its source, which may take half an hour",
+		       layer_text(task->layer, "packages"));
+	else
+		notice("building layer '%s' in the box %s", task->layer->name, builder);
 
 	int status = process_run(&process, err);
 
@@ -92,6 +127,7 @@ static int unpack(struct task *task, struct unpacker *unpacker, struct error *er
 	/* The build could have put a link to the host's files in its place. */
 	const char *made = path_join(folder, LAYER_TREE "/" DESTINATION);
 
+	take_origin(task, unpacker);
 	if (lstat(made, &status) == 0 && S_ISDIR(status.st_mode) &&
 	    unpack_folder(unpacker, made, err) < 0)
 		return -1;

@@ -310,8 +310,9 @@ int apt_reconcile(const struct match *match, struct list *said, struct error *er
 	if (found)
 		return found < 0 ? -1 : 0;
 	list_add(said, line);
-	notice("%s\nadd a suite that has one to both layers, or run `crossbox lock` when the "
-	       "archive has caught up",
-	       line);
+	if (!match->twins->layer->is_derived)
+		notice("%s\nadd a suite that has one to both layers, or run `crossbox lock` when the "
+		       "archive has caught up",
+		       line);
 	return 0;
 }

@@ -12,6 +12,7 @@ static const struct client solver = {
 	.package = "the whole of crossbox",
 	.remedy = "check the names and versions, and that the channels have them for this "
 		  "architecture",
+	.lacks = "*No candidates were found*|*Cannot solve*",
 };
 
 static const char *client_box(const struct task *task)
@@ -44,7 +45,13 @@ static const char *exactly(const struct pinned_file *file)
 		      build + 1);
 }
 
-/* A pin's version is VERSION-BUILD_NUMBER, so twins pair only if both agree. */
+/* The solver then takes the followed build if there is one. Another may be of the same recipe. */
+static bool takes_any_build(const struct task *task)
+{
+	return task->layer->is_derived && !layer_flag(task->layer, "depends", true);
+}
+
+/* A pin's version is VERSION-BUILD_NUMBER. */
 static const char *as_followed(const struct task *task, const char *word)
 {
 	const struct pinned_file *file = task_followed_file(task, word);
@@ -52,6 +59,8 @@ static const char *as_followed(const struct task *task, const char *word)
 
 	if (!dash)
 		return word;
+	if (takes_any_build(task))
+		return format("%s ==%.*s", word, (int)(dash - file->version), file->version);
 	return format("%s[version='==%.*s',build_number=%s]", word, (int)(dash - file->version),
 		      file->version, dash + 1);
 }
@@ -65,7 +74,8 @@ static json_t *followed_versions(const struct task *task, const struct list *nam
 
 	if (followed && followed->source == task->source)
 		LIST_EACH (const struct pinned_file, file, followed->pin.files)
-			if (file->package && file->version && !text_in(named, file->package))
+			if (file->package && file->version &&
+			    (takes_any_build(task) || !text_in(named, file->package)))
 				json_object_set_new(versions, file->package,
 						    json_any_text(file->version));
 	return versions;

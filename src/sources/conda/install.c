@@ -2,6 +2,10 @@
 
 #include "sources/conda/conda.h"
 
+#include "base/digest.h"
+
+#define RECIPE_FILES                                                                               \
+	"info/recipe/*.sh|info/recipe/*.patch|info/recipe/*.diff|info/recipe/*/meta.yaml"
 #define OLD_PLACEHOLDER "/opt/anaconda1anaconda2anaconda3"
 
 struct package {
@@ -10,6 +14,7 @@ struct package {
 	const char *python; /* as in python3.13t; NULL if the prefix has none */
 	const char *index, *paths, *link, *has_prefix; /* its files in info/, or NULL */
 	bool is_for_any_python;
+	struct list recipe; /* what note_recipe takes of it */
 };
 
 static const char *python_of(const struct task *task)
@@ -28,6 +33,36 @@ static const char *python_of(const struct task *task)
 	return NULL;
 }
 
+/* Two builds of a version are of one source if they have the same archives, patches and scripts,
+ * whatever flags the compiler was given. */
+static int note_recipe(struct reader *reader, struct package *package, struct error *err)
+{
+	bool is_script = has_suffix(reader->path, ".sh"),
+	     is_meta = has_suffix(reader->path, ".yaml");
+	struct digest digest = digest_start();
+	char *text;
+
+	if (reader_text(reader, &text, NULL, err) < 0)
+		return -1;
+	LIST_EACH (const char, line, text_split(text, "\n"))
+		if (is_meta ? text_matches(line, "*sha256*|*.patch*|*.diff*")
+			    : !(is_script && text_matches(line, "*export *FLAGS=*")))
+			digest_add_text(&digest, line);
+	list_add(&package->recipe, format("%s %s", reader->path, digest_finish(&digest)));
+	return 0;
+}
+
+static int keep_recipe(const struct unpacker *unpacker, struct package *package, struct error *err)
+{
+	const char *path = format("%s/" RECIPE_NOTE "%s", unpacker->folder, package->file->package);
+
+	text_sort(&package->recipe);
+	if (package->recipe.count &&
+	    file_write(AT_FDCWD, path, store_name_for(&package->recipe), 0644) < 0)
+		return fail_errno(err, "cannot write %s", path);
+	return 0;
+}
+
 static int read_info(struct reader *reader, void *context, struct error *err)
 {
 	struct package *package = context;
@@ -41,6 +76,8 @@ static int read_info(struct reader *reader, void *context, struct error *err)
 	TABLE_EACH (row, wanted)
 		if (equal(reader->path, row->path))
 			return reader_text(reader, (char **)row->text, NULL, err);
+	if (text_matches(reader->path, RECIPE_FILES))
+		return note_recipe(reader, package, err);
 	return 0;
 }
 
@@ -191,7 +228,8 @@ static int install_package(struct unpacker *unpacker, struct package *package, s
 				       .name = file->name,
 				       .inner = has_two_parts ? "info-*.tar*" : NULL};
 
-	if (reader_each(&archive, read_info, package, err) < 0)
+	if (reader_each(&archive, read_info, package, err) < 0 ||
+	    keep_recipe(unpacker, package, err) < 0)
 		return -1;
 
 	json_auto_t *index = package->index ? json_loads(package->index, 0, NULL) : NULL;

@@ -39,6 +39,7 @@ static const struct client pip = {
 	.remedy =
 		"check the names and versions, that they have wheels for this architecture, and the "
 		"index's password if it needs one",
+	.lacks = "*(from versions: [0-9]*",
 	.explain = name_releases,
 };
 

@@ -222,7 +222,8 @@ static bool asks_for_folder(const struct step_log *log, const struct event *even
 static bool is_twins_own(const struct step_log *log, const char *path)
 {
 	return *path == '/' && strstr(path, TOOLS_LAYERS "/") &&
-	       path_below(path_clean(path), path_clean(path_join(log->root, TOOLS_LAYERS)));
+	       (path_below(path_clean(path), path_clean(path_join(log->root, TOOLS_LAYERS))) ||
+		path_below(path_clean(path), path_clean(path_join(log->root, TOOLS_PAIRS))));
 }
 
 static bool is_excused(const struct gathering *work, const struct event *event)

@@ -1,4 +1,4 @@
-/* Making a native compiler of Debian's cross compiler. */
+/* Making a native compiler of Debian's or conda-forge's cross compiler. */
 #include "wrappers/rules/gcc/gcc.h"
 
 #define CROSS_FOLDER "/gcc-cross/"
@@ -33,19 +33,19 @@ static bool copy_text(struct adaptation *work, uint64_t *address)
 
 /* The twin's table is the shorter one. It can do without the compiler's private folders that
  * the target does not have. */
-static bool is_needed(const struct adaptation *work, const struct include_default *entry)
+static bool is_needed(struct adaptation *work, const struct include_default *entry)
 {
 	const char *folder = elf_file_text(&work->foreign, entry->folder);
 
 	if (entry->add_sysroot || !folder)
 		return true;
 
-	AUTO_CLOSE int fd = inroot_open(
-		work->root,
-		entry->multilib == 2 ? format("%s/%s", folder, work->arch->triplet) : folder,
-		O_PATH);
-
-	return fd >= 0;
+	if (entry->multilib == 2)
+		folder = format("%s/%s", folder, work->arch->triplet);
+	if (inroot_exists(work->root, folder))
+		return true;
+	list_add(&work->absent, path_clean(folder));
+	return false;
 }
 
 static struct include_default *include_defaults(const struct elf_file *file, size_t *count)
@@ -96,9 +96,12 @@ static bool replace_spec(struct elf_file *twin, const char *spec, const char *ol
 
 static uint64_t configuration_of(const struct elf_file *driver)
 {
-	static const char start[] = "../src/configure ";
+	uint64_t address = 0;
 
-	return elf_file_find(driver, start, strlen(start), 0);
+	LIST_EACH (const char, start, LIST_OF("../src/configure ", "../configure --prefix"))
+		if (!address)
+			address = elf_file_find(driver, start, strlen(start), 0);
+	return address;
 }
 
 /* What -v prints after "Configured with". */
@@ -130,6 +133,14 @@ bool gcc_adapt_driver(struct adaptation *work)
 	       copy_configuration(work);
 }
 
+/* Both of conda-forge's builds have a sysroot, and the same folders. */
+bool gcc_adapt_conda_driver(struct adaptation *work)
+{
+	offload_compare(work);
+	return conda_copy_placeholder(work) &&
+	       replace_spec(&work->twin, "cross_compile", "1", "0") && copy_configuration(work);
+}
+
 /* As its banner shows it, or "". */
 static const char *checksum_of(const struct elf_file *compiler)
 {
@@ -143,10 +154,31 @@ static const char *checksum_of(const struct elf_file *compiler)
 	return text;
 }
 
+/* Before gcc 11, only a native build is configured to use this hook for constructors. */
+static void copy_hook(struct adaptation *work, const char *function)
+{
+	const Elf64_Sym *theirs = elf_file_symbol(&work->foreign, function),
+			*ours = elf_file_symbol(&work->twin, function);
+	const Elf64_Sym *from = elf_file_symbol(&work->foreign, "targetm"),
+			*to = elf_file_symbol(&work->twin, "targetm");
+
+	if (!theirs || !ours || !from || !to || from->st_size != to->st_size)
+		return;
+
+	const uint64_t *hooks = elf_file_at(&work->foreign, from->st_value, from->st_size);
+	uint64_t *own = elf_file_at(&work->twin, to->st_value, to->st_size);
+
+	for (size_t i = 0; hooks && own && i < from->st_size / sizeof(*hooks); i++)
+		if (hooks[i] == theirs->st_value)
+			own[i] = ours->st_value;
+}
+
 bool gcc_adapt_compiler(struct adaptation *work)
 {
 	offload_compare(work);
-	return gcc_trap_argument_order(work);
+	copy_hook(work, "_Z42default_elf_init_array_asm_out_constructorP7rtx_defi");
+	copy_hook(work, "_Z41default_elf_fini_array_asm_out_destructorP7rtx_defi");
+	return conda_copy_placeholder(work) && gcc_trap_argument_order(work);
 }
 
 bool gcc_adapt_front_end(struct adaptation *work)
@@ -166,4 +198,9 @@ const char *family_built_from(const char *package)
 	if (!text_matches(package, "gcc-*-cross*"))
 		return NULL;
 	return text_copy(package, (size_t)(strstr(package, "-cross") - package));
+}
+
+bool family_can_build(const char *package)
+{
+	return text_matches(package, "gcc-[0-9][0-9]");
 }

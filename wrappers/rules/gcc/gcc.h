@@ -5,6 +5,7 @@
 
 /* adapt.c. A front end is a compiler proper that reads source. */
 bool gcc_adapt_driver(struct adaptation *work);
+bool gcc_adapt_conda_driver(struct adaptation *work);
 bool gcc_adapt_compiler(struct adaptation *work);
 bool gcc_adapt_front_end(struct adaptation *work);
 
@@ -34,4 +35,5 @@ const char *offload_against_lto_wrapper(const struct job *job);
 /* Runs the twin's preprocessor, if that is needed to tell. */
 bool offload_is_in_source(const struct job *job);
 
-extern const struct probe driver_probes[], c_probes[], fortran_probes[], helper_probes[];
+extern const struct probe driver_probes[], c_probes[], fortran_probes[], helper_probes[],
+	lto_probes[];

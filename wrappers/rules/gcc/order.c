@@ -8,6 +8,8 @@
 /* For a pointer that changes in a loop, __builtin_dynamic_object_size makes two names in one call.
  * That function is not exported, and lies near this one. */
 #define OBJECT_SIZE "_Z27compute_builtin_object_sizeP9tree_nodeiPS0_"
+/* Before gcc 12 it gives a number, and makes no name. */
+#define CONSTANT_OBJECT_SIZE "_Z27compute_builtin_object_sizeP9tree_nodeiPmPS0_S2_"
 #define MAKE_NAME "_Z16make_ssa_name_fnP8functionP9tree_nodeP6gimplej"
 
 enum { CALL = 0xe8, CALL_BYTES = 5, NEAR_BYTES = 1 << 15, PAIR_BYTES = 48 };
@@ -54,6 +56,8 @@ bool gcc_trap_argument_order(struct adaptation *work)
 	const Elf64_Sym *size = elf_file_symbol(twin, OBJECT_SIZE);
 	const Elf64_Sym *make = elf_file_symbol(twin, MAKE_NAME);
 
-	return describe && size && make && set_trap(twin, describe->st_value) &&
-	       trap_pairs(twin, size->st_value, make->st_value);
+	if (!describe || !set_trap(twin, describe->st_value))
+		return false;
+	return elf_file_symbol(twin, CONSTANT_OBJECT_SIZE) ||
+	       (size && make && trap_pairs(twin, size->st_value, make->st_value));
 }

@@ -24,6 +24,11 @@ const struct probe c_probes[] = {
 	 "a.c",
 	 "long double a = 0.1L / 3; double b = 0.0 / 0.0; int c = '\\xff' + L'\\xffffffff';\n"
 	 "double f(int n) { return n ? __builtin_sin(0.259) : (int)1e30; }\n"},
+	{.name = "constructors",
+	 COMPILE,
+	 "a.c",
+	 "int n; __attribute__((constructor)) void f(void) { n++; }\n"
+	 "__attribute__((destructor(200))) void g(void) { n--; }\n"},
 	{.name = "a folded strncmp",
 	 COMPILE,
 	 "a.c",
@@ -51,3 +56,4 @@ const struct probe fortran_probes[] = {
 
 /* These read only what other programs have written, so they are just started. */
 const struct probe helper_probes[] = {{.name = "a missing file", "@missing"}, {0}};
+const struct probe lto_probes[] = {{.name = "a missing file", "-quiet @missing"}, {0}};

@@ -148,13 +148,15 @@ static void offer_plain_linker(struct job *job)
 const struct rule gcc_rules[] = {
 	{"*-gcc-[0-9]*|*-g++-[0-9]*|*-cpp-[0-9]*|*-gfortran-[0-9]*", gcc_adapt_driver, DRIVER,
 	 .questions = "-print-sysroot|-dumpspecs"},
+	{"*-conda-*-gcc|*-conda-*-[gc]++|*-conda-*-cpp|*-conda-*-gfortran", gcc_adapt_conda_driver,
+	 DRIVER, .questions = "-print-sysroot|-dumpspecs"},
 	{"gcc|g++|cpp|gfortran|gcc-[0-9]*|g++-[0-9]*|*-gcc|*-g++", DRIVER},
 	{"cc1|cc1plus", gcc_adapt_front_end, FRONT_END, .probes = c_probes},
 	{"f951", gcc_adapt_front_end, FRONT_END, .probes = fortran_probes},
-	{"lto1", gcc_adapt_compiler, COMPILER, .probes = helper_probes},
+	{"lto1", gcc_adapt_compiler, COMPILER, .probes = lto_probes},
 	{"lto-wrapper", .against_twin = offload_against_lto_wrapper, .probes = helper_probes},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker,
 	 .probes = helper_probes},
-	{"liblto_plugin.so", .is_plugin = true},
+	{"liblto_plugin.so*", .is_plugin = true},
 	{0},
 };

@@ -24,8 +24,9 @@ static bool unsign_bash(struct elf_file *twin)
 
 static bool adapt_bash_printf(struct elf_file *twin)
 {
-	return elf_file_rename_import(twin, "strtod", "arm_strtod") &&
-	       elf_file_rename_import(twin, "strtold", "arm_strtold") &&
+	/* Before bash 5.2 it reads no double. */
+	elf_file_rename_import(twin, "strtod", "arm_strtod");
+	return elf_file_rename_import(twin, "strtold", "arm_strtold") &&
 	       elf_file_rename_import(twin, "__printf_chk", "arm_printf_chk") &&
 	       elf_file_rename_import(twin, "__vsnprintf_chk", "arm_vsnprintf_chk");
 }
@@ -37,13 +38,26 @@ static bool refuse_modules(struct elf_file *twin)
 	       elf_file_rename_import(twin, "dlopen", "refusing_dlopen");
 }
 
+/* Each distribution has a vendor's name of its own in what config.guess prints. */
+static bool copy_machine_name(struct adaptation *work)
+{
+	if (elf_file_replace_text(&work->twin, arch_host()->config, work->arch->config))
+		return true;
+	LIST_EACH (const char, rest,
+		   LIST_OF("conda-linux-gnu", "redhat-linux-gnu", "alpine-linux-musl"))
+		if (elf_file_replace_text(&work->twin, format("%s-%s", arch_host()->machine, rest),
+					  format("%s-%s", work->arch->machine, rest)))
+			return true;
+	return false;
+}
+
 bool system_adapt_bash(struct adaptation *work)
 {
 	struct elf_file *twin = &work->twin;
 	const char *processor = text_split(work->arch->config, "-").items[0];
 
 	/* MACHTYPE, BASH_VERSINFO and HOSTTYPE */
-	if (!elf_file_replace_text(twin, arch_host()->config, work->arch->config) ||
+	if (!copy_machine_name(work) ||
 	    !elf_file_replace_text(twin, arch_host()->machine, processor))
 		return false;
 	return unsign_bash(twin) && adapt_bash_printf(twin) && refuse_modules(twin);
@@ -56,6 +70,7 @@ bool system_adapt_bash(struct adaptation *work)
 /* The parser compares a signed char of input with a plain one of a here-document's delimiter. On
  * Arm, a delimiter that is not ASCII therefore never matches. The loop is there twice. */
 #define DASH_DELIMITER "88 ?? 00 4? 0f be>b6 ?? 4? 8d ?? 01 84"
+#define DASH_DELIMITER_GCC10 "88 ?? 24 4? 0f be>b6 ?? 4? 8d ?? 24 01 84"
 
 bool system_adapt_dash(struct adaptation *work)
 {
@@ -64,7 +79,9 @@ bool system_adapt_dash(struct adaptation *work)
 	bool has_ranges = elf_file_symbol(twin, "fnmatch") || code_replace(twin, DASH_RANGE, 1) ||
 			  code_replace(twin, DASH_RANGE_GCC14, 1);
 
-	return has_ranges && code_replace(twin, DASH_DELIMITER, 2) &&
+	return has_ranges &&
+	       (code_replace(twin, DASH_DELIMITER, 2) ||
+		code_replace(twin, DASH_DELIMITER_GCC10, 1)) &&
 	       code_guard_divisions(twin, "division by zero", 1) &&
 	       elf_file_rename_import(twin, "strtod", "arm_strtod");
 }
@@ -76,12 +93,12 @@ bool system_adapt_make(struct adaptation *work)
 	/* Where a prerequisite -lNAME is looked for, and MAKE_HOST. */
 	elf_file_replace_text(twin, format("/usr/lib/%s", arch_host()->triplet),
 			      format("/usr/lib/%s", work->arch->triplet));
-	return elf_file_replace_text(twin, arch_host()->config, work->arch->config) &&
-	       code_unsign_export(twin, "alpha_compare") && refuse_modules(twin);
+	return copy_machine_name(work) && code_unsign_export(twin, "alpha_compare") &&
+	       refuse_modules(twin);
 }
 
 /* cm_strverscmp, which gives the order NATURAL, where it steps back over digits. */
-#define CMAKE_NATURAL_ORDER "0f be 44 ?? ff 4? 8d ?? ff 83 e8 30"
+#define CMAKE_NATURAL_ORDER "0f be ?? ?? ff 4? 8d ?? ff 83 e? 30"
 /* The same in the wheels, which Clang builds, where it subtracts the characters that differ. */
 #define CMAKE_NATURAL_ORDER_CLANG "4? 0f be 44 ?? 01 4? 0f be 4c ?? 01 29 c8"
 /* How the Ninja generator spells an unusual character in a rule's name. */
@@ -115,12 +132,16 @@ bool system_adapt_diff(struct adaptation *work)
 	bool copies = code_replace(twin, "3c 06 7e>76 ?? 8d ?? f9", 1) ||
 		      code_replace(twin, "3c 06 0f 8e>86 ?? ?? 00 00 8d ?? f9", 1);
 
-	return counts && copies && code_replace(twin, "3c 1f 7f>77", 1);
+	if (!counts || !copies || !code_replace(twin, "3c 1f 7f>77", 1))
+		work->traits = KEEPS_SIGNED_CHAR;
+	return true;
 }
 
 /* Where a locale has no thousands separator, sort takes CHAR_MAX + 1 for one. On x86 that is the
  * byte 0x80, which `sort -n` then skips. */
 bool system_adapt_sort(struct adaptation *work)
 {
-	return code_replace(&work->twin, "c7 05 ?? ?? ?? 00 80>00 00>01 00 00", 1);
+	if (!code_replace(&work->twin, "c7 05 ?? ?? ?? 00 80>00 00>01 00 00", 1))
+		work->traits = KEEPS_SIGNED_CHAR;
+	return true;
 }

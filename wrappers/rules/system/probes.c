@@ -48,7 +48,11 @@ const struct probe cmake_probes[] = {
 
 /* The time of a missing file is the same for both. */
 const struct probe diff_probes[] = {
-	{.name = "the sign of char", "-Nu --label one one é\1", "one", "1\n"},
+	{.name = "the sign of char",
+	 "-Nu --label one one é\1",
+	 "one",
+	 "1\n",
+	 .unless = KEEPS_SIGNED_CHAR},
 	{0},
 };
 
@@ -57,7 +61,8 @@ const struct probe sort_probes[] = {
 	 "-n numbers",
 	 "numbers",
 	 "1\x80"
-	 "000\n2\n"},
+	 "000\n2\n",
+	 .unless = KEEPS_SIGNED_CHAR},
 	{0},
 };
 

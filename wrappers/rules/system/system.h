@@ -3,6 +3,9 @@
 
 #include "wrappers/rules/family.h"
 
+/* A trait of diff and sort: the code was not as expected, so their rules emulate more. */
+enum { KEEPS_SIGNED_CHAR = 1 };
+
 bool system_adapt_bash(struct adaptation *work);
 bool system_adapt_dash(struct adaptation *work);
 bool system_adapt_make(struct adaptation *work);

@@ -55,9 +55,27 @@ static const char *against_sort(const struct job *job)
 
 	if (is_general)
 		return "sort -g compares in long double";
+	if ((job->traits & KEEPS_SIGNED_CHAR) && (words_find(&job->words, "-[nh]|--[nh]*", NULL) ||
+						  words_find(&job->words, "-k|--sort", "*[nh]*") ||
+						  words_inputs(&job->words, "+*").count))
+		return "the sign of char decides what it takes for a thousands separator";
 	/* Only outside UTF-8 can a separator be one byte that is not ASCII. */
 	if (words_find(&job->words, "--deb*", NULL) || locale_is_legacy("LC_NUMERIC"))
 		return "the sign of char decides what it takes for a thousands separator";
+	return NULL;
+}
+
+/* A folder may hold any name. */
+static const char *against_diff(const struct job *job)
+{
+	for (size_t i = 1; (job->traits & KEEPS_SIGNED_CHAR) && i < job->argv.count; i++) {
+		const char *word = job->argv.items[i], *at = word;
+
+		while (*at && (unsigned char)*at < 128)
+			at++;
+		if (*at || S_ISDIR(path_mode(word)) || text_matches(word, "--[ft]*=*"))
+			return "the sign of char decides how it writes a name beyond ASCII";
+	}
 	return NULL;
 }
 
@@ -118,7 +136,7 @@ const struct rule system_rules[] = {
 	{"cmake", .adapt = system_adapt_cmake, .probes = cmake_probes, .is_harmless = true,
 	 .prepare = search_sysroot, .may_change_charset = always},
 	{"pkgconf|pkg-config", .is_harmless = true, .prepare = search_sysroot_modules},
-	{"diff", .adapt = system_adapt_diff, .probes = diff_probes},
+	{"diff", .adapt = system_adapt_diff, .probes = diff_probes, .against_twin = against_diff},
 	{"find", .syntax = &find_syntax, .against_twin = against_find},
 	{"xargs", .syntax = &xargs_syntax, .against_twin = against_xargs},
 	{"sort", .adapt = system_adapt_sort, .probes = sort_probes, .syntax = &sort_syntax,

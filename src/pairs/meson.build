@@ -1,0 +1,1 @@
+sources += files('boxes.c', 'pairs.c', 'pin.c', 'repositories.c')

@@ -1,0 +1,13 @@
+/* Writing a folder of pairs, the store's or a view's: see wrappers/protocol/pairs.h. */
+#pragma once
+
+#include "store/store.h"
+
+enum { NO_TIME = 0, ONE_DAY = 24 * 60 * 60, FOR_EVER = 1 << 30 };
+
+/* Adds the twins of a view, and what its table says of the programs that have none. */
+int shelf_add(struct store *store, const char *shelf, const char *view_name, struct error *err);
+/* Whether the view has a compiler of that version that `pull --build-twins` could serve. */
+bool shelf_lacks_compiler(const char *view_name, const char *version);
+/* `why` is "" if the package has been paired. The answer holds for that many seconds. */
+int shelf_answer(const char *claim_name, const char *why, int seconds, struct error *err);
