@@ -1,6 +1,6 @@
 """Asks libsolv for an rpm layer's packages, and prints them in the order of installing.
 
-The arguments are the folder that holds its module, and the request as src/sources/rpm.c writes it.
+The arguments are the folder that holds its module, and the request as src/sources/rpm writes it.
 """
 
 import importlib

@@ -232,7 +232,7 @@ static struct list unsettled_like(const struct work *work, const struct wanted *
 static void serve_group(struct work *work, const struct wanted *first)
 {
 	struct list group = unsettled_like(work, first);
-	struct error err = {0};
+	struct error err = {0}, fault = {0};
 
 	if (work->store->offline) {
 		LIST_EACH (struct wanted, wanted, group)
@@ -247,9 +247,13 @@ static void serve_group(struct work *work, const struct wanted *first)
 		int result = try_attempt(work, group, attempt, &err);
 
 		group = unsettled_like(work, first);
-		if (result < 0 && (attempt == 0 || work->store->lack))
+		if (result < 0 && attempt == 0)
 			return fail_all(&group, &err);
+		if (result < 0 && err.code != ENOMEDIUM)
+			fault = err;
 	}
+	if (group.count && *fault.text)
+		return fail_all(&group, &fault);
 	if (group.count)
 		notice("the programs of %s will be emulated: the repository does not have those "
 		       "versions\nupgrade them, or set its mirror to a snapshot that has them",
@@ -295,6 +299,9 @@ static void read_claim(struct work *work, const struct catalogue *catalogue, con
 		list_add(&work->wanted, wanted);
 	else
 		settle(wanted, why_unknown(wanted), FOR_EVER);
+	if (!wanted->row && work->builds && text_matches(claim->package, COMPILER_PACKAGES))
+		notice("no twin is built for %.80s\nonly the gcc of Debian 11 to 13 and of Ubuntu 22.04 and 24.04 can be built",
+		       claim->package);
 }
 
 static int fetch_all(struct work *work, const struct list *lines, struct error *err)

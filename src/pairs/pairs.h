@@ -11,8 +11,8 @@ int pairs_build_wished(struct store *store, struct error *err);
 /* Pairs the packages of these lines of claim_line, and adds the box files that serve them. */
 int pairs_fetch(struct store *store, const char *claims, struct list *files, struct error *err);
 
-/* Like pull_box. Where that pins a box file with an image anew, the lock also gets the twins of the
- * image's tools. */
+/* Like pull_box. Where that pins a box file that begins with an image anew, the lock also gets the
+ * twins of the image's tools. */
 int pairs_pull_and_pin(struct store *store, const struct box *box, struct error *err);
 /* Whether the box is such a one. */
 bool pairs_are_pinned_for(const struct box *box);

@@ -1,4 +1,4 @@
-/* Pinning the twins of the tools in a box file's images: see pull/pinned.c. */
+/* Pinning the twins of the tools in the image that a box file begins with: see pull/pinned.c. */
 #include "pairs/pairs.h"
 
 #include "pull/pull.h"
@@ -9,21 +9,22 @@
 /* The engine's box files are nobody's to keep, and share the store's pairs. */
 bool pairs_are_pinned_for(const struct box *box)
 {
-	if (box->is_shipped || path_below(box->file, path_absolute(store_folder())))
+	if (box->is_shipped || !box_layer_in_role(box, "emulator") ||
+	    path_below(box->file, path_absolute(store_folder())))
 		return false;
 	LIST_EACH (const struct layer, layer, box->layers)
-		if (text_matches(layer->source, "oci|tar") && !layer->is_private &&
-		    !layer->is_from_command_line)
-			return true;
+		if (!layer->is_private)
+			return text_matches(layer->source, "oci|tar") && equal(layer->mount, "/");
 	return false;
 }
 
 static int list_claims(struct store *store, const char *view, char **claims, struct error *err)
 {
-	struct process runner = {.argv = LIST_OF(installed_runner(), "run", IN_VIEW_OPTION, view,
-						 "--", TOOLS_DISPATCHER, CLAIMS_OPTION, "/"),
-				 .output = claims};
+	struct process runner = {
+		.argv = LIST_OF(installed_runner(), "run", IN_VIEW_OPTION, view, "--"),
+		.output = claims};
 
+	LIST_ADD(&runner.argv, TOOLS_DISPATCHER, CLAIMS_OPTION, "/");
 	if (store_scratch(store, &runner.folder, err) < 0)
 		return -1;
 

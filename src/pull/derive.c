@@ -221,6 +221,9 @@ int twins_derive(struct box *box, const struct shipped_text *text, const struct 
 {
 	struct catalogue catalogue;
 
+	/* A twin is probed against its program under qemu. */
+	if (!box_layer_in_role(box, "emulator"))
+		return 0;
 	if (catalogue_parse(text, &catalogue, err) < 0)
 		return -1;
 	LIST_EACH (const struct task, task, *tasks) {

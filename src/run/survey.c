@@ -36,9 +36,13 @@ static bool add_databases(struct places *places, const char *root)
 	return has_one;
 }
 
-static void add_environment(struct places *places, const char *host, const char *guest)
+/* A link that a build has left may lead anywhere on the host. */
+static void add_environment(struct places *places, const struct mount *mount, const char *guest)
 {
+	const char *host = path_join(mount->host, path_below(guest, mount->guest));
+
 	if (text_in(&places->folders, guest) || !path_exists(path_join(host, "bin")) ||
+	    !path_below(path_absolute(host), path_absolute(mount->host)) ||
 	    !(add_time(places, path_join(host, "conda-meta")) ||
 	      add_time(places, path_join(host, "pyvenv.cfg"))))
 		return;
@@ -55,8 +59,7 @@ static void add_if_bound(struct places *places, const char *guest)
 		guest && *guest == '/' ? plan_mount_at(places->plan, guest) : NULL;
 
 	if (mount)
-		add_environment(places, path_join(mount->host, path_below(guest, mount->guest)),
-				guest);
+		add_environment(places, mount, guest);
 }
 
 static void add_children(struct places *places, const char *folder)
@@ -88,7 +91,7 @@ static void find_places(const struct launch *launch, struct places *places)
 	if (plan->root || has_changes || path_exists(path_join(plan->view, VIEW_HAS_STRANGERS)))
 		list_add(&places->folders, "/");
 	LIST_EACH (const struct mount, mount, plan->mounts)
-		add_environment(places, mount->host, mount->guest);
+		add_environment(places, mount, mount->guest);
 	if (!launch->request->is_container)
 		add_children(places, plan->folder);
 	if (top && !equal(top, plan->folder) && !launch->request->is_container)
@@ -127,11 +130,12 @@ static struct plan plan_survey(const struct launch *launch, const struct list *f
 	plan.isolation = whole->isolation;
 	plan.exec_mode = whole->exec_mode;
 	plan.notices = whole->notices;
+	plan.limits = (struct limits){whole->limits.memory, .pids = whole->limits.pids};
 	plan.folder = "/";
 	plan.hostname = whole->hostname;
 	plan.is_quiet = true;
 	plan.streams[STDIN_FILENO] = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	strcpy(plan.settings.cpu_arch, whole->settings.cpu_arch);
+	memcpy(plan.settings.cpu_arch, whole->settings.cpu_arch, sizeof(plan.settings.cpu_arch));
 	LIST_EACH (const char, folder, *folders) {
 		const struct mount *mount =
 			equal(folder, "/") ? NULL : plan_mount_at(whole, folder);

@@ -193,10 +193,13 @@ int download_unpinned(struct task *task, const char *url, struct pinned_file *fi
 
 	const char *path = path_join(folder, "download");
 
-	if (fetch(task, &transfer, path, err) < 0)
-		return transfer.is_gone ? advise(err, "check the settings of layer '%s' at %s",
-						 task->layer->name, layer_where(task->layer, NULL))
-					: -1;
+	if (fetch(task, &transfer, path, err) < 0) {
+		if (!transfer.is_gone)
+			return -1;
+		err->code = ENOMEDIUM;
+		return advise(err, "check the settings of layer '%s' at %s", task->layer->name,
+			      layer_where(task->layer, NULL));
+	}
 	if (transfer.is_too_long)
 		return fail(err,
 			    "%s is larger than %s\nif that is right, raise " MOST_BYTES_VARIABLE,

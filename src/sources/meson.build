@@ -1,4 +1,4 @@
-sources += files('client.c', 'dir.c', 'download.c', 'redist.c', 'rpm.c', 'sources.c', 'tar.c', 'task.c',
+sources += files('client.c', 'dir.c', 'download.c', 'redist.c', 'rpm/rpm.c', 'sources.c', 'tar.c', 'task.c',
   'text.c', 'apk/apk.c', 'apk/index.c', 'apk/segments.c', 'apk/trust.c', 'apt/alternatives.c',
   'apt/apt.c', 'apt/aptget.c', 'apt/build.c', 'apt/bundled.c', 'apt/deb.c', 'apt/dpkg.c',
   'apt/host.c', 'apt/keyring.c', 'apt/layers.c', 'apt/pairing.c', 'apt/system.c',

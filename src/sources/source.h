@@ -57,7 +57,8 @@ struct transfer;
 
 struct source {
 	const char *name;
-	/* Chooses the files, with task_pin. NULL if it has none to choose. */
+	/* Chooses the files, with task_pin. NULL if it has none to choose. A failure has the code
+	 * ENOPKG if the mirror lacks a package, and ENOMEDIUM if it lacks a whole list. */
 	int (*resolve)(struct task *task, struct error *err);
 	/* Puts the layer's tree together. */
 	int (*unpack)(struct task *task, struct unpacker *unpacker, struct error *err);

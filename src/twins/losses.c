@@ -18,6 +18,8 @@ void twin_drop(struct pair *pair, enum loss_cause cause, const char *reason, str
 {
 	pair->twin = NULL;
 	pair->note = format("its twin %s", reason);
+	if (pair->twin_layer->is_derived)
+		reason = pair->note;
 	list_add(losses, MAKE(struct loss, cause, path_base(pair->path), .pair = pair,
 			      .twins = pair->twin_layer, .reason = reason));
 }
@@ -109,7 +111,7 @@ static void report(const struct box *box, const struct group *group)
 		format("in %s, give [layer %s] a 'twins' without these names", file, twins);
 
 	if (loss->twins->is_derived) {
-		notice("%s will be emulated: %s", names, loss->pair->note);
+		notice("%s will be emulated: %s", names, loss->reason);
 		return;
 	}
 	switch (loss->cause) {
@@ -155,8 +157,7 @@ static struct group *group_for(struct list *groups, const struct loss *loss)
 	LIST_EACH (struct group, group, *groups)
 		if (group->first->cause == loss->cause && group->first->twins == loss->twins &&
 		    group->first->layer == loss->layer &&
-		    (!loss->twins->is_derived ||
-		     equal(group->first->pair->note, loss->pair->note)) &&
+
 		    (!loss->reason || equal(group->first->reason, loss->reason)))
 			return group;
 

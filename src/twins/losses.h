@@ -22,7 +22,8 @@ struct loss {
 	const struct layer *twins; /* that declares the twin */
 	const struct layer *layer; /* that has the file in the program's place; may be NULL */
 	const struct origin *twin_origin;
-	const char *reason; /* from twin_drop */
+	const char *
+		reason; /* from twin_drop; for a layer of the catalogue's, all that is to be said */
 };
 
 /* "PACKAGE VERSION", for messages. */

@@ -204,6 +204,7 @@ static void judge(struct search *search, struct pair *pair, const char *place, c
 	struct loss *loss = loss_at(search, place, cause);
 
 	loss->pair = pair;
+	loss->reason = layer->is_derived ? pair->note : NULL;
 	loss->twin_origin = own;
 	list_add(search->losses, loss);
 }

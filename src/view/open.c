@@ -180,17 +180,24 @@ int view_need(const struct box_choice *choice, const struct box *box, const char
 	}
 }
 
+static int find_shipped(const char *name, struct box *box, const char **view, struct error *err)
+{
+	return box_load(&(struct box_choice){.name = name}, box, err) < 0
+		       ? -1
+		       : view_find(box, view, err);
+}
+
 /* Where nothing can be pulled, the default box has an emulator too. */
 int view_for_root(bool may_pull, bool offline, const char **view, struct error *err)
 {
 	const struct box_choice choice = {.name = "emulator", .offline = offline};
-	struct box box, usual;
+	struct box box;
 
-	if (box_load(&choice, &box, err) < 0 || view_find(&box, view, err) < 0)
+	*view = NULL;
+	if ((!may_pull || access(store_path(STORE_VIEWS), W_OK) < 0) &&
+	    find_shipped(DEFAULT_BOX, &box, view, err) < 0)
 		return -1;
-	if (!*view && (!may_pull || access(store_path(STORE_VIEWS), W_OK) < 0) &&
-	    (box_load(&(struct box_choice){.name = DEFAULT_BOX}, &usual, err) < 0 ||
-	     view_find(&usual, view, err) < 0))
+	if (!*view && find_shipped(choice.name, &box, view, err) < 0)
 		return -1;
 	return *view || !may_pull ? 0 : view_need(&choice, &box, view, err);
 }

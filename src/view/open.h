@@ -19,8 +19,8 @@ int layer_fingerprint(const struct layer *layer, const char **fingerprint, struc
  * box first if need be. `box` was loaded by `choice`. */
 int view_need(const struct box_choice *choice, const struct box *box, const char **view,
 	      struct error *err);
-/* A view for a root that is not in the store: the default box's if it is there, for its twins,
- * and otherwise that of the emulators. Unless `may_pull`, *view may be NULL. */
+/* A view for a root that is not in the store: that of the emulators. Unless `may_pull`, *view may
+ * be NULL. */
 int view_for_root(bool may_pull, bool offline, const char **view, struct error *err);
 /* Has the runner pair the tools of the box and of the project that no layer of packages brought. */
 int view_survey(const struct box_choice *choice, bool builds, struct error *err);

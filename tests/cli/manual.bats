@@ -16,7 +16,7 @@ setup() {
 }
 
 @test "the twin of bison is used, and not with --trace" {
-	recipe_box how-to/twins.md 'Add a twin'
+	recipe_box how-to/twins.md 'Add a twin of your own'
 	printf '%s\n' %% 'all: ;' >g.y
 	ran_as twin bison "$(crossbox run --stats -- bison g.y 2>&1)"
 	ran_as qemu bison "$(crossbox run --stats -- bison --trace=none g.y 2>&1)"

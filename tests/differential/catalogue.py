@@ -6,7 +6,17 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
-from .corpora import binutils, csmith, gcc, llvm, python, recorded, scripts, shells, wheels
+from .corpora import (
+    binutils,
+    csmith,
+    gcc,
+    llvm,
+    python,
+    recorded,
+    scripts,
+    shells,
+    wheels,
+)
 from .generators import (
     build_files,
     calls,

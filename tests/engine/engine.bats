@@ -220,7 +220,6 @@ publish() {
 		docker run --entrypoint show $REGISTRY/more:1'
 	same "$output" $'image /opt entry usual\nown / entry given\nimage /opt'
 	contains "$stderr" 'Copying blob'
-	contains "$stderr" "all programs of $REGISTRY/base:1 are emulated"
 	same "$(requests "$(sha256 base.tar.gz)")" 1
 	IMAGE_CONFIG='{"Cmd": ["/opt/show", "moved"], "Env": ["A=new"]}' publish base:1 base.tar.gz
 	same "$(in_engine 'docker run $REGISTRY/base:1; docker pull $REGISTRY/base:1 >&2; docker run $REGISTRY/base:1')" \

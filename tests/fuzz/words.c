@@ -87,7 +87,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (char *line = strsep(&rest, "\f"); line;)
 		list_add(&job.argv, strsep(&line, "\n"));
 	write_option_files(rest);
-	job.entry = &(struct table_entry){.traits = size % 2};
+	job.entry = &(struct entry){.path = NOWHERE, .traits = size % 2, .home = NOWHERE};
+	job.settings = &(struct run_settings){0};
 	job.program.arch = arch_named("aarch64");
 	job.name = list_argv(&job.argv)[0];
 	job.rule = family_rule(job.name);

@@ -6,7 +6,7 @@ load ../common
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	printf '%s\n' '[box]' 'format = 1' 'from = default' 'with = ccache' >twin.ini
-	sed 's/^with = ccache$/[layer ccache]\nsource = apt\npackages = ccache/' twin.ini >emulated.ini
+	sed 's/^with = ccache$/[layer ccache]\nsource = apt\npackages = ccache\n[layer ccache-twins]\ntwins = none/' twin.ini >emulated.ini
 	crossbox pull ./twin.ini ./emulated.ini
 }
 

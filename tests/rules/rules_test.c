@@ -25,6 +25,8 @@ static struct job *job_of(const char *command)
 	struct job *job = NEW(struct job);
 
 	*job = (struct job){.root = "", .sysroot = "", .table = &table};
+	job->settings = NEW(struct run_settings);
+	job->entry = MAKE(struct entry, .path = "/no/such/folder/tool", .home = "/no/such/folder");
 	job->program.arch = arch_named("aarch64");
 	job->path = "/no/such/folder/tool";
 	job->argv = text_split(command, " ");

@@ -252,7 +252,7 @@ image_box() {
 	rm -r "$WWW/ubuntu/dists"
 	export CROSSBOX_STORE=$BATS_TEST_TMPDIR/store CROSSBOX_UBUNTU_KEYRING=/dev/null
 	mkdir -p "$CROSSBOX_STORE/v1/layers"
-	for id in $(grep -h ' qemu$' "$shared"/views/*/layers | cut -d' ' -f1 | sort -u); do
+	grep -h ' qemu$' "$shared"/views/*/layers | sort -u | while read -r id _; do
 		cp -al "$shared/layers/$id" "$CROSSBOX_STORE/v1/layers"
 	done
 	run -0 crossbox run --stats -- sed --version
@@ -268,6 +268,13 @@ image_box() {
 	run -0 bwrap --unshare-user --bind image / --proc /proc --dev /dev --tmpfs /tmp --chdir /tmp \
 		--unsetenv TMPDIR --setenv PATH /usr/bin /usr/local/bin/crossbox run --stats -- sed --version
 	ran_as twin sed "$output"
+}
+
+@test "an environment that a link in the project leads to is not looked at" {
+	mkdir -p ../outside/{bin,conda-meta} && cp arm64/sed ../outside/bin/make && ln -s ../outside linked
+	echo '["bin/make"]' >../outside/conda-meta/make-4.4-h0_0.json
+	CROSSBOX_CONDA_MIRROR=$URL/conda silent crossbox run -- true
+	same "$(requests conda)" 0
 }
 
 @test "NVIDIA's packages pair from its flat repository" {

@@ -126,6 +126,14 @@ static struct process apt_tool(const struct state *state, const char *program)
 	return process;
 }
 
+static int fail_again(const char *failure, struct error *err)
+{
+	error_set(err, 0, "%s", failure);
+	err->code = strstr(failure, "does not have a Release file") ? ENOMEDIUM : 0;
+	return -1;
+}
+
+/* A failure is kept too, so that it is waited for only once. */
 static int update(struct task *task, struct state *state, struct error *err)
 {
 	struct list facts = LIST_OF(state->arch, text_join(&state->sources, ""));
@@ -138,7 +146,7 @@ static int update(struct task *task, struct state *state, struct error *err)
 	const char *failure = file_read_text(mark, sizeof(err->text));
 
 	if (failure)
-		return fail(err, "%s", failure);
+		return fail_again(failure, err);
 	if (path_exists(state->folder))
 		return 0;
 
@@ -149,7 +157,7 @@ static int update(struct task *task, struct state *state, struct error *err)
 	    client_run(task, &list_client, process, &output, err) == 0)
 		return 0;
 	file_write(AT_FDCWD, mark, err->text, 0600);
-	return -1;
+	return err->code ? -1 : fail_again(format("%s", err->text), err);
 }
 
 /* 'URL' NAME_VERSION_ARCH.deb SIZE SHA256:DIGEST */
