@@ -47,6 +47,7 @@ struct layer {
 	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
 	bool is_private;
 	bool is_shipped;
+	bool is_completed;	   /* by another box, which has the twins that this one lacks */
 	bool is_derived;	   /* from the catalogue: only a pull knows of it */
 	bool is_from_command_line; /* --layer, --root or --with: the box's lock does not hold it */
 	bool is_from_with_option;  /* another lock does: see box/with.h */
@@ -62,6 +63,7 @@ struct box {
 	const char *name; /* a shipped box's name, or else its file's path */
 	const char *file, *lock;
 	bool is_shipped;
+	bool is_completed;	 /* by another box, which has the twins that this one lacks */
 	struct shipped *shipped; /* the shipped texts that it is made from */
 	struct list settings;	 /* of struct setting: the [box] section */
 	struct list layers;	 /* of struct layer, lowest first */

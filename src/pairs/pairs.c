@@ -16,6 +16,7 @@ struct work {
 	struct store *store;
 	bool builds;
 	bool takes_all;	    /* also those that have an answer */
+	bool has_built;	    /* the claim at hand has a twin that was built */
 	struct list wanted; /* of struct wanted */
 };
 
@@ -81,7 +82,10 @@ static int load(const struct work *work, const char *file, struct box *box, stru
 static int pull(struct work *work, const char *file, struct box *box, const char **view,
 		struct error *err)
 {
-	if (load(work, file, box, err) < 0 || pull_box(work->store, box, view, err) < 0)
+	if (load(work, file, box, err) < 0)
+		return -1;
+	box->is_completed = work->has_built;
+	if (pull_box(work->store, box, view, err) < 0)
 		return -1;
 	if (path_exists(path_join(view_path(*view), VIEW_LACKS_TWINS)))
 		return fail(err, "%s", work->store->lack);
@@ -153,6 +157,7 @@ static void serve_as_before(struct work *work, struct wanted *wanted)
 	struct box box;
 
 	list_add(&alone, wanted);
+	work->has_built = recorded(wanted).count > 1;
 	LIST_EACH (const char, line, recorded(wanted)) {
 		size_t attempt = strtoul(line, NULL, 10);
 		const char *file = file_of(line);
@@ -160,8 +165,9 @@ static void serve_as_before(struct work *work, struct wanted *wanted)
 		if (wanted->is_settled)
 			pull(work, file, &box, &view, IGNORED);
 		else if (serve_from(work, &alone, attempt, file, IGNORED) < 0)
-			return;
+			break;
 	}
+	work->has_built = false;
 }
 
 /* Leaves in the group those that the repository has, in that very version. */

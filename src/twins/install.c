@@ -184,7 +184,8 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 	    pairs_probe(&assembly, &losses, err) < 0 ||
 	    table_write(box, name, &pairs, root, err) < 0)
 		return -1;
-	losses_report(box, &losses);
+	if (!box->is_completed)
+		losses_report(box, &losses);
 	LIST_EACH (const struct pair, pair, pairs)
 		if (pair_is_stranger(pair) &&
 		    file_write(AT_FDCWD, path_join(view, VIEW_HAS_STRANGERS), "", 0644) < 0)

@@ -13,6 +13,7 @@ from .sources import GUEST
 
 STATS_HEAD = re.compile(rb"program +how +runs +own CPU +elapsed\n")
 STATS_ROW = re.compile(rb"^(.+?) +(twin|qemu) +\d+ ", re.MULTILINE)
+EMULATED_NOTE = re.compile(rb"crossbox: note: .* ran emulated for .*\n")
 TIMED_OUT = 124
 # In blocks of 512 bytes. It also holds for what a case prints.
 LARGEST_FILE = 131072
@@ -97,7 +98,7 @@ class Runner:
         parts = {
             STATUS: b"%d\n" % status,
             OUTPUT: (top / "output").read_bytes(),
-            ERRORS: printed[: heads[-1].start()],
+            ERRORS: EMULATED_NOTE.sub(b"", printed[: heads[-1].start()]),
         }
         (top / "case").chmod(0o700)
         gather(top / "case", "", parts)

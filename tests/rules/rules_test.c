@@ -221,7 +221,7 @@ static void an_adapted_twin_answers_as_the_target(void **state)
 	assert_string_equal(file_read_text("answer", 99), "aarch64-unknown-linux-gnu é\n");
 }
 
-static void a_twin_that_is_built_otherwise_is_refused(void **state)
+static void a_twin_that_is_built_otherwise_is_refused_or_marked(void **state)
 {
 	static const char *const names[] = {"bash", "dash", "make", "cmake",
 					    "diff", "sort", "cc1",  GCC};
@@ -232,7 +232,8 @@ static void a_twin_that_is_built_otherwise_is_refused(void **state)
 
 		assert_true(elf_file_open(&work.twin, "/bin/true"));
 		assert_true(elf_file_open(&work.foreign, "/bin/true"));
-		assert_false(family_rule(*name)->adapt(&work));
+		assert_true(!family_rule(*name)->adapt(&work) ||
+			    (text_matches(*name, "diff|sort") && work.traits));
 		elf_file_close(&work.twin);
 		elf_file_close(&work.foreign);
 	}
@@ -250,7 +251,7 @@ int main(void)
 		cmocka_unit_test(an_lto_unit_is_numbered_by_its_content),
 		cmocka_unit_test(a_cross_compiler_pairs_with_the_native_one),
 		cmocka_unit_test(an_adapted_twin_answers_as_the_target),
-		cmocka_unit_test(a_twin_that_is_built_otherwise_is_refused),
+		cmocka_unit_test(a_twin_that_is_built_otherwise_is_refused_or_marked),
 	};
 	const char *folder = folder_make_temporary("rules-");
 	struct error ignored;

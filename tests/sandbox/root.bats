@@ -96,6 +96,11 @@ describe() {
 	done
 }
 
+@test "a container's other users write in its temporary folders" {
+	needs_overlay
+	crossbox engine -- docker run --rm crossbox/cuda13.0 setpriv --reuid=42 --regid=42 --clear-groups touch /tmp/a /var/tmp/a
+}
+
 @test "a package with other owners and a set-user-id file installs" {
 	needs_overlay
 	mkdir -p package/{DEBIAN,usr/bin}

@@ -14,6 +14,7 @@ teardown_file() {
 
 setup() {
 	enter_work_folder
+	PATH=$BATS_FILE_TMPDIR/insecure:$PATH
 	cp -R "$PROJECT/tests/bench/cmake" "$PROJECT/examples/saxpy/saxpy.cu" .
 }
 
@@ -79,7 +80,8 @@ teardown() {
 }
 
 @test "a venv's nvcc, CMake and Ninja, with a conda environment's compilers" {
-	make_venv venv && make_conda_env conda linux-aarch64
+	make_venv venv
+	make_conda_env conda linux-aarch64
 	local nvcc=(venv/lib/python3*/site-packages/nvidia/cu13/bin/nvcc)
 	local build="${nvcc[0]} -ccbin conda/bin/aarch64-conda-linux-gnu-g++ -arch=sm_90 -c saxpy.cu"
 	run -0 crossbox run --box debian12 --stats -- sh -ec "$build; venv/bin/ninja --version; venv/lib/*/*/cmake/data/bin/cmake --version"

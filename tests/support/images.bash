@@ -7,8 +7,12 @@ CUDA_WHEELS='nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.
 start_registry() {
 	local port
 	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
-	export REGISTRY=127.0.0.1:$port CONTAINERS_REGISTRIES_CONF=$PWD/registries.conf
+	export REGISTRY=127.0.0.1:$port
 	printf '[[registry]]\nlocation = "%s"\ninsecure = true\n' "$REGISTRY" >registries.conf
+	mkdir insecure
+	printf '#!/bin/bash\nexec %q --registries-conf %q "$@"\n' "$(type -P skopeo)" "$PWD/registries.conf" >insecure/skopeo
+	chmod +x insecure/skopeo
+	export PATH=$PWD/insecure:$PATH
 	printf '%s\n' 'version: 0.1' "storage: {filesystem: {rootdirectory: '$PWD/registry'}}" "http: {addr: '$REGISTRY'}" >registry.yml
 	printf '%s\n' '[box]' 'format = 1' 'arch = x86_64' '[layer system]' 'source = apt' 'packages = docker-registry' >registry.ini
 	"${CROSSBOX:-crossbox}" run --box ./registry.ini --net -- docker-registry serve registry.yml &>registry.log 3>&- &
@@ -43,7 +47,7 @@ make_venv() {
 make_conda_env() {
 	printf '%s\n' '[box]' 'format = 1' 'from = python-host' '[layer micromamba]' 'source = conda' 'channels = conda-forge' \
 		'packages = micromamba' '[layer certificates]' 'source = apt' 'packages = ca-certificates' >micromamba.ini
-	"${CROSSBOX:-crossbox}" run --box ./micromamba.ini --net -- micromamba create --quiet --yes --root-prefix /tmp/mamba \
+	"${CROSSBOX:-crossbox}" run --box ./micromamba.ini --net -- micromamba create --quiet --yes --root-prefix "$PWD/mamba" \
 		--prefix "$PWD/$1" --platform "$2" --channel conda-forge gxx_impl_linux-aarch64=15.2.0 \
 		binutils_impl_linux-aarch64=2.45.1 sysroot_linux-aarch64=2.28
 }

@@ -296,8 +296,22 @@ static int mount_tmp(const struct new_root *root, struct error *err)
 	return 0;
 }
 
+/* The store keeps no modes, and a program may become another user, as apt does. This fails in a
+ * root that is read-only, where it does not matter. */
+static void open_tmp_to_all(const struct new_root *root)
+{
+	LIST_EACH (const char, path, LIST_OF("/tmp", "/var/tmp")) {
+		AUTO_CLOSE int folder = inroot_open(root->fd, path, O_PATH | O_DIRECTORY);
+
+		if (folder >= 0)
+			chmod(fd_path(folder), 01777);
+	}
+}
+
 static int mount_system(struct new_root *root, struct error *err)
 {
+	if (root->sandbox->superuser.maps_others && root->plan->acts_as_root && !root->plan->root)
+		open_tmp_to_all(root);
 	if (mount_proc(root, err) < 0 || mount_devices(root, err) < 0 || mount_sys(root, err) < 0 ||
 	    mount_tmp(root, err) < 0 ||
 	    certificates_place(&root->sandbox->environment, root->fd, root->fd, err) < 0)
