@@ -15,7 +15,7 @@ teardown_file() {
 setup() {
 	enter_work_folder
 	PATH=$BATS_FILE_TMPDIR/insecure:$PATH
-	cp -R "$PROJECT/tests/bench/cmake" "$PROJECT/examples/saxpy/saxpy.cu" .
+	cp -R "$PROJECT/tests/bench/cmake" "$PROJECT/examples" .
 }
 
 # mostly_native TEXT: of the processor time in that table of --stats, under a tenth is qemu's.
@@ -83,7 +83,7 @@ teardown() {
 	make_venv venv
 	make_conda_env conda linux-aarch64
 	local nvcc=(venv/lib/python3*/site-packages/nvidia/cu13/bin/nvcc)
-	local build="${nvcc[0]} -ccbin conda/bin/aarch64-conda-linux-gnu-g++ -arch=sm_90 -c saxpy.cu"
+	local build="${nvcc[0]} -ccbin conda/bin/aarch64-conda-linux-gnu-g++ -arch=sm_90 -c examples/saxpy/saxpy.cu"
 	run -0 crossbox run --box debian12 --stats -- sh -ec "$build; venv/bin/ninja --version; venv/lib/*/*/cmake/data/bin/cmake --version"
 	for tool in nvcc cicc ptxas cc1plus aarch64-conda-linux-gnu-as cmake ninja; do
 		ran_as twin "$tool" "$output"

@@ -28,7 +28,8 @@ stop_registry() {
 
 # push_image NAME SUITE [PACKAGE...]: with a copy of the CUDA toolkit on top, as `COPY --from` leaves it.
 push_image() {
-	"$IMAGES_SUPPORT/make-image" "$2" system.tar "${@:3}" &>mmdebstrap.log || { cat mmdebstrap.log >&2 && return 1; }
+	# mmdebstrap names a descriptor to dash, which reads one digit; bats has taken two.
+	"$IMAGES_SUPPORT/make-image" "$2" system.tar "${@:3}" 3>&- 4>&- &>mmdebstrap.log || { cat mmdebstrap.log >&2 && return 1; }
 	[[ -e cuda.tar ]] || "${CROSSBOX:-crossbox}" run --box cuda13.0 -- tar -C / -cf cuda.tar usr/local/cuda
 	umoci init --layout layout && umoci new --image layout:one
 	umoci raw add-layer --image layout:one system.tar && umoci raw add-layer --image layout:one cuda.tar
