@@ -24,6 +24,8 @@ static void what_is_not_known_is_unsafe(void **state)
 					      "__attribute__((__mode__ (__XF__)))",
 					      "__attribute__((aligned(8), next_year))",
 					      "[[gnu::__stdcall__]]",
+					      "__attribute__((__aarch64_vector_pcs__)) void f();",
+					      "decltype(_ZGVnN4v_cosf) *p;",
 					      "f(1e-3Q)",
 					      "1.w",
 					      "__fp16 h;",
@@ -48,6 +50,9 @@ static void everyday_code_is_safe(void **state)
 	assert_null(source_judge("__mode__ (__word__) mode; my__float80 = 1.5+q + 2.5_kw;").unsafe);
 	assert_null(source_judge("# 1 \"/1.0w/cdecl\"\n__ ____ 1 \"1e-50f __fp16\" '\"'").unsafe);
 	assert_null(source_judge(OWN "0.1f + 1e-38f + 1e308 + 0x1p-3 + 1'000ull + .5L").unsafe);
+	assert_null(source_judge("# 9 \"/usr/include/bits/math-vector.h\" 3\n"
+				 "__attribute__((__aarch64_vector_pcs__)) v _ZGVnN4v_cosf(v);")
+			    .unsafe);
 }
 
 /* Each finite value of the two types, by its bits. */

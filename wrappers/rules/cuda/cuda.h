@@ -20,6 +20,7 @@ const char *front_end_find_memcmp(struct job *job);
 enum {
 	SAME_VA_LIST = 1,   /* the x86_64 build of CUDA 11 has another type than the aarch64 one */
 	SAME_STRUCTORS = 2, /* in 12.4, only the aarch64 cicc has them return `this` */
+	SAME_VECTOR_MATH = 4,
 };
 
 /* The first is for any of the toolkit's compilers. */
@@ -28,10 +29,11 @@ const char *front_end_against_cache(const struct job *job, unsigned *traits);
 
 /* source.c */
 struct source_verdict {
-	const char *unsafe; /* what in it is not known to be safe, or NULL */
-	bool shows_va_list; /* a use of va_list may show what type that is */
-	bool reads_nans;    /* it names what can read the sign or the bits of a NaN */
-	bool names_nan;	    /* outside the toolchain's headers */
+	const char *unsafe;   /* what in it is not known to be safe, or NULL */
+	bool shows_va_list;   /* a use of va_list may show what type that is */
+	bool reads_nans;      /* it names what can read the sign or the bits of a NaN */
+	bool names_nan;	      /* outside the toolchain's headers */
+	bool has_vector_math; /* glibc's declarations of it */
 };
 
 struct source_verdict source_judge(const char *source);

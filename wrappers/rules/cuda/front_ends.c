@@ -293,6 +293,8 @@ static const char *against_source(const struct job *job)
 		return format("its source has %s", verdict.unsafe);
 	if (verdict.shows_va_list && !(job->traits & SAME_VA_LIST))
 		return "its source has a va_list";
+	if (verdict.has_vector_math && !(job->traits & SAME_VECTOR_MATH))
+		return "its source has glibc's vector functions";
 	/* Host code that converts it comes out the same, but in other words. */
 	if (verdict.names_nan && is_kept(words_value(&job->words, C_FILE)) &&
 	    !try_source(job, nans_replace_named(source)))

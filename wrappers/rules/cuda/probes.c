@@ -48,6 +48,10 @@
 	"template <class T>" KERNEL "(T *) {} template" KERNEL "(__builtin_va_list *);"            \
 	"template" KERNEL "(char (*)[sizeof(__builtin_va_list)]);"                                 \
 	"char size[sizeof(__builtin_va_list)]; static_assert(sizeof(size) != 8, \"\");"
+#define VECTOR_MATH                                                                                     \
+	"\n# 1 \"/usr/include/bits/math-vector.h\" 3\n"                                                 \
+	"extern \"C\" __attribute__((__aarch64_vector_pcs__)) __Float32x4_t _ZGVnN4v_f(__Float32x4_t);" \
+	"extern \"C\" __attribute__((__simd__(\"notinbranch\"))) float f(float);"
 /* Each holds only for the x86_64 build. */
 #define FOLDS_MEMCMP "static_assert(__builtin_memcmp(\"az\", \"aa\", 2) == 25, \"\");"
 #define CONVERTS_FLOAT "static_assert((__int128)1e30 % 1000000000000000 == 0, \"\");"
@@ -59,6 +63,7 @@ const struct probe cudafe_probes[] = {
 	 SOURCE(FINDS_MEMCMP),
 	 .learn = front_end_find_memcmp},
 	{.name = "va_list", CUDAFE, SOURCE(SHOWS_VA_LIST), .grants = SAME_VA_LIST},
+	{.name = "vector functions", CUDAFE, SOURCE(VECTOR_MATH), .grants = SAME_VECTOR_MATH},
 	{.name = "constants", CUDAFE, SOURCE(SAFE_CODE)},
 	{.name = "a folded memcmp", CUDAFE, SOURCE(FOLDS_MEMCMP)},
 	{.name = "a large float as an integer", CUDAFE, SOURCE(CONVERTS_FLOAT)},
@@ -69,6 +74,7 @@ const struct probe cudafe_probes[] = {
 const struct probe cicc_probes[] = {
 	{.name = "the place of memcmp", CICC, SOURCE(FINDS_MEMCMP), .learn = front_end_find_memcmp},
 	{.name = "va_list", CICC, SOURCE(SHOWS_VA_LIST), .grants = SAME_VA_LIST},
+	{.name = "vector functions", CICC, SOURCE(VECTOR_MATH), .grants = SAME_VECTOR_MATH},
 	{.name = "constants", CICC, SOURCE(SAFE_CODE)},
 	{.name = "a folded memcmp", CICC, SOURCE(FOLDS_MEMCMP)},
 	{.name = "a large float as an integer", CICC, SOURCE(CONVERTS_FLOAT)},

@@ -50,6 +50,9 @@
 /* What Arm's headers of intrinsics make of them. */
 #define HALF_NAMES "float16*_t|bfloat16*_t|svfloat16*_t|svbfloat16*_t|v*_f16|v*_bf16|sv*f16*"
 
+/* From glibc 2.38 on, <math.h> declares functions for the vectoriser, which no source need name. */
+#define VECTOR_MATH "/bits/math"
+
 struct reader {
 	struct token token, earlier[8];
 	unsigned count;
@@ -96,6 +99,8 @@ static bool is_safe_attribute(const struct token *token)
 {
 	struct token name = without_underscores(*token);
 
+	if (token_in(&name, " aarch64_vector_pcs simd "))
+		return token_is_from(token, VECTOR_MATH);
 	if (!token_is(&name, "mode"))
 		return token_in(&name, SAFE_ATTRIBUTES);
 	name = without_underscores(token_after(token_after(*token)));
@@ -155,6 +160,12 @@ static const char *against_reserved_word(struct reader *reader)
 		return is_safe_builtin(*token) || token_is_in_toolchain(token)
 			       ? NULL
 			       : quote("the built-in", token);
+	if (has_prefix(token, "_ZGV")) {
+		reader->verdict.has_vector_math = true;
+		return token_is_from(token, "/bits/math-vector.h")
+			       ? NULL
+			       : quote("the vector function", token);
+	}
 	if (token_is(token, "__float80") || token_is(token, "__float128"))
 		return quote("the type", token);
 	/* glibc declares its functions for each of these. */
