@@ -47,7 +47,6 @@ struct layer {
 	/* Twins, emulators and runtimes: kept under TOOLS_LAYERS, out of the build's sight. */
 	bool is_private;
 	bool is_shipped;
-	bool is_completed;	   /* by another box, which has the twins that this one lacks */
 	bool is_derived;	   /* from the catalogue: only a pull knows of it */
 	bool is_from_command_line; /* --layer, --root or --with: the box's lock does not hold it */
 	bool is_from_with_option;  /* another lock does: see box/with.h */

@@ -92,7 +92,9 @@ static struct wish wish_for(const struct catalogue *catalogue, const struct task
 		const char *counterpart = row ? catalogue_counterpart(row, file->package) : NULL;
 
 		if (!row || equal(catalogue_text(row, "depends"), "no") == depends ||
-		    !is_wanted(task, file->package, counterpart))
+		    !is_wanted(task, file->package, counterpart) ||
+		    (catalogue_text(row, "beside") && !task->store->is_for_claims &&
+		     !holds(task, catalogue_text(row, "beside"))))
 			continue;
 		/* apt's versions are paired afterwards, and the others' by `follows`. */
 		text_add_once(&wish.packages, text_matches(task->source->name, "apk|rpm")

@@ -9,8 +9,6 @@ static const char *root_of(const char *view_name)
 
 static int link_entry(const struct tree_entry *entry, void *to, struct error *err)
 {
-	if (entry->leaving)
-		return 0;
 	if (equal(entry->path, "layers/qemu") ||
 	    !text_matches(entry->path, "table|answers|answers/*|layers|layers/*"))
 		return TREE_SKIP;

@@ -112,6 +112,12 @@ prepare_late() {
 	lacks "$(crossbox list)" pairs
 }
 
+@test "a container's other users can reach a twin" {
+	install_sed
+	crossbox run --root "$ROOT" -- sed --version
+	[[ -z $(find "$CROSSBOX_STORE"/v1/pairs/*/*/.crossbox -cnewer "$ROOT/etc/os-release" -type d ! -perm -005) ]]
+}
+
 @test "a build cannot change the store's pairs" {
 	install_sed
 	for mode in "${MODES[@]}"; do
