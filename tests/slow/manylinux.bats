@@ -32,6 +32,11 @@ write_sources() {
 	printf '%s\n' 'use omp_lib' 'print "(l1)", omp_get_max_threads() > 0' 'end' >fortran.f90
 }
 
+@test "each Python's pip is a twin, by any of its names" {
+	run -0 crossbox run --stats -- sh -ec 'for python in /opt/python/*/bin/python python3.14t; do $python -m pip --version; done'
+	lacks "$output" qemu
+}
+
 @test "gcc, g++ and gfortran are twins, and what they build runs on glibc 2.28 and libstdc++ 8" {
 	write_sources
 	run -0 crossbox run --stats -- sh -ec 'gcc -pthread c.c -lm -o c; g++ -std=c++20 -flto cxx.cc -o cxx

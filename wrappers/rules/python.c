@@ -63,6 +63,14 @@ static const char *against_python(const struct job *job)
 	return *job->sysroot ? NOT_AT_ROOT : NULL;
 }
 
+/* conda's free-threaded python3.14t is also there as python3.14. */
+static const char *find_library(const char *interpreter)
+{
+	const char *usual = python_library(interpreter), *other = format("%st", usual);
+
+	return !path_exists(path_join(usual, "lib-dynload")) && path_exists(other) ? other : usual;
+}
+
 static void instruct_shim(struct job *job)
 {
 	struct python_message *message = NEW(struct python_message);
@@ -76,8 +84,8 @@ static void instruct_shim(struct job *job)
 		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
 		.source = file_read_text(format("%s" TOOLS_PYTHON, job->root), 1 << 20),
-		.library = path_absolute(python_library(job->entry->path)),
-		.twin_library = python_library(job->entry->twin),
+		.library = path_absolute(find_library(job->entry->path)),
+		.twin_library = find_library(job->entry->twin),
 		.triplet = job->program.arch->triplet,
 		.twin_triplet = arch_host()->triplet,
 		.differing = job->fact ? job->fact : "",
