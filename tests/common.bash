@@ -59,7 +59,7 @@ silent() {
 
 # ran_as HOW PROGRAM TEXT: the table of --stats in TEXT has that row.
 ran_as() {
-	awk -v how="$1" -v name="$2" '$1 == name && $2 == how { found = 1 } END { exit !found }' <<<"$3" && return
+	awk -v how="$1" -v name="$2" '($1 == name || index($1, name ":") == 1) && $2 == how { found = 1 } END { exit !found }' <<<"$3" && return
 	printf 'expected that %s ran as %s\nin: %s\n' "$2" "$1" "$3" >&2
 	return 1
 }

@@ -74,8 +74,13 @@ static enum option_result store(const struct option_parser *parser, const char *
 	if (!row)
 		return OPTIONS_UNKNOWN;
 	if (!row->type->value_count) {
-		*(bool *)(target + row->offset) = true;
-		return attached ? OPTIONS_SURPLUS_VALUE : OPTIONS_OK;
+		const char *truth = attached && parser->has_letters ? lower_case(attached) : "";
+		bool is_off = text_matches(truth, "false|f|0");
+
+		*(bool *)(target + row->offset) = !is_off;
+		return !attached || is_off || text_matches(truth, "true|t|1")
+			       ? OPTIONS_OK
+			       : OPTIONS_SURPLUS_VALUE;
 	}
 	for (size_t i = 0; i < row->type->value_count; i++) {
 		bool is_attached = attached && i == 0;
@@ -98,7 +103,7 @@ static enum option_result read_letters(struct option_parser *parser, const char 
 		row++;
 	parser->row = row->name ? row : NULL;
 	parser->name = row->name ? row->name : format("-%c", *letters);
-	if (!row->name || row->type->value_count || !letters[1])
+	if (!row->name || row->type->value_count || !letters[1] || letters[1] == '=')
 		return store(parser, letters[1] ? letters + 1 + (letters[1] == '=') : NULL, argv,
 			     target, err);
 	store(parser, NULL, argv, target, err);

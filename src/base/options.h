@@ -38,7 +38,9 @@ struct option_parser {
 	bool dash_is_operand;			/* "-" alone is one, and not an unknown option */
 	bool dashes_are_no_value; /* "--" ends the options even where a value is due */
 	bool whole_words_only;	  /* "--name=value" and "--" are unknown options */
-	bool has_letters; /* -it is -i -t, and -eX is -e X. A row's `values` is its letter. */
+	/* As in Go: -it is -i -t, -eX is -e X, and a flag takes =true or =false. A row's `values`
+	 * is its letter. */
+	bool has_letters;
 
 	/* The last option that was read: its whole word, the part before '=', and its row. */
 	const char *word, *name;

@@ -3,6 +3,7 @@
 
 #include "base/digest.h"
 #include "box/keys.h"
+#include "box/places.h"
 
 #define ALLOW_FORMAT "crossbox-allow 1"
 
@@ -10,13 +11,7 @@
  * store, which may be shared or read-only. */
 const char *allow_folder(void)
 {
-	const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-
-	if (data && *data == '/')
-		return path_absolute(path_join(data, "crossbox-allowed"));
-	if (home && *home == '/')
-		return path_absolute(path_join(home, ".local/share/crossbox-allowed"));
-	return NULL;
+	return data_path("crossbox-allowed");
 }
 
 static const char *record_path(const char *file)

@@ -82,3 +82,14 @@ struct list host_box_command(const char *root, const char *program)
 		       "--library-path", "$ORIGIN/../lib/x86_64-linux-gnu",
 		       format("%s/usr/bin/%s", root, program));
 }
+
+const char *data_path(const char *below)
+{
+	const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+
+	if (data && *data == '/')
+		return path_absolute(path_join(data, below));
+	if (home && *home == '/')
+		return path_absolute(format("%s/.local/share/%s", home, below));
+	return NULL;
+}

@@ -42,3 +42,5 @@ enum { STORE_EPOCH = 946684800 };
 /* The folder that CROSSBOX_STORE names, or its default; absolute. */
 const char *store_folder(void);
 const char *store_path(const char *below);
+/* Among the user's own data, which is no cache; NULL for a user without a home. */
+const char *data_path(const char *below);

@@ -16,6 +16,11 @@ const struct option_row engine_options[] = {
 	{"--emulate", &option_flag, AT(request.emulate), NULL, "no twins: everything under qemu"},
 	{"--cpu", &option_text, AT(request.cpu), "MODEL",
 	 "the emulated processor; default: neoverse-n1"},
+	{"--timeout", &option_number, AT(request.limits.seconds), "SECONDS",
+	 "end each container's command then, with status 124"},
+	{"--stats", &option_flag, AT(request.stats), NULL, "at the end, show how each program ran"},
+	{"--shell-on-failure", &option_flag, AT(request.opens_shell), NULL,
+	 "if the command fails, open a shell in its last container"},
 	{0},
 };
 
@@ -26,7 +31,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	options.count -= arguments->operands.count;
 	options.items[options.count] = NULL;
-	return engine_run(&options, &arguments->operands, err);
+	return engine_run(&arguments->request, &options, &arguments->operands, err);
 }
 #endif
 

@@ -1,4 +1,5 @@
 #include "cli/verb.h"
+#include "engine/engine.h"
 #include "pairs/pairs.h"
 #include "pull/pull.h"
 
@@ -26,9 +27,29 @@ static int run(struct arguments *arguments, struct error *err)
 	/* Which tools an image has shows only once it is unpacked. */
 	return pairs_are_pinned_for(&box) ? pairs_pull_and_pin(&store, &box, err) : 0;
 }
+
+static int print_platforms(struct arguments *arguments, struct error *err)
+{
+	AUTO_END struct store store = {0};
+	struct list platforms = {0};
+	struct box box;
+
+	if (box_load(&(struct box_choice){.name = arguments->words[1]}, &box, err) < 0 ||
+	    image_platforms(&store, &box, &platforms, err) < 0)
+		return -1;
+	return puts(text_join(&platforms, "\n")) < 0;
+}
 #endif
 
-VERB(.name = "lock", .rank = 40, .run = IN_HELPER(run), .options = {box_options, layer_options},
-     .operands = "[BOX]", .most = 1, .takes_boxes = true,
-     .summary = "Pin a box to the files that its sources offer now",
+static const struct verb platforms_verb = {
+	.name = "lock " PLATFORMS_OPTION " BOX",
+	.run = IN_HELPER(print_platforms),
+	.operands = "",
+	.summary = "List the architectures of an engine's image",
+	.examples = "crossbox engine -- docker pull debian",
+};
+
+VERB(.name = "lock", .rank = 40, .form_option = PLATFORMS_OPTION, .form = &platforms_verb,
+     .run = IN_HELPER(run), .options = {box_options, layer_options}, .operands = "[BOX]", .most = 1,
+     .takes_boxes = true, .summary = "Pin a box to the files that its sources offer now",
      .examples = "crossbox lock\ncrossbox lock ci/arm.ini");

@@ -3,7 +3,7 @@
 #include "twins/products.h"
 
 static const struct option_row failure_options[] = {
-	{"--shell-on-failure", &option_flag, AT(shell_on_failure), NULL,
+	{"--shell-on-failure", &option_flag, AT(request.opens_shell), NULL,
 	 "if the command fails, open a shell in its state"},
 	{0},
 };
@@ -18,7 +18,7 @@ static int run(struct arguments *arguments, struct error *err)
 	if (launch_prepare(&arguments->request, &launch, err) < 0)
 		return -1;
 	launch.plan.argv = arguments->operands;
-	if (arguments->shell_on_failure)
+	if (arguments->request.opens_shell)
 		launch_plan_shell(&launch, &launch.plan.shell);
 	launch_remark(&launch);
 

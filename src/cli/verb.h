@@ -25,7 +25,6 @@ struct arguments {
 	struct list job;	   /* matrix: its folder and its box, if this process is a job */
 	const char *junit;	   /* matrix */
 	bool check;		   /* pull */
-	bool shell_on_failure;	   /* run */
 };
 
 #define AT(field) offsetof(struct arguments, field)

@@ -41,7 +41,10 @@ static int send_request(const struct container *container, int connection,
 			const struct program_start *start)
 {
 	struct agent_request request = {start->verb,
-					.has_terminal = start->has_terminal && !start->is_detached};
+					.has_terminal = start->has_terminal && !start->is_detached,
+					.uid = start->user ? start->user->uid : AGENT_SAME_ID,
+					.gid = start->user ? start->user->gid : AGENT_SAME_ID,
+					.seconds = (uint32_t)start->seconds};
 	const int fds[] = {open_input(container, start),
 			   open_output(container, start, STDOUT_FILENO),
 			   open_output(container, start, STDERR_FILENO), command_file(start)};
@@ -133,6 +136,9 @@ int container_run(const struct container *container, const struct program_start 
 	/* A container that is removed while it runs takes its agent with it. */
 	if (agent_await(container, connection, &reply, NULL, IGNORED) < 0)
 		return STATUS_SIGNAL + SIGKILL;
+	if (reply.has_timed_out)
+		notice("the container has run for %lld s, which is its --timeout",
+		       (long long)start->seconds);
 	return reply.status;
 }
 

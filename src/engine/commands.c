@@ -7,10 +7,10 @@
 #define API_VERSION "1.41"
 #define PODMAN_VERSION "4.0.0"
 
-#define CREATE_FLAGS                                                                                     \
-	"--entrypoint --env --env-file --gpus --hostname --init --interactive --label --memory --mount " \
-	"--name --net --network --pids-limit --platform --pull --quiet --rm --tty --user --volume "      \
-	"--workdir"
+#define CREATE_FLAGS                                                                                    \
+	"--cap-add --entrypoint --env --env-file --gpus --hostname --init --interactive --ipc --label " \
+	"--memory --mount --name --net --network --pids-limit --platform --privileged --pull --quiet "  \
+	"--rm --security-opt --shm-size --tty --ulimit --user --userns --volume --workdir"
 
 static const char *version_of(const struct call *call)
 {
@@ -60,20 +60,23 @@ static const struct command {
 	{"create", CREATE_FLAGS, "IMAGE [COMMAND...]", 1, SIZE_MAX, .run = docker_create,
 	 .takes_command = true},
 	{"start", "--attach --interactive", "CONTAINER...", 1, SIZE_MAX, .run_on = docker_start},
-	{"exec", "--detach --env --env-file --interactive --tty --workdir", "CONTAINER COMMAND...",
-	 2, SIZE_MAX, .run = docker_exec, .takes_command = true},
+	{"exec", "--detach --env --env-file --interactive --tty --user --workdir",
+	 "CONTAINER COMMAND...", 2, SIZE_MAX, .run = docker_exec, .takes_command = true},
 	{"cp", "--quiet", "FROM TO", 2, 2, .run = docker_copy},
 	{"wait", "", "CONTAINER...", 1, SIZE_MAX, .run_on = docker_wait},
 	{"stop", "--signal --time", "CONTAINER...", 1, SIZE_MAX, .run_on = docker_stop},
 	{"kill", "--signal", "CONTAINER...", 1, SIZE_MAX, .run_on = docker_kill},
 	{"rm", "--force --volumes", "CONTAINER...", 1, SIZE_MAX, .run = docker_remove},
-	{"logs", "", "CONTAINER", 1, 1, .run_on = docker_logs},
+	{"logs", "--follow", "CONTAINER", 1, 1, .run_on = docker_logs},
 	{"ps|ls", "--all --format --quiet", "", 0, 0, .run = docker_list},
-	{"inspect", "--format", "NAME...", 1, SIZE_MAX, .run = docker_inspect},
+	{"inspect", "--format --type", "NAME...", 1, SIZE_MAX, .run = docker_inspect},
 	{"pull|image pull", "--platform --quiet", "IMAGE", 1, 1, .run = docker_pull},
 	{"image inspect", "--format --platform", "IMAGE...", 1, SIZE_MAX,
 	 .run = docker_inspect_image},
 	{"rmi|image rm", "--force --platform", "IMAGE...", 1, SIZE_MAX, .run = docker_remove_image},
+	{"volume create", "", "NAME", 1, 1, .run = docker_create_volume},
+	{"volume ls|volume list", "--quiet", "", 0, 0, .run = docker_list_volumes},
+	{"volume rm|volume remove", "--force", "NAME...", 1, SIZE_MAX, .run = docker_remove_volume},
 	{"version", "--format", "", 0, 0, .run = print_version},
 	{"info", "--debug --format", "", 0, 0, .run = print_info},
 	{"--version|-v", "", "", 0, 0, .run = print_short_version},
@@ -150,8 +153,8 @@ int docker_main(char **argv, const struct option_row *const *tables, struct erro
 
 	const char *name = *argv++;
 
-	if (equal(name, "image") && *argv)
-		name = format("image %s", *argv++);
+	if (text_matches(name, "image|volume") && *argv)
+		name = format("%s %s", name, *argv++);
 	call.command = format("%s %s", program, name);
 	TABLE_EACH (command, commands)
 		if (text_matches(name, command->names))

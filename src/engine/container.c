@@ -148,12 +148,17 @@ static int start_keeper(const struct engine *engine, const struct container *con
 	return result;
 }
 
+bool docker_is_name(const char *name)
+{
+	return !strchr("_.-", *name) && !name[strspn(name, NAME_LETTERS)];
+}
+
 static int claim_name(const struct call *call, const char *id, struct container *container,
 		      struct error *err)
 {
 	const char *name = call->flags.name ? call->flags.name : text_copy(id, SHORT_ID);
 
-	if (strchr("_.-", *name) || name[strspn(name, NAME_LETTERS)])
+	if (!docker_is_name(name))
 		return fail(err,
 			    "%s: '%s' is not a container's name\nuse letters, digits and _ . -",
 			    call->command, name);
@@ -190,6 +195,7 @@ struct list container_command(const struct container *container)
 static int write_record(const struct container *container, struct list argv, struct error *err)
 {
 	json_object_set_new(container->record, "Name", json_sprintf("/%s", container->name));
+	json_object_set_new(container->record, "Order", json_real(clock_seconds()));
 
 	const char *text = json_format(container->record, 0);
 	AUTO_CLOSE int command =
@@ -218,16 +224,26 @@ int container_create(const struct call *call, struct container *container, struc
 
 	const char *id = digest_of(noise, sizeof(noise));
 
-	if (image_open(call, call->operands.items[0], &image, err) < 0 ||
-	    container_describe(call, &image, id, &request, &container->record, err) < 0 ||
+	if (image_open(call, call->operands.items[0], &image, err) < 0)
+		return -1;
+	image_remark(call, &image);
+	if (container_describe(call, &image, id, &request, &container->record, err) < 0 ||
 	    engine_prepare(&call->engine, &request, err) < 0 ||
 	    claim_name(call, id, container, err) < 0)
 		return -1;
 	if (start_keeper(&call->engine, container, &request, err) == 0 &&
 	    write_record(container, call_command(call, &image), err) == 0)
 		return 0;
-	container_remove(container, IGNORED);
+	container_end(&call->engine, container, IGNORED);
 	return -1;
+}
+
+struct container *container_at(const char *folder)
+{
+	struct container *container = MAKE(struct container, path_base(folder), .folder = folder);
+
+	container->record = json_load_file(file_of(container, RECORD), 0, NULL);
+	return container;
 }
 
 struct list containers_all(const struct engine *engine)
@@ -235,13 +251,8 @@ struct list containers_all(const struct engine *engine)
 	const char *folder = path_join(engine->folder, ENGINE_CONTAINERS);
 	struct list all = {0};
 
-	LIST_EACH (const char, name, tree_names(AT_FDCWD, folder)) {
-		struct container *container =
-			MAKE(struct container, name, .folder = path_join(folder, name));
-
-		container->record = json_load_file(file_of(container, RECORD), 0, NULL);
-		list_add(&all, container);
-	}
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, folder))
+		list_add(&all, container_at(path_join(folder, name)));
 	return all;
 }
 
@@ -252,14 +263,14 @@ bool container_is_temporary(const struct container *container)
 }
 
 /* Nobody waits for a detached container, so --rm takes effect when it is next looked for. */
-static bool is_removed(const struct container *container)
+static bool is_removed(const struct engine *engine, const struct container *container)
 {
 	struct agent_reply reply = {0};
 
 	if (!container_is_temporary(container))
 		return false;
 	agent_ask(container, AGENT_STATE, 0, &reply, NULL, IGNORED);
-	return reply.state == AGENT_EXITED && container_remove(container, IGNORED) == 0;
+	return reply.state == AGENT_EXITED && container_remove(engine, container, IGNORED) == 0;
 }
 
 int container_find(const struct engine *engine, const char *name, struct container *container,
@@ -273,7 +284,7 @@ int container_find(const struct engine *engine, const char *name, struct contain
 		if (id && *name && (equal(one->name, name) || (!found && after_prefix(id, name))))
 			found = one;
 	}
-	if (!found || is_removed(found))
+	if (!found || is_removed(engine, found))
 		return fail(err,
 			    "no such container: %s\n`docker ps --all` lists those of this engine",
 			    name);
@@ -281,15 +292,41 @@ int container_find(const struct engine *engine, const char *name, struct contain
 	return 0;
 }
 
-int container_remove(const struct container *container, struct error *err)
+int container_root(const struct container *container, struct error *err)
 {
+	struct agent_reply reply;
+	int root;
+
+	return agent_ask(container, AGENT_ROOT, 0, &reply, &root, err) < 0 ? -1 : root;
+}
+
+static void keep_stats(const struct engine *engine, const struct container *container)
+{
+	AUTO_CLOSE int root = container_root(container, IGNORED);
+	AUTO_CLOSE int lines = inroot_open(root, TOOLS_RUN "/" RUN_STATS, O_RDONLY | O_NONBLOCK);
+	AUTO_CLOSE int all =
+		open(path_join(engine->folder, ENGINE_STATS), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+	if (S_ISREG(path_mode(fd_path(lines))) && flock(all, LOCK_EX) == 0 &&
+	    lseek(all, 0, SEEK_END) >= 0)
+		fd_copy(lines, all);
+}
+
+int container_end(const struct engine *engine, const struct container *container, struct error *err)
+{
+	const char *id = json_text(container->record, "Id");
 	AUTO_CLOSE int hold = open(file_of(container, HOLD), O_RDWR | O_CLOEXEC);
 	struct flock keeper = {.l_type = F_WRLCK};
 
+	if (engine->request.stats)
+		keep_stats(engine, container);
 	if (hold >= 0 && fcntl(hold, F_GETLK, &keeper) == 0 && keeper.l_type != F_UNLCK &&
 	    keeper.l_pid > 0)
 		kill(keeper.l_pid, SIGKILL);
 	if (hold >= 0)
 		flock(hold, LOCK_EX);
+	if (id &&
+	    tree_remove(AT_FDCWD, format("%s/" ENGINE_VOLUMES "/%s", engine->folder, id), err) < 0)
+		return -1;
 	return tree_remove(AT_FDCWD, container->folder, err);
 }

@@ -15,7 +15,6 @@ static int open_side(const struct call *call, const char *written, struct side *
 {
 	const char *colon = strchr("/.", *written) ? NULL : strchr(written, ':');
 	struct container container;
-	struct agent_reply reply;
 
 	*side = (struct side){-1, written, .is_in_container = colon};
 	if (equal(written, "-"))
@@ -31,7 +30,8 @@ static int open_side(const struct call *call, const char *written, struct side *
 	side->path = path_join("/", colon + 1);
 	if (container_find(&call->engine, text_before(written, ":"), &container, err) < 0)
 		return -1;
-	return agent_ask(&container, AGENT_ROOT, 0, &reply, &side->root, err);
+	side->root = container_root(&container, err);
+	return side->root < 0 ? -1 : 0;
 }
 
 struct destination {

@@ -39,145 +39,6 @@ int container_variables(const struct call *call, struct list *env, struct error 
 	return 0;
 }
 
-static void add_pair(struct request *request, const char *host, const char *guest,
-		     bool is_read_only)
-{
-	LIST_ADD(is_read_only ? &request->read_only_binds : &request->binds, host, guest);
-}
-
-static void add_engine_binds(const struct engine *engine, const struct list *binds,
-			     const char *place, bool is_read_only, struct request *request)
-{
-	for (char **pair = list_argv(binds); *pair; pair += 2) {
-		const char *host =
-			path_absolute(path_join(**pair == '/' ? "/" : engine->start_folder, *pair));
-
-		add_pair(request, host, path_join(place, host), is_read_only);
-	}
-}
-
-/* cibuildwheel asks for all of the host. It gets what a run would, and its own output. */
-static void add_host(const struct engine *engine, const char *place, bool is_read_only,
-		     struct request *request)
-{
-	const char *top = engine->project.top ? engine->project.top : engine->start_folder;
-	const char *git = engine->project.git_folder, *output = engine->output_folder;
-
-	request->host_volume = path_clean(path_join(place, top));
-	add_pair(request, engine->start_folder, path_join(place, engine->start_folder),
-		 is_read_only);
-	if (!equal(top, engine->start_folder))
-		add_pair(request, top, request->host_volume, true);
-	if (git)
-		add_pair(request, git, path_join(place, git), true);
-	if (output && !path_below(output, engine->start_folder) && folder_make(output) == 0)
-		add_pair(request, output, path_join(place, output), is_read_only);
-	add_engine_binds(engine, &engine->request.binds, place, is_read_only, request);
-	add_engine_binds(engine, &engine->request.read_only_binds, place, true, request);
-}
-
-static void add_bind(const struct call *call, struct request *request, const char *host,
-		     const char *guest, bool is_read_only)
-{
-	if (equal(path_absolute(host), "/"))
-		add_host(&call->engine, guest, is_read_only, request);
-	else
-		add_pair(request, path_absolute(host), guest, is_read_only);
-}
-
-/* As Docker does, it makes a folder that is missing. */
-static int add_volume(const struct call *call, const char *volume, struct request *request,
-		      struct error *err)
-{
-	struct list parts = text_split(volume, ":");
-	struct list modes = text_split(parts.count == 3 ? parts.items[2] : "", ",");
-
-	if (parts.count < 2 || parts.count > 3 || !text_matches(parts.items[0], "/*|.*") ||
-	    *(char *)parts.items[1] != '/')
-		return fail(err,
-			    "%s: crossbox has no named volumes, and cannot mount '%s'\n"
-			    "write --volume /HOST/PATH:/PATH, with :ro for a read-only one",
-			    call->command, volume);
-	LIST_EACH (const char, mode, modes)
-		if (!text_matches(mode, "ro|rw|z|Z|cached|delegated|consistent"))
-			return fail(
-				err,
-				"%s: crossbox does not have the option '%s' of --volume\nleave it out",
-				call->command, mode);
-	if (!path_exists(parts.items[0]))
-		folder_make(parts.items[0]);
-	add_bind(call, request, parts.items[0], parts.items[1], text_in(&modes, "ro"));
-	return 0;
-}
-
-static int add_mount(const struct call *call, const char *mount, struct request *request,
-		     struct error *err)
-{
-	struct list fields = text_split(mount, ",");
-	const char *host = NULL, *guest = NULL;
-	bool is_read_only = false, is_known = text_in(&fields, "type=bind");
-
-	LIST_EACH (const char, field, fields) {
-		if (text_matches(field, "source=*|src=*"))
-			host = strchr(field, '=') + 1;
-		else if (text_matches(field, "target=*|dst=*|destination=*"))
-			guest = strchr(field, '=') + 1;
-		else if (text_matches(field, "ro|readonly|ro=true|readonly=true|ro=1|readonly=1"))
-			is_read_only = true;
-		else if (!equal(field, "type=bind"))
-			is_known = false;
-	}
-	if (!is_known || !host || !guest)
-		return fail(
-			err,
-			"%s: crossbox cannot mount '%s'\n"
-			"write --mount type=bind,source=HOST,target=PATH, and readonly if you want that",
-			call->command, mount);
-	add_bind(call, request, host, guest, is_read_only);
-	return 0;
-}
-
-/* The fields of the line in the image's passwd or group with that name or number; or none. */
-static struct list account(const struct image *image, const char *file, const char *wanted)
-{
-	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
-	const char *text = inroot_read(root, file);
-
-	LIST_EACH (const char, line,
-		   text_split(text_replace(text ? text : "", "::", ":x:"), "\n")) {
-		struct list fields = text_split(line, ":");
-
-		if (fields.count > 2 &&
-		    (equal(fields.items[0], wanted) || equal(fields.items[2], wanted)))
-			return fields;
-	}
-	return (struct list){0};
-}
-
-static int choose_user(const struct call *call, const struct image *image, const char *user,
-		       struct request *request, struct error *err)
-{
-	struct list names = text_split(user, ":");
-	const char *uid = names.count && !equal(names.items[0], "root") ? names.items[0] : "0";
-	const char *gid = names.count > 1 && !equal(names.items[1], "root") ? names.items[1] : "0";
-	struct list person = account(image, "etc/passwd", uid),
-		    group = account(image, "etc/group", gid);
-	uint64_t numbers[2];
-
-	if (group.count)
-		gid = group.items[2];
-	if (person.count > 3 && names.count < 2)
-		gid = person.items[3];
-	if (!parse_number(person.count ? person.items[2] : uid, UINT32_MAX - 1, &numbers[0]) ||
-	    !parse_number(gid, UINT32_MAX - 1, &numbers[1]))
-		return fail(err,
-			    "%s: %s has no user or group '%s'\nwrite --user UID:GID, in numbers",
-			    call->command, image->name, user);
-	request->uid = (int64_t)numbers[0];
-	request->gid = (int64_t)numbers[1];
-	return 0;
-}
-
 static int find_router(const struct engine *engine, struct request *request, struct error *err)
 {
 	const char *root;
@@ -211,15 +72,7 @@ static int choose_surroundings(const struct call *call, const char *id, struct r
 			"--gpus takes only 'all', not '%s'\nchoose among them with --env CUDA_VISIBLE_DEVICES=0",
 			flags->gpus);
 	request->has_gpu |= flags->gpus != NULL;
-	request->limits.memory = flags->memory;
-	request->limits.pids = flags->pids;
-	LIST_EACH (const char, volume, flags->volumes)
-		if (add_volume(call, volume, request, err) < 0)
-			return -1;
-	LIST_EACH (const char, mount, flags->mounts)
-		if (add_mount(call, mount, request, err) < 0)
-			return -1;
-	return 0;
+	return rights_choose(call, request, err);
 }
 
 static const char *flag_or_setting(const char *flag, const struct image *image, const char *key)
@@ -258,6 +111,18 @@ static void describe_binds(const struct engine *engine, const struct list *binds
 	}
 }
 
+static json_t *labels_of(const struct call *call, const struct image *image)
+{
+	json_t *labels = json_object();
+
+	json_object_update(labels, json_object_get(image->config, "Labels"));
+	LIST_EACH (const char, label, call->flags.labels)
+		json_object_set_new(
+			labels, text_before(label, "="),
+			json_any_text(strchr(label, '=') ? strchr(label, '=') + 1 : ""));
+	return labels;
+}
+
 int container_describe(const struct call *call, const struct image *image, const char *id,
 		       struct request *request, json_t **record, struct error *err)
 {
@@ -266,6 +131,8 @@ int container_describe(const struct call *call, const struct image *image, const
 	const char *folder = flag_or_setting(flags->folder, image, "WorkingDir");
 	struct list env = json_texts(json_object_get(image->config, "Env")), own = {0};
 	struct list argv = call_command(call, image);
+	AUTO_CLOSE int root = open(image->root, O_PATH | O_CLOEXEC);
+	struct user person;
 
 	if (!argv.count)
 		return fail(err, "%s: %s names no command\nwrite one after the image",
@@ -275,11 +142,16 @@ int container_describe(const struct call *call, const struct image *image, const
 	list_append(&request->binds, call->engine.request.binds);
 	list_append(&request->read_only_binds, call->engine.request.read_only_binds);
 	request->choice.name = image->box;
-	if (container_variables(call, &own, err) < 0 ||
-	    choose_user(call, image, user, request, err) < 0 ||
-	    choose_surroundings(call, id, request, err) < 0)
+	if (container_variables(call, &own, err) < 0 || user_of_namespace(call, &user, err) < 0 ||
+	    user_find(call, root, user, &person, err) < 0 ||
+	    choose_surroundings(call, id, request, err) < 0 ||
+	    volumes_mount(call, image, id, request, err) < 0)
 		return -1;
-	request->env = (struct list){0};
+	request->uid = person.uid;
+	request->gid = person.gid;
+	/* The agent keeps the time of each start, and the engine prints for all. */
+	request->limits.seconds = 0;
+	request->env = LIST_OF(person.home ? format("HOME=%s", person.home) : NULL);
 	LIST_EACH (const char, setting, env)
 		if (strchr(setting, '='))
 			list_add(&request->env, setting);
@@ -290,9 +162,9 @@ int container_describe(const struct call *call, const struct image *image, const
 		json_pack("{ss s{so so so so so so sb sb} s{sb} s[]}", "Id", id, "Config", "Image",
 			  json_any_text(image->name), "Cmd", json_any_texts(&argv), "Env",
 			  json_any_texts(&env), "WorkingDir", json_any_text(path_clean(folder)),
-			  "User", json_any_text(user), "Labels", json_any_texts(&flags->labels),
-			  "Tty", flags->tty, "OpenStdin", flags->interactive, "HostConfig",
-			  "AutoRemove", flags->removes, "Mounts");
+			  "User", json_any_text(user), "Labels", labels_of(call, image), "Tty",
+			  flags->tty, "OpenStdin", flags->interactive, "HostConfig", "AutoRemove",
+			  flags->removes, "Mounts");
 	describe_binds(&call->engine, &request->binds, true, json_object_get(*record, "Mounts"));
 	describe_binds(&call->engine, &request->read_only_binds, false,
 		       json_object_get(*record, "Mounts"));

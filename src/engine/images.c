@@ -9,26 +9,58 @@
 #define CONFIG_PLACE "/.image.json"
 #define REFERENCE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@+"
 
+#define ONLY_PLATFORM "only" /* beside the box file, if the image has none for arm64 */
+
+/* NULL if the caller has named none. */
+static const char *platform_of(const struct call *call)
+{
+	const char *usual = getenv("DOCKER_DEFAULT_PLATFORM");
+
+	return call->flags.platform ? call->flags.platform : usual && *usual ? usual : NULL;
+}
+
 static int choose_arch(const struct call *call, struct image *image, struct error *err)
 {
-	const char *platform = call->flags.platform ? call->flags.platform : "linux/arm64";
-	struct list words = text_split(platform, "/");
+	const char *platform = platform_of(call) ? platform_of(call) : "linux/arm64";
+	const char *named =
+		after_prefix(platform, "linux/") ? platform + strlen("linux/") : platform;
 
-	if (words.count > 1 && equal(words.items[0], "linux"))
-		image->arch = arch_named(words.items[1]);
+	if (text_matches(named, "arm|arm/v7"))
+		named = "armv7";
+	else if (text_matches(named, "arm64/v8|aarch64/v8|amd64/v1"))
+		named = text_before(named, "/");
+	image->arch = arch_named(named);
 	if (image->arch)
 		return 0;
-	return fail(err, "%s: crossbox cannot run the platform %s\nname one such as linux/arm64",
+	return fail(err,
+		    "%s: crossbox cannot run the platform %s\n"
+		    "name linux/arm64, linux/arm/v7, linux/ppc64le, linux/riscv64 or linux/amd64",
 		    call->command, platform);
+}
+
+static const char *without_latest(const char *name)
+{
+	return has_suffix(name, ":latest") ? text_copy(name, strlen(name) - strlen(":latest"))
+					   : name;
+}
+
+static void place_image(struct image *image, const struct arch *arch)
+{
+	const char *key = format("%s %s", without_latest(image->name), arch->name);
+
+	image->arch = arch;
+	image->box = store_path(format(STORE_IMAGES "/%.32s/box.ini", digest_of(key, strlen(key))));
+}
+
+static const char *beside_box(const struct image *image, const char *name)
+{
+	return path_join(path_folder(image->box), name);
 }
 
 static int find_box(const struct call *call, const char *name, struct image *image,
 		    struct error *err)
 {
-	const char *plain = has_suffix(name, ":latest")
-				    ? text_copy(name, strlen(name) - strlen(":latest"))
-				    : name;
-	const char *own = after_prefix(plain, OWN_PREFIX);
+	const char *own = after_prefix(without_latest(name), OWN_PREFIX);
 
 	*image = (struct image){.name = name, .box = own};
 	if (choose_arch(call, image, err) < 0)
@@ -43,9 +75,13 @@ static int find_box(const struct call *call, const char *name, struct image *ima
 			    "BOX, or REGISTRY/NAME:TAG",
 			    call->command, name);
 
-	const char *key = format("%s %s", plain, image->arch->name);
+	struct image native = *image;
 
-	image->box = store_path(format(STORE_IMAGES "/%.32s/box.ini", digest_of(key, strlen(key))));
+	place_image(image, image->arch);
+	place_image(&native, arch_host());
+	if (!platform_of(call) && !equal(call->flags.pull, "always") &&
+	    path_exists(beside_box(&native, ONLY_PLATFORM)) && !path_exists(image->box))
+		*image = native;
 	return 0;
 }
 
@@ -113,7 +149,7 @@ static int pull_image(const struct call *call, struct image *image, bool renews,
 /* An image is there once this mark is, which a killed pull does not leave. */
 static const char *mark_of(const struct image *image)
 {
-	return path_join(path_folder(image->box), "pulled");
+	return beside_box(image, "pulled");
 }
 
 /* In a folder beside the image's, which takes that one's place only when all has gone well. */
@@ -141,9 +177,26 @@ static int pull_aside(const struct call *call, const struct image *image, bool r
 	return result;
 }
 
+/* Any failure is left to the pull, which says why. */
+static bool is_only_native(const struct call *call, const struct image *image)
+{
+	const char *file = format("%s/image-%d.ini", call->engine.folder, getpid());
+	char *output = NULL, *errors;
+	const struct process helper = {
+		LIST_OF(installed_program(HELPER_PROGRAM), "lock", PLATFORMS_OPTION, file),
+		.output = &output, .errors = &errors};
+
+	if (write_box_file(file, image, "", IGNORED) < 0 || process_run(&helper, IGNORED) != 0)
+		return false;
+
+	struct list offered = text_split(output, "\n");
+
+	return !text_in(&offered, image->arch->oci) && text_in(&offered, arch_host()->oci);
+}
+
 static int need_image(const struct call *call, struct image *image, struct error *err)
 {
-	const char *pull = call->flags.pull, *folder = path_folder(image->box);
+	const char *pull = call->flags.pull;
 
 	if (path_exists(mark_of(image)) && !equal(pull, "always"))
 		return 0;
@@ -151,6 +204,13 @@ static int need_image(const struct call *call, struct image *image, struct error
 		return fail(err, "%s: no such image: %s\nrun `docker pull %s` first", call->command,
 			    image->name, image->name);
 
+	bool is_only = !platform_of(call) && !call->engine.request.choice.offline &&
+		       is_only_native(call, image);
+
+	if (is_only)
+		place_image(image, arch_host());
+
+	const char *folder = path_folder(image->box);
 	AUTO_CLOSE int guard = folder_make(folder) < 0 ? -1 : open(folder, O_RDONLY | O_CLOEXEC);
 
 	if (guard < 0)
@@ -163,7 +223,8 @@ static int need_image(const struct call *call, struct image *image, struct error
 			tree_remove(AT_FDCWD, folder, IGNORED);
 		return -1;
 	}
-	if (file_write(AT_FDCWD, mark_of(image), "", 0644) < 0)
+	if (file_write(AT_FDCWD, mark_of(image), "", 0644) < 0 ||
+	    (is_only && file_write(AT_FDCWD, beside_box(image, ONLY_PLATFORM), "", 0644) < 0))
 		return fail_errno(err, "cannot write in %s", folder);
 	return 0;
 }
@@ -184,9 +245,9 @@ static void read_config(struct image *image)
 static int check_platform(const struct call *call, struct image *image, const struct box *box,
 			  struct error *err)
 {
-	if (call->flags.platform && box->arch != image->arch)
+	if (platform_of(call) && box->arch != image->arch)
 		return fail(err, "%s: %s is for linux/%s, not for %s\nbuild only for %s with it",
-			    call->command, image->name, box->arch->oci, call->flags.platform,
+			    call->command, image->name, box->arch->oci, platform_of(call),
 			    box->arch->name);
 	image->arch = box->arch;
 	return 0;
@@ -209,6 +270,19 @@ int image_open(const struct call *call, const char *name, struct image *image, s
 		return -1;
 	read_config(image);
 	return 0;
+}
+
+void image_remark(const struct call *call, const struct image *image)
+{
+	LIST_EACH (const char, box, LIST_OF("manylinux_2_28", "musllinux_1_2"))
+		if (text_matches(image->name, format("*pypa/%s_aarch64*|*pypa/%s|*pypa/%s[:@]*",
+						     box, box, box)) &&
+		    image->arch == arch_named("aarch64"))
+			notice("%s is used as it is; the box " OWN_PREFIX "%s does its job faster",
+			       text_before(image->name, "@"), box);
+	if (!platform_of(call) && is_from_registry(image) && image->arch == arch_host())
+		notice("warning: %s is only for linux/amd64, so it runs as x86_64, and not as Arm",
+		       image->name);
 }
 
 int docker_pull(struct call *call, struct error *err)

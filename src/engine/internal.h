@@ -13,6 +13,9 @@
 #define ENGINE_NOTICES "notices"   /* a FIFO, from containers to the engine's standard error */
 #define ENGINE_LIFELINE "lifeline" /* a FIFO that only the engine holds open for writing */
 #define ENGINE_CONTAINERS "containers"
+#define ENGINE_VOLUMES "volumes" /* those without a name, by their container's id */
+#define ENGINE_STATS "stats"	 /* the RUN_STATS of the containers that have been removed */
+#define ENGINE_LAST "last"	 /* the container that is kept for --shell-on-failure */
 
 enum { SHORT_ID = 12 };
 
@@ -28,12 +31,14 @@ struct engine {
 /* The flags of all of Docker's commands. */
 struct flags {
 	const char *name, *platform, *pull, *folder, *user, *entrypoint, *network, *hostname;
-	const char *format, *signal;
+	const char *format, *signal, *type, *user_namespace, *ipc;
 	struct list env, env_files, volumes, mounts, labels;
+	struct list ulimits, security_options, capabilities;
 	const char *gpus;
-	uint64_t memory;
+	uint64_t memory, shared_memory;
 	int64_t pids, seconds;
 	bool interactive, tty, detach, removes, attach, force, quiet, all, has_no_effect;
+	bool follows, is_privileged;
 };
 
 struct call {
@@ -64,9 +69,35 @@ int engine_open_box(const struct engine *engine, const char *name, struct box *b
 		    const char **root, struct error *err);
 /* Pulls it as the flags --pull and --platform say. */
 int image_open(const struct call *call, const char *name, struct image *image, struct error *err);
+/* Says if a box does that image's job faster, or if it is not for Arm. */
+void image_remark(const struct call *call, const struct image *image);
 int docker_pull(struct call *call, struct error *err);
 int docker_inspect_image(struct call *call, struct error *err);
 int docker_remove_image(struct call *call, struct error *err);
+
+/* Whether a container or a volume may be called so. */
+bool docker_is_name(const char *name);
+
+/* Adds the call's --volume and --mount to the request of the container `id`. */
+int volumes_mount(const struct call *call, const struct image *image, const char *id,
+		  struct request *request, struct error *err);
+int docker_create_volume(struct call *call, struct error *err);
+int docker_list_volumes(struct call *call, struct error *err);
+int docker_remove_volume(struct call *call, struct error *err);
+
+struct user {
+	uid_t uid;
+	gid_t gid;
+	const char *home; /* NULL for a user without an account */
+};
+
+/* `text` is as for --user, and the accounts are those below `root`. */
+int user_find(const struct call *call, int root, const char *text, struct user *user,
+	      struct error *err);
+/* Replaces *user if the call's --userns implies another. */
+int user_of_namespace(const struct call *call, const char **user, struct error *err);
+/* Its limits, and what it shares with the host. */
+int rights_choose(const struct call *call, struct request *request, struct error *err);
 
 /* Containers. */
 struct container {
@@ -85,6 +116,8 @@ int container_create(const struct call *call, struct container *container, struc
 /* By its name, or by the start of its id. */
 int container_find(const struct engine *engine, const char *name, struct container *container,
 		   struct error *err);
+/* Its record is NULL if the folder holds none. */
+struct container *container_at(const char *folder);
 /* Of struct container. */
 struct list containers_all(const struct engine *engine);
 /* The main process's arguments. */
@@ -92,7 +125,15 @@ struct list container_command(const struct container *container);
 /* Whether it was made with --rm. */
 bool container_is_temporary(const struct container *container);
 /* Ends its run, waits for that, and forgets it. */
-int container_remove(const struct container *container, struct error *err);
+int container_end(const struct engine *engine, const struct container *container,
+		  struct error *err);
+/* The same as the user sees it. For --shell-on-failure, the last one's files are kept. */
+int container_remove(const struct engine *engine, const struct container *container,
+		     struct error *err);
+/* After the engine's command has failed: opens a shell in the container that was made last. */
+void last_container_enter(const struct engine *engine, int status);
+/* Also that which was kept for it. */
+int containers_end(const struct engine *engine, struct error *err);
 
 /* Talking to a container's agent. These fail if the container's run has ended. */
 int agent_connect(const struct container *container, struct error *err);
@@ -107,7 +148,12 @@ struct program_start {
 	const char *folder;
 	struct list env, argv;
 	bool reads, has_terminal, is_detached;
+	const struct user *user; /* NULL for the container's own */
+	int64_t seconds;	 /* for a main process; 0 for no limit */
 };
+
+/* The container's root, open. */
+int container_root(const struct container *container, struct error *err);
 
 /* Returns the program's exit status; if it is detached, 0 at once. */
 int container_run(const struct container *container, const struct program_start *start,

@@ -4,7 +4,7 @@
 #include "base/packet.h"
 #include "engine/internal.h"
 
-enum { USUAL_GRACE = 10 };
+enum { USUAL_GRACE = 10, FOLLOW_MICROSECONDS = 50000 };
 
 static const json_t *setting(const struct container *container, const char *key)
 {
@@ -30,11 +30,12 @@ static int start_main(const struct call *call, const struct container *container
 			 (is_detached || call->flags.interactive),
 		.has_terminal = json_is_true(setting(container, "Tty")),
 		.is_detached = is_detached,
+		.seconds = call->engine.request.limits.seconds,
 	};
 	int status = container_run(container, &start, err);
 
 	if (status >= 0 && !is_detached && container_is_temporary(container) &&
-	    container_remove(container, err) < 0)
+	    container_remove(&call->engine, container, err) < 0)
 		return -1;
 	return status;
 }
@@ -68,6 +69,22 @@ int docker_start(struct call *call, const struct container *container, struct er
 	return start_main(call, container, is_detached, err);
 }
 
+/* HOME follows the user, unless it was set. */
+static int change_user(const struct call *call, const struct container *container,
+		       struct program_start *start, struct error *err)
+{
+	AUTO_CLOSE int root = container_root(container, err);
+	struct list own = json_texts(setting(container, "Env"));
+	struct user *user = NEW(struct user);
+
+	if (root < 0 || user_find(call, root, call->flags.user, user, err) < 0)
+		return -1;
+	start->user = user;
+	if (!env_get(&own, "HOME") && !env_get(&start->env, "HOME"))
+		list_add(&start->env, format("HOME=%s", user->home ? user->home : "/"));
+	return 0;
+}
+
 int docker_exec(struct call *call, struct error *err)
 {
 	const struct flags *flags = &call->flags;
@@ -76,7 +93,8 @@ int docker_exec(struct call *call, struct error *err)
 				      .has_terminal = flags->tty, .is_detached = flags->detach};
 
 	if (container_find(&call->engine, call->operands.items[0], &container, err) < 0 ||
-	    check_terminal(call, err) < 0 || container_variables(call, &start.env, err) < 0)
+	    check_terminal(call, err) < 0 || container_variables(call, &start.env, err) < 0 ||
+	    (flags->user && change_user(call, &container, &start, err) < 0))
 		return -1;
 	if (!start.folder)
 		start.folder = json_string_value(setting(&container, "WorkingDir"));
@@ -149,24 +167,29 @@ int docker_stop(struct call *call, const struct container *container, struct err
 		       : puts(container->name) < 0;
 }
 
+static bool is_running(const struct container *container)
+{
+	struct agent_reply reply;
+
+	return agent_ask(container, AGENT_STATE, 0, &reply, NULL, IGNORED) == 0 &&
+	       reply.state == AGENT_RUNNING;
+}
+
 int docker_remove(struct call *call, struct error *err)
 {
 	LIST_EACH (const char, name, call->operands) {
 		struct container container;
-		struct agent_reply reply = {0};
 
 		if (container_find(&call->engine, name, &container, err) < 0) {
 			if (call->flags.force)
 				continue;
 			return -1;
 		}
-		if (!call->flags.force &&
-		    agent_ask(&container, AGENT_STATE, 0, &reply, NULL, err) == 0 &&
-		    reply.state == AGENT_RUNNING)
+		if (!call->flags.force && is_running(&container))
 			return fail(err,
 				    "the container %s is running\nstop it first, or give --force",
 				    name);
-		if (container_remove(&container, err) < 0)
+		if (container_remove(&call->engine, &container, err) < 0)
 			return -1;
 		puts(name);
 	}
@@ -175,20 +198,24 @@ int docker_remove(struct call *call, struct error *err)
 
 int docker_logs(struct call *call, const struct container *container, struct error *err)
 {
-	(void)call;
-	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
-		AUTO_CLOSE int log = open(container_log(container, stream), O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int output = open(container_log(container, STDOUT_FILENO), O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int errors = open(container_log(container, STDERR_FILENO), O_RDONLY | O_CLOEXEC);
 
-		if (log < 0)
-			return fail(
-				err,
-				"crossbox keeps output only of a detached container, and %s has not run so\n"
-				"read it from `docker run` or `docker start --attach`",
-				container->name);
-		if (fd_copy(log, stream) < 0)
+	if (output < 0 || errors < 0)
+		return fail(
+			err,
+			"crossbox keeps output only of a detached container, and %s has not run so\n"
+			"read it from `docker run` or `docker start --attach`",
+			container->name);
+	for (;;) {
+		bool goes_on = call->flags.follows && is_running(container);
+
+		if (fd_copy(output, STDOUT_FILENO) < 0 || fd_copy(errors, STDERR_FILENO) < 0)
 			return fail_errno(err, "cannot print the output of %s", container->name);
+		if (!goes_on)
+			return 0;
+		usleep(FOLLOW_MICROSECONDS);
 	}
-	return 0;
 }
 
 /* A container whose run was killed from outside is dead. */
@@ -206,14 +233,22 @@ static json_t *state_of(const struct container *container)
 int docker_inspect(struct call *call, struct error *err)
 {
 	json_auto_t *all = json_array();
+	const char *type = call->flags.type;
 	struct container container;
 
-	if (container_find(&call->engine, call->operands.items[0], &container, err) < 0)
+	if (type && !text_matches(type, "container|image"))
+		return fail(
+			err,
+			"%s: crossbox has no objects of the type '%s'\nwrite container or image",
+			call->command, type);
+	if (type ? equal(type, "image")
+		 : container_find(&call->engine, call->operands.items[0], &container, err) < 0)
 		return docker_inspect_image(call, err);
 	LIST_EACH (const char, name, call->operands) {
 		if (container_find(&call->engine, name, &container, err) < 0)
 			return -1;
 		json_object_set_new(container.record, "State", state_of(&container));
+		json_object_del(container.record, "Order");
 		json_array_append_new(all, container.record);
 		if (call->flags.format && template_print(call, container.record, err) < 0)
 			return -1;

@@ -3,6 +3,7 @@
 #include "box/places.h"
 #include "engine/internal.h"
 #include "run/planning.h"
+#include "sandbox/sandbox.h"
 
 #define CLIENT_NAMES "docker|podman"
 
@@ -120,19 +121,22 @@ static int run_command(const char *folder, const struct list *command, int *noti
 
 static int clean_up(const struct engine *engine, int lifeline, struct error *err)
 {
-	struct list containers = containers_all(engine);
+	int result = containers_end(engine, err);
 
 	close(lifeline);
-	LIST_EACH (const struct container, container, containers)
-		if (container_remove(container, err) < 0)
-			return -1;
+	if (result < 0)
+		return -1;
+	if (engine->request.stats)
+		stats_print(open(path_join(engine->folder, ENGINE_STATS), O_RDONLY | O_CLOEXEC));
 	return tree_remove(AT_FDCWD, engine->folder, err);
 }
 
-int engine_run(const struct list *options, const struct list *command, struct error *err)
+int engine_run(const struct request *request, const struct list *options,
+	       const struct list *command, struct error *err)
 {
 	const char *folder = folder_make_temporary("crossbox-engine-");
-	const struct engine engine = {.folder = folder ? path_absolute(folder) : NULL};
+	const struct engine engine = {.folder = folder ? path_absolute(folder) : NULL,
+				      .request = *request};
 	int lifeline = folder ? fill_folder(engine.folder, options, command) : -1, status = 0;
 
 	if (lifeline < 0 || strchr(engine.folder, ':')) {
@@ -147,6 +151,8 @@ int engine_run(const struct list *options, const struct list *command, struct er
 	AUTO_CLOSE int notices = -1;
 	int result = run_command(engine.folder, command, &notices, &status, err);
 
+	if (result == 0 && request->opens_shell && WIFEXITED(status) && WEXITSTATUS(status))
+		last_container_enter(&engine, WEXITSTATUS(status));
 	if (clean_up(&engine, lifeline, err) < 0 || result < 0)
 		return -1;
 	print_notices(notices);

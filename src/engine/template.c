@@ -1,4 +1,5 @@
-/* Of Go's templates, those that only print: {{.Field.Field}} and {{json .Field}}. */
+/* Of Go's templates, those that only print: {{.Field.Field}}, {{json .Field}} and {{index .Field
+ * "key"}}. */
 #include "engine/internal.h"
 
 static const char *as_go_prints(const json_t *value)
@@ -7,6 +8,15 @@ static const char *as_go_prints(const json_t *value)
 
 	if (json_is_string(value))
 		return json_string_value(value);
+	if (json_is_object(value)) {
+		const char *key;
+		json_t *member;
+
+		json_object_foreach ((json_t *)value, key, member)
+			list_add(&items, format("%s:%s", key, as_go_prints(member)));
+		text_sort(&items);
+		return format("map[%s]", text_join(&items, " "));
+	}
 	if (!json_is_array(value))
 		return json_format(value, JSON_COMPACT | JSON_ENCODE_ANY);
 	for (size_t i = 0; i < json_array_size(value); i++)
@@ -19,12 +29,21 @@ static const char *evaluate(const char *action, const json_t *value)
 {
 	struct list words = text_split(action, " ");
 	bool as_json = words.count == 2 && equal(words.items[0], "json");
-	const char *path = words.count == 1U + as_json ? words.items[as_json] : "";
+	bool is_index = words.count == 3 && equal(words.items[0], "index");
+	const char *path =
+		words.count == 1 || as_json || is_index ? words.items[words.count > 1] : "";
 
 	LIST_EACH (const char, field, text_split(path, "."))
 		value = json_object_get(value, field);
 	if (*path != '.' || !value)
 		return NULL;
+	if (is_index) {
+		const char *key = text_replace(words.items[2], "\"", "");
+
+		value = json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10))
+					     : json_object_get(value, key);
+		return value ? as_go_prints(value) : "";
+	}
 	return as_json ? json_format(value, JSON_COMPACT | JSON_ENCODE_ANY) : as_go_prints(value);
 }
 

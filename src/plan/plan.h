@@ -2,6 +2,8 @@
  * plans, and sandbox_run applies them. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "base/base.h"
 #include "wrappers/protocol/tools.h"
 
@@ -36,9 +38,15 @@ struct gpu_driver {
 	struct list facts; /* folders and files of /sys */
 };
 
+struct resource_limit {
+	__rlimit_resource_t resource;
+	struct rlimit amounts;
+};
+
 struct limits {
-	uint64_t memory, tmpfs; /* bytes; 0 for no limit */
+	uint64_t memory, tmpfs, shared_memory; /* bytes; 0 for no limit */
 	int64_t pids, seconds;
+	struct list resources; /* of struct resource_limit */
 };
 
 /* A path on the command line that is not in a bind. See boundary.c. */
@@ -90,7 +98,8 @@ struct plan {
 	/* Permissions do not bind, and chown and setuid succeed: without effect, unless the caller
 	 * is root. A caller who is root and stays uid 0 gets that without asking. */
 	bool acts_as_root;
-	bool maps_one_id; /* even for a caller who is root */
+	bool maps_one_id;    /* even for a caller who is root */
+	bool maps_ids_again; /* in a user namespace below, where the command is another user */
 	bool shares_network, shares_ipc;
 	struct list router; /* slirp4netns, through which a network of its own reaches that one */
 	int cache_keeper;   /* a socket, if the settings have a cache */

@@ -25,7 +25,8 @@ struct request {
 	uint64_t cache_size; /* 0 if not given */
 	bool bypasses_cache;
 	bool has_gpu, shares_network, emulate, stats, binds_project, needs_writable_root;
-	struct project project; /* its top is NULL if there is none */
+	bool shares_ipc, opens_shell; /* the second is --shell-on-failure */
+	struct project project;	      /* its top is NULL if there is none */
 	const char *
 		host_volume; /* where a container has the project among the host's paths; or NULL */
 	struct list router;  /* as in struct plan */

@@ -46,6 +46,10 @@ static bool is_split(const struct task *task)
 static int fetch_files(struct task *task, struct error *err)
 {
 	LIST_EACH (struct pinned_file, file, task->pin.files) {
+		if (task->source->fetch && !task->store->offline &&
+		    !download_is_there(file->sha256) && client_bring(task, err) < 0)
+			return -1;
+
 		int result = task->source->fetch ? task->source->fetch(task, file, err)
 						 : download_pinned(task, file, err);
 

@@ -2,6 +2,7 @@
 
 #include "box/with.h"
 #include "pull/steps.h"
+#include "sources/oci/oci.h"
 #include "view/open.h"
 
 /* The layers of --with get a record of their own, as if their lock were a box file. So gc keeps
@@ -113,4 +114,15 @@ int lock_box(struct store *store, const struct box *box, struct error *err)
 		if (store_begin(store, err) < 0 || store_discard(file, err) < 0)
 			return -1;
 	return 0;
+}
+
+int image_platforms(struct store *store, const struct box *box, struct list *platforms,
+		    struct error *err)
+{
+	struct list tasks = {0};
+
+	tasks_make(store, box, &tasks);
+	if (store_begin(store, err) < 0 || client_bring(tasks.items[0], err) < 0)
+		return -1;
+	return oci_platforms(tasks.items[0], platforms, err);
 }

@@ -55,8 +55,7 @@ static int remember(const struct task *task, const char *name, struct error *err
 	return lock_write(path_join(store_path(STORE_RESOLVED), name), &memory, err);
 }
 
-/* Has the box pulled that holds the source's client, if this machine lacks that. */
-static int client_bring(struct task *task, struct error *err)
+int client_bring(struct task *task, struct error *err)
 {
 	const char *name = task->source->client_box ? task->source->client_box(task) : NULL, *view;
 	const struct box_choice choice = {.name = name};

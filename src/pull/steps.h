@@ -12,6 +12,8 @@
  * them. */
 int resolve_box(struct store *store, const struct box *box, struct list *tasks, bool afresh,
 		struct error *err);
+/* Has the box pulled that holds the source's client, if this machine lacks that. */
+int client_bring(struct task *task, struct error *err);
 /* Adds to `box`, and to `added`, a layer of twins for each of the pinned `tasks` that has packages
  * of the catalogue. */
 int twins_derive(struct box *box, const struct shipped_text *catalogue, const struct list *tasks,

@@ -18,23 +18,32 @@ static void plan_history(struct plan *plan)
 	env_set(&plan->env, format("HISTFILE=%s/history", folder));
 }
 
-void launch_plan_shell(struct launch *launch, struct list *argv)
+const char *shell_prompt(const char *box)
 {
-	AUTO_CLOSE int root = open(launch_root(launch), O_PATH | O_CLOEXEC);
-	const char *root_name = launch->request->choice.root;
-	char *name =
-		format("%s", path_base(root_name ? path_absolute(root_name) : launch->box.name));
+	char *name = format("%s", path_base(box));
 
 	/* A shell expands these in its prompt, and would run a command that is in the name. */
 	for (char *at = name; (at = strpbrk(at, "$`\\!")); at++)
 		*at = '_';
+	return format("PS1=[%s] \\w \\$ ", name);
+}
+
+struct list shell_command(int root)
+{
+	return inroot_exists(root, "/bin/bash") ? LIST_OF("/bin/bash", "--norc")
+						: LIST_OF("/bin/sh");
+}
+
+void launch_plan_shell(struct launch *launch, struct list *argv)
+{
+	AUTO_CLOSE int root = open(launch_root(launch), O_PATH | O_CLOEXEC);
+	const char *root_name = launch->request->choice.root;
+
 	if (!env_get(&launch->plan.env, "PS1"))
-		env_set(&launch->plan.env, format("PS1=[%s] \\w \\$ ", name));
+		env_set(&launch->plan.env,
+			shell_prompt(root_name ? path_absolute(root_name) : launch->box.name));
 	plan_history(&launch->plan);
-	if (inroot_exists(root, "/bin/bash"))
-		LIST_ADD(argv, "/bin/bash", "--norc");
-	else
-		list_add(argv, "/bin/sh");
+	*argv = shell_command(root);
 }
 
 /* gdb's commands lie outside the folder that the box can write, since gdb runs on the host. */

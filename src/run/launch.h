@@ -26,6 +26,9 @@ const char *launch_root(const struct launch *launch);
 /* Lets the command work on `copy` in place of its request_workspace, at the same path. */
 void launch_on_copy(struct launch *launch, const char *copy);
 
+/* PS1=PROMPT for a box of that name, and the interactive shell below a root. */
+const char *shell_prompt(const char *box);
+struct list shell_command(int root);
 /* Fills `argv` with the box's interactive shell, and gives the plan its prompt and history. */
 void launch_plan_shell(struct launch *launch, struct list *argv);
 /* Runs the plan, with the debugger's files before it and the reports after. Returns the exit

@@ -171,6 +171,8 @@ int request_plan(const struct request *request, const struct box *box, struct pl
 		plan->gid = 0;
 	plan->hostname = request->hostname ? request->hostname : "crossbox";
 	plan->shares_network = request->shares_network;
+	plan->shares_ipc = request->shares_ipc;
+	plan->maps_ids_again = request->is_container;
 	plan->router = request->router;
 	plan->needs_writable_root = request->needs_writable_root;
 	plan->changes_much = plan->outlives_caller = request->is_container;

@@ -156,6 +156,9 @@ int command_confine(const struct sandbox *sandbox, struct error *err)
 {
 	if (limits_apply(sandbox->limits, err) < 0 || landlock_confine(sandbox, err) < 0)
 		return -1;
+	LIST_EACH (const struct resource_limit, limit, sandbox->plan->limits.resources)
+		if (setrlimit(limit->resource, &limit->amounts) < 0)
+			return fail_errno(err, "cannot apply --ulimit");
 	if (is_mapped(sandbox) && dup2(sandbox->broker_client, sandbox->map->broker) < 0)
 		return fail_errno(err, "cannot give the command descriptor %d",
 				  sandbox->map->broker);

@@ -151,7 +151,8 @@ static int examine(struct trial *trial, struct error *err)
 
 	for (size_t i = usages.count; i--;)
 		if (equal(((struct usage *)usages.items[i])->how, "twin"))
-			list_add(&verdict->twins, ((struct usage *)usages.items[i])->name);
+			text_add_once(&verdict->twins,
+				      text_before(((struct usage *)usages.items[i])->name, ":"));
 	verdict->status = twinned.outcome.status;
 	verdict->emulated_status = emulated.outcome.status;
 	if (!verdict->differences.count)

@@ -3,24 +3,7 @@
 # shellcheck disable=SC2016 # other shells expand these
 load ../common
 load ../support/store-helpers
-
-IMAGE=crossbox/cuda13.0
-
-setup() {
-	enter_work_folder
-	export IMAGE TMPDIR=$BATS_TEST_TMPDIR/tmp
-	mkdir "$TMPDIR"
-}
-
-teardown() {
-	stop_server
-	stop_listeners
-}
-
-# in_engine SCRIPT
-in_engine() {
-	timeout --foreground 300 crossbox engine -- bash -ec "$1"
-}
+load ../support/engine
 
 leaves_nothing() {
 	[[ -z $(ls -A "$TMPDIR") ]] && ! marker_runs "$1"
@@ -174,10 +157,8 @@ leaves_nothing() {
 }
 
 @test "what crossbox does not have is refused by name" {
-	refused 'does not have the flag --privileged' in_engine 'docker run --privileged $IMAGE true'
 	refused 'does not have the flag -p' in_engine 'docker run -ip 80:80 $IMAGE true'
 	refused "does not have the command 'build'" in_engine 'docker build .'
-	refused 'no named volumes' in_engine 'docker run -v cache:/cache $IMAGE true'
 	refused "no network 'mine'" in_engine 'docker run --network mine $IMAGE true'
 	refused 'is for linux/arm64, not for linux/amd64' in_engine 'docker run --platform linux/amd64 $IMAGE true'
 	refused "cannot evaluate 'range .'" in_engine 'docker version -f "{{range .}}"'
@@ -192,17 +173,6 @@ leaves_nothing() {
 
 @test "without namespaces a container is refused, with the way round" {
 	refused 'refuses namespaces' restricted docker crossbox engine -- docker run $IMAGE true
-}
-
-# publish NAME:TAG LAYER,...: in a registry on loopback.
-publish() {
-	[[ ${SERVER-} ]] || start_server
-	rm -rf layout
-	fixture oci layout "${1#*:}" "arm64=$2"
-	fixture registry "$WWW" "${1%:*}" layout
-	mkdir -p .config/containers
-	printf '[[registry]]\nlocation = "%s"\ninsecure = true\n' "${URL#*//}" >.config/containers/registries.conf
-	export HOME=$PWD REGISTRY=${URL#*//}
 }
 
 @test "a real image keeps its variables, folder and entry point, and is downloaded once" {

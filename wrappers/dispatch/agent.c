@@ -1,6 +1,8 @@
 #include "wrappers/protocol/agent.h"
 
+#include <grp.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -8,7 +10,7 @@
 #include "base/packet.h"
 #include "wrappers/dispatch/dispatch.h"
 
-enum { MOST_CLIENTS = 512, MOST_COMMAND = 1 << 24, COMMAND_FD = 3 };
+enum { MOST_CLIENTS = 512, MOST_COMMAND = 1 << 24, COMMAND_FD = 3, GRACE_SECONDS = 3 };
 enum { WATCH_LIFELINE, WATCH_CHILDREN, WATCH_LISTENER, FIRST_CLIENT };
 
 struct agent {
@@ -16,6 +18,7 @@ struct agent {
 	pid_t awaited[FIRST_CLIENT + MOST_CLIENTS]; /* by each client; 0 for none */
 	pid_t main;
 	struct agent_reply now;
+	bool is_late;
 };
 
 static int exec_program(int command, struct error *err)
@@ -52,7 +55,27 @@ static int exec_program(int command, struct error *err)
 	return -1;
 }
 
-static _Noreturn void start_program(const int *fds, int master)
+/* Where only one id is mapped, a user namespace below gives that one another number. */
+static int become(uid_t uid, gid_t gid, struct error *err)
+{
+	const char *users = format("%u %u 1", uid, geteuid()),
+		   *groups = format("%u %u 1", gid, getegid());
+
+	if (uid == AGENT_SAME_ID || (uid == geteuid() && gid == getegid()))
+		return 0;
+	if (setgroups(0, NULL) == 0 && setgid(gid) == 0 && setuid(uid) == 0)
+		return 0;
+	if (unshare(CLONE_NEWUSER) == 0 &&
+	    file_write(AT_FDCWD, "/proc/self/uid_map", users, 0) == 0 &&
+	    file_write(AT_FDCWD, "/proc/self/gid_map", groups, 0) == 0)
+		return 0;
+	return fail_errno(err,
+			  "cannot become the user %u:%u in the container\n"
+			  "give --user to `docker run` instead",
+			  uid, gid);
+}
+
+static _Noreturn void start_program(const struct agent_request *request, const int *fds, int master)
 {
 	struct error err = {0};
 
@@ -64,7 +87,8 @@ static _Noreturn void start_program(const int *fds, int master)
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(terminal < 0 ? fds[fd] : terminal, fd);
 	sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
-	exec_program(fds[COMMAND_FD], &err);
+	if (become(request->uid, request->gid, &err) == 0)
+		exec_program(fds[COMMAND_FD], &err);
 	_exit(error_report(&err));
 }
 
@@ -104,7 +128,7 @@ static void start(struct agent *agent, size_t client, const struct agent_request
 	pid_t pid = request->has_terminal && slave < 0 ? -1 : fork();
 
 	if (pid == 0)
-		start_program(fds, master);
+		start_program(request, fds, master);
 	if (pid < 0) {
 		refuse(agent, client, errno);
 		return;
@@ -113,6 +137,8 @@ static void start(struct agent *agent, size_t client, const struct agent_request
 	if (is_main) {
 		agent->main = pid;
 		agent->now.state = AGENT_RUNNING;
+		agent->is_late = false;
+		alarm(request->seconds);
 	}
 	answer(agent, client, agent->now, master);
 }
@@ -170,7 +196,9 @@ static void report_end(struct agent *agent, pid_t pid, int status)
 
 	if (is_main) {
 		descendants_end(false);
+		alarm(0);
 		agent->main = 0;
+		status = agent->is_late ? STATUS_TIMEOUT : status;
 		agent->now = (struct agent_reply){AGENT_EXITED, .status = status};
 	}
 	for (size_t i = FIRST_CLIENT; i < COUNT_OF(agent->watches); i++) {
@@ -181,7 +209,8 @@ static void report_end(struct agent *agent, pid_t pid, int status)
 		agent->awaited[i] = 0;
 		answer(agent, i,
 		       (struct agent_reply){agent->now.state,
-					    .status = is_its ? status : STATUS_SIGNAL + SIGKILL},
+					    .status = is_its ? status : STATUS_SIGNAL + SIGKILL,
+					    .has_timed_out = is_its && is_main && agent->is_late},
 		       -1);
 	}
 }
@@ -193,14 +222,29 @@ static void reap(struct agent *agent)
 
 	if (read(agent->watches[WATCH_CHILDREN].fd, &signal, sizeof(signal)) < 0)
 		return;
+	if (signal.ssi_signo == SIGALRM && signal.ssi_code == SI_KERNEL && agent->main) {
+		kill(-agent->main, agent->is_late ? SIGKILL : SIGTERM);
+		agent->is_late = true;
+		alarm(GRACE_SECONDS);
+	}
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
 		report_end(agent, pid, exit_status_of(status));
+}
+
+/* poll refuses more than the limit on open files, which --ulimit may have lowered. */
+static size_t watches_in_use(struct agent *agent)
+{
+	size_t count = COUNT_OF(agent->watches);
+
+	while (agent->watches[count - 1].fd < 0)
+		agent->watches[--count].revents = 0;
+	return count;
 }
 
 int agent_serve(int listener, int lifeline)
 {
 	struct agent *agent = NEW(struct agent);
-	sigset_t child = SIGNAL_SET(SIGCHLD);
+	sigset_t child = SIGNAL_SET(SIGCHLD, SIGALRM);
 
 	signals_block_all();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -213,7 +257,7 @@ int agent_serve(int listener, int lifeline)
 	agent->watches[WATCH_CHILDREN].fd = signalfd(-1, &child, SFD_CLOEXEC);
 	if (agent->watches[WATCH_CHILDREN].fd < 0)
 		return STATUS_FAILED;
-	while (poll(agent->watches, COUNT_OF(agent->watches), -1) >= 0 || errno == EINTR) {
+	while (poll(agent->watches, watches_in_use(agent), -1) >= 0 || errno == EINTR) {
 		if (agent->watches[WATCH_LIFELINE].revents)
 			return 0;
 		if (agent->watches[WATCH_CHILDREN].revents)

@@ -142,6 +142,8 @@ static void take_rule(struct job *job, const char *name, bool is_known)
 {
 	job->name = name;
 	job->rule = family_rule(name);
+	if (job->settings->stats && job->rule->describe)
+		job->task = job->rule->describe(job);
 	if (!is_known && !job->rule->is_harmless)
 		job->rule = family_rule("");
 	if (job->rule->syntax)

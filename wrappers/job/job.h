@@ -40,6 +40,7 @@ struct job {
 	/* The decision. */
 	const struct entry *entry;
 	const char *name; /* of the file itself, whatever link led there */
+	const char *task; /* of an interpreter, for --stats; or NULL */
 	enum how how;
 	const char *why;
 	bool is_counted;  /* it is a tool, whose time under qemu the user is to hear of */

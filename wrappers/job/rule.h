@@ -49,6 +49,9 @@ struct rule {
 	const struct syntax *syntax;
 	/* Applies however the program runs, so twin and emulation get the same invocation. */
 	void (*prepare)(struct job *job);
+	/* What --stats adds to the program's name, or NULL. It is asked for any file of that name.
+	 */
+	const char *(*describe)(const struct job *job);
 	/* Command lines for wrappers/launch/answers.h, with '|' between them. */
 	const char *questions;
 	/* One without a name ends them. Without any, the two have to agree on --version. */

@@ -93,8 +93,9 @@ pid_t job_watch(const struct job *job, int *wait_status, struct error *err)
 	} else {
 		relay_until_end(child, &relayed);
 		if (job->settings->stats)
-			job_record(job, how_name(job->how), job->name, clock_seconds() - began,
-				   (double)own_microseconds(child) / 1e6);
+			job_record(job, how_name(job->how),
+				   job->task ? format("%s:%s", job->name, job->task) : job->name,
+				   clock_seconds() - began, (double)own_microseconds(child) / 1e6);
 		waitpid(child, wait_status, 0);
 	}
 	signal(SIGCHLD, on_child);

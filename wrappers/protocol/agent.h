@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/ioctl.h>
 
 /* dispatch --serve LISTENER LIFELINE: the agent ends when the FIFO LIFELINE loses its writer. */
@@ -23,11 +24,15 @@ enum agent_verb {
 	AGENT_ROOT,   /* answered with a descriptor of the root */
 };
 
+#define AGENT_SAME_ID UINT32_MAX
+
 struct agent_request {
 	enum agent_verb verb;
 	int signal;
 	bool has_terminal;
 	struct winsize size;
+	uint32_t uid, gid;
+	uint32_t seconds; /* that a main process may run; 0 for no limit */
 };
 
 enum agent_state { AGENT_CREATED, AGENT_RUNNING, AGENT_EXITED };
@@ -36,4 +41,5 @@ struct agent_reply {
 	enum agent_state state; /* of the main process */
 	int status;		/* of the client's own program, or else of the main process */
 	int refusal;		/* an errno: EBUSY and ESRCH if the state forbids the request */
+	bool has_timed_out;
 };

@@ -8,10 +8,11 @@
 #include "wrappers/rules/family.h"
 
 #define RUN_HELPER "-I -S -B " TOOLS_PYTHON
-#define TOOL_MODULES "pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython"
+#define TOOL_MODULES                                                                               \
+	"pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython|py_compile"
 #define TOOL_SCRIPTS                                                                               \
 	"pip|pip3|pip3.*|__pip-runner__.py|pyproject-build|auditwheel|meson|python_info.py|"       \
-	"_in_process.py|setup.py|cython|cythonize"
+	"_in_process.py|setup.py|cython|cythonize|py_compile.py"
 /* As ensurepip starts pip, as pip starts a setup.py, and as CMake asks its questions. */
 #define TOOL_COMMANDS                                                                              \
 	"*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*|import sys*sys.stdout.write(*"
@@ -26,15 +27,25 @@ const char *python_library(const char *interpreter)
 }
 
 /* The word at which Python's own options end, or NULL if it reads commands from its input. */
-static const struct word *subject_of(const struct job *job)
+static const struct word *subject_of(const struct words *words)
 {
-	LIST_EACH (const struct word, word, job->words.list) {
+	LIST_EACH (const struct word, word, words->list) {
 		if (equal(word->option, "-i"))
 			return NULL;
 		if (!word->option || text_matches(word->option, "-c|-m|-V"))
 			return word;
 	}
 	return NULL;
+}
+
+static const char *describe_python(const struct job *job)
+{
+	const struct words words = words_read(&syntax, &job->argv);
+	const struct word *subject = subject_of(&words);
+
+	if (!subject || !subject->value || equal(subject->option, "-c"))
+		return NULL;
+	return text_replace(format("%.64s", path_base(subject->value)), " ", "_");
 }
 
 static bool runs_helper(const struct word *subject)
@@ -54,7 +65,7 @@ static bool is_tool(const struct word *subject)
 
 static const char *against_python(const struct job *job)
 {
-	const struct word *subject = subject_of(job);
+	const struct word *subject = subject_of(&job->words);
 
 	if (runs_helper(subject))
 		return NULL;
@@ -90,7 +101,8 @@ static void instruct_shim(struct job *job)
 		.twin_triplet = arch_host()->triplet,
 		.differing = job->fact ? job->fact : "",
 		.libm_command = list_argv(&libm),
-		.restart_command = runs_helper(subject_of(job)) ? NULL : list_argv(&restart),
+		.restart_command =
+			runs_helper(subject_of(&job->words)) ? NULL : list_argv(&restart),
 		.variables = list_argv(&variables),
 		.folder = path_absolute("."),
 	};
@@ -169,6 +181,7 @@ static const struct probe probes[] = {
 
 const struct rule python_rules[] = {
 	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .probes = probes,
-	 .against_twin = against_python, .adjust_twin = instruct_shim, .runs_projects = true},
+	 .describe = describe_python, .against_twin = against_python, .adjust_twin = instruct_shim,
+	 .runs_projects = true},
 	{0},
 };

@@ -54,7 +54,10 @@ uint64_t privileges_kept(const struct sandbox *sandbox)
 		return root->capabilities & OVER_FILES;
 	if (root->maps_others)
 		return root->capabilities & (OVER_FILES | MAY_SET_IDS | 1 << CAP_KILL);
-	return root->is_caller || sandbox->plan->acts_as_root ? ROOT_LIKE : 0;
+	if (!root->is_caller && !sandbox->plan->acts_as_root)
+		return 0;
+	/* Without this one, uid 0 cannot be mapped. */
+	return ROOT_LIKE | (uint64_t)sandbox->plan->maps_ids_again << CAP_SETFCAP;
 }
 
 int privileges_drop(const struct sandbox *sandbox, struct error *err)

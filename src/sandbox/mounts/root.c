@@ -225,7 +225,14 @@ static int mount_devices(const struct new_root *root, struct error *err)
 	TABLE_EACH (link, links)
 		if (symlinkat((*link)[1], dev, (*link)[0]) < 0)
 			return fail_errno(err, "cannot make /dev/%s", (*link)[0]);
-	return mkdirat(dev, "shm", 01777) < 0 ? fail_errno(err, "cannot make /dev/shm") : 0;
+
+	unsigned long long size = root->plan->limits.shared_memory;
+
+	if (mkdirat(dev, "shm", 01777) < 0 ||
+	    (size &&
+	     mount_new(dev, "shm", "tmpfs", PLAIN, format("mode=1777,size=%llu", size)) < 0))
+		return fail_errno(err, "cannot make /dev/shm");
+	return 0;
 }
 
 const char *processors_folder(const struct plan *plan, const char *spare, struct error *err)

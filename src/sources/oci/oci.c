@@ -2,9 +2,12 @@
 #include "sources/oci/oci.h"
 
 #include "base/digest.h"
+#include "base/json.h"
+#include "box/places.h"
 #include "unpack/edit.h"
 
 #define REGISTRY "docker://"
+#define POLICY "etc/containers/policy.json"
 #define OTHER_TRANSPORTS                                                                           \
 	"oci:*|oci-archive:*|docker-archive:*|docker-daemon:*|containers-storage:*|dir:*"
 
@@ -27,11 +30,14 @@ static const char *reference(const struct layer *layer, const char *digest)
 		return image;
 	if (!after_prefix(image, REGISTRY))
 		image = format(REGISTRY "%s", image);
-	if (!digest)
-		return image;
 
 	const char *base = path_base(image);
 
+	/* skopeo refuses a name that has both. */
+	if (!digest && strchr(base, '@'))
+		digest = strchr(base, '@') + 1;
+	if (!digest)
+		return image;
 	return format("%.*s@%s", (int)((size_t)(base - image) + strcspn(base, ":@")), image,
 		      digest);
 }
@@ -39,9 +45,24 @@ static const char *reference(const struct layer *layer, const char *digest)
 /* skopeo would take a colon in a path for the start of a tag, so it works in `folder`. */
 static struct process skopeo_command(const struct task *task, const char *folder)
 {
-	const char *arch = format("--override-arch=%s", task->layer->arch->oci);
+	const struct arch *arch = task->layer->arch;
+	const char *root = task->client_root, *home = getenv("HOME");
+	struct list argv = root ? host_box_command(root, "skopeo") : LIST_OF("skopeo");
 
-	return (struct process){LIST_OF("skopeo", "--override-os=linux", arch), .folder = folder};
+	LIST_ADD(&argv, "--override-os=linux", format("--override-arch=%s", arch->oci));
+	if (equal(arch->oci, "arm"))
+		list_add(&argv, "--override-variant=v7");
+	if (root && !path_exists("/" POLICY) &&
+	    !(home && path_exists(path_join(home, ".config/containers/policy.json"))))
+		LIST_ADD(&argv, "--policy", path_join(root, POLICY));
+	return (struct process){argv, .folder = folder};
+}
+
+static const char *client_box(const struct task *task)
+{
+	return layer_text(task->layer, "image") && !path_search("skopeo", getenv("PATH"))
+		       ? "skopeo-host"
+		       : NULL;
 }
 
 /* skopeo passes over a blob that the layout has, such as a base that two images share. */
@@ -80,16 +101,45 @@ static int copy_image(struct task *task, const char *digest, struct list *blobs,
 	return 0;
 }
 
+static int inspect(struct task *task, const char *what, char **text, struct error *err)
+{
+	struct process process = skopeo_command(task, task->store->staging);
+
+	LIST_ADD(&process.argv, "inspect", what, reference(task->layer, NULL));
+	return client_run(task, &skopeo, process, text, err);
+}
+
 /* The name under which a registry keeps the image after its tag has moved on. */
 static int find_digest(struct task *task, const char **name, struct error *err)
 {
-	struct process process = skopeo_command(task, task->store->staging);
 	char *manifest;
 
-	LIST_ADD(&process.argv, "inspect", "--raw", reference(task->layer, NULL));
-	if (client_run(task, &skopeo, process, &manifest, err) < 0)
+	if (inspect(task, "--raw", &manifest, err) < 0)
 		return -1;
 	*name = format("sha256:%s", digest_of(manifest, strlen(manifest)));
+	return 0;
+}
+
+int oci_platforms(struct task *task, struct list *platforms, struct error *err)
+{
+	char *text;
+
+	if (inspect(task, "--raw", &text, err) < 0)
+		return -1;
+
+	json_auto_t *top = json_loads(text, 0, NULL);
+	const json_t *images = json_object_get(top, "manifests");
+
+	if (!images && inspect(task, "--config", &text, err) < 0)
+		return -1;
+
+	json_auto_t *config = images ? NULL : json_loads(text, 0, NULL);
+
+	LIST_ADD(platforms, json_text(config, "architecture"));
+	for (size_t i = 0; i < json_array_size(images); i++)
+		LIST_ADD(platforms,
+			 json_text(json_object_get(json_array_get(images, i), "platform"),
+				   "architecture"));
 	return 0;
 }
 
@@ -165,6 +215,7 @@ const struct source source_oci = {
 	.name = "oci",
 	.resolve = resolve,
 	.fetch = fetch,
+	.client_box = client_box,
 	.unpack = unpack,
 	.is_system = true,
 };

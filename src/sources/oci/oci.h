@@ -13,5 +13,8 @@ int oci_list_blobs(struct task *task, const char *layout, const char *tag, struc
 /* Copies a blob to its download_path, unless it is there. */
 int oci_fetch_blob(struct task *task, const char *layout, const char *sha256, struct error *err);
 
+/* The architectures for which the layer's `image` is offered. */
+int oci_platforms(struct task *task, struct list *platforms, struct error *err);
+
 /* One of an image's layers on top of those before it: what it deletes, then what it adds. */
 int whiteout_unpack(struct unpacker *unpacker, const struct pinned_file *blob, struct error *err);
