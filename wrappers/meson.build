@@ -26,11 +26,11 @@ wrapper_sources = files('protocol/pairs.c', 'protocol/step_outputs.c', 'protocol
   'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/conda.c', 'rules/driver.c', 'rules/families.c',
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
-  'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
+  'rules/debuggers.c', 'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
   'rules/system/probes.c', 'rules/system/tools.c', 'rules/wheels.c')
 dispatcher_sources = files('owners/apk.c', 'owners/conda.c', 'owners/dpkg.c', 'owners/owners.c',
   'owners/rpm.c', 'owners/wheel.c', 'dispatch/agent.c', 'dispatch/ask.c', 'dispatch/decide.c', 'dispatch/explain.c',
-  'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',
+  'dispatch/folders.c', 'dispatch/interpreters.c', 'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',
   'dispatch/start.c', 'dispatch/step_server.c')
 cacher_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',
   'cache/cacher/main.c', 'cache/cacher/names.c', 'cache/cacher/result.c', 'cache/cacher/search.c',
@@ -49,7 +49,7 @@ bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIF
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/precompiled.h',
   'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'shim/shim.h', 'gpu/bridge.h',
-  'gpu/protocol.h', '../src/base/elf_file.h', '../src/base/memory.h')
+  'gpu/protocol.h', 'qemu/guest/calls.h', '../src/base/elf_file.h', '../src/base/memory.h')
 shim_sources = files('shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
   'shim/llvm.c', 'shim/machine.c', 'shim/modules.c', 'shim/numbers.c', 'shim/python.c',
   'shim/review.c')
@@ -69,6 +69,7 @@ bare_libraries = {
     '-fdata-sections', '-Wl,--gc-sections,-soname,crossbox-bridge.so', '-lffi']],
   'bridge-guest': [files('gpu/guest.c'), arm_link],
   'guest': [files('qemu/guest/guest.c'), arm_link + '-Wl,-e,check_libm'],
-  'machine': [files('qemu/guest/machine.c'), arm_link + '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'],
+  'machine': [files('qemu/guest/machine.c', 'qemu/guest/rename.c'),
+    arm_link + '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'],
   'precompiled': [files('qemu/guest/precompiled.c'), arm_link],
 }

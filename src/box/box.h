@@ -12,6 +12,8 @@
 #define CONDA_CUDA_VARIABLE "CONDA_OVERRIDE_CUDA"
 /* What --gpu adds, as a word of `with`; and the roles of its layers. */
 #define GPU_WORD "gpu:twins"
+#define INSTALLED_ENDING                                                                           \
+	"-installed" /* of the layer with what the scripts of an apt layer have done */
 #define GPU_ROLE "gpu"
 #define GPU_EMULATOR_ROLE "gpu-emulator"
 #define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -63,6 +65,7 @@ struct box {
 	const char *file, *lock;
 	bool is_shipped;
 	bool is_completed;	 /* by another box, which has the twins that this one lacks */
+	bool is_bare;		 /* only packages' scripts run in it: see pull/install.c */
 	struct shipped *shipped; /* the shipped texts that it is made from */
 	struct list settings;	 /* of struct setting: the [box] section */
 	struct list layers;	 /* of struct layer, lowest first */

@@ -76,6 +76,7 @@ struct plan {
 	bool keeps_tmp, keeps_etc; /* as the root has them: no tmpfs; no account, home or hosts */
 	bool needs_writable_root;  /* it is copied where there is no overlay */
 	bool changes_much; /* the root's changes, /tmp among them, go to a disk if there is one */
+	bool returns_root; /* as the command has left it; it lasts until the runner exits */
 	bool shows_sys;	   /* the host's, read-only */
 
 	/* The command. */
@@ -122,6 +123,7 @@ struct plan {
 	struct run_settings settings;
 	struct limits limits;
 	bool unblocks_signals; /* our signal mask is our own, and not for the command to inherit */
+	const char *root_link; /* made when the command starts, to its root in /proc; or NULL */
 	int status_fd;	       /* -1 for none */
 	int notices;   /* in place of our standard error, once the command has started; or -1 */
 	bool is_quiet; /* fallbacks are not announced */

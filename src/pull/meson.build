@@ -1,2 +1,2 @@
-sources += files('assemble.c', 'derive.c', 'layer.c', 'licence.c', 'lock.c', 'pinned.c', 'pull.c',
+sources += files('assemble.c', 'derive.c', 'install.c', 'layer.c', 'licence.c', 'lock.c', 'pinned.c', 'pull.c',
   'resolve.c', 'shelf.c')

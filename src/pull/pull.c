@@ -59,6 +59,42 @@ static bool pull_twins(struct task *task, const struct list *pulled, bool *has_f
 	return false;
 }
 
+/* Of the layers that packages' scripts need, or of the others. */
+static int pull_layers(const struct list *tasks, bool for_scripts, struct list *pulled,
+		       bool *lacks_twins, struct error *err)
+{
+	LIST_EACH (struct task, task, *tasks) {
+		if (install_needs(tasks, task) != for_scripts ||
+		    (task->layer->is_derived && !pull_twins(task, pulled, lacks_twins)))
+			continue;
+		if (!task->layer->is_derived && layer_pull(task, err) < 0)
+			return -1;
+		licence_name_once(task);
+		list_add(pulled, task);
+	}
+	return 0;
+}
+
+/* The scripts take long, so they run while the other layers come. */
+static int pull_all(const struct list *tasks, struct list *ordered, bool *is_lacking,
+		    struct error *err)
+{
+	struct list pulled = {0};
+
+	if (pull_layers(tasks, true, &pulled, is_lacking, err) < 0)
+		return -1;
+
+	pid_t installer = install_begin(&pulled);
+	int result = pull_layers(tasks, false, &pulled, is_lacking, err);
+
+	if (installer > 0 && (result == 0 || kill(installer, SIGKILL) == 0))
+		process_wait(installer);
+	LIST_EACH (const struct task, task, *tasks)
+		if (has_task(&pulled, task->layer->name))
+			list_add(ordered, task);
+	return result;
+}
+
 static int fill_store(struct store *store, const struct box *box, const struct list *tasks,
 		      const char *view_name, struct error *err)
 {
@@ -69,18 +105,12 @@ static int fill_store(struct store *store, const struct box *box, const struct l
 	/* The name is a hash of the lock, and must not name a view of other files. */
 	if (!view_name || !resolve_is_locked(box, tasks))
 		return fail(err, "%s was changed during the pull\ntry again", box->lock);
-	if (store_begin(store, err) < 0)
+	if (store_begin(store, err) < 0 || pull_all(tasks, &pulled, &lacks_twins, err) < 0)
 		return -1;
 	whole.layers = (struct list){0};
-	LIST_EACH (struct task, task, *tasks) {
-		if (task->layer->is_derived && !pull_twins(task, &pulled, &lacks_twins))
-			continue;
-		if (!task->layer->is_derived && layer_pull(task, err) < 0)
-			return -1;
-		licence_name_once(task);
-		list_add(&pulled, task);
+	LIST_EACH (const struct task, task, pulled)
 		list_add(&whole.layers, task->layer);
-	}
+	lacks_twins |= !install_all(&pulled);
 	lacks_twins |= !pinned_pull(store, box, &pairs);
 	if (view_assemble(store, &whole, &pulled, view_name, &pairs, lacks_twins, err) < 0)
 		return -1;

@@ -30,6 +30,13 @@ bool resolve_is_locked(const struct box *box, const struct list *tasks);
 /* Sees to it that the store holds the task's layer, and gives the task its parts. A layer appears
  * there whole or not at all, and never changes. */
 int layer_pull(struct task *task, struct error *err);
+/* Adds to `tasks`, which are pulled, the layers that their packages' scripts give. False, after a
+ * warning, if some cannot run. */
+bool install_all(struct list *tasks);
+/* Whether the first of those layers is made from this one. */
+bool install_needs(const struct list *tasks, const struct task *task);
+/* Begins to make it in a child, once all that it needs is pulled. Negative if there is no child. */
+pid_t install_begin(const struct list *tasks);
 /* Sees to it that the store holds that view of `tasks`, whose layers are all there, with the views
  * `pairs` inside. One that `lacks_twins` for want of a download gives way to the next. */
 int view_assemble(struct store *store, const struct box *box, const struct list *tasks,

@@ -46,30 +46,6 @@ void launch_plan_shell(struct launch *launch, struct list *argv)
 	*argv = shell_command(root);
 }
 
-/* gdb's commands lie outside the folder that the box can write, since gdb runs on the host. */
-static const char *prepare_debugger(struct launch *launch, struct error *err)
-{
-	struct run_settings *settings = &launch->plan.settings;
-	const char *folder = folder_make_temporary("crossbox-");
-	const char *shared = folder ? path_join(folder, "box") : NULL;
-
-	if (!folder || folder_make(shared) < 0 ||
-	    file_write(AT_FDCWD, path_join(folder, "gdbinit"),
-		       format("set sysroot %s%s\nfile \"%s/" DEBUG_PROGRAM "\"\n"
-			      "target remote %s/" DEBUG_SOCKET "\n",
-			      launch_root(launch), launch->box.sysroot, shared, shared),
-		       0600) < 0) {
-		error_set(err, errno, "cannot make a folder for gdb");
-		error_add_line(err, "set TMPDIR to a folder that can be written");
-		return NULL;
-	}
-	snprintf(settings->debug_folder, sizeof(settings->debug_folder), "%s", shared);
-	plan_mount(&launch->plan, MOUNT_WRITABLE, shared, shared);
-	notice("when %s has stopped, attach with: gdb-multiarch -x %s", settings->debug,
-	       text_quote(path_join(folder, "gdbinit")));
-	return folder;
-}
-
 void launch_remark(const struct launch *launch)
 {
 	if (launch->remarks.count && is_building_layer())
@@ -97,7 +73,7 @@ int launch_run_and_report(struct launch *launch, struct error *err)
 	if (variables_check_install(launch->request, &launch->plan, err) < 0 ||
 	    named_paths_find(&launch->plan, err) < 0)
 		return -1;
-	if (launch->request->debug && !(debug_folder = prepare_debugger(launch, err)))
+	if (launch->request->debug && !(debug_folder = debugger_prepare(launch, err)))
 		return -1;
 
 	int result = launch_run(launch, &outcome, err);

@@ -35,6 +35,11 @@ void launch_plan_shell(struct launch *launch, struct list *argv);
  * status, or -1. */
 int launch_run_and_report(struct launch *launch, struct error *err);
 
+/* For --debug: returns a folder with gdb's commands, for the caller to remove; or NULL. */
+const char *debugger_prepare(struct launch *launch, struct error *err);
+/* `words` are the program, the core file and gdb's own options. Returns gdb's status, or -1. */
+int debugger_open_core(const struct launch *launch, const struct list *words, struct error *err);
+
 /* A new folder for the copies below `parent`, or below TMPDIR if that is NULL. */
 int copy_make_scratch(const char *parent, const char **scratch, struct error *err);
 /* The workspace may change between runs, so it is read once, and each run's copy is made from

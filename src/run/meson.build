@@ -1,2 +1,2 @@
-sources += files('cache.c', 'command.c', 'copy.c', 'gpu_driver.c', 'launch.c', 'named_paths.c',
+sources += files('cache.c', 'command.c', 'copy.c', 'debugger.c', 'gpu_driver.c', 'launch.c', 'named_paths.c',
   'options.c', 'planning.c', 'project.c', 'protect.c', 'survey.c')

@@ -81,6 +81,8 @@ static const char *how_to_add(const struct plan *plan, const char *name)
 
 	if (plan->skips_path_search)
 		return "give its whole path";
+	if (text_matches(name, DEBUGGERS))
+		return DEBUGGER_ADVICE;
 	if (plan->root || plan->in_image)
 		return format("install it in the root; %s", here);
 	return format("add its package with `--with PACKAGE`, or in a box file; %s", here);

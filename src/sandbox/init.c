@@ -291,6 +291,7 @@ void init_main(struct sandbox *sandbox)
 	if (result < 0)
 		message_fail(sandbox->channel, sandbox->refused, &err);
 	else
-		message_send(sandbox->channel, MESSAGE_ENDED, init.wait_status, init.stats);
+		message_send(sandbox->channel, MESSAGE_ENDED, init.wait_status,
+			     sandbox->plan->returns_root ? open("/", O_PATH) : init.stats);
 	_exit(0);
 }

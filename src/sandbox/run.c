@@ -251,7 +251,7 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 	sandbox.jobserver = jobserver;
 	sandbox.environment = (struct environment){plan, sandbox.superuser.is_caller,
 						   .certificates = certificates_gather(plan)};
-	*outcome = (struct outcome){.stats = -1};
+	*outcome = (struct outcome){.root = -1, .stats = -1};
 	choose_first(plan, tries_namespaces(&sandbox), &outcome->modes);
 	if (plan->status_fd > STDERR_FILENO)
 		fcntl(plan->status_fd, F_SETFD, FD_CLOEXEC);
@@ -268,7 +268,8 @@ int sandbox_run(const struct plan *plan, struct outcome *outcome, struct error *
 	if (result < 0)
 		shortage_explain(err);
 	explain_missed_disk(&sandbox, outcome);
-	disk_release(&sandbox.disk);
+	if (!plan->returns_root)
+		disk_release(&sandbox.disk);
 	fd_close(&sandbox.input_master);
 	fd_close(&sandbox.input_slave);
 	limits_end(sandbox.limits);

@@ -7,6 +7,7 @@ struct outcome {
 	struct modes modes;
 	int wait_status;
 	int status; /* for crossbox to exit with */
+	int root;   /* if the plan asked for it */
 	int stats;  /* RUN_STATS, open, if the plan asked for it; else -1 */
 };
 

@@ -44,6 +44,10 @@ static void report(const struct sandbox *sandbox, const char *line)
 
 static void report_start(const struct sandbox *sandbox, pid_t pid)
 {
+	const char *link = sandbox->plan->root_link;
+
+	if (link && symlink(format("/proc/%d/root", pid), link) < 0)
+		notice("warning: cannot make %s: %s", link, strerror(errno));
 	report(sandbox,
 	       format("{\"event\":\"start\",\"exec\":\"%s\",\"isolation\":\"%s\",\"pid\":%d}\n",
 		      exec_mode_name(sandbox->modes.exec),
@@ -174,7 +178,8 @@ static int handle_message(struct supervisor *self, struct error *err)
 		kill(getpid(), SIGSTOP);
 		return 0;
 	default:
-		self->outcome->stats = message.fds[0];
+		*(self->sandbox->plan->returns_root ? &self->outcome->root
+						    : &self->outcome->stats) = message.fds[0];
 		finish(self, message.value);
 		return 1;
 	}

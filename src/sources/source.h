@@ -36,6 +36,7 @@ struct task {
 	struct list earlier_files; /* what the source chose when it was last asked */
 	enum { PINNED_BY_SOURCE, PINNED_BY_MEMORY, PINNED_BY_LOCK } pinned_by;
 	bool is_unresolved; /* a layer of the catalogue's twins, whose source could not be asked */
+	bool is_installed;  /* the scripts of its packages have run */
 	struct progress *progress; /* NULL while there is nothing to show */
 	/* Of struct task: what the store keeps it as. That is the task itself, or one for each
 	 * file. */
@@ -87,6 +88,7 @@ struct source {
 	int (*configure)(const struct task *task, int root, struct error *err);
 	const char *mirror_variable;
 	bool depends_on_place; /* its trees hold the layer's `mount`, and lower layers shape them */
+	bool keeps_links;      /* as they are, and not made relative */
 	bool is_system; /* its trees are whole systems, whose absolute links begin at their top */
 };
 

@@ -38,7 +38,7 @@ int record_write(const struct box *box, const char *view_name, struct error *err
 		if (layer->is_from_command_line)
 			new.view_name = old.view_name;
 		else
-			LIST_EACH (const char, ending, LIST_OF("", TWINS_ENDING))
+			LIST_EACH (const char, ending, LIST_OF("", TWINS_ENDING, INSTALLED_ENDING))
 				list_append(&new.layers,
 					    view_layers(view_name,
 							format("%s%s", layer->name, ending)));

@@ -190,7 +190,10 @@ int twins_install(const struct box *box, const char *name, const struct list *la
 		if (pair_is_stranger(pair) &&
 		    file_write(AT_FDCWD, path_join(view, VIEW_HAS_STRANGERS), "", 0644) < 0)
 			return fail_errno(err, "cannot write in %s", view);
-	if (answers_record(&assembly, err) < 0 || gpu_libraries_install(&assembly, err) < 0)
+	if (box->is_bare)
+		return 0;
+	if (loader_cache_make(&assembly, err) < 0 || answers_record(&assembly, err) < 0 ||
+	    gpu_libraries_install(&assembly, err) < 0)
 		return -1;
 	return bytecode_compile(&assembly, err);
 }

@@ -40,6 +40,7 @@ int gpu_libraries_install(const struct assembly *assembly, struct error *err);
  */
 int pairs_probe(const struct assembly *assembly, struct list *losses, struct error *err);
 int answers_record(const struct assembly *assembly, struct error *err);
+int loader_cache_make(const struct assembly *assembly, struct error *err);
 int bytecode_compile(const struct assembly *assembly, struct error *err);
 
 /* Adapts a view's copy of qemu, where no option can. Only texts change. Makes qemu deaf to the

@@ -5,6 +5,8 @@
 #include "sources/source.h"
 #include "view/processors.h"
 
+#define LOOPBACK "sys/devices/virtual/net/lo"
+
 static int layout_manylinux(const struct editor *tree, const struct arch *arch, struct error *err)
 {
 	struct editor replacing = *tree;
@@ -68,6 +70,8 @@ static const char *anchor_of(const struct task *task)
 	const struct layer *layer = task->layer;
 	const char *sysroot = task->box->sysroot;
 
+	if (task->source->keeps_links)
+		return NULL;
 	if (layer->is_private)
 		return layer_place(layer);
 	if (*sysroot && path_below(layer->mount, sysroot))
@@ -118,7 +122,28 @@ static int merge_layer(const struct task *task, int root, struct unpacked_layer 
 	return add_links(layer, &merge.view, err);
 }
 
-/* Debian makes these in a package's script, and unpacking runs none. */
+/* UCX, and with it MPI, reads this at every start. */
+static int describe_loopback(const struct editor *tree, struct error *err)
+{
+	static const char *const facts[][2] = {{"address", "00:00:00:00:00:00"},
+					       {"addr_len", "6"},
+					       {"carrier", "1"},
+					       {"dev_id", "0x0"},
+					       {"flags", "0x9"},
+					       {"ifindex", "1"},
+					       {"iflink", "1"},
+					       {"mtu", "65536"},
+					       {"operstate", "unknown"},
+					       {"type", "772"}};
+
+	TABLE_EACH (fact, facts)
+		if (edit_text(tree, path_join(LOOPBACK, (*fact)[0]), format("%s\n", (*fact)[1]),
+			      err) < 0)
+			return -1;
+	return edit_link(tree, "sys/class/net/lo", LOOPBACK, err);
+}
+
+/* For a box in which no package's script has made them. */
 static int add_local_folders(const struct editor *tree, struct error *err)
 {
 	static const char *const local[] = {"bin",     "etc",  "games", "include",   "lib",
@@ -165,5 +190,7 @@ int layers_merge(const struct box *box, const struct list *tasks, const char *fo
 	if (edit_remove(&tree, "proc", err) < 0 ||
 	    edit_remove(&tree, path_join(box->sysroot, "proc"), err) < 0)
 		return -1;
-	return add_local_folders(&tree, err);
+	if (box->is_bare)
+		return 0;
+	return describe_loopback(&tree, err) < 0 ? -1 : add_local_folders(&tree, err);
 }

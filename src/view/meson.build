@@ -1,1 +1,1 @@
-sources += files('layers.c', 'merge.c', 'open.c', 'processors.c', 'wrapped.c')
+sources += files('changes.c', 'layers.c', 'merge.c', 'open.c', 'processors.c', 'wrapped.c')

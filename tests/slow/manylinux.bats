@@ -103,6 +103,19 @@ print(sysconfig.get_config_vars("CC", "CXX", "CFLAGS", "LDFLAGS", "LDSHARED"))'
 	done
 }
 
+@test "the box has the tools and headers of PyPA's image, and says what it lacks" {
+	printf '#include <%s>\n' X11/Xlib.h X11/extensions/Xrender.h X11/SM/SMlib.h GL/glx.h glib.h zlib.h expat.h >main.c
+	echo 'int main(void) { return !XOpenDisplay("none") - 1; }' >>main.c
+	echo '%module one' >one.i
+	crossbox run -- sh -ec 'for tool in uv pipx abi3audit bison libtool gpg "git lfs"; do $tool --version; done; swig -python one.i
+		cc main.c $(pkg-config --cflags glib-2.0 gl sm) -lX11 -o main; ./main; test "$(LC_ALL=en_US.UTF-8 locale charmap)" = UTF-8
+		test -z "$(dpkg --audit)"; apt-get check; manylinux-interpreters ensure cp312-cp312'
+	run -1 crossbox run -- manylinux-interpreters ensure cp38-cp38
+	contains "$output" 'add cp38-manylinux* to CIBW_SKIP'
+	run -1 crossbox run -- yum install gsl-devel
+	contains "$output" '--with conda:NAME'
+}
+
 @test "uv takes the wheels that pip takes, and a venv's own sitecustomize still runs" {
 	local tag
 	for tag in 2_28 2_31; do
@@ -112,8 +125,8 @@ print(sysconfig.get_config_vars("CC", "CXX", "CFLAGS", "LDFLAGS", "LDSHARED"))'
 		touch "t$tag-1.dist-info/RECORD"
 		zip -qrm "t$tag-1-py3-none-manylinux_${tag}_aarch64.whl" "t$tag-1.dist-info"
 	done
-	crossbox run --with conda:uv -- sh -ec 'uv venv --python python3.12 v; uv pip install --offline --python v t2_28-*'
-	run ! crossbox run --with conda:uv -- uv pip install --offline --python v t2_31-*
+	crossbox run -- sh -ec 'uv venv --python python3.12 v; uv pip install --offline --python v t2_28-*'
+	run ! crossbox run -- uv pip install --offline --python v t2_31-*
 	contains "$output" manylinux_2_28_aarch64
 	echo 'print("own")' >v/lib/python3.12/site-packages/sitecustomize.py
 	same "$(crossbox run -- v/bin/python -c pass)" own

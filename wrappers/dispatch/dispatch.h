@@ -31,3 +31,7 @@ int questions_ask(struct job *box, struct error *err);
 int precompiled_provide(struct job *job, struct error *err);
 int agent_serve(int listener, int lifeline);
 int steps_serve(struct job *box, int listener, int keeper);
+/* For MOVABLE_OPTION. */
+int folder_make_movable(const char *named);
+/* dispatch --interpreters WORD... */
+int interpreters_serve(char **argv, struct error *err);

@@ -102,6 +102,13 @@ static int open_task(struct job *job, const char *called, char **argv, task_func
 			      ? EPERM
 			      : limits_set(job, argv + 2));
 	}
+	if (argc == 3 && equal(argv[1], MOVABLE_OPTION))
+		_exit(folder_make_movable(argv[2]) < 0 ? EXDEV : 0);
+	if (equal(argv[1], "--interpreters")) {
+		int status = interpreters_serve(argv + 2, err);
+
+		exit(status < 0 ? error_report(err) : status);
+	}
 	if (argc > 2 && equal(argv[1], TOOL_OPTION))
 		return open_tool(job, root_of(called), argv + 2, err);
 	if (argc == 3 && equal(argv[1], "--which"))

@@ -8,3 +8,6 @@
 
 /* dispatch --limit PID RESOURCE SOFT HARD is prlimit, natively. It exits with 0 or an errno. */
 #define LIMIT_OPTION "--limit"
+/* dispatch --movable FOLDER lets a folder of the box be renamed, after a try has failed with EXDEV.
+ * The shim asks for that too. */
+#define MOVABLE_OPTION "--movable"

@@ -74,6 +74,11 @@ enum run_note {
 };
 const char *run_note_text(enum run_note note);
 
+/* qemu has no ptrace. */
+#define DEBUGGERS "gdb|gdb-multiarch|gdbserver|lldb"
+#define DEBUGGER_ADVICE                                                                            \
+	"a debugger cannot run programs in a box: use `crossbox run --debug PROGRAM`, or `crossbox gdb` for a core file"
+
 /* In the debug folder: the stopped program, and the socket where qemu waits for gdb. */
 #define DEBUG_PROGRAM "program"
 #define DEBUG_SOCKET "socket"

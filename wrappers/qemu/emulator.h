@@ -14,6 +14,7 @@ int job_start_emulated(const struct job *job, struct error *err);
 
 /* What a foreign program will ask for that qemu gets wrong, judged by its file. */
 struct features {
+	bool renames;
 	bool sets_limits;   /* setrlimit, or prlimit */
 	bool opens_cpuinfo; /* perhaps from a descriptor of /proc */
 	bool has_sanitizer; /* whose library wants to be the first, and replaces those calls */

@@ -2,7 +2,7 @@
 
 static const struct rule *const families[] = {gcc_rules,    binutils_rules, cuda_rules,
 					      system_rules, ccache_rules,   python_rules,
-					      llvm_rules,   wheels_rules};
+					      llvm_rules,   wheels_rules,   debugger_rules};
 
 const struct rule *family_rule(const char *name)
 {

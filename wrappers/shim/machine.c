@@ -1,6 +1,9 @@
 /* What a twin learns of its machine and of itself. */
 #include <sys/utsname.h>
+#include <sys/wait.h>
 
+#include "wrappers/protocol/machine.h"
+#include "wrappers/protocol/tools.h"
 #include "wrappers/shim/shim.h"
 
 /* musl gives a constructor no arguments. */
@@ -70,6 +73,24 @@ ssize_t readlinkat(int dir, const char *path, char *buffer, size_t size)
 ssize_t readlink(const char *path, char *buffer, size_t size)
 {
 	return readlinkat(AT_FDCWD, path, buffer, size);
+}
+
+/* See MOVABLE_OPTION. Of the twins, CMake and Python rename folders so; mv copies them by itself.
+ */
+int rename(const char *from, const char *to)
+{
+	int result = NEXT(rename)(from, to);
+
+	if (result == 0 || errno != EXDEV)
+		return result;
+
+	long child = syscall(SYS_fork);
+
+	if (child == 0)
+		_exit(execl(TOOLS_DISPATCHER, TOOLS_DISPATCHER, MOVABLE_OPTION, from, NULL));
+	while (child > 0 && waitpid((pid_t)child, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	return NEXT(rename)(from, to);
 }
 
 /* ld is given the target's plugin by name, and ar and nm find it on their own. */

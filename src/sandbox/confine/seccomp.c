@@ -102,6 +102,17 @@ static bool pretends_groups(const struct sandbox *sandbox)
 	       !(privileges_kept(sandbox) & MAY_SET_IDS);
 }
 
+static void pretend_other_ids(struct filter *filter)
+{
+	/* sudo reads its rules as the user 1, for the sake of NFS. */
+	const struct scmp_arg_cmp as_sudo[] = {SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, UINT32_MAX),
+					       SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, 1),
+					       SCMP_A2(SCMP_CMP_MASKED_EQ, UINT32_MAX, UINT32_MAX)};
+
+	add_rule(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(setgroups), 0, NULL);
+	add_rule(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(setresuid), COUNT_OF(as_sudo), as_sudo);
+}
+
 /* Only sockets that have to connect before they send. */
 static void refuse_datagrams(struct filter *filter, unsigned family, uint32_t code)
 {
@@ -173,7 +184,7 @@ static void add_guards(struct filter *filter, const struct sandbox *sandbox)
 		TABLE_EACH (call, owner_setters)
 			add_rule(filter, SCMP_ACT_ERRNO(0), *call, 0, NULL);
 	if (pretends_groups(sandbox))
-		add_rule(filter, SCMP_ACT_ERRNO(0), SCMP_SYS(setgroups), 0, NULL);
+		pretend_other_ids(filter);
 	if (!filter_allows_setuid_files(sandbox))
 		refuse_setuid_files(filter);
 	/* In place of a network namespace. */

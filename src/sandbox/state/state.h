@@ -150,7 +150,7 @@ enum message_kind {
 	MESSAGE_TERMINAL, /* with the master side */
 	MESSAGE_PAIRING,  /* with the socket on which a request for twins waits */
 	MESSAGE_STOPPED,
-	MESSAGE_ENDED,	/* value: the wait status; with RUN_STATS if there is one */
+	MESSAGE_ENDED,	/* value: the wait status; with RUN_STATS or the root, if asked for */
 	MESSAGE_SIGNAL, /* from the runner; value: the signal, negative if for the whole group */
 };
 

@@ -141,7 +141,9 @@ int alternatives_configure(const struct list *tasks, const struct editor *tree, 
 
 	LIST_EACH (const struct task, task, *tasks) {
 		LIST_EACH (const struct pinned_file, file, task->pin.files) {
-			const char *script = deb_control_file(task, file, "postinst");
+			const char *script = task->is_installed
+						     ? NULL
+						     : deb_control_file(task, file, "postinst");
 
 			if (script && strstr(script, "update-alternatives"))
 				alternatives_parse(script, &all);

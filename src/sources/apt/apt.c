@@ -10,15 +10,9 @@ static int resolve(struct task *task, struct error *err)
 
 static int unpack(struct task *task, struct unpacker *unpacker, struct error *err)
 {
-	struct list words = layer_words(task->layer, "omit");
-	const char *omitted = text_join(&words, "|");
-
-	LIST_EACH (const struct pinned_file, file, task->pin.files) {
-		bool is_omitted = file->package && text_matches(file->package, omitted);
-
-		if (deb_unpack(unpacker, file, !is_omitted, err) < 0)
+	LIST_EACH (const struct pinned_file, file, task->pin.files)
+		if (deb_unpack(unpacker, file, !deb_is_omitted(task, file), err) < 0)
 			return -1;
-	}
 	return deb_link_merged_folders(unpacker, err);
 }
 
@@ -41,6 +35,9 @@ static int configure(const struct task *task, int root, struct error *err)
 		list_add(&system, other);
 		is_whole = is_whole || layer_is_whole(other->layer);
 	}
+	/* There the first scripts are yet to run. */
+	if (task->box->is_bare && !edit_exists(&tree, DPKG_DATABASE "/status"))
+		return 0;
 	if (dpkg_configure(&system, &tree, err) < 0 ||
 	    alternatives_configure(&system, &tree, err) < 0)
 		return -1;

@@ -62,6 +62,8 @@ int keyring_explain(const struct task *task, const char *messages, struct error 
  * dpkg's database needs. */
 int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, bool has_files,
 	       struct error *err);
+/* Whether the layer's `omit` names it. */
+bool deb_is_omitted(const struct task *task, const struct pinned_file *file);
 /* The links that go with that. */
 int deb_link_merged_folders(struct unpacker *unpacker, struct error *err);
 
@@ -73,12 +75,33 @@ const char *control_field(const char *control, const char *name);
 /* The source package and its version, by which twins are paired. */
 void control_origin(const char *control, const char **package, const char **version);
 
-/* What maintainer scripts would have done to a Debian system. None of them is run.
- * `tasks` are the apt layers that lie at the editor's place, lowest first. */
+/* Running the packages' scripts. */
 
+/* What they take for granted. */
+#define INSTALL_NEEDS                                                                                    \
+	"apt base-files base-passwd bash coreutils dash debianutils diffutils dpkg findutils grep gzip " \
+	"init-system-helpers libc-bin login mawk perl-base sed tar util-linux"
+#define INSTALL_SCRIPT "install"
+enum { INSTALL_PARTLY = 100 };
+
+/* Whether these tasks' packages hold all of that. */
+bool apt_is_complete(const struct list *tasks);
+/* Fills `folder` with INSTALL_SCRIPT and what it reads. The script ends with INSTALL_PARTLY if only
+ * some package's own has failed. `root` is where it will run: that has the files of `tasks` if they
+ * are the system's first layers, and else there is one task. */
+int apt_prepare_install(const struct list *tasks, bool is_first, int root, int folder,
+			struct error *err);
+
+/* Completing a view. `tasks` are the apt layers that lie at the editor's place, lowest first. */
+
+#define DPKG_DATABASE "var/lib/dpkg"
+
+/* What the package's files in the database are named after. */
+const char *dpkg_stem(const char *control);
+int dpkg_write(const struct editor *tree, const char *status, const char *arch, struct error *err);
 /* dpkg's database, of the layers that hold their packages whole and with all they need. */
 int dpkg_configure(const struct list *tasks, const struct editor *tree, struct error *err);
-/* The links of update-alternatives. */
+/* The links of update-alternatives, for packages whose scripts have not run. */
 int alternatives_configure(const struct list *tasks, const struct editor *tree, struct error *err);
 /* Users, hosts, certificates and apt's sources. */
 int system_configure(const struct list *tasks, const struct editor *tree, struct error *err);

@@ -110,6 +110,13 @@ int deb_unpack(struct unpacker *unpacker, const struct pinned_file *file, bool h
 	return keep(package, "list", text_join(&package->paths, ""), err);
 }
 
+bool deb_is_omitted(const struct task *task, const struct pinned_file *file)
+{
+	struct list words = layer_words(task->layer, "omit");
+
+	return file->package && text_matches(file->package, text_join(&words, "|"));
+}
+
 int deb_link_merged_folders(struct unpacker *unpacker, struct error *err)
 {
 	LIST_EACH (const char, name, text_split(MERGED_FOLDERS, "|")) {

@@ -1,25 +1,10 @@
-/* It makes its own system calls, and so loads beside any C library. Their numbers are aarch64's. */
 #include "wrappers/protocol/machine.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
 
-enum {
-	OPENAT = 56,
-	READ = 63,
-	WRITE = 64,
-	FSTATAT = 79,
-	EXIT_GROUP = 94,
-	SIGPROCMASK = 135,
-	GETPID = 172,
-	CLONE = 220,
-	EXECVE = 221,
-	MPROTECT = 226,
-	WAIT4 = 260,
-	PRLIMIT = 261,
-};
-enum { WORKING_FOLDER = -100, CREATING = 0100 | 020000000, CHILD_SIGNAL = 17, SET_MASK = 2 };
+#include "wrappers/qemu/guest/calls.h"
+
+enum { CREATING = 0100 | 020000000, CHILD_SIGNAL = 17, SET_MASK = 2 };
 enum { NO_ACCESS = 0, READ_WRITE = 3, PAGE = 4096, NOT_PERMITTED = 1 };
 enum { LIMIT_DATA = 2, LIMIT_STACK = 3, LIMIT_ADDRESSES = 9 };
 
@@ -28,33 +13,9 @@ struct limit {
 };
 
 extern char **environ;
-int *__errno_location(void); // NOLINT(bugprone-reserved-identifier): the C library's
 
 static char dispatcher[4096];
 static unsigned long stack_top, stack_room, stack_open;
-
-static long call(long number, long first, long second, long third, long fourth)
-{
-	long result;
-
-	__asm__ volatile("mov x8, %1; mov x0, %2; mov x1, %3; mov x2, %4; mov x3, %5; mov x4, xzr;"
-			 "svc 0; mov %0, x0"
-			 : "=r"(result)
-			 : "r"(number), "r"(first), "r"(second), "r"(third), "r"(fourth)
-#ifdef __aarch64__ /* the linter reads this as x86_64 code */
-			 : "x0", "x1", "x2", "x3", "x4", "x8", "memory"
-#endif
-	);
-	return result;
-}
-
-static int with_errno(long result)
-{
-	if (result >= 0)
-		return (int)result;
-	*__errno_location() = (int)-result;
-	return -1;
-}
 
 static char *after(char *text, const char *prefix)
 {
@@ -129,9 +90,36 @@ __attribute__((constructor)) static void restore_variables(int argc, char **argv
 	*kept = NULL;
 }
 
-static _Noreturn void exec_dispatcher(const unsigned long numbers[4])
+/* With signals blocked, so that a shell's handler does not take the child's status. */
+long run_dispatcher(int folder, const char **argv)
 {
-	char texts[4][24], *argv[7] = {dispatcher, LIMIT_OPTION, NULL, NULL, NULL, NULL, NULL};
+	unsigned long all = ~0UL, before = 0;
+	int status = 0;
+
+	argv[0] = dispatcher;
+	call(SIGPROCMASK, SET_MASK, (long)&all, (long)&before, sizeof(all));
+
+	long child = call(CLONE, CHILD_SIGNAL, 0, 0, 0);
+
+	if (child == 0 && folder != WORKING_FOLDER && call(FCHDIR, folder, 0, 0, 0) < 0)
+		call(EXIT_GROUP, NOT_PERMITTED, 0, 0, 0);
+	if (child == 0)
+		call(EXIT_GROUP, -call(EXECVE, (long)dispatcher, (long)argv, (long)environ, 0), 0,
+		     0, 0);
+	if (child > 0)
+		call(WAIT4, child, (long)&status, 0, 0);
+	call(SIGPROCMASK, SET_MASK, (long)&before, 0, sizeof(all));
+	if (child < 0)
+		return child;
+	return status & 0x7f ? -NOT_PERMITTED : -(status >> 8);
+}
+
+static long set_from_outside(int pid, int resource, const struct limit *wanted)
+{
+	const unsigned long numbers[] = {(unsigned long)(pid ? pid : call(GETPID, 0, 0, 0, 0)),
+					 (unsigned long)resource, wanted->soft, wanted->hard};
+	const char *argv[7] = {NULL, LIMIT_OPTION, NULL, NULL, NULL, NULL, NULL};
+	char texts[4][24];
 
 	for (size_t i = 0; i < 4; i++) {
 		char *at = texts[i] + sizeof(texts[i]) - 1;
@@ -143,30 +131,7 @@ static _Noreturn void exec_dispatcher(const unsigned long numbers[4])
 		while (rest /= 10);
 		argv[2 + i] = at;
 	}
-	call(EXIT_GROUP, -call(EXECVE, (long)dispatcher, (long)argv, (long)environ, 0), 0, 0, 0);
-	__builtin_unreachable();
-}
-
-/* With signals blocked, so that a shell's handler does not take the child's status. */
-static long set_from_outside(int pid, int resource, const struct limit *wanted)
-{
-	unsigned long all = ~0UL, before = 0;
-	long target = pid ? pid : call(GETPID, 0, 0, 0, 0);
-	int status = 0;
-
-	call(SIGPROCMASK, SET_MASK, (long)&all, (long)&before, sizeof(all));
-
-	long child = call(CLONE, CHILD_SIGNAL, 0, 0, 0);
-
-	if (child == 0)
-		exec_dispatcher((unsigned long[]){(unsigned long)target, (unsigned long)resource,
-						  wanted->soft, wanted->hard});
-	if (child > 0)
-		call(WAIT4, child, (long)&status, 0, 0);
-	call(SIGPROCMASK, SET_MASK, (long)&before, 0, sizeof(all));
-	if (child < 0)
-		return child;
-	return status & 0x7f ? -NOT_PERMITTED : -(status >> 8);
+	return run_dispatcher(WORKING_FOLDER, argv);
 }
 
 /* qemu pretends to set these three, and does nothing. */
@@ -226,7 +191,7 @@ ALIAS(openat64, openat);
 ALIAS(__openat_2, openat);   // NOLINT(bugprone-reserved-identifier): _FORTIFY_SOURCE's
 ALIAS(__openat64_2, openat); // NOLINT(bugprone-reserved-identifier)
 
-__attribute__((visibility("hidden"))) _Noreturn void print_cpuinfo(void)
+HIDDEN _Noreturn void print_cpuinfo(void)
 {
 	long fd = call(OPENAT, WORKING_FOLDER, (long)"/proc/cpuinfo", 0, 0), size;
 	char buffer[PAGE];
