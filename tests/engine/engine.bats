@@ -26,7 +26,7 @@ leaves_nothing() {
 	export PASSED=passed OTHER=other SECRET=secret
 	run -0 --separate-stderr crossbox engine --env ALL=all -- docker run --rm -eA=1 --env OTHER --env UNSET --env-file variables \
 		-v "$PWD/data:/data" --mount "type=bind,src=$PWD,dst=/ro,readonly" -v ./made:/made:z -u 7:8 -h name \
-		--network none --entrypoint sh $IMAGE -ec 'echo $A $OTHER ${UNSET-no} $FILE $PASSED ${SECRET-no} $ALL
+		--network none --entrypoint sh "$IMAGE" -ec 'echo $A $OTHER ${UNSET-no} $FILE $PASSED ${SECRET-no} $ALL
 			echo $(id -u):$(id -g) $(uname -n) $(grep -c : /proc/net/dev); touch /data/file /made/file /tmp/file
 			! touch /ro/file'
 	same "$(xargs <<<"$output")" '1 other no from file passed no all 7:8 name 1'
@@ -172,7 +172,7 @@ leaves_nothing() {
 }
 
 @test "without namespaces a container is refused, with the way round" {
-	refused 'refuses namespaces' restricted docker crossbox engine -- docker run $IMAGE true
+	refused 'refuses namespaces' restricted docker crossbox engine -- docker run "$IMAGE" true
 }
 
 @test "a real image keeps its variables, folder and entry point, and is downloaded once" {

@@ -71,12 +71,12 @@ prints() {
 		docker run -d --name c $IMAGE sleep 1000; docker exec c awk BEGIN{}'
 	ran_as twin python3.11:venv "$output"
 	ran_as qemu mawk "$output"
-	run -124 crossbox engine --timeout 1 -- docker run $IMAGE sh -c 'trap "" TERM; sleep 100'
+	run -124 crossbox engine --timeout 1 -- docker run "$IMAGE" sh -c 'trap "" TERM; sleep 100'
 	contains "$output" 'which is its --timeout'
 	run -3 crossbox engine --shell-on-failure -- sh -c 'docker run --rm $IMAGE true
 		docker run --rm -w /w $IMAGE sh -c "echo state >file; exit 3" || { docker ps -aq; exit 3; }' <<<'cat file'
 	same "$output" $'crossbox: the command failed with status 3; this shell is in its last container\nstate'
-	same "$(crossbox engine --shell-on-failure -- docker run --rm $IMAGE true <<<'echo shell')" ''
+	same "$(crossbox engine --shell-on-failure -- docker run --rm "$IMAGE" true <<<'echo shell')" ''
 	[[ -z $(ls -A "$TMPDIR") ]]
 }
 
@@ -101,7 +101,8 @@ machine_image() {
 	machine_image old:1 arm old
 	machine_image pypa/manylinux_2_28_aarch64:1 arm64 foreign
 	NAME=$REGISTRY/pypa/manylinux_2_28_aarch64
-	export NAME=$NAME:moved@sha256:$(skopeo inspect --raw "docker://$NAME:1" | sha256sum | cut -c-64)
+	NAME=$NAME:moved@sha256:$(skopeo inspect --raw "docker://$NAME:1" | sha256sum | cut -c-64)
+	export NAME
 	crossbox pull skopeo-host
 	run -0 --separate-stderr env PATH="$BUILD" crossbox engine -- docker run "$NAME"
 	same "$output" aarch64

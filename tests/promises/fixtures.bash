@@ -113,7 +113,7 @@ record_line() {
 # files_of STORE NAME: of that box's view, less /.crossbox and what it has to answer as a machine does.
 files_of() {
 	cd "$1/v1/views/$(record_line "$1" "/mnt/project/$2.ini" 1)/root" || return
-	find . \( -path ./.crossbox -o -path ./sys/devices -o -path ./usr/local/man \) -prune \
+	find . \( -path ./.crossbox -o -path ./sys -o -path ./usr/local/man \) -prune \
 		-o -type l -printf '%P -> %l\n' -o -type f -printf '%P %m\n' -exec sha256sum {} + | LC_ALL=C sort
 }
 

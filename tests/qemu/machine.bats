@@ -95,8 +95,8 @@ both() {
 	list=$(cat /sys/devices/system/cpu/online)
 	both "$list $list $list $list" -- sh -c 'cd /sys/devices/system; echo $(cat cpu/possible cpu/present cpu/online node/node0/cpulist)'
 	same "$(crossbox run -- ./probe processors)" "$count $count"
-	same "$(crossbox run -- find /sys -maxdepth 3 | sort | xargs)" \
-		'/sys /sys/devices /sys/devices/system /sys/devices/system/cpu /sys/devices/system/node'
+	same "$(crossbox run -- sh -c 'cd /sys; echo */*/* devices/virtual/net/*')" \
+		'class/net/lo devices/system/cpu devices/system/node devices/virtual/net devices/virtual/net/lo'
 	run -0 crossbox run -- lscpu
 	for line in "CPU(s): $count" 'Model name: Neoverse-N1' 'Thread(s) per core: 1' 'NUMA node(s): 1' "L2 cache: $count MiB"; do
 		contains "$(tr -s ' ' <<<"$output")" "$line"
