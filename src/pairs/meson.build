@@ -1,1 +1,1 @@
-sources += files('boxes.c', 'pairs.c', 'pin.c', 'repositories.c')
+sources += files('boxes.c', 'pairs.c', 'pin.c', 'pythons.c', 'repositories.c')

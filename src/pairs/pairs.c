@@ -5,6 +5,7 @@
 
 #include "base/packet.h"
 #include "pairs/boxes.h"
+#include "pairs/pythons.h"
 #include "pull/pull.h"
 #include "pull/shelf.h"
 #include "pull/steps.h"
@@ -347,7 +348,11 @@ static int build(struct work *work, struct wanted *compiler, struct error *err)
 static int serve_claims(struct work *work, const char *text, struct error *err)
 {
 	struct list lines = text_split(text, "\n");
+	struct claim claim;
 
+	if (lines.count == 1 && claim_parse(lines.items[0], &claim) &&
+	    equal(claim.database, PYTHON_DATABASE))
+		return python_fetch(work->store, &claim, err);
 	if (fetch_all(work, &lines, err) < 0)
 		return -1;
 	LIST_EACH (struct wanted, wanted, work->wanted)

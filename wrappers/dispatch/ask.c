@@ -71,12 +71,22 @@ static bool is_answered(const struct job *job, const struct claim *claim)
 	return lasts || path_exists(asked_mark(job, claim));
 }
 
+void claims_send(const struct job *job, const char *lines)
+{
+	AUTO_CLOSE int claims = memfd_create("claims", MFD_CLOEXEC);
+	AUTO_CLOSE int helper = packet_open(job->run_folder, RUN_PAIRING, false);
+	int none[PACKET_MOST_FDS];
+	char byte = 0;
+
+	if (fd_write(claims, lines, strlen(lines)) == 0 &&
+	    packet_send(helper, &byte, 1, &claims, 1) == 0)
+		packet_receive(helper, &byte, 1, none);
+}
+
 static void ask(const struct survey *survey)
 {
 	const struct job *job = survey->job;
 	struct list lines = {0};
-	int none[PACKET_MOST_FDS];
-	char byte = 0;
 
 	owners_find(job, &survey->files);
 	LIST_EACH (const struct owned, file, survey->files)
@@ -85,13 +95,7 @@ static void ask(const struct survey *survey)
 	if (!lines.count)
 		return;
 
-	const char *text = text_join(&lines, "\n");
-	AUTO_CLOSE int claims = memfd_create("claims", MFD_CLOEXEC);
-	AUTO_CLOSE int helper = packet_open(job->run_folder, RUN_PAIRING, false);
-
-	if (fd_write(claims, text, strlen(text)) == 0 &&
-	    packet_send(helper, &byte, 1, &claims, 1) == 0)
-		packet_receive(helper, &byte, 1, none);
+	claims_send(job, text_join(&lines, "\n"));
 	LIST_EACH (const struct owned, file, survey->files)
 		if (file->claim.database)
 			file_write(AT_FDCWD, asked_mark(job, &file->claim), "", 0644);

@@ -22,6 +22,8 @@ int job_explain_in_fields(struct job *job, struct error *err);
  * program that is no tool. */
 #define NO_OWNER "no package owns it; install it with apt, pip or conda"
 const char *job_seek_twin(struct job *job, int fd);
+/* Waits for the helper's answers. */
+void claims_send(const struct job *job, const char *lines);
 int survey_run(struct job *job, struct error *err);
 int survey_print(struct job *job, struct error *err);
 
@@ -33,5 +35,5 @@ int agent_serve(int listener, int lifeline);
 int steps_serve(struct job *box, int listener, int keeper);
 /* For MOVABLE_OPTION. */
 int folder_make_movable(const char *named);
-/* dispatch --interpreters WORD... */
-int interpreters_serve(char **argv, struct error *err);
+/* dispatch --interpreters POLICY WORD... */
+int interpreters_serve(struct job *box, struct error *err);

@@ -104,11 +104,6 @@ static int open_task(struct job *job, const char *called, char **argv, task_func
 	}
 	if (argc == 3 && equal(argv[1], MOVABLE_OPTION))
 		_exit(folder_make_movable(argv[2]) < 0 ? EXDEV : 0);
-	if (equal(argv[1], "--interpreters")) {
-		int status = interpreters_serve(argv + 2, err);
-
-		exit(status < 0 ? error_report(err) : status);
-	}
 	if (argc > 2 && equal(argv[1], TOOL_OPTION))
 		return open_tool(job, root_of(called), argv + 2, err);
 	if (argc == 3 && equal(argv[1], "--which"))
@@ -119,6 +114,8 @@ static int open_task(struct job *job, const char *called, char **argv, task_func
 		*task = survey_print;
 	else if (argc > 2 && equal(argv[1], SURVEY_OPTION))
 		*task = survey_run;
+	else if (argc > 2 && equal(argv[1], "--interpreters"))
+		*task = interpreters_serve;
 	else if (argc > 2 && equal(argv[1], QUESTIONS_OPTION))
 		*task = questions_ask;
 	else if (argc > 2 && equal(argv[1], PROBE_OPTION))

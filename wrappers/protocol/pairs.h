@@ -16,6 +16,13 @@
  */
 #define PAIRS_CLAIMS "claims"
 
+/* A claim of this database names a shipped box with one Python. Its PYTHONS_FOLDER is then kept
+ * here under that name, or the answer is PYTHON_UNKNOWN. */
+#define PYTHON_DATABASE "python"
+#define PAIRS_PYTHONS "pythons"
+#define PYTHONS_FOLDER "/opt/python"
+#define PYTHON_UNKNOWN "unknown"
+
 /* In the run folder, if the run may download. The dispatcher sends one byte with a file of
  * claim_line, and gets one back when PAIRS_CLAIMS has an answer to each. */
 #define RUN_PAIRING "pairing"
