@@ -232,6 +232,11 @@ as_on_arm() {
 	ran nvcc twin
 }
 
+@test "gcc reads specs that a build adds beside its folder" {
+	same "$(crossbox run -- sh -ec 'printf "*cpp:\n+ -DADDED=7\n" >/usr/lib/gcc/aarch64-linux-gnu/specs
+		echo ADDED | gcc -E -P -')" 7
+}
+
 @test "a preloaded library reaches every tool" {
 	cat >clock.c <<-'END'
 		long time(long *now) { return now ? *now = 978350400 : 978350400; }

@@ -7,8 +7,22 @@
 	"-g*|-f*profil*|-f*coverage*|-fbranch-prob*|-flto*|-fsave-opt*|-fopen*|-fdiagnostics-format*"
 #define FOLD_CONST_CALL "_Z15fold_const_call11combined_fnP9tree_nodeS1_S1_S1_"
 
+/* The driver builds this path from constants in its code, which a twin keeps. */
+static const char *added_specs(const struct job *job, const char *folder)
+{
+	const char *text = file_read_text(
+		format("/usr/lib/%s/%s/specs", folder, job->program.arch->triplet), 1 << 20);
+
+	return text ? text : "";
+}
+
 static const char *against_driver(const struct job *job)
 {
+	const char *specs = added_specs(job, "gcc");
+
+	if (!equal(specs, added_specs(job, "gcc-cross")) ||
+	    (*specs && words_find(&job->words, "-v|--verbose|-###", NULL)))
+		return "its twin looks for the file `specs` in /usr/lib/gcc-cross, not /usr/lib/gcc";
 	if (driver_asks_processor(job))
 		return ASKED_PROCESSOR;
 	if (words_find(&job->words, "--help|--target-help|-dumpspecs|*-print-sysroot*", NULL))

@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# Source archives from PyPI under cibuildwheel, with their own settings and tests.
+#   CROSSBOX_TEST_PYTHON  a pattern for the Pythons to build with; default: cp313
+load ../common
+
+setup_file() {
+	python3 -m pip install --quiet --target "$BATS_FILE_TMPDIR/tools" cibuildwheel
+	export PYTHONPATH=$BATS_FILE_TMPDIR/tools
+	export CIBW_MANYLINUX_AARCH64_IMAGE=crossbox/manylinux_2_28 CIBW_MUSLLINUX_AARCH64_IMAGE=crossbox/musllinux_1_2
+}
+
+setup() {
+	enter_work_folder
+}
+
+# builds NAME VERSION POLICY...
+builds() {
+	local policy
+	python3 -m pip download --quiet --no-deps --no-binary "$1" --dest .. "$1==$2"
+	tar -xf ../*.tar.gz --strip-components=1
+	for policy in "${@:3}"; do
+		run -0 env CIBW_BUILD="${CROSSBOX_TEST_PYTHON:-cp313}-${policy%%_*}_aarch64" \
+			crossbox engine --timeout 3000 -- python3 -m cibuildwheel --platform linux --archs aarch64
+		contains "$output" 'Testing wheel'
+		grep -aE '[0-9]+ passed|^Ran [0-9]+ tests' <<<"$output" | sed "s/^/# $policy: /" >&3
+		crossbox audit --policy "$policy" wheelhouse/*"$policy"*.whl
+	done
+}
+
+BOTH=(manylinux_2_28 musllinux_1_2)
+
+# Its settings name no tests.
+@test "MarkupSafe, with uv" {
+	CIBW_TEST_REQUIRES=pytest CIBW_TEST_COMMAND='pytest {project}/tests' builds markupsafe 3.0.4 "${BOTH[@]}"
+}
+
+# The two variables are those of its workflow.
+@test "PyWavelets, with Meson, Cython and numpy" {
+	CIBW_TEST_REQUIRES=pytest CIBW_TEST_COMMAND='pytest --pyargs pywt -m "not slow"' builds pywavelets 1.10.0 manylinux_2_28
+}
+
+@test "Levenshtein, with scikit-build-core" {
+	builds levenshtein 0.28.0 manylinux_2_28
+}
+
+@test "contourpy, with pybind11" {
+	builds contourpy 1.4.0 "${BOTH[@]}"
+}
+
+@test "zstandard, with before-all" {
+	builds zstandard 0.26.0 manylinux_2_28
+}
+
+@test "kiwisolver" {
+	builds kiwisolver 1.5.1 "${BOTH[@]}"
+}
+
+@test "jq, which builds its C libraries with Autotools" {
+	builds jq 1.13.0 manylinux_2_28
+}
+
+@test "bitstruct" {
+	builds bitstruct 8.24.0 manylinux_2_28
+}
+
+@test "ciso8601" {
+	builds ciso8601 2.4.1 "${BOTH[@]}"
+}
+
+@test "lru-dict" {
+	builds lru-dict 1.4.1 "${BOTH[@]}"
+}
