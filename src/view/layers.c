@@ -87,7 +87,9 @@ void report_glibc_change(const struct box *box, const struct list *layers, int r
 
 static bool offers_libraries(const struct unpacked_layer *layer, const struct arch *arch)
 {
-	const char *folder = format("%s/usr/lib/%s", layer->tree, arch->triplet);
+	const char *folder = equal(layer->layer->source, "conda")
+				     ? path_join(layer->tree, "lib")
+				     : format("%s/usr/lib/%s", layer->tree, arch->triplet);
 
 	LIST_EACH (const char, name, tree_names(AT_FDCWD, folder))
 		if (text_matches(name, "lib*.so"))
@@ -102,8 +104,14 @@ void report_debian_libraries(const struct box *box, const struct list *layers)
 	LIST_EACH (const struct unpacked_layer, each, *layers) {
 		const struct layer *layer = each->layer;
 
-		if (policy && !layer->is_shipped && !layer->is_private &&
-		    equal(layer->source, "apt") && offers_libraries(each, box->arch))
+		if (!policy || layer->is_shipped || layer->is_private ||
+		    !offers_libraries(each, box->arch))
+			continue;
+		if (after_prefix(policy, "musl") && text_matches(layer->source, "apt|conda"))
+			notice("%s: layer '%s' has libraries for glibc, which are of no use to what is built for %s\n"
+			       "build such a library in the box",
+			       layer_where(layer, NULL), layer->name, policy);
+		else if (equal(layer->source, "apt"))
 			notice("%s: layer '%s' has Debian's libraries, which may need a newer glibc than %s has; "
 			       "programs then do not link with them, and wheels cannot bundle them\n"
 			       "take such a library from conda-forge, as conda:NAME, or build it in the box",

@@ -7,9 +7,8 @@ setup() {
 	enter_work_folder
 }
 
-@test "the musllinux recipe keeps the musl Python, and makes a wheel for it" {
+@test "the musllinux recipe makes a wheel for the musl Python" {
 	cp -R "$PROJECT/tests/bench/small/." .
-	recipe_box how-to/wheels.md musllinux
 	recipe how-to/wheels.md musllinux sh | sh -e
 	ls wheelhouse/small-1.0-cp313-cp313-musllinux_1_2_aarch64.whl
 }

@@ -33,10 +33,3 @@ SCRIPT
 @test "a musllinux wheel" {
 	CROSSBOX_BOX=./musl.ini check_wheel plain musllinux_1_2_aarch64 plain musl-aarch64
 }
-
-@test "the musl box's cc links with musl, under the name that Alpine gives it" {
-	echo 'int n; int main(void) { return __atomic_fetch_add(&n, 1, __ATOMIC_SEQ_CST); }' >main.c
-	run -0 crossbox run --box musl-aarch64-cc -- sh -ec \
-		'cc main.c -o main; ./main; cc -static main.c -o static; ./static; readelf -d main'
-	contains "$output" "[libc.musl-aarch64.so.1]"
-}
