@@ -38,6 +38,11 @@ teardown() {
 	same "${lines[-1]}" /usr/bin/gawk
 }
 
+@test "an alternative can have a manual page, as Java's has" {
+	crossbox run --uid 0 -- update-alternatives --install /usr/bin/one one /usr/bin/true 1 \
+		--slave /usr/share/man/man1/one.1.gz one.1.gz /etc/passwd
+}
+
 @test "a folder of the box can be renamed, by an emulated program and by a twin" {
 	needs_overlay
 	run -0 --separate-stderr crossbox run -- sh -ec 'cd /usr/share; list() { cd "$1"; find . -printf "%p %m %T@ %l\n" | sort | cksum; }

@@ -24,10 +24,14 @@ PACKAGES=(gawk vim-tiny nano flex bison default-jre-headless ruby lua5.4 tcl gui
 	local list='cd /; find etc usr var opt ! -type d \( -type l -printf "%p " -exec readlink -m {} \; -o -print \) |
 		grep -vE "^var/(log|cache|lib/apt)/|^var/lib/dpkg/.*([Ll]ock|-old)|^usr/lib/python3.*/__pycache__/" | sort'
 	enter_work_folder
+	mkdir lists
+	local apt="apt-get -o Dir::State::lists=$PWD/lists -o Dir::Cache::pkgcache=$PWD/cache -o APT::Sandbox::User=root"
+	crossbox run --box debian12 --uid 0 --net -- sh -c "$apt update"
 	for package in ${CROSSBOX_TEST_PACKAGES:-"${PACKAGES[@]}"}; do
 		crossbox run --box debian12 --uid 0 --net --with "$package" -- sh -ec "($list)" >with
 		crossbox run --box debian12 --uid 0 --net --env DEBIAN_FRONTEND=noninteractive -- sh -ec \
-			"{ apt-get update; apt-get install -y --no-install-recommends $package; } >/dev/null; ($list)" >installed
+			"$apt install -y --no-install-recommends $package >/dev/null; ($list)" >installed ||
+			echo "$package: apt-get fails" >>differences
 		diff with installed | sed "s/^/$package: /" >>differences
 	done
 	same "$(<differences)" ''
