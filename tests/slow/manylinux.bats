@@ -116,6 +116,14 @@ print(sysconfig.get_config_vars("CC", "CXX", "CFLAGS", "LDFLAGS", "LDSHARED"))'
 	contains "$output" '--with conda:NAME'
 }
 
+@test "a Python that is built on demand takes the same wheels, and builds an extension" {
+	cp -R "$PROJECT/tests/bench/small/." .
+	run -0 crossbox run --net -- sh -ec 'manylinux-interpreters ensure cp313-cp313t; python3.13t -m build --wheel
+		python3.13t -c "import ctypes, sqlite3, ssl"; python3.13t -m pip debug --verbose; auditwheel repair dist/*.whl'
+	lacks "$output" manylinux_2_29
+	ls wheelhouse/small-1.0-cp313-cp313t-*manylinux_2_28_aarch64.whl
+}
+
 @test "uv takes the wheels that pip takes, and a venv's own sitecustomize still runs" {
 	local tag
 	for tag in 2_28 2_31; do

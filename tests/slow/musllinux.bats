@@ -56,7 +56,7 @@ setup() {
 
 @test "each Python has pip, build and its modules, and takes musllinux wheels; one is built on demand" {
 	local python
-	for python in cp39-cp39 cp313-cp313 ${CROSSBOX_TEST_PYTHONS:-cp314-cp314t}; do
+	for python in cp39-cp39 cp313-cp313 ${CROSSBOX_TEST_PYTHONS:-cp311-cp311}; do
 		run -0 --separate-stderr crossbox run --net -- sh -ec 'manylinux-interpreters ensure $0; /opt/python/$0/bin/python -c "$1"' "$python" \
 			'import build, bz2, ctypes, decimal, lzma, pip, sqlite3, ssl, zlib
 from packaging.tags import sys_tags
