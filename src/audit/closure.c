@@ -134,7 +134,7 @@ static void resolve(const struct closure *closure, struct dependency *dependency
 		return;
 	dependency->binary = find_given(closure, owner, name);
 	if (!dependency->binary)
-		dependency->binary = target_find(closure->target, name);
+		dependency->binary = target_find(closure->target, closure->is_musl, name);
 }
 
 static void add(struct closure *closure, const struct dependency *dependency)

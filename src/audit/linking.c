@@ -141,9 +141,10 @@ static struct providers providers_of(const struct closure *closure)
 	struct target *target = closure->target;
 	/* The process that loads a library has libc already, and in Python libm too. */
 	const struct binary *libc =
-		closure->is_musl ? target->musl : target_find(target, "libc.so.6");
+		closure->is_musl ? target->musl : target_find(target, false, "libc.so.6");
 	bool in_python = is_python_module(closure->top);
-	const struct binary *libm = in_python ? target_find(target, "libm.so.6") : NULL;
+	const struct binary *libm =
+		in_python && !closure->is_musl ? target_find(target, false, "libm.so.6") : NULL;
 	struct providers providers = {.policy = target->policy};
 
 	if (libc)

@@ -6,9 +6,9 @@ static const char *refusal(const struct platform_tag *tag, const struct target *
 {
 	if (!equal(tag->machine, target->arch->machine))
 		return format("the target is Linux on %s", target->arch->machine);
-	/* A box may have both, as musl-aarch64 does. */
+	/* A box may have both, as musllinux_1_2 does. */
 	if (tag->libc == LIBC_MUSL && !target->musl)
-		return "the target has no musl";
+		return "the target has no musl; audit it with --box musllinux_1_2";
 	if (tag->libc == LIBC_GLIBC && !target->glibc)
 		return "the target has no glibc";
 	if (tag->libc == LIBC_GLIBC && strverscmp(tag->version, target->glibc) > 0)

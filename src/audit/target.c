@@ -27,9 +27,11 @@ struct binary *target_load(struct target *target, enum home home, const char *pa
 	return binary;
 }
 
-struct binary *target_find(struct target *target, const char *name)
+struct binary *target_find(struct target *target, bool is_musl, const char *name)
 {
-	LIST_EACH (const char, folder, target->folders) {
+	const struct list *folders = is_musl ? &target->musl_folders : &target->folders;
+
+	LIST_EACH (const char, folder, *folders) {
 		struct binary *binary = target_load(target, HOME_TARGET, path_join(folder, name));
 
 		if (binary)
@@ -39,40 +41,40 @@ struct binary *target_find(struct target *target, const char *name)
 }
 
 /* Takes the absolute paths that begin a line, or follow a colon, and so skips comments. */
-static void add_listed_folders(struct target *target, const char *file)
+static void add_listed_folders(const struct target *target, const char *file, struct list *folders)
 {
 	LIST_EACH (const char, line, text_split(inroot_read(target->root, file), "\n:"))
 		if (line[0] == '/')
-			list_add(&target->folders, text_before(line, " \t#"));
+			list_add(folders, text_before(line, " \t#"));
 }
 
 static void add_glibc_folders(struct target *target)
 {
-	add_listed_folders(target, "etc/ld.so.conf");
+	add_listed_folders(target, "etc/ld.so.conf", &target->folders);
 	LIST_EACH (const char, file, inroot_names(target->root, "etc/ld.so.conf.d"))
 		if (has_suffix(file, ".conf"))
-			add_listed_folders(target, path_join("etc/ld.so.conf.d", file));
+			add_listed_folders(target, path_join("etc/ld.so.conf.d", file),
+					   &target->folders);
 	LIST_ADD(&target->folders, path_join("/lib", target->arch->triplet),
 		 path_join("/usr/lib", target->arch->triplet), "/lib64", "/usr/lib64", "/lib",
 		 "/usr/lib");
 }
 
 /* musl's loader is its C library too. It reads its folders from a file that is named after it. */
-static void add_musl(struct target *target, size_t library_path_count)
+static void add_musl(struct target *target, const struct list *library_path)
 {
+	struct list *folders = &target->musl_folders;
+
 	LIST_EACH (const char, name, inroot_names(target->root, "lib")) {
 		if (text_matches(name, "ld-musl-*.so.1"))
 			target->musl = target_load(target, HOME_TARGET, path_join("/lib", name));
 		if (!target->musl)
 			continue;
-		if (!target->glibc)
-			target->folders.count = library_path_count;
-
-		size_t before = target->folders.count;
-
-		add_listed_folders(target, path_join("etc", text_replace(name, ".so.1", ".path")));
-		if (target->folders.count == before)
-			LIST_ADD(&target->folders, "/lib", "/usr/local/lib", "/usr/lib");
+		list_append(folders, *library_path);
+		add_listed_folders(target, path_join("etc", text_replace(name, ".so.1", ".path")),
+				   folders);
+		if (folders->count == library_path->count)
+			LIST_ADD(folders, "/lib", "/usr/local/lib", "/usr/lib");
 		return;
 	}
 }
@@ -80,7 +82,7 @@ static void add_musl(struct target *target, size_t library_path_count)
 /* The newest symbol version that libc defines is its release, or near enough. */
 static const char *find_glibc(struct target *target)
 {
-	const struct binary *libc = target_find(target, "libc.so.6");
+	const struct binary *libc = target_find(target, false, "libc.so.6");
 	const char *newest[FAMILY_COUNT] = {0};
 
 	if (libc)
@@ -100,6 +102,6 @@ int target_open(struct target *target, const char *root, const struct arch *arch
 	list_append(&target->folders, *library_path);
 	add_glibc_folders(target);
 	target->glibc = find_glibc(target);
-	add_musl(target, library_path->count);
+	add_musl(target, library_path);
 	return 0;
 }

@@ -6,11 +6,11 @@
 struct target {
 	int root;
 	const struct arch *arch;
-	const char *glibc;	     /* its version, or NULL */
-	const struct policy *policy; /* may be NULL */
-	struct binary *musl;	     /* NULL without musl, which may also lie beside glibc */
-	struct list folders;	     /* where the loader looks after a file's run path */
-	struct list loaded;	     /* of struct binary: each library is read once */
+	const char *glibc;		   /* its version, or NULL */
+	const struct policy *policy;	   /* may be NULL */
+	struct binary *musl;		   /* NULL without musl, which may also lie beside glibc */
+	struct list folders, musl_folders; /* where each loader looks after a run path */
+	struct list loaded;		   /* of struct binary: each library is read once */
 };
 
 /* `library_path` is the box's LD_LIBRARY_PATH, as seen from `root`. */
@@ -19,4 +19,4 @@ int target_open(struct target *target, const char *root, const struct arch *arch
 /* The library at `path`, on the target or on the host; NULL if the loader would pass it over. */
 struct binary *target_load(struct target *target, enum home home, const char *path);
 /* A library from the target's own folders, or NULL. */
-struct binary *target_find(struct target *target, const char *name);
+struct binary *target_find(struct target *target, bool is_musl, const char *name);

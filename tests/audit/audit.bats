@@ -233,6 +233,10 @@ rejected() {
 	crossbox audit --root root for-musl.so static ./*.whl
 	rejected "is linked against glibc" --root root plain
 	rejected "is linked against musl" for-musl.so
+	mkdir -p root/usr/lib/aarch64-linux-gnu
+	mv root/lib/libgcc_s.so.1 root/usr/lib/aarch64-linux-gnu
+	crossbox run -- cp /usr/lib/aarch64-linux-gnu/libc.so.6 root/usr/lib/aarch64-linux-gnu
+	rejected "needs libgcc_s.so.1" --root root for-musl.so
 }
 
 @test "damaged files fail" {

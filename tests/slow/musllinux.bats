@@ -62,7 +62,8 @@ setup() {
 from packaging.tags import sys_tags
 print(next(tag for tag in sys_tags() if "linux_1" in tag.platform or "many" in tag.platform))'
 		same "$output" "$python-musllinux_1_2_aarch64"
-		crossbox run --offline -- manylinux-interpreters ensure "$python"
+		run -0 crossbox run --offline -- sh -ec 'manylinux-interpreters ensure $0; /opt/python/$0/bin/python3-config --extension-suffix' "$python"
+		contains "$output" "-aarch64-linux-$([[ $python == cp39* ]] && echo gnu || echo musl).so"
 	done
 }
 

@@ -2,6 +2,7 @@
 # Source archives from PyPI under cibuildwheel, with their own settings and tests.
 #   CROSSBOX_TEST_PYTHON  a pattern for the Pythons to build with; default: cp313
 load ../common
+load ../support/images
 
 setup_file() {
 	python3 -m pip install --quiet --target "$BATS_FILE_TMPDIR/tools" cibuildwheel
@@ -16,14 +17,13 @@ setup() {
 # builds NAME VERSION POLICY...
 builds() {
 	local policy
-	python3 -m pip download --quiet --no-deps --no-binary "$1" --dest .. "$1==$2"
-	tar -xf ../*.tar.gz --strip-components=1
+	fetch_sdist "$1" "$2" | tar -xz --strip-components=1
 	for policy in "${@:3}"; do
 		run -0 env CIBW_BUILD="${CROSSBOX_TEST_PYTHON:-cp313}-${policy%%_*}_aarch64" \
 			crossbox engine --timeout 3000 -- python3 -m cibuildwheel --platform linux --archs aarch64
 		contains "$output" 'Testing wheel'
 		grep -aE '[0-9]+ passed|^Ran [0-9]+ tests' <<<"$output" | sed "s/^/# $policy: /" >&3
-		crossbox audit --policy "$policy" wheelhouse/*"$policy"*.whl
+		crossbox audit --box "$policy" wheelhouse/*"$policy"*.whl
 	done
 }
 

@@ -52,3 +52,11 @@ make_conda_env() {
 		--prefix "$PWD/$1" --platform "$2" --channel conda-forge gxx_impl_linux-aarch64=15.2.0 \
 		binutils_impl_linux-aarch64=2.45.1 sysroot_linux-aarch64=2.28
 }
+
+# fetch_sdist NAME VERSION: prints PyPI's source archive. `pip download` would build it first.
+fetch_sdist() {
+	# shellcheck disable=SC2016 # for the box's shell
+	"${CROSSBOX:-crossbox}" run --box manylinux_2_28 --net -- sh -ec 'curl -fsSL "$(echo "$0" |
+		uv pip compile --python python3.13 --no-deps --format pylock.toml - 2>/dev/null |
+		sed -n "s/^sdist = { url = \"\([^\"]*\).*/\1/p")"' "$1==$2"
+}
