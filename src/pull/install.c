@@ -10,7 +10,7 @@
 #include "view/changes.h"
 
 /* Raise it whenever the same packages would give another result. */
-#define INSTALLER_VERSION "2"
+#define INSTALLER_VERSION "1"
 #define ALTERNATIVES "/etc/alternatives"
 
 enum { LOG_LINES = 8 };

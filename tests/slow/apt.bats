@@ -22,7 +22,7 @@ PACKAGES=(gawk vim-tiny nano flex bison default-jre-headless ruby lua5.4 tcl gui
 	# What records the time or the download differs, and so do the random names of font caches.
 	# shellcheck disable=SC2016 # the box's shell expands it
 	local list='cd /; find etc usr var opt ! -type d \( -type l -printf "%p " -exec readlink -m {} \; -o -print \) |
-		grep -vE "^var/(log|cache|lib/apt)/|^var/lib/dpkg/.*([Ll]ock|-old)|^usr/lib/python3.*/__pycache__/" | sort'
+		grep -vE "^var/(log|cache|tmp|lib/apt)/|^var/lib/dpkg/.*([Ll]ock|-old)|^usr/lib/python3.*/__pycache__/" | sort'
 	enter_work_folder
 	mkdir lists
 	local apt="apt-get -o Dir::State::lists=$PWD/lists -o Dir::Cache::pkgcache=$PWD/cache -o APT::Sandbox::User=root"

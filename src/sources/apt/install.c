@@ -12,11 +12,9 @@
 	"printf '#!/bin/sh\\nexit 101\\n' >/usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d\n"
 
 /* base-files needs awk before mawk's turn may have come. twins/bytecode.c compiles Python's files
- * many times faster than py3compile. update-alternatives fails without the folders of manual pages.
- */
+ * many times faster than py3compile. */
 static const char first_script[] =
 	SETTINGS "cp -R var / && ln -s mawk /usr/bin/awk || exit\n"
-		 "for n in 1 2 3 4 5 6 7 8; do mkdir -p /usr/share/man/man$n; done\n"
 		 "mkdir /tmp/bin; ln -s /usr/bin/true /tmp/bin/py3compile; PATH=/tmp/bin:$PATH\n"
 		 "while read -r name stem; do\n"
 		 "	DPKG_MAINTSCRIPT_PACKAGE=$name DPKG_MAINTSCRIPT_NAME=preinst \\\n"
