@@ -122,7 +122,7 @@ static int make_relative(const struct tree_entry *entry, void *view, struct erro
 	const struct editor *tree = view;
 	const char *path = entry->target ? path_join("/", entry->path) : NULL;
 
-	if (!path || *entry->target != '/' || path_below(path, ALTERNATIVES))
+	if (!path || *entry->target != '/' || path_below(path, "/etc"))
 		return 0;
 
 	AUTO_CLOSE int folder = inroot_open(tree->root, path_folder(path), O_PATH);
@@ -135,8 +135,9 @@ static int make_relative(const struct tree_entry *entry, void *view, struct erro
 	return edit_link(tree, path, target && *target == '/' ? target : entry->target, err);
 }
 
-/* A view's links have to hold wherever it lies. update-alternatives would take a relative link
- * among its own for the user's choice, so those stay, and the others pass them by. */
+/* A view's links have to hold wherever it lies. Those in /etc stay, since scripts read them:
+ * update-alternatives would take a relative one for the user's choice, and Java would find no
+ * certificate. The others pass the alternatives by. */
 static int mend_links(const struct task *task, int root, struct error *err)
 {
 	struct editor view = {root, "/", .what = format("layer '%s'", task->layer->name)};

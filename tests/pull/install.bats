@@ -43,6 +43,11 @@ teardown() {
 		--slave /usr/share/man/man1/one.1.gz one.1.gz /etc/passwd
 }
 
+@test "the links of certificates are as their script has made them, which Java's looks for" {
+	run -0 crossbox run -- find /etc/ssl/certs -name '*.pem' -lname '/usr/share/ca-certificates/*'
+	contains "$output" ISRG_Root_X1.pem
+}
+
 @test "a folder of the box can be renamed, by an emulated program and by a twin" {
 	needs_overlay
 	run -0 --separate-stderr crossbox run -- sh -ec 'cd /usr/share; list() { cd "$1"; find . -printf "%p %m %T@ %l\n" | sort | cksum; }
