@@ -61,6 +61,20 @@ write_sources() {
 	fails ran_as qemu cc1 "$output"
 }
 
+@test "gcc's twin links, with the commands and the variables that the native driver gives" {
+	echo 'int main(void) { return 0; }' >main.c
+	printf '%s\n' '#!/bin/sh' 'echo "$@"; env | grep -E "^(OFFLOAD|COLLECT|COMPILER|LIBRARY)" | sort' >show
+	chmod +x show
+	local link=(gcc -save-temps -g -flto main.c -lz -wrapper ./show)
+	same "$(crossbox run -- "${link[@]}")" "$(crossbox run --emulate -- "${link[@]}")"
+	run -0 crossbox run --stats -- gcc main.c -lz
+	lacks "$output" qemu
+	for library in -lm '-l m'; do
+		# shellcheck disable=SC2086 # one word or two
+		ran_as qemu aarch64-linux-gnu-gcc-14 "$(crossbox run --stats -- gcc main.c $library 2>&1)"
+	done
+}
+
 @test "a function that glibc 2.28 lacks is neither declared nor linked" {
 	echo '#include <stdlib.h>
 		int main(void) { return arc4random(); }' >new.c

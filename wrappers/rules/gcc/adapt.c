@@ -119,6 +119,7 @@ bool gcc_adapt_driver(struct adaptation *work)
 	uint64_t address = 0;
 
 	offload_compare(work);
+	work->fact = offload_targets(&work->foreign);
 	while ((address = elf_file_find(&work->twin, cross, strlen(cross), address))) {
 		char *text = elf_file_text(&work->twin, address);
 

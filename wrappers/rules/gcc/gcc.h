@@ -29,6 +29,9 @@ const char *lto_renumber(const char *assembly, const char *salt);
 /* Sets the trait by which the others know that the twin lacks offloading. */
 void offload_compare(struct adaptation *work);
 /* Why the twin cannot serve, or NULL. */
+/* For the fact of a driver; NULL if it has none that it leaves out when they are not installed. */
+const char *offload_targets(const struct elf_file *driver);
+void offload_name_targets(struct job *job);
 const char *offload_against_driver(const struct job *job);
 const char *offload_against_compiler(const struct job *job);
 const char *offload_against_lto_wrapper(const struct job *job);

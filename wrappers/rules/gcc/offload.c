@@ -4,6 +4,7 @@
 #include "wrappers/rules/gcc/gcc.h"
 
 #define CONFIGURED "--enable-offload-targets"
+#define DEFAULTED "--enable-offload-defaulted"
 #define OFFLOADS "only the native build can offload to a GPU"
 #define PARALLEL "-fopenmp|-fopenacc|-foffload*"
 
@@ -25,8 +26,30 @@ static bool differs(const struct job *job)
 	return job->traits & LACKS_OFFLOADING;
 }
 
-/* It tells the compiler of -lm and -lgfortran, which debug information records, and it tells the
- * linker's plugin and -v of its GPUs. */
+/* The driver tells lto-wrapper of its GPUs, in case it meets an object for one. */
+const char *offload_targets(const struct elf_file *driver)
+{
+	const char *text = elf_file_text(
+		driver, elf_file_find(driver, CONFIGURED "=", strlen(CONFIGURED "="), 0));
+	struct list names = {0};
+
+	if (!text || !elf_file_find(driver, DEFAULTED, strlen(DEFAULTED), 0))
+		return NULL;
+	LIST_EACH (const char, target, text_split(text_before(strchr(text, '=') + 1, " "), ","))
+		list_add(&names, text_before(target, "="));
+	return text_join(&names, ":");
+}
+
+void offload_name_targets(struct job *job)
+{
+	if (!differs(job) || !job->fact || !*job->fact)
+		return;
+	setenv("OFFLOAD_TARGET_NAMES", job->fact, 1);
+	setenv("OFFLOAD_TARGET_DEFAULT", "1", 1);
+}
+
+/* It tells the compiler of -lm and -lgfortran, which debug information records. In a link, g++ and
+ * gfortran add those by themselves. */
 const char *offload_against_driver(const struct job *job)
 {
 	const struct words *words = &job->words;
@@ -34,8 +57,11 @@ const char *offload_against_driver(const struct job *job)
 		!words_find(words, "-c|-S|-E|-M|-MM|-fsyntax-only", NULL) &&
 		!words_find(words, "--version|-dumpversion|-dumpfullversion|-dumpmachine|-print-*",
 			    NULL);
+	bool links_alike = job->fact && *job->fact && text_matches(job->name, "*gcc-[0-9]*");
 
-	if (differs(job) && (may_link || words_find(words, PARALLEL "|-l*|-v|-###", NULL)))
+	if (differs(job) && ((may_link && !links_alike) ||
+			     words_find(words, PARALLEL "|-lm|-lgfortran|-v|-###", NULL) ||
+			     words_find(words, "-l", "m|gfortran")))
 		return OFFLOADS;
 	return NULL;
 }

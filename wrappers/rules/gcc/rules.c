@@ -149,8 +149,8 @@ static void offer_plain_linker(struct job *job)
 }
 
 #define DRIVER                                                                                     \
-	.syntax = &driver_syntax, .prepare = driver_prepare, .against_twin = against_driver,       \
-	.probes = driver_probes
+	.syntax = &driver_syntax, .prepare = driver_prepare, .adjust_twin = offload_name_targets,  \
+	.against_twin = against_driver, .probes = driver_probes
 #define COMPILER                                                                                   \
 	.syntax = &compiler_syntax, .run = run_compiler, .against_twin = against_compiler,         \
 	.adjust_twin = banner_emulate, .folding_function = FOLD_CONST_CALL, .has_large_heap = true
