@@ -55,8 +55,8 @@ BOTH=(manylinux_2_28 musllinux_1_2)
 	builds kiwisolver 1.5.1 "${BOTH[@]}"
 }
 
-@test "jq, which builds its C libraries with Autotools" {
-	builds jq 1.13.0 manylinux_2_28
+@test "sgp4" {
+	builds sgp4 2.27 manylinux_2_28
 }
 
 @test "bitstruct" {
