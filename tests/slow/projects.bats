@@ -60,11 +60,11 @@ BOTH=(manylinux_2_28 musllinux_1_2)
 }
 
 @test "bitstruct" {
-	builds bitstruct 8.24.0 manylinux_2_28
+	builds bitstruct 8.24.0 "${BOTH[@]}"
 }
 
-@test "ciso8601" {
-	builds ciso8601 2.4.1 "${BOTH[@]}"
+@test "cytoolz" {
+	builds cytoolz 1.2.0 manylinux_2_28
 }
 
 @test "lru-dict" {
