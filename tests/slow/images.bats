@@ -61,6 +61,8 @@ teardown() {
 
 @test "Debian 13, whose compiler the build installs" {
 	push_image trixie-bare trixie
+	contains "$(crossbox engine --stats -- docker run --rm "$REGISTRY/trixie-bare" sh -ec \
+		'apt-get update; apt-get install -qq --no-install-recommends python3-minimal; python3 -V' 2>&1 | grep -E '^python3.13 ')" twin
 	builds_as_emulated trixie-bare "$INSTALL"
 	stats_in trixie-bare "$INSTALL"
 }

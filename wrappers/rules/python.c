@@ -140,6 +140,7 @@ static bool copy_text(struct adaptation *work, const char *pattern, const char *
 /* The probes show whether this was all. */
 static bool adapt_python(struct adaptation *work)
 {
+	copy_text(work, ".abi3-*-linux-gnu.so", ".abi3-", 0); /* from Debian 13 on */
 	return copy_text(work, "[0-2][0-9]:[0-5][0-9]:[0-6][0-9]", ":", 2) &&
 	       copy_text(work, "[A-S][a-u][b-y] [ 0-3][0-9] 2[0-9][0-9][0-9]", " 20", 6) &&
 	       (copy_text(work, "[[]GCC *]", "[GCC ", 0) ||
