@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016 # the box's shell expands these
+# shellcheck disable=SC2016,SC2028 # the box's shell and compiler read these
 load ../common
 
 setup_file() {

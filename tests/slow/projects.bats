@@ -55,8 +55,8 @@ BOTH=(manylinux_2_28 musllinux_1_2)
 	builds kiwisolver 1.5.1 "${BOTH[@]}"
 }
 
-@test "httptools" {
-	builds httptools 0.9.0 manylinux_2_28
+@test "mapbox-earcut, with nanobind" {
+	builds mapbox-earcut 2.1.0 manylinux_2_28
 }
 
 @test "bitstruct" {
