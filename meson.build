@@ -15,7 +15,7 @@ data = 'share/crossbox'
 sources = []
 foreach folder : ['base', 'box', 'unpack', 'fetch', 'store', 'sources', 'layouts', 'view', 'twins',
                   'pull', 'pairs', 'plan', 'environment', 'sandbox', 'cache', 'run', 'doctor', 'outside', 'export',
-                  'matrix', 'verify', 'audit', 'compat', 'engine', 'cli']
+                  'matrix', 'verify', 'audit', 'compat', 'runtime', 'build', 'engine', 'cli']
   subdir('src' / folder)
 endforeach
 subdir('wrappers')
@@ -90,6 +90,14 @@ foreach name, main : {'sandbox': 'sandbox_main.c', 'overlay_probe': 'overlay_pro
     install_dir: libexec,
   )
 endforeach
+
+executable('crossbox-runtime', 'src/runtime/main.c', build_id,
+  include_directories: includes,
+  link_with: library,
+  dependencies: static_deps,
+  link_args: '-static',
+  install: true,
+)
 
 helper = executable('crossbox-fetch', verbs, build_id,
   c_args: '-DBUILDING_HELPER',

@@ -74,7 +74,9 @@ static enum option_result store(const struct option_parser *parser, const char *
 	if (!row)
 		return OPTIONS_UNKNOWN;
 	if (!row->type->value_count) {
-		const char *truth = attached && parser->has_letters ? lower_case(attached) : "";
+		const char *truth = attached && (parser->has_letters || parser->takes_truth)
+					    ? lower_case(attached)
+					    : "";
 		bool is_off = text_matches(truth, "false|f|0");
 
 		*(bool *)(target + row->offset) = !is_off;

@@ -41,6 +41,7 @@ struct option_parser {
 	/* As in Go: -it is -i -t, -eX is -e X, and a flag takes =true or =false. A row's `values`
 	 * is its letter. */
 	bool has_letters;
+	bool takes_truth; /* only the last of those */
 
 	/* The last option that was read: its whole word, the part before '=', and its row. */
 	const char *word, *name;

@@ -85,7 +85,7 @@ static void exec_child(const struct process *process, int output, int errors)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	LIST_EACH (char, setting, process->env)
 		putenv(setting);
-	if (dup2(nothing, STDIN_FILENO) >= 0 &&
+	if ((process->reads_input || dup2(nothing, STDIN_FILENO) >= 0) &&
 	    (process->reports_progress ? dup2(STDERR_FILENO, STDOUT_FILENO) >= 0
 				       : !process->output || dup2(output, STDOUT_FILENO) >= 0) &&
 	    (!process->errors || dup2(errors, STDERR_FILENO) >= 0) &&

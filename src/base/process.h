@@ -13,6 +13,7 @@ struct process {
 	/* Where set, these receive the text of the stream; otherwise it is ours.
 	 * Give both the same address to have the streams together. */
 	char **output, **errors;
+	bool reads_input;      /* ours */
 	bool reports_progress; /* on standard output, which then goes to our standard error */
 };
 

@@ -1,4 +1,5 @@
 #include "cli/verb.h"
+#include "export/base.h"
 
 static const struct option_row export_options[] = {
 	{"--format", &option_choice, AT(format), "oci|tar",
@@ -17,10 +18,26 @@ static int run(struct arguments *arguments, struct error *err)
 	return export_box(&store, &arguments->request.choice, &box, arguments->format,
 			  arguments->operands.items[0], err);
 }
+
+static int run_as_base(struct arguments *arguments, struct error *err)
+{
+	arguments->format = EXPORT_BASE;
+	list_add(&arguments->operands, arguments->words[1]);
+	return run(arguments, err);
+}
 #endif
 
-VERB(.name = "export", .rank = 110, .run = IN_HELPER(run),
-     .options = {box_options, layer_options, export_options}, .operands = "FILE", .least = 1,
-     .most = 1, .summary = "Write a box as a container image",
+static const struct verb base_verb = {
+	.name = "export " BASE_FORM " FILE",
+	.run = IN_HELPER(run_as_base),
+	.options = {box_options},
+	.operands = "",
+	.summary = "Write a box as an image for FROM",
+	.examples = "crossbox build .",
+};
+
+VERB(.name = "export", .rank = 110, .form_option = BASE_FORM, .form = &base_verb,
+     .run = IN_HELPER(run), .options = {box_options, layer_options, export_options},
+     .operands = "FILE", .least = 1, .most = 1, .summary = "Write a box as a container image",
      .examples = "crossbox export --format=oci cuda.oci.tar\n"
 		 "crossbox export --box cuda12.4 --format=tar root.tar");

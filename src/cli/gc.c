@@ -12,7 +12,7 @@ static int run(struct arguments *arguments, struct error *err)
 {
 	struct gc_sizes sizes;
 
-	if (gc_run(&arguments->gc, &sizes, err) < 0)
+	if (kept_prune(arguments->gc.all, err) < 0 || gc_run(&arguments->gc, &sizes, err) < 0)
 		return -1;
 	printf("freed %s; %s now takes %s\n",
 	       format_size(sizes.before > sizes.after ? sizes.before - sizes.after : 0),

@@ -144,7 +144,8 @@ int verb_run(const struct verb *verb, char **argv, struct error *err)
 	}
 
 	struct option_parser parser = {verb->options, verb->takes_command, .dash_is_operand = true,
-				       .dashes_are_no_value = true};
+				       .dashes_are_no_value = true,
+				       .takes_truth = verb->takes_truth};
 	enum option_result result =
 		options_parse(&parser, argv, arguments, &arguments->operands, err);
 	const char *name = parser.name;

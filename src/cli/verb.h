@@ -5,6 +5,7 @@
  * stands inside `#ifndef BUILDING_HELPER` and is named with IN_RUNNER, or the other way round. */
 #pragma once
 
+#include "build/build.h"
 #include "export/export.h"
 #include "matrix/matrix.h"
 #include "run/options.h"
@@ -16,15 +17,16 @@ struct arguments {
 	struct list operands;
 	bool as_json;
 
-	bool revoke;		   /* allow */
-	const char *policy;	   /* audit */
-	bool prints_profile;	   /* doctor */
-	enum export_format format; /* export */
-	struct gc_request gc;	   /* gc */
-	struct matrix matrix;	   /* matrix */
-	struct list job;	   /* matrix: its folder and its box, if this process is a job */
-	const char *junit;	   /* matrix */
-	bool check;		   /* pull */
+	bool revoke;		    /* allow */
+	const char *policy;	    /* audit */
+	struct build_request build; /* build */
+	bool prints_profile;	    /* doctor */
+	enum export_format format;  /* export */
+	struct gc_request gc;	    /* gc */
+	struct matrix matrix;	    /* matrix */
+	struct list job;	    /* matrix: its folder and its box, if this process is a job */
+	const char *junit;	    /* matrix */
+	bool check;		    /* pull */
 };
 
 #define AT(field) offsetof(struct arguments, field)
@@ -45,6 +47,7 @@ struct verb {
 	const char *operands;		     /* as --help shows them */
 	size_t least, most;		     /* how many of them */
 	bool takes_command;		     /* options end at the first operand */
+	bool takes_truth;		     /* as in struct option_parser */
 	bool takes_boxes;		     /* operands complete as the names of boxes */
 	const char *summary, *examples;
 	/* A second form, for crossbox's own scripts: `VERB FORM_OPTION VALUE ...` */

@@ -47,8 +47,8 @@ static int print_info(struct call *call, struct error *err)
 }
 
 static const struct command {
-	const char *names; /* the first is shown */
-	const char *flags, *operands;
+	const char *names;	      /* the first is shown */
+	const char *flags, *operands; /* with NULL for the flags, all words are operands */
 	size_t least, most;
 	int (*run)(struct call *call, struct error *err);
 	/* In place of `run`: for the container that each operand names. */
@@ -74,6 +74,15 @@ static const struct command {
 	{"image inspect", "--format --platform", "IMAGE...", 1, SIZE_MAX,
 	 .run = docker_inspect_image},
 	{"rmi|image rm", "--force --platform", "IMAGE...", 1, SIZE_MAX, .run = docker_remove_image},
+	{"build|image build|buildx build|builder build", NULL, "", 0, 0, .run = docker_build},
+	{"buildx create|buildx use|buildx inspect|buildx ls|buildx rm|buildx version", NULL, "", 0,
+	 0, .run = docker_use_builder},
+	{"images|image ls|image list", "--format --quiet", "[NAME]", 0, 1,
+	 .run = docker_list_images},
+	{"tag|image tag", "", "IMAGE NAME", 2, 2, .run = docker_tag},
+	{"push|image push", "--quiet", "NAME", 1, 1, .run = docker_push},
+	{"save|image save", "--output", "IMAGE", 1, 1, .run = docker_save},
+	{"load|image load", "--input --quiet", "", 0, 0, .run = docker_load},
 	{"volume create", "", "NAME", 1, 1, .run = docker_create_volume},
 	{"volume ls|volume list", "--quiet", "", 0, 0, .run = docker_list_volumes},
 	{"volume rm|volume remove", "--force", "NAME...", 1, SIZE_MAX, .run = docker_remove_volume},
@@ -120,6 +129,10 @@ static int run_command(const struct command *command, char **argv, struct call *
 {
 	int status = 0;
 
+	if (!command->flags) {
+		call->operands = list_of((const char *const *)argv);
+		return command->run(call, err);
+	}
 	if (equal(*argv, "--help"))
 		return printf("Usage: %s [FLAG...] %s\nFlags: %s\n", call->command,
 			      command->operands, command->flags) < 0;
@@ -153,7 +166,7 @@ int docker_main(char **argv, const struct option_row *const *tables, struct erro
 
 	const char *name = *argv++;
 
-	if (text_matches(name, "image|volume") && *argv)
+	if (text_matches(name, "image|volume|buildx|builder") && *argv)
 		name = format("%s %s", name, *argv++);
 	call.command = format("%s %s", program, name);
 	TABLE_EACH (command, commands)

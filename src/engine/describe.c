@@ -1,8 +1,6 @@
 /* From the flags of `docker create` and an image's settings to the request for a run. */
-#include "box/places.h"
 #include "engine/internal.h"
-
-#define ROUTER_BOX "network-host"
+#include "run/planning.h"
 
 enum { MOST_ENV_FILE = 1 << 20 };
 
@@ -39,18 +37,6 @@ int container_variables(const struct call *call, struct list *env, struct error 
 	return 0;
 }
 
-static int find_router(const struct engine *engine, struct request *request, struct error *err)
-{
-	const char *root;
-	struct box box;
-
-	if (engine_open_box(engine, ROUTER_BOX, &box, &root, err) < 0)
-		return advise(err, "a container's network needs the box " ROUTER_BOX
-				   "; --network host and none do without");
-	request->router = host_box_command(root, "slirp4netns");
-	return 0;
-}
-
 static int choose_surroundings(const struct call *call, const char *id, struct request *request,
 			       struct error *err)
 {
@@ -63,7 +49,7 @@ static int choose_surroundings(const struct call *call, const char *id, struct r
 	request->isolation = ISOLATION_NAMESPACE;
 	request->shares_network = !equal(flags->network, "none");
 	if (request->shares_network && !equal(flags->network, "host") &&
-	    find_router(&call->engine, request, err) < 0)
+	    router_find(call->engine.request.choice.offline, &request->router, err) < 0)
 		return -1;
 	request->hostname = flags->hostname ? flags->hostname : text_copy(id, SHORT_ID);
 	if (flags->gpus && !equal(flags->gpus, "all"))

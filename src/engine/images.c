@@ -6,7 +6,6 @@
 #include "view/open.h"
 
 #define OWN_PREFIX "crossbox/"
-#define CONFIG_PLACE "/.image.json"
 #define REFERENCE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@+"
 
 #define ONLY_PLATFORM "only" /* beside the box file, if the image has none for arm64 */
@@ -21,21 +20,10 @@ static const char *platform_of(const struct call *call)
 
 static int choose_arch(const struct call *call, struct image *image, struct error *err)
 {
-	const char *platform = platform_of(call) ? platform_of(call) : "linux/arm64";
-	const char *named =
-		after_prefix(platform, "linux/") ? platform + strlen("linux/") : platform;
-
-	if (text_matches(named, "arm|arm/v7"))
-		named = "armv7";
-	else if (text_matches(named, "arm64/v8|aarch64/v8|amd64/v1"))
-		named = text_before(named, "/");
-	image->arch = arch_named(named);
-	if (image->arch)
-		return 0;
-	return fail(err,
-		    "%s: crossbox cannot run the platform %s\n"
-		    "name linux/arm64, linux/arm/v7, linux/ppc64le, linux/riscv64 or linux/amd64",
-		    call->command, platform);
+	if (platform_arch(platform_of(call) ? platform_of(call) : "linux/arm64", &image->arch,
+			  err) < 0)
+		return fail(err, "%s: %s", call->command, format("%s", err->text));
+	return 0;
 }
 
 static const char *without_latest(const char *name)
@@ -262,7 +250,9 @@ int image_open(const struct call *call, const char *name, struct image *image, s
 		return fail(err, "%s: --pull=%s is unknown\nwrite always, missing or never",
 			    call->command, pull);
 	if (find_box(call, name, image, err) < 0 ||
-	    (is_from_registry(image) && need_image(call, image, err) < 0))
+	    (is_from_registry(image) &&
+	     (kept_find(name) && !equal(pull, "always") ? built_open(image, err)
+							: need_image(call, image, err)) < 0))
 		return -1;
 	if (box_load(&(struct box_choice){.name = image->box}, &box, err) < 0 ||
 	    check_platform(call, image, &box, err) < 0 ||
@@ -285,12 +275,31 @@ void image_remark(const struct call *call, const struct image *image)
 		       image->name);
 }
 
+struct list images_pulled(void)
+{
+	struct list names = {0};
+
+	LIST_EACH (const char, key, tree_names(AT_FDCWD, store_path(STORE_IMAGES))) {
+		struct image image = {.box = store_path(format(STORE_IMAGES "/%s/box.ini", key))};
+		struct box box;
+
+		if (path_exists(mark_of(&image)) &&
+		    box_load(&(struct box_choice){.name = image.box}, &box, IGNORED) == 0)
+			LIST_EACH (const struct layer, layer, box.layers)
+				if (layer_text(layer, "image"))
+					LIST_ADD(&names, layer_text(layer, "image"), key);
+	}
+	return names;
+}
+
 int docker_pull(struct call *call, struct error *err)
 {
 	struct image image;
 
 	call->flags.pull = "always";
-	if (image_open(call, call->operands.items[0], &image, err) < 0)
+	if (image_open(call, call->operands.items[0], &image, err) < 0 ||
+	    (is_from_registry(&image) && kept_find(image.name) &&
+	     kept_remove(image.name, err) != 0))
 		return -1;
 
 	struct request request = call->engine.request;
@@ -315,10 +324,12 @@ int docker_inspect_image(struct call *call, struct error *err)
 
 		json_t *facts = json_pack(
 			"{ss s[o] ss ss ss so}", "Id",
-			format("sha256:%s", digest_of(image.root, strlen(image.root))), "RepoTags",
-			json_any_text(name), "Os", "linux", "Architecture", image.arch->oci,
-			"Variant", equal(image.arch->oci, "arm") ? "v7" : "", "Config",
-			image.config);
+			format("sha256:%s", kept_find(name)
+						    ? kept_find(name)
+						    : digest_of(image.root, strlen(image.root))),
+			"RepoTags", json_any_text(name), "Os", "linux", "Architecture",
+			image.arch->oci, "Variant", equal(image.arch->oci, "arm") ? "v7" : "",
+			"Config", image.config);
 
 		json_array_append_new(all, facts);
 		if (call->flags.format && template_print(call, facts, err) < 0)
@@ -337,8 +348,13 @@ int docker_remove_image(struct call *call, struct error *err)
 		if (!is_from_registry(&image))
 			return fail(err, "%s: %s is a box\n`crossbox gc --all` removes boxes",
 				    call->command, name);
-		if (!path_exists(mark_of(&image)) && !call->flags.force)
-			return fail(err, "%s: no such image: %s\n`crossbox list` shows the images",
+
+		bool is_kept = kept_find(name);
+
+		if (is_kept && kept_remove(name, err) != 0)
+			return -1;
+		if (!is_kept && !path_exists(mark_of(&image)) && !call->flags.force)
+			return fail(err, "%s: no such image: %s\n`docker images` lists them",
 				    call->command, name);
 		if (tree_remove(AT_FDCWD, path_folder(image.box), err) < 0)
 			return -1;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "build/build.h"
 #include "engine/engine.h"
 #include "plan/request.h"
 #include "wrappers/protocol/agent.h"
@@ -31,7 +32,7 @@ struct engine {
 /* The flags of all of Docker's commands. */
 struct flags {
 	const char *name, *platform, *pull, *folder, *user, *entrypoint, *network, *hostname;
-	const char *format, *signal, *type, *user_namespace, *ipc;
+	const char *format, *signal, *type, *file, *user_namespace, *ipc;
 	struct list env, env_files, volumes, mounts, labels;
 	struct list ulimits, security_options, capabilities;
 	const char *gpus;
@@ -55,6 +56,8 @@ int flags_read(char **argv, const char *accepted, bool takes_command, struct cal
 int template_print(const struct call *call, const json_t *value, struct error *err);
 
 /* Images. */
+#define CONFIG_PLACE "/.image.json"
+
 struct image {
 	const char *name; /* as it was given */
 	const char *box;  /* for --box */
@@ -71,6 +74,18 @@ int engine_open_box(const struct engine *engine, const char *name, struct box *b
 int image_open(const struct call *call, const char *name, struct image *image, struct error *err);
 /* Says if a box does that image's job faster, or if it is not for Arm. */
 void image_remark(const struct call *call, const struct image *image);
+/* The name and the key of each that the engine has pulled. */
+struct list images_pulled(void);
+/* Gives an image that src/build keeps a box. */
+int built_open(struct image *image, struct error *err);
+/* These two get their flags as operands. */
+int docker_build(struct call *call, struct error *err);
+int docker_use_builder(struct call *call, struct error *err);
+int docker_list_images(struct call *call, struct error *err);
+int docker_tag(struct call *call, struct error *err);
+int docker_push(struct call *call, struct error *err);
+int docker_save(struct call *call, struct error *err);
+int docker_load(struct call *call, struct error *err);
 int docker_pull(struct call *call, struct error *err);
 int docker_inspect_image(struct call *call, struct error *err);
 int docker_remove_image(struct call *call, struct error *err);

@@ -47,6 +47,8 @@ static int write_image(struct store *store, struct exported *exported, tarball_f
 	if (hold < 0)
 		return fail(err, "%s has just been removed from the store\ntry again",
 			    exported->box->name);
+	if (exported->is_base && base_prepare(store, exported->view_name, &exported->base, err) < 0)
+		return -1;
 	return tarball_write(&tarball, fill, exported, err);
 }
 
@@ -74,10 +76,14 @@ static int write_file(struct store *store, struct exported *exported, tarball_fi
 int export_box(struct store *store, const struct box_choice *choice, const struct box *box,
 	       enum export_format format, const char *file, struct error *err)
 {
-	tarball_filler *fill = format == EXPORT_OCI ? oci_fill : rootfs_fill;
-	struct exported exported = {.choice = choice, .box = box};
+	tarball_filler *fill = format == EXPORT_TAR ? rootfs_fill : oci_fill;
+	struct exported exported = {.choice = choice, .box = box, .is_base = format == EXPORT_BASE};
 	bool is_streamed = strcmp(file, "-") == 0;
 
+	if (exported.is_base && !*file)
+		return pull_box(store, box, &exported.view_name, err) < 0
+			       ? -1
+			       : base_prepare(store, exported.view_name, NULL, err);
 	if (is_streamed && isatty(STDOUT_FILENO))
 		return fail(err, "an image is not for a terminal\nname a file, or add a pipe");
 	LIST_EACH (const struct layer, layer, box->layers)

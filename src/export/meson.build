@@ -1,1 +1,1 @@
-sources += files('export.c', 'oci.c', 'rootfs.c', 'tarball.c')
+sources += files('base.c', 'export.c', 'oci.c', 'rootfs.c', 'tarball.c')

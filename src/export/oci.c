@@ -37,6 +37,11 @@ static json_t *descriptor(const char *media_type, const struct blob *blob)
 			 format("sha256:%s", blob->sha256), "size", (json_int_t)blob->size);
 }
 
+static const struct arch *arch_of(const struct exported *exported)
+{
+	return exported->is_base ? exported->box->arch : arch_host();
+}
+
 static json_t *config_of(const struct exported *exported, const struct blob *layer)
 {
 	json_t *env = json_array();
@@ -49,20 +54,22 @@ static json_t *config_of(const struct exported *exported, const struct blob *lay
 	if (exported->licences.count)
 		json_object_set_new(labels, "crossbox.licences",
 				    json_any_text(text_join(&exported->licences, "; ")));
-	return json_pack("{ss ss ss s{so s[sss] s[s] so} s{ss s[s]} s[{ss ss}]}", "created",
-			 CREATED, "architecture", arch_host()->oci, "os", "linux", "config", "Env",
-			 env, "Entrypoint", IMAGE_RUNNER, "run", "--", "Cmd", "/bin/sh", "Labels",
-			 labels, "rootfs", "type", "layers", "diff_ids",
+	return json_pack("{ss ss ss s{so so* s[s] so} s{ss s[s]} s[{ss ss}]}", "created", CREATED,
+			 "architecture", arch_of(exported)->oci, "os", "linux", "config", "Env",
+			 env, "Entrypoint",
+			 exported->is_base ? NULL : json_pack("[sss]", IMAGE_RUNNER, "run", "--"),
+			 "Cmd", "/bin/sh", "Labels", labels, "rootfs", "type", "layers", "diff_ids",
 			 format("sha256:%s", layer->sha256), "history", "created", CREATED,
 			 "created_by", "crossbox export");
 }
 
-static json_t *index_of(const struct blob *manifest)
+static json_t *index_of(const struct exported *exported, const struct blob *manifest)
 {
 	json_t *entry = descriptor(MEDIA "manifest.v1+json", manifest);
 
-	json_object_set_new(entry, "platform",
-			    json_pack("{ss ss}", "architecture", arch_host()->oci, "os", "linux"));
+	json_object_set_new(
+		entry, "platform",
+		json_pack("{ss ss}", "architecture", arch_of(exported)->oci, "os", "linux"));
 	json_object_set_new(entry, "annotations",
 			    json_pack("{ss}", "org.opencontainers.image.ref.name", "latest"));
 	return json_pack("{si ss s[o]}", "schemaVersion", 2, "mediaType", MEDIA "index.v1+json",
@@ -77,11 +84,11 @@ static int add_descriptions(struct tarball *tarball, const struct exported *expo
 		"{si ss so s[o]}", "schemaVersion", 2, "mediaType", MEDIA "manifest.v1+json",
 		"config", descriptor(MEDIA "config.v1+json", &config), "layers",
 		descriptor(MEDIA "layer.v1.tar", layer)));
-	const char *tag =
-		format("crossbox:%s", exported->box->is_shipped ? exported->box->name : "latest");
+	const char *tag = format(exported->is_base ? "crossbox/%s:latest" : "crossbox:%s",
+				 exported->box->is_shipped ? exported->box->name : "latest");
 	const char *const files[][2] = {
 		{"oci-layout", "{\"imageLayoutVersion\":\"1.0.0\"}"},
-		{"index.json", text_of(index_of(&manifest))},
+		{"index.json", text_of(index_of(exported, &manifest))},
 		{"manifest.json",
 		 text_of(json_pack("[{ss s[s] s[s]}]", "Config", blob_path(&config), "RepoTags",
 				   tag, "Layers", blob_path(layer)))},

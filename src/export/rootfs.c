@@ -46,7 +46,7 @@ static int add_entry(const struct tree_entry *entry, void *context, struct error
 				    .time = STORE_EPOCH,
 				    .target = entry->target};
 
-	if (entry->leaving || equal(entry->path, writer->runner + 1))
+	if (entry->leaving || (writer->runner && equal(entry->path, writer->runner + 1)))
 		return TREE_SKIP;
 	if (S_ISREG(mode))
 		return add_file(writer, entry, &member, err);
@@ -152,7 +152,8 @@ static int add_pairs(struct writer *writer, const struct table *table, struct er
 int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err)
 {
 	const char *view = ((const struct exported *)exported)->view_name;
-	const char *tree = path_join(view_path(view), VIEW_WRAPPED);
+	const char *base = ((const struct exported *)exported)->base;
+	const char *tree = base ? base : path_join(view_path(view), VIEW_WRAPPED);
 	const char *libraries = format("/usr/lib/%s", arch_host()->triplet);
 	const char *native = path_join(NATIVE_LAYER, libraries), *loader = arch_host()->loader;
 	AUTO_CLOSE int root = open(tree, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -164,6 +165,8 @@ int rootfs_fill(struct tarball *tarball, const void *exported, struct error *err
 	json_auto_t *inodes = json_object();
 	struct writer writer = {tarball, root, .inodes = inodes};
 
+	if (base)
+		return tree_walk(AT_FDCWD, tree, add_entry, &writer, err);
 	writer.runner = real_path(&writer, IMAGE_RUNNER);
 	if (tree_walk(AT_FDCWD, tree, add_entry, &writer, err) < 0 ||
 	    (table_map(tree) && add_pairs(&writer, table_map(tree), err) < 0) ||

@@ -26,6 +26,9 @@ void protect_own_folders(struct plan *plan, const char *allowances, const char *
 /* The project around the working folder, which a box can read, and with --top write. */
 int project_find(struct project *project, struct error *err);
 
+/* A plan's router, which is pulled if need be. */
+int router_find(bool offline, struct list *command, struct error *err);
+
 /* NVIDIA's driver on the host. It is found by its files, and nothing of it is loaded here. */
 int gpu_find_driver(struct gpu_driver *driver, struct error *err);
 /* `root` is an assembled box's, as the host sees it. */

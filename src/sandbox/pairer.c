@@ -16,9 +16,8 @@ int pairer_listen(const struct sandbox *sandbox)
 	return listener;
 }
 
-pid_t pairer_start(const struct sandbox *sandbox, int listener)
+pid_t pairer_start(const struct plan *plan, int listener)
 {
-	const struct plan *plan = sandbox->plan;
 	pid_t helper = fork();
 	struct error err = {0};
 
@@ -32,7 +31,7 @@ pid_t pairer_start(const struct sandbox *sandbox, int listener)
 		dup2(plan->notices, STDERR_FILENO);
 	dup2(listener, STDIN_FILENO);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	if (!sandbox->modes.namespaces && plan->isolation == ISOLATION_NONE)
+	if (plan->isolation == ISOLATION_NONE)
 		setenv(ISOLATION_VARIABLE, "none", 1);
 	execv(plan->pairer.items[0], list_argv(&plan->pairer));
 	error_set(&err, errno,

@@ -26,7 +26,7 @@ void command_dispatch(const struct sandbox *sandbox, const struct list *argv,
 
 /* In init: the socket for requests for twins, or -1. And in the runner: its helper. */
 int pairer_listen(const struct sandbox *sandbox);
-pid_t pairer_start(const struct sandbox *sandbox, int listener);
+pid_t pairer_start(const struct plan *plan, int listener);
 
 /* In init: the time of tools under qemu. */
 enum { SAMPLE_MILLISECONDS = 100 };

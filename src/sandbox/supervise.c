@@ -171,7 +171,7 @@ static int handle_message(struct supervisor *self, struct error *err)
 		terminal_attach(&self->terminal, message.fds[0], false);
 		return 0;
 	case MESSAGE_PAIRING:
-		self->pairer = pairer_start(self->sandbox, message.fds[0]);
+		self->pairer = pairer_start(self->sandbox->plan, message.fds[0]);
 		return 0;
 	case MESSAGE_STOPPED:
 		terminal_restore(&self->terminal);

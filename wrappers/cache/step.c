@@ -56,7 +56,7 @@ static void describe(const struct job *job, struct step_log *log)
 	struct list key = {0}, variables = {0};
 
 	clock_gettime(CLOCK_REALTIME_COARSE, &log->began);
-	stpncpy(log->root, *job->root ? job->root : "/", sizeof(log->root) - 1);
+	stpncpy(log->root, *job->home ? job->home : "/", sizeof(log->root) - 1);
 	describe_names(job, log);
 	for (char **variable = environ; *variable; variable++)
 		if (text_matches(*variable, LIBRARY_VARIABLES))
@@ -89,7 +89,7 @@ static int ask_cacher(const struct job *job, const char *verb, int log, struct e
 
 	if (child != 0)
 		return child < 0 ? -1 : status;
-	LIST_ADD(&command, format("%s" TOOLS_CACHER, job->root), verb, format("%d", log),
+	LIST_ADD(&command, format("%s" TOOLS_CACHER, job->home), verb, format("%d", log),
 		 format("%d", job->keeper));
 	load_and_enter(command.items[0], &command, NULL, err);
 	_exit(CACHER_CANNOT_WRITE);

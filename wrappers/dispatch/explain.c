@@ -27,7 +27,7 @@ static void explain_owner(const struct job *job, printer *print)
 		owners_find(job, &files);
 	if (entry && entry->package &&
 	    (!file.claim.database || equal(file.claim.database, "stamp") ||
-	     (equal(entry->home, job->root) && !after_prefix(file.claim.version, entry->version))))
+	     (equal(entry->home, job->home) && !after_prefix(file.claim.version, entry->version))))
 		file.claim = (struct claim){.package = entry->package, entry->version};
 	if (!file.claim.package)
 		return;

@@ -139,7 +139,11 @@ static int open_job(struct job *job, int argc, char **argv, task_function **task
 		return as_loader(called, err);
 	if (getauxval(AT_FLAGS) & PRESERVED_ARGV0) {
 		set_exec(job, argv[1], argv + 2);
-		return job_open_box(job, "", TOOLS_RUN, err);
+		/* The kernel has opened the file itself for binfmt_misc's flag C. */
+		if (getauxval(AT_EXECFD))
+			close((int)getauxval(AT_EXECFD));
+		return job_open_box(job, root_of(argv[0]), format("%s" TOOLS_RUN, root_of(argv[0])),
+				    err);
 	}
 	if (trace_request.path[0]) {
 		set_exec(job, trace_request.path, argv);

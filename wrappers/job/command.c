@@ -31,8 +31,8 @@ void job_add_arguments(const struct job *job, struct list *command)
 const char *job_libraries(const struct job *job, const struct table_runtime *runtime)
 {
 	return format(
-		"%s%s", job->root,
-		text_replace(job_text(job, runtime->libraries), ":", format(":%s", job->root)));
+		"%s%s", job->home,
+		text_replace(job_text(job, runtime->libraries), ":", format(":%s", job->home)));
 }
 
 const char *loader_operand(const char *file)
@@ -88,7 +88,7 @@ struct list job_box_command(const struct job *job, const struct list *arguments)
 
 	LIST_EACH (const char, argument, *arguments)
 		list_add(&command, after_prefix(argument, TOOLS_FOLDER)
-					   ? format("%s%s", job->root, argument)
+					   ? format("%s%s", job->home, argument)
 					   : argument);
 	return command;
 }

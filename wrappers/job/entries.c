@@ -71,7 +71,7 @@ static const char *changed_part(const struct job *job, const char *lines)
 
 static const char *shelf_of(const struct job *job, bool is_pinned)
 {
-	return is_pinned ? format("%s" TOOLS_PINNED, job->root) : job_pairs(job);
+	return is_pinned ? format("%s" TOOLS_PINNED, job->home) : job_pairs(job);
 }
 
 static const struct table *pair_table(const char *shelf, const char *name, const char **home)
@@ -160,7 +160,7 @@ const struct entry *job_find_entry(const struct job *job, int fd, const struct p
 		return NULL;
 	for (uint32_t i = 0; !own && i < job->table->count; i++)
 		if (is_listed(&file, &job->table->entries[i], true))
-			own = entry_of(job, job->table, job->root, i);
+			own = entry_of(job, job->table, job->home, i);
 	if (own && !own->is_open)
 		return own;
 

@@ -25,6 +25,7 @@ struct entry {
 struct job {
 	/* The box. `root` is "" where the box's root is ours, and else its folder in the store. */
 	const char *root;
+	const char *home; /* what TOOLS_FOLDER lies below: `root`, or TOOLS_ASIDE */
 	const struct table *table;
 	const char *sysroot; /* where the target's files begin; "" at our root */
 	const char *run_folder;

@@ -19,7 +19,9 @@ static void find_settings(struct job *job, const char *run_folder)
 
 	if (!run_folder)
 		run_folder = getenv(RUN_VARIABLE);
-	job->run_folder = run_folder ? run_folder : TOOLS_RUN;
+	job->run_folder = run_folder   ? run_folder
+			  : *job->root ? TOOLS_RUN
+				       : format("%s" TOOLS_RUN, job->home);
 	if (run_folder || !*job->root)
 		job->settings = map_file(format("%s/" RUN_SETTINGS, job->run_folder),
 					 sizeof(*job->settings));
@@ -29,8 +31,9 @@ static void find_settings(struct job *job, const char *run_folder)
 
 int job_open_box(struct job *job, const char *root, const char *run_folder, struct error *err)
 {
-	job->root = root;
+	job->home = root;
 	job->table = table_map(root);
+	job->root = root = equal(root, TOOLS_ASIDE) ? "" : root;
 	if (!job->table)
 		return fail_errno(err,
 				  "cannot run %s: no %s" TOOLS_TABLE "\n"
@@ -59,11 +62,11 @@ const char *job_text(const struct job *job, table_text text)
 
 const char *job_path(const struct job *job, table_text path)
 {
-	return path && *job->root ? format("%s%s", job->root, job_text(job, path))
+	return path && *job->home ? format("%s%s", job->home, job_text(job, path))
 				  : job_text(job, path);
 }
 
 const char *job_pairs(const struct job *job)
 {
-	return *job->settings->pairs ? job->settings->pairs : format("%s" TOOLS_PAIRS, job->root);
+	return *job->settings->pairs ? job->settings->pairs : format("%s" TOOLS_PAIRS, job->home);
 }

@@ -59,6 +59,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->plugin_twin = job->plugin_twin;
 	message->python = job->python;
 	message->front_end = job->front_end;
+	message->dispatcher = format("%s" TOOLS_DISPATCHER, job->home);
 	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
 	if (!entry->twin_loader)
 		return start_directly(job, entry->twin, err);

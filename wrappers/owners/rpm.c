@@ -7,7 +7,7 @@
 void owners_rpm(const struct job *job, const struct list *files)
 {
 	char *rest = NULL, *errors;
-	struct process query = {.argv = LIST_OF(format("%s" TOOLS_DISPATCHER, job->root),
+	struct process query = {.argv = LIST_OF(format("%s" TOOLS_DISPATCHER, job->home),
 						EMULATE_OPTION, RPM, RPM, "--query", "--nodigest",
 						"--nosignature", "--queryformat", A_LINE_A_FILE,
 						"--file"),

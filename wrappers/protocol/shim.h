@@ -52,10 +52,11 @@ struct shim_message {
 	const char *machine; /* for uname */
 	const char *triple;  /* for libLLVM */
 	const char *program; /* the foreign file, for /proc/self/exe */
-	const char *plugin, *plugin_twin;    /* as in struct table, or NULL */
-	char *const *cpuinfo_command;	     /* prints the target's /proc/cpuinfo; may be NULL */
-	const char *stop_note;		     /* the file of NOTE_TWIN_STOPPED */
-	const struct python_message *python; /* NULL for any other program */
+	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
+	char *const *cpuinfo_command;	  /* prints the target's /proc/cpuinfo; may be NULL */
+	const char *dispatcher;
+	const char *stop_note;			   /* the file of NOTE_TWIN_STOPPED */
+	const struct python_message *python;	   /* NULL for any other program */
 	const struct front_end_message *front_end; /* likewise */
 	bool has_fixed_pid, has_large_heap;
 	const char *libraries;	 /* the folder of the twin's glibc */

@@ -79,7 +79,7 @@ struct private_output {
 struct step_log {
 	struct private_output outputs[8];
 	unsigned traits;
-	char root[PATH_MAX];   /* the box's */
+	char root[PATH_MAX];   /* what TOOLS_FOLDER lies below */
 	struct timespec began; /* on the clock that stamps files */
 	char key[65];	       /* once the cacher has looked for it */
 	char unfit[256];       /* why the result cannot be kept, or "" */

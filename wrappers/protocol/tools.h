@@ -23,6 +23,10 @@
 #define TOOLS_PINNED TOOLS_LAYERS "/.pinned"  /* likewise, those that the box's lock pins */
 #define TOOLS_RUN TOOLS_FOLDER "/run"	      /* the run folder, where there are namespaces */
 
+/* In another runtime's container TOOLS_FOLDER lies below this, so that its root gets no mount
+ * point. */
+#define TOOLS_ASIDE "/dev"
+
 /* Preloaded into twins. A link to it lies among the libraries of each runtime of twins. */
 #define SHIM_LIBRARY "crossbox-shim.so"
 #define TOOLS_SHIM TOOLS_FOLDER "/" SHIM_LIBRARY

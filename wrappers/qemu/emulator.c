@@ -105,7 +105,7 @@ static void add_program(const struct job *job, struct list *command)
 	}
 	add_loader(job, command);
 	if (preloads)
-		LIST_ADD(command, "--preload", format("%s%s", job->root, library));
+		LIST_ADD(command, "--preload", format("%s%s", job->home, library));
 	LIST_ADD(command, "--argv0", job_argv0(job), loader_operand(job->file));
 }
 
@@ -125,7 +125,7 @@ struct list job_guest_command(const struct job *job)
 	struct list command = emulator_command(job, false);
 
 	add_loader(job, &command);
-	LIST_ADD(&command, "--preload", "libm.so.6", format("%s" TOOLS_GUEST, job->root));
+	LIST_ADD(&command, "--preload", "libm.so.6", format("%s" TOOLS_GUEST, job->home));
 	return command;
 }
 
@@ -136,7 +136,7 @@ char *const *job_cpuinfo_command(const struct job *job)
 
 	struct list command = bare_emulator(job);
 
-	list_add(&command, format("%s" TOOLS_MACHINE, job->root));
+	list_add(&command, format("%s" TOOLS_MACHINE, job->home));
 	return list_argv(&command);
 }
 
@@ -152,7 +152,7 @@ static void set_inside(const char *name, const char *value, struct list *command
 /* qemu looks in the sysroot first. */
 static const char *guest_path(const struct job *job, const char *path)
 {
-	return format("%s%s", equal(job->sysroot, job->root) ? "" : job->root, path);
+	return format("%s%s", equal(job->sysroot, job->home) ? "" : job->home, path);
 }
 
 /* Each of our libraries takes the last one off the variable again. */
@@ -178,7 +178,7 @@ static void preload_machine_library(const struct job *job, const struct features
 	add_stack(stack + STACK_HEAD, command);
 	list_add(preloads, library);
 	set_inside(MACHINE_VARIABLE,
-		   format("%llu %s" TOOLS_DISPATCHER, (unsigned long long)stack, job->root),
+		   format("%llu %s" TOOLS_DISPATCHER, (unsigned long long)stack, job->home),
 		   command);
 }
 
@@ -267,7 +267,7 @@ static void add_bridge(const struct job *job, struct list *preloads, struct list
 static int start_with_bridge(const struct job *job, const struct list *qemu, struct error *err)
 {
 	const struct bridge_message *message =
-		MAKE(struct bridge_message, job->root, job->sysroot, path_absolute(job->file),
+		MAKE(struct bridge_message, job->home, job->sysroot, path_absolute(job->file),
 		     path_join(job->run_folder, RUN_DRIVER));
 	const struct table_runtime *runtime = &job->table->gpu_runtime;
 	const char *libraries =

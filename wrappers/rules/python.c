@@ -87,14 +87,14 @@ static void instruct_shim(struct job *job)
 	struct python_message *message = NEW(struct python_message);
 	struct list variables = {0}, libm = job_guest_command(job);
 	struct list restart =
-		LIST_OF(format("%s" TOOLS_DISPATCHER, job->root), EMULATE_OPTION, job->path);
+		LIST_OF(format("%s" TOOLS_DISPATCHER, job->home), EMULATE_OPTION, job->path);
 
 	list_append(&restart, job->argv);
 	/* Copies, since the twin's loader and the program change the others. */
 	for (char **variable = environ; *variable; variable++)
 		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
-		.source = file_read_text(format("%s" TOOLS_PYTHON, job->root), 1 << 20),
+		.source = file_read_text(format("%s" TOOLS_PYTHON, job->home), 1 << 20),
 		.library = path_absolute(find_library(job->entry->path)),
 		.twin_library = find_library(job->entry->twin),
 		.triplet = job->program.arch->triplet,

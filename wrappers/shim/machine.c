@@ -87,7 +87,8 @@ int rename(const char *from, const char *to)
 	long child = syscall(SYS_fork);
 
 	if (child == 0)
-		_exit(execl(TOOLS_DISPATCHER, TOOLS_DISPATCHER, MOVABLE_OPTION, from, NULL));
+		_exit(execl(shim_message()->dispatcher, shim_message()->dispatcher, MOVABLE_OPTION,
+			    from, NULL));
 	while (child > 0 && waitpid((pid_t)child, NULL, 0) < 0 && errno == EINTR)
 		continue;
 	return NEXT(rename)(from, to);

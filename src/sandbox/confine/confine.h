@@ -15,6 +15,13 @@ int namespaces_take_ids(struct sandbox *sandbox, struct error *err);
 /* Serves one request of wrappers/protocol/broker.h. */
 void broker_serve(const struct sandbox *sandbox);
 
+int network_raise_loopback(void);
+/* In a new network namespace: returns the far end of its device. */
+int network_make_device(struct error *err);
+/* Outside it: starts *child, which closes `unwanted` and carries the device's frames to the router.
+ */
+int network_connect(const struct list *router, int device, int unwanted, pid_t *child,
+		    struct error *err);
 /* In init: gives its network a device, and has the runner connect that to the plan's router. */
 int network_open(struct sandbox *sandbox, struct error *err);
 /* In the runner: answers MESSAGE_ROUTE. What it starts ends with the runner, or by network_close.

@@ -139,7 +139,7 @@ static bool sets_up_as_root(const struct sandbox *sandbox)
 	       (sandbox->plan->uid || sandbox->plan->gid);
 }
 
-static int raise_loopback(void)
+int network_raise_loopback(void)
 {
 	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_RUNNING};
@@ -168,7 +168,7 @@ int namespaces_prepare(struct sandbox *sandbox, struct error *err)
 	if (step)
 		return refuse_errno(sandbox, FEATURE_NAMESPACES, err,
 				    "cannot %s in a user namespace", step);
-	if (sandbox->modes.own_network && raise_loopback() < 0)
+	if (sandbox->modes.own_network && network_raise_loopback() < 0)
 		return refuse_errno(sandbox, FEATURE_NETWORK, err,
 				    "cannot start the loopback network in a user namespace");
 	return 0;

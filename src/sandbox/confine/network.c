@@ -92,11 +92,8 @@ static int configure(int fd)
 	return ioctl(fd, SIOCADDRT, &route);
 }
 
-int network_open(struct sandbox *sandbox, struct error *err)
+int network_make_device(struct error *err)
 {
-	if (!sandbox->plan->router.count)
-		return 0;
-
 	AUTO_CLOSE int control = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	AUTO_CLOSE int device = make_pair() < 0 || configure(control) < 0
 					? -1
@@ -104,18 +101,32 @@ int network_open(struct sandbox *sandbox, struct error *err)
 	const struct sockaddr_ll far = {AF_PACKET, htons(ETH_P_ALL),
 					.sll_ifindex =
 						device < 0 ? 0 : (int)if_nametoindex(FAR_END)};
-	struct message answer;
 
-	if (device < 0 || bind(device, (const void *)&far, sizeof(far)) < 0 ||
-	    message_send(sandbox->channel, MESSAGE_ROUTE, 0, device) < 0) {
+	if (device < 0 || bind(device, (const void *)&far, sizeof(far)) < 0) {
 		error_set(err, errno,
 			  "cannot give the container a network of its own, through a veth device");
 		return advise(err, REMEDY);
 	}
-	return message_receive(sandbox->channel, &answer) ? 0 : fail(err, "the runner has gone");
+	return fd_take(&device);
 }
 
-static _Noreturn void run_router(const struct plan *plan, const char *folder)
+int network_open(struct sandbox *sandbox, struct error *err)
+{
+	if (!sandbox->plan->router.count)
+		return 0;
+
+	AUTO_CLOSE int device = network_make_device(err);
+	struct message answer;
+
+	if (device < 0)
+		return -1;
+	return message_send(sandbox->channel, MESSAGE_ROUTE, 0, device) == 0 &&
+			       message_receive(sandbox->channel, &answer)
+		       ? 0
+		       : fail(err, "the runner has gone");
+}
+
+static _Noreturn void run_router(const struct list *command, const char *folder)
 {
 	int log = chdir(folder) < 0 ? -1 : open("log", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	struct list argv = {0};
@@ -123,7 +134,7 @@ static _Noreturn void run_router(const struct plan *plan, const char *folder)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	dup2(log, STDOUT_FILENO);
 	dup2(log, STDERR_FILENO);
-	list_append(&argv, plan->router);
+	list_append(&argv, *command);
 	LIST_ADD(&argv, "--disable-host-loopback", format("--mtu=%d", MTU), "--target-type=bess",
 		 "socket");
 	execv(argv.items[0], list_argv(&argv));
@@ -170,13 +181,13 @@ static _Noreturn void relay(int device, int router)
 }
 
 /* In a child of the runner, which hears on `ready` why the router has not started. */
-static _Noreturn void start_relay(const struct plan *plan, int device, int ready)
+static _Noreturn void start_relay(const struct list *command, int device, int ready)
 {
 	const char *folder = folder_make_temporary("crossbox-");
 	pid_t router = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && folder ? fork() : -1;
 
 	if (router == 0)
-		run_router(plan, folder);
+		run_router(command, folder);
 
 	int connection = router < 0 ? -1 : connect_to_router(router, folder);
 	const char *log =
@@ -190,15 +201,16 @@ static _Noreturn void start_relay(const struct plan *plan, int device, int ready
 	relay(device, connection);
 }
 
-int network_route(struct sandbox *sandbox, int device, struct error *err)
+int network_connect(const struct list *router, int device, int unwanted, pid_t *child,
+		    struct error *err)
 {
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC) < 0 || (sandbox->relay = fork()) < 0)
+	if (pipe2(ends, O_CLOEXEC) < 0 || (*child = fork()) < 0)
 		return fail_errno(err, "cannot start a process");
-	if (sandbox->relay == 0) {
-		close(sandbox->channel);
-		start_relay(sandbox->plan, device, ends[1]);
+	if (*child == 0) {
+		close(unwanted);
+		start_relay(router, device, ends[1]);
 	}
 
 	AUTO_CLOSE int ready = ends[0];
@@ -206,6 +218,14 @@ int network_route(struct sandbox *sandbox, int device, struct error *err)
 
 	if (!fault || *fault)
 		return fail(err, "cannot start slirp4netns: %s\n" REMEDY, fault ? fault : "");
+	return 0;
+}
+
+int network_route(struct sandbox *sandbox, int device, struct error *err)
+{
+	if (network_connect(&sandbox->plan->router, device, sandbox->channel, &sandbox->relay,
+			    err) < 0)
+		return -1;
 	return message_send(sandbox->channel, MESSAGE_GO, 0, -1);
 }
 

@@ -4,15 +4,15 @@
 
 #include "sandbox/exec/exec.h"
 
-/* F: open the dispatcher now. P: keep argv[0]. */
-static int add_entry(int fd, const char *name, const char *magic, const char *mask)
+static int add_entry(int fd, const char *name, const char *magic, const char *mask,
+		     const char *handler)
 {
-	const char *line = format(":%s:M::%s:%s:" TOOLS_DISPATCHER ":FP", name, magic, mask);
+	const char *line = format(":%s:M::%s:%s:%s", name, magic, mask, handler);
 
 	return fd_write(fd, line, strlen(line));
 }
 
-static int add_architecture(int fd, const struct arch *arch)
+static int add_architecture(int fd, const struct arch *arch, const char *handler)
 {
 	/* Class, byte order and version; any ABI; ET_EXEC or ET_DYN; the machine. */
 	const char *magic =
@@ -23,26 +23,30 @@ static int add_architecture(int fd, const struct arch *arch)
 	return add_entry(
 		fd, arch->name, magic,
 		"\\xff\\xff\\xff\\xff\\xff\\xff\\xff\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00"
-		"\\xfe\\xff\\xff\\xff");
+		"\\xfe\\xff\\xff\\xff",
+		handler);
 }
 
-static int add_entries(const char *folder)
+/* F: open the dispatcher now. P: keep argv[0]. C: heed a program's set-user-id bit. */
+int binfmt_fill(const char *folder, const char *dispatcher, bool heeds_setuid)
 {
+	const char *handler = format("%s:FP%s", dispatcher, heeds_setuid ? "C" : "");
 	AUTO_CLOSE int fd = open(path_join(folder, "register"), O_WRONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return -1;
 	for (size_t i = 0; arch_at(i); i++)
-		if (arch_at(i)->qemu && add_architecture(fd, arch_at(i)) < 0)
+		if (arch_at(i)->qemu && add_architecture(fd, arch_at(i), handler) < 0)
 			return -1;
-	return add_entry(fd, "windows", "MZ", "");
+	if (add_entry(fd, "windows", "MZ", "", handler) < 0)
+		return -1;
+	/* The instance lasts only while it is mounted, so it stays, read-only. */
+	return mount(NULL, folder, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL);
 }
 
 int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err)
 {
-	/* The instance lasts only while it is mounted, so it stays, read-only. */
-	if (add_entries(folder) == 0 &&
-	    mount(NULL, folder, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL) == 0)
+	if (binfmt_fill(folder, TOOLS_DISPATCHER, false) == 0)
 		return 0;
 	return refuse_errno(sandbox, FEATURE_BINFMT, err,
 			    "cannot register the dispatcher with a private binfmt_misc");

@@ -4,6 +4,8 @@
 
 #include "sandbox/state/state.h"
 
+/* `folder` is a private instance. Fails like a system call. */
+int binfmt_fill(const char *folder, const char *dispatcher, bool heeds_setuid);
 int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err);
 
 struct tracer {

@@ -93,6 +93,6 @@ void precompiled_prepare_emulation(struct job *job)
 	if (!job->entry || !job->entry->twin)
 		return;
 	job->preload = TOOLS_PRECOMPILED;
-	setenv(PRECOMPILED_VARIABLE, format("%s" TOOLS_DISPATCHER, job->root), 1);
+	setenv(PRECOMPILED_VARIABLE, format("%s" TOOLS_DISPATCHER, job->home), 1);
 	setenv(READER_VARIABLE, checksum_of(job), 1);
 }

@@ -1,0 +1,102 @@
+/* FROM crossbox/NAME. The Dockerfile is buildah's to read, so this only looks for such names in it.
+ */
+#include "box/places.h"
+#include "box/shipped.h"
+#include "build/internal.h"
+#include "export/base.h"
+#include "view/open.h"
+
+#define PREFIX "crossbox/"
+#define MARKS "boxes" /* a file for each imported box, with its view's name and its image's id */
+
+static int add_names(const char *line, struct list *names, struct error *err)
+{
+	const struct list shipped = box_shipped_names();
+
+	for (const char *at = line; (at = strstr(at, PREFIX)); at++) {
+		const char *rest = at + strlen(PREFIX);
+		const char *name = text_copy(rest, strspn(rest, WORD_LETTERS ".-"));
+
+		if (at > line && !strchr(" \t=\"'-", at[-1]) &&
+		    !has_suffix(text_copy(line, (size_t)(at - line)), "docker.io/"))
+			continue;
+		if (rest[strlen(name)] == '$')
+			return fail(err,
+				    "a box's name cannot be put together from arguments: %s\n"
+				    "give the whole of it in one, as in ARG BASE=" PREFIX
+				    "cuda13.0",
+				    line);
+		if (box_is_shipped(name))
+			text_add_once(names, name);
+		else if (text_matches(lower_case(line + strspn(line, " \t")), "from[ \t]*"))
+			return fail(err, "there is no box '%s'\n%s", name,
+				    text_suggest(name, &shipped));
+	}
+	return 0;
+}
+
+int bases_find(const char *text, const struct build_request *build, struct list *names,
+	       struct error *err)
+{
+	struct list lines = {0};
+
+	LIST_EACH (const char, line, text_split(text, "\r\n"))
+		if (text_matches(lower_case(line + strspn(line, " \t\xef\xbb\xbf")),
+				 "from[ \t]*|arg[ \t]*|[!#]*from=*"))
+			list_add(&lines, line);
+	list_append(&lines, build->arguments);
+	LIST_EACH (const char, context, build->contexts)
+		list_add(&lines, text_replace(context, "docker-image://", ""));
+	LIST_EACH (const char, line, lines)
+		if (add_names(line, names, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int import(const struct builder *builder, const char *name, struct error *err)
+{
+	const struct box_choice choice = {name, .offline = builder->offline};
+	const char *image = format(OWN_IMAGES "/%s:latest", name),
+		   *file = path_join(builder->temporary, "box.tar");
+	const char *mark = path_join(builds_path(MARKS), name), *view;
+	struct box box;
+	char *id;
+
+	if (box_load(&choice, &box, err) < 0 || view_need(&choice, &box, &view, err) < 0)
+		return -1;
+
+	const char *known = kept_find(image),
+		   *state = format("%s %s", path_base(view), known ? known : "");
+	bool is_current = equal(file_read_text(mark, 1 << 16), state);
+
+	if (!is_current)
+		notice("making an image of the box %s", name);
+
+	/* It also keeps the box's twins among the pairs, which gc may have removed. */
+	int status = process_run(
+		&(struct process){.argv = LIST_OF(installed_program(HELPER_PROGRAM), "export",
+						  BASE_FORM, is_current ? "" : file, "--box",
+						  name)},
+		err);
+
+	if (status > 0)
+		*err = (struct error){0}; /* the helper has said why */
+	if (status || is_current)
+		return status ? -1 : 0;
+	if (buildah_run(builder, LIST_OF("pull", "--quiet", format("docker-archive:%s", file)), &id,
+			err) < 0)
+		return -1;
+	state = format("%s %s", path_base(view), text_before(id, "\n"));
+	if (unlink(file) < 0 || folder_make(path_folder(mark)) < 0 ||
+	    file_replace(mark, state, strlen(state), 0644) < 0)
+		return fail_errno(err, "cannot write %s", mark);
+	return 0;
+}
+
+int bases_import(const struct builder *builder, const struct list *names, struct error *err)
+{
+	LIST_EACH (const char, name, *names)
+		if (import(builder, name, err) < 0)
+			return -1;
+	return 0;
+}

@@ -1,0 +1,117 @@
+/* --output and --push. */
+#include "build/internal.h"
+
+#define FILE_TYPES "local|tar"
+
+static int read_output(const char *text, struct build_request *build, struct output *output,
+		       struct error *err)
+{
+	if (!strchr(text, '=')) {
+		*output = (struct output){equal(text, "-") ? "tar" : "local", text};
+		return 0;
+	}
+	LIST_EACH (const char, field, text_split(text, ",")) {
+		const char *key = lower_case(text_before(field, "=")), *value = strchr(field, '=');
+
+		if (!value++ || !text_matches(key, "type|dest|name|push"))
+			return fail(
+				err,
+				"--output does not take '%s'\nwrite type=, dest=, name= or push=",
+				field);
+		if (equal(key, "type"))
+			output->type = value;
+		else if (equal(key, "dest"))
+			output->place = value;
+		else if (equal(key, "name"))
+			list_add(&build->tags, value);
+		else
+			build->push |= !text_matches(value, "false|0");
+	}
+	if (!output->type || !text_matches(output->type, FILE_TYPES "|oci|docker|image|registry"))
+		return fail(
+			err,
+			"--output %s has no type that crossbox knows\nwrite type=local, tar, oci, docker, image or registry",
+			text);
+	build->push |= equal(output->type, "registry");
+	if (!output->place && text_matches(output->type, "tar|oci"))
+		output->place = "-";
+	if (!output->place && equal(output->type, "local"))
+		return fail(err, "--output %s names no folder\nadd dest=FOLDER", text);
+	return 0;
+}
+
+int outputs_read(struct build_request *build, struct list *outputs, struct error *err)
+{
+	bool wants_files = false;
+
+	LIST_EACH (const char, text, build->outputs) {
+		struct output *output = NEW(struct output);
+
+		if (read_output(text, build, output, err) < 0)
+			return -1;
+		if (!output->place)
+			continue;
+		if (equal(output->place, "-") && isatty(STDOUT_FILENO))
+			return fail(
+				err,
+				"an archive is not for a terminal\nname a file with dest=, or add a pipe");
+		if (build->platforms.count > 1 && text_matches(output->type, "tar|docker"))
+			return fail(
+				err,
+				"--output type=%s holds one platform\nwrite type=oci or type=local",
+				output->type);
+		if (text_matches(output->type, FILE_TYPES) && wants_files)
+			return fail(
+				err,
+				"only one --output can be of type local or tar\nbuild again for the other; the steps are cached");
+		wants_files |= text_matches(output->type, FILE_TYPES);
+		list_add(outputs, output);
+	}
+	if (build->push && !build->tags.count)
+		return fail(err,
+			    "there is no name to push the image under\nadd -t REGISTRY/NAME:TAG");
+	return 0;
+}
+
+static const char *files_archive(const struct builder *builder)
+{
+	return path_join(builder->temporary, "files.tar");
+}
+
+const char *outputs_option(const struct builder *builder, const struct list *outputs,
+			   const char *folder)
+{
+	LIST_EACH (const struct output, output, *outputs) {
+		if (equal(output->type, "tar"))
+			return format("type=tar,dest=%s", files_archive(builder));
+		if (equal(output->type, "local"))
+			return format("type=local,dest=%s",
+				      path_join(path_absolute(output->place), folder));
+	}
+	return NULL;
+}
+
+int outputs_write(const struct builder *builder, const struct build_request *build,
+		  const struct list *outputs, const char *image, struct error *err)
+{
+	const char *made = path_join(builder->temporary, "image.tar");
+	const char *name =
+		build->tags.count ? format(":%s", image_full_name(build->tags.items[0])) : "";
+
+	LIST_EACH (const struct output, output, *outputs) {
+		if (equal(output->type, "tar") &&
+		    images_deliver(files_archive(builder), output->place, err) < 0)
+			return -1;
+		if (text_matches(output->type, "oci|docker") &&
+		    (images_copy(builder, image,
+				 format("%s-archive:%s%s", output->type, made, name), err) < 0 ||
+		     images_deliver(made, output->place, err) < 0))
+			return -1;
+	}
+	LIST_EACH (const char, tag, build->tags)
+		if (build->push &&
+		    images_copy(builder, image, format("docker://%s", image_full_name(tag)), err) <
+			    0)
+			return -1;
+	return 0;
+}
