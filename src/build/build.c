@@ -9,12 +9,10 @@
 #include "runtime/orders.h"
 #include "view/open.h"
 
-enum { MOST_DOCKERFILE = 1 << 24 };
-
 struct work {
 	struct request request;
 	struct build_request build;
-	const char *context, *text; /* the Dockerfile's, if it is at hand */
+	struct context context;
 	struct list outputs, bases, router;
 	const char *view; /* the emulator's */
 	struct cache cache;
@@ -41,7 +39,7 @@ static struct list common_words(const struct builder *builder, const struct work
 {
 	const struct build_request *build = &work->build;
 	struct list words = LIST_OF(
-		"build", "--format=docker", "--layers", "--force-rm", "--identity-label=false",
+		"--format=docker", "--layers", "--force-rm", "--identity-label=false",
 		"--http-proxy=false",
 		format("--runtime=%s", path_join(path_folder(installed_runner()), RUNTIME_PROGRAM)),
 		format("--runtime-flag=" BUILD_OPTION "=%s", builder->temporary),
@@ -73,8 +71,7 @@ static int prepare_steps(const struct builder *builder, const struct work *work,
 			 struct error *err)
 {
 	const struct request *request = &work->request;
-	const char *network = work->build.network,
-		   *file = path_join(builder->temporary, "Dockerfile");
+	const char *network = work->build.network;
 	const struct orders orders = {builder->temporary,
 				      request->cpu,
 				      request->emulate,
@@ -86,17 +83,16 @@ static int prepare_steps(const struct builder *builder, const struct work *work,
 				      .opens_shell = request->opens_shell,
 				      .cache = work->cache};
 
-	if (orders_write(&orders) < 0 ||
-	    (equal(work->build.file, "-") && file_write(AT_FDCWD, file, work->text, 0600) < 0))
+	if (orders_write(&orders) < 0)
 		return fail_errno(err, "cannot write in %s", builder->temporary);
-	if (work->build.file)
-		LIST_ADD(words, "--file", equal(work->build.file, "-") ? file : work->build.file);
 	if (work->router.count && steps_open_network(builder, &work->router, &network, err) < 0)
 		return -1;
 	if (work->router.count)
 		list_add(words, "--dns=" ROUTER_RESOLVER);
 	LIST_ADD(words, "--network", network);
-	return bases_import(builder, &work->bases, err);
+	return bases_import(builder, &work->bases, err) < 0
+		       ? -1
+		       : context_words(builder, &work->context, words, err);
 }
 
 static int report_failure(const struct builder *builder, const struct work *work, int status,
@@ -121,14 +117,14 @@ static int build_platform(const struct builder *builder, const struct work *work
 	const char *files = outputs_option(
 		builder, &work->outputs,
 		work->build.platforms.count > 1 ? text_replace(platform, "/", "_") : ".");
-	struct process process = buildah_process(builder, *common);
+	struct process process = buildah_process(builder, LIST_OF("build"));
 	char *said = NULL;
 
 	LIST_ADD(&process.argv, "--platform", platform, "--iidfile", id_file);
 	if (files)
 		LIST_ADD(&process.argv, "--output", files);
-	LIST_ADD(&process.argv, "--", work->context);
-	process.reads_input = work->request.opens_shell || equal(work->context, "-");
+	list_append(&process.argv, *common);
+	process.reads_input = work->request.opens_shell || equal(work->context.place, "-");
 	process.reports_progress = !work->build.quiet;
 	if (work->build.quiet)
 		process.output = process.errors = &said;
@@ -226,34 +222,6 @@ static int choose_platforms(struct build_request *build, struct error *err)
 	return 0;
 }
 
-/* buildah would prefer a Containerfile, and look for a named file in the context too. */
-static int find_dockerfile(struct work *work, struct error *err)
-{
-	const char **file = &work->build.file;
-
-	if (equal(work->context, "-") || is_address(work->context) ||
-	    after_prefix(work->context, "git@"))
-		return 0;
-	if (!S_ISDIR(path_mode(work->context)))
-		return fail(
-			err,
-			"%s is no folder\nname the build's context, such as .; -f names the Dockerfile",
-			work->context);
-	LIST_EACH (const char, name, LIST_OF("Dockerfile", "dockerfile", "Containerfile"))
-		if (!*file && path_exists(path_join(work->context, name)))
-			*file = path_join(work->context, name);
-	if (!*file)
-		return fail(err, "%s has no Dockerfile\nname one with -f", work->context);
-	work->text = equal(*file, "-") ? fd_read(STDIN_FILENO, MOST_DOCKERFILE, NULL)
-				       : file_read_text(*file, MOST_DOCKERFILE);
-	if (!work->text)
-		return fail_errno(err, "cannot read %s\n-f names a file from the working folder",
-				  *file);
-	if (!equal(*file, "-"))
-		*file = path_join(path_absolute(path_folder(*file)), path_base(*file));
-	return 0;
-}
-
 static int check(const struct work *work, struct error *err)
 {
 	if (work->request.has_gpu)
@@ -272,7 +240,7 @@ static int check(const struct work *work, struct error *err)
 int build_run(const struct request *request, const struct build_request *build, const char *context,
 	      struct error *err)
 {
-	struct work work = {*request, *build, .context = context};
+	struct work work = {*request, .build = *build};
 	bool offline = request->choice.offline;
 	struct plan plan = {0};
 
@@ -281,9 +249,9 @@ int build_run(const struct request *request, const struct build_request *build, 
 	if (request_add_variables(&work.request, err) < 0 ||
 	    choose_platforms(&work.build, err) < 0 ||
 	    outputs_read(&work.build, &work.outputs, err) < 0 || check(&work, err) < 0 ||
-	    find_dockerfile(&work, err) < 0 ||
-	    bases_find(work.text, &work.build, &work.bases, err) < 0 || ids_check(err) < 0 ||
-	    cache_plan(request, &work.cache, &plan, err) < 0 ||
+	    context_find(context, build->file, &work.context, err) < 0 ||
+	    bases_find(work.context.text, &work.build, &work.bases, err) < 0 ||
+	    ids_check(err) < 0 || cache_plan(request, &work.cache, &plan, err) < 0 ||
 	    view_for_root(true, offline, &work.view, err) < 0 ||
 	    (equal(work.build.network, "default") && router_find(offline, &work.router, err) < 0))
 		return -1;

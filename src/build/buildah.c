@@ -7,7 +7,8 @@
 #include "view/open.h"
 
 #define TOOLS_BOX "buildah-host"
-#define LEAST_VERSION "1.33" /* for here-documents */
+/* 1.39 still takes a step from its cache after a file that the step binds has changed. */
+#define LEAST_VERSION "1.43"
 #define POLICY "etc/containers/policy.json"
 
 /* In the first process of our namespace, so that TOOLS_BOX's prefix leads to its files. */

@@ -61,6 +61,8 @@ int images_copy(const struct builder *builder, const char *name, const char *whe
 	struct list words = images_is_list(builder, name) ? LIST_OF("manifest", "push", "--all")
 							  : LIST_OF("push");
 
+	if (text_matches(where, "docker://localhost[:/]*|docker://127.0.0.1[:/]*"))
+		list_add(&words, "--tls-verify=false");
 	if (after_prefix(where, "oci"))
 		LIST_ADD(&words, "--format", "oci");
 	if (after_prefix(where, "oci:") && equal(words.items[0], "push"))
@@ -200,6 +202,18 @@ int kept_save(const char *name, const char *file, struct error *err)
 	return builder_enter(false, save, (const char *[]){name, file}, err);
 }
 
+/* buildah puts a name that has no registry under localhost. */
+static int take_name(const struct builder *builder, const char *name, struct error *err)
+{
+	const char *rest = after_prefix(name, "localhost/");
+
+	if (rest &&
+	    (buildah_run(builder, LIST_OF("tag", name, image_full_name(rest)), NULL, err) < 0 ||
+	     buildah_run(builder, LIST_OF("rmi", name), NULL, err) < 0))
+		return -1;
+	return printf("Loaded image: %s\n", image_short_name(rest ? rest : name));
+}
+
 static int load(struct builder *builder, const void *file, struct error *err)
 {
 	const char *copy = path_join(builder->temporary, "image.tar");
@@ -228,7 +242,8 @@ static int load(struct builder *builder, const void *file, struct error *err)
 		struct list names = json_texts(json_object_get(json_array_get(images, 0), "names"));
 
 		LIST_EACH (const char, name, names)
-			printf("Loaded image: %s\n", image_short_name(name));
+			if (take_name(builder, name, err) < 0)
+				return -1;
 		return !names.count && printf("Loaded image ID: sha256:%s", id) < 0;
 	}
 	return fail(err, "%s\nname the file that `docker save` has written",

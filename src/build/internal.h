@@ -59,6 +59,18 @@ int bases_find(const char *text, const struct build_request *build, struct list 
 	       struct error *err);
 int bases_import(const struct builder *builder, const struct list *names, struct error *err);
 
+struct context {
+	const char *place;
+	const char *file,
+		*text; /* the Dockerfile; its text, unless `place` is an archive or an address */
+	const char *ignore_file;
+};
+
+int context_find(const char *place, const char *file, struct context *context, struct error *err);
+/* Adds the last of buildah's words. */
+int context_words(const struct builder *builder, const struct context *context, struct list *words,
+		  struct error *err);
+
 struct output {
 	const char *type, *place;
 };

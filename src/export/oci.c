@@ -84,7 +84,7 @@ static int add_descriptions(struct tarball *tarball, const struct exported *expo
 		"{si ss so s[o]}", "schemaVersion", 2, "mediaType", MEDIA "manifest.v1+json",
 		"config", descriptor(MEDIA "config.v1+json", &config), "layers",
 		descriptor(MEDIA "layer.v1.tar", layer)));
-	const char *tag = format(exported->is_base ? "crossbox/%s:latest" : "crossbox:%s",
+	const char *tag = format(exported->is_base ? "docker.io/crossbox/%s:latest" : "crossbox:%s",
 				 exported->box->is_shipped ? exported->box->name : "latest");
 	const char *const files[][2] = {
 		{"oci-layout", "{\"imageLayoutVersion\":\"1.0.0\"}"},

@@ -74,6 +74,17 @@ docker() {
 	[[ -O three/runs ]]
 }
 
+@test "a step runs again when a file that it binds has changed, and sees no ignored one" {
+	printf '%s\n' 'FROM base AS work' 'RUN --mount=target=/d cat /d/*.txt >/all' 'FROM scratch' 'COPY --from=work /all /' >other
+	echo '**/private*' >other.dockerignore
+	echo hidden >private.txt
+	for word in one two; do
+		echo $word >public.txt
+		crossbox build -q -f other -o ../out .
+		same "$(<../out/all)" $word
+	done
+}
+
 @test "a failed step shows its output, its status and the way to a shell in it" {
 	printf '%s\n' 'FROM base' 'ENV WORD=set' 'RUN echo it says so; touch /half; exit 125' >Dockerfile
 	run -1 crossbox build -q -t 'never' .

@@ -8,7 +8,7 @@ load ../support/busybox
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	busybox_for aarch64 arm
-	busybox_for x86_64 native
+	busybox_for x86_64 busybox
 }
 
 setup() {
@@ -16,7 +16,7 @@ setup() {
 	export CROSSBOX_RUNTIME=runc
 	mkdir -p rootfs/{bin,dev,proc,sys,tmp}
 	cp "$BATS_FILE_TMPDIR/arm" rootfs/bin/busybox
-	for name in $("$BATS_FILE_TMPDIR/native" --list | grep -vx busybox); do ln -s busybox "rootfs/bin/$name"; done
+	for name in $("$BATS_FILE_TMPDIR/busybox" --list | grep -vx busybox); do ln -s busybox "rootfs/bin/$name"; done
 	if [[ $EUID == 0 ]]; then runc spec; else runc spec --rootless; fi
 	edit '.process.terminal = false | .root.readonly = false | .process.noNewPrivileges = false | del(.linux.resources)'
 	ID=crossbox-test-$$
@@ -50,7 +50,7 @@ script() {
 }
 
 @test "a native container is passed on untouched" {
-	cp "$BATS_FILE_TMPDIR/native" rootfs/bin/busybox
+	cp "$BATS_FILE_TMPDIR/busybox" rootfs/bin/busybox
 	script 'uname -m; echo $$'
 	cp config.json before
 	same "$(runtime run "$ID" | xargs)" 'x86_64 1'

@@ -1,0 +1,93 @@
+/* A build's Dockerfile, and the files that it can see. */
+#include "build/internal.h"
+
+enum { MOST_DOCKERFILE = 1 << 24 };
+
+static const char *first_present(struct list paths)
+{
+	LIST_EACH (const char, path, paths)
+		if (path_exists(path))
+			return path_join(path_absolute(path_folder(path)), path_base(path));
+	return NULL;
+}
+
+/* buildah would prefer a Containerfile and a .containerignore, and look for `file` in the context
+ * too. */
+int context_find(const char *place, const char *file, struct context *context, struct error *err)
+{
+	*context = (struct context){place, .file = file};
+	if (equal(place, "-") || is_address(place) || after_prefix(place, "git@"))
+		return 0;
+	if (!S_ISDIR(path_mode(place)))
+		return fail(
+			err,
+			"%s is no folder\nname the build's context, such as .; -f names the Dockerfile",
+			place);
+	if (!file)
+		file = first_present(LIST_OF(path_join(place, "Dockerfile"),
+					     path_join(place, "dockerfile"),
+					     path_join(place, "Containerfile")));
+	if (!file)
+		return fail(err, "%s has no Dockerfile\nname one with -f", place);
+	context->text = equal(file, "-") ? fd_read(STDIN_FILENO, MOST_DOCKERFILE, NULL)
+					 : file_read_text(file, MOST_DOCKERFILE);
+	if (!context->text)
+		return fail_errno(err, "cannot read %s\n-f names a file from the working folder",
+				  file);
+	context->ignore_file = first_present(LIST_OF(format("%s.dockerignore", file),
+						     path_join(place, ".dockerignore"),
+						     path_join(place, ".containerignore")));
+	return 0;
+}
+
+/* buildah shows ignored files to `RUN --mount=type=bind`, so it gets a copy without them, made by
+ * its own COPY. */
+static int filter(const struct builder *builder, const struct context *context, const char *copy,
+		  struct error *err)
+{
+	const char *file = path_join(builder->temporary, "filter");
+	char *id;
+
+	if (file_write(AT_FDCWD, file, "FROM scratch\nCOPY . /\n", 0600) < 0)
+		return fail_errno(err, "cannot write in %s", builder->temporary);
+	if (buildah_run(builder,
+			LIST_OF("build", "--quiet", "--layers=false", "--file", file,
+				"--ignorefile", context->ignore_file, "--output",
+				format("type=local,dest=%s", copy), "--", context->place),
+			&id, err) < 0)
+		return -1;
+	buildah_run(builder, LIST_OF("rmi", text_before(id, "\n")), NULL, IGNORED);
+	return 0;
+}
+
+static bool may_bind(const char *text)
+{
+	for (const char *at = text; (at = strstr(at, "--mount")); at++)
+		if (!text_matches(text_before(at, " \t\n"),
+				  "*type=cache*|*type=secret*|*type=ssh*|*type=tmpfs*|*from=*"))
+			return true;
+	return false;
+}
+
+int context_words(const struct builder *builder, const struct context *context, struct list *words,
+		  struct error *err)
+{
+	const char *file =
+		context->text ? path_join(builder->temporary, "Dockerfile") : context->file;
+	const char *place = context->place, *ignore_file = context->ignore_file;
+
+	if (context->text && file_write(AT_FDCWD, file, context->text, 0600) < 0)
+		return fail_errno(err, "cannot write in %s", builder->temporary);
+	if (ignore_file && may_bind(context->text)) {
+		place = path_join(builder->temporary, "context");
+		ignore_file = "/dev/null";
+		if (filter(builder, context, place, err) < 0)
+			return -1;
+	}
+	if (file)
+		LIST_ADD(words, "--file", file);
+	if (ignore_file)
+		LIST_ADD(words, "--ignorefile", ignore_file);
+	LIST_ADD(words, "--", place);
+	return 0;
+}
