@@ -28,7 +28,7 @@ nothing else of the host is visible, and the network is off.
 # EXIT STATUS
 
 The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
-*audit* finds something. 124 after *--timeout*, 125 when crossbox itself fails,
+*audit* finds something, or a step of *build* fails. 124 after *--timeout*, 125 when crossbox itself fails,
 126 when the command cannot be run, 127 when it is not found.
 
 # ENVIRONMENT
@@ -47,6 +47,9 @@ The command's own, or 128+N after signal N. 1 when *verify*, *matrix* or
 
 *CROSSBOX_ISOLATION*
 	The isolation to use without *--isolation*.
+
+*CROSSBOX_RUNTIME*
+	The runtime behind *crossbox-runtime*. Default: runc, else crun.
 
 *CROSSBOX_STORE*
 	The store. Default: _crossbox_ in the XDG cache folder.

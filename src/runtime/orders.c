@@ -93,14 +93,12 @@ static const char *find_other(const char *name)
 	return NULL;
 }
 
+/* runc first: crun refuses a machine with both versions of cgroups. */
 const char *runtime_behind(void)
 {
-	const char *named = getenv(RUNTIME_VARIABLE);
-	/* crun refuses a machine with both versions of cgroups. */
-	const char *crun =
-		path_exists("/sys/fs/cgroup/unified/cgroup.procs") ? NULL : find_other("crun");
+	const char *named = getenv(RUNTIME_VARIABLE), *runc = find_other("runc");
 
 	if (named && *named)
 		return find_other(named);
-	return crun ? crun : find_other("runc");
+	return runc ? runc : find_other("crun");
 }

@@ -28,5 +28,5 @@ int orders_write(const struct orders *orders);
 int orders_read(const char *build, struct orders *orders, struct error *err);
 int orders_add_annotations(json_t *annotations, struct orders *orders, struct error *err);
 
-/* RUNTIME_VARIABLE's, or the better of crun and runc on PATH; else NULL. */
+/* RUNTIME_VARIABLE's, or runc or crun on PATH; else NULL. */
 const char *runtime_behind(void);

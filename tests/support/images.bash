@@ -44,10 +44,14 @@ make_venv() {
 		"python3 -m venv $1; $1/bin/pip install --quiet $CUDA_WHEELS cmake ninja"
 }
 
-# make_conda_env FOLDER PLATFORM: conda-forge's compilers for aarch64, which run on that platform.
-make_conda_env() {
+make_micromamba_box() {
 	printf '%s\n' '[box]' 'format = 1' 'from = python-host' '[layer micromamba]' 'source = conda' 'channels = conda-forge' \
 		'packages = micromamba' '[layer certificates]' 'source = apt' 'packages = ca-certificates' >micromamba.ini
+}
+
+# make_conda_env FOLDER PLATFORM: conda-forge's compilers for aarch64, which run on that platform.
+make_conda_env() {
+	make_micromamba_box
 	"${CROSSBOX:-crossbox}" run --box ./micromamba.ini --net -- micromamba create --quiet --yes --root-prefix "$PWD/mamba" \
 		--prefix "$PWD/$1" --platform "$2" --channel conda-forge gxx_impl_linux-aarch64=15.2.0 \
 		binutils_impl_linux-aarch64=2.45.1 sysroot_linux-aarch64=2.28

@@ -1,0 +1,3 @@
+name: app
+channels: [conda-forge]
+dependencies: [python=3.12]

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(app C CXX CUDA)
+add_subdirectory(parts)
+add_library(sort SHARED sort.cu)
+install(TARGETS program sort)
