@@ -9,10 +9,9 @@ push_bases() {
 		cd bases || exit
 		cp "${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}" trusted.pem
 		for arch in arm64 amd64; do
-			ARCH=$arch "$IMAGES_SUPPORT/make-image" trixie slim-$arch.tar 3>&- 4>&- || exit
-			ARCH=$arch "$IMAGES_SUPPORT/make-image" trixie devel-$arch.tar g++ make cmake python3-dev 3>&- 4>&- || exit
+			ARCH=$arch "$IMAGES_SUPPORT/make-image" trixie slim-$arch.tar passwd 3>&- 4>&- || exit
 			sed s/@ARCH@/$arch/ tools.ini >$arch.ini
-			"$crossbox" export --box ./$arch.ini --format=tar - | tar -x --one-top-level=tools-$arch opt usr/local/cuda || exit
+			mkdir tools-$arch && "$crossbox" run --box ./$arch.ini -- cp -R --parents /opt /usr/local/cuda tools-$arch || exit
 		done
 		for image in debian gcc cuda uv micromamba; do
 			"$crossbox" build -q --platform linux/arm64,linux/amd64 --target $image -t "$REGISTRY/$image" --push . || exit

@@ -60,7 +60,7 @@ static int open_tool(struct job *job, const char *root, char **argv, struct erro
 	struct list arguments = list_of((const char *const *)argv + 1);
 
 	job->path = job->file = format("%s%s", root, argv[0]);
-	job->root = root;
+	job->root = job->home = root;
 	job->argv = job_box_command(job, &arguments);
 	return job_open_box(job, root, NULL, err);
 }

@@ -13,7 +13,7 @@ foreach(PART RANGE 1 20)
     set(ending cu)
   endif()
   configure_file(part.${ending}.in part${PART}.${ending} @ONLY)
-  list(APPEND parts ${CMAKE_BINARY_DIR}/part${PART}.${ending})
+  list(APPEND parts ${CMAKE_CURRENT_BINARY_DIR}/part${PART}.${ending})
 endforeach()
 
 add_library(parts STATIC ${parts})
