@@ -39,12 +39,13 @@ script() {
 }
 
 @test "a foreign container runs, twice from one bundle, and its root stays as it was" {
-	local before
+	local before tracer=1
+	[[ $EUID == 0 ]] || ! has_private_binfmt || tracer=0
 	before=$(find rootfs -printf '%p %T@ %C@\n')
 	script 'uname -m; ls -a / | xargs; grep TracerPid /proc/self/status | cut -f2; cat; exit 7'
 	for _ in 1 2; do
 		run -7 --separate-stderr runtime run "$ID" <<<typed
-		same "$(xargs <<<"$output")" "aarch64 . .. bin dev proc sys tmp $((EUID == 0 || $(crossbox doctor | grep -c 'binfmt.*no') > 0)) typed"
+		same "$(xargs <<<"$output")" "aarch64 . .. bin dev proc sys tmp $tracer typed"
 	done
 	same "$(find rootfs -printf '%p %T@ %C@\n')" "$before"
 }

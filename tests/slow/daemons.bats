@@ -7,13 +7,18 @@ load ../support/dockerfiles
 
 setup_file() {
 	[[ $EUID == 0 ]] || skip 'needs root'
+	(($(</proc/sys/kernel/keys/root_maxkeys) >= 1000000)) || skip 'dockerd would raise kernel.keys.root_maxkeys'
 	cd "$BATS_FILE_TMPDIR" || return
 	printf '%s\n' '[box]' 'format = 1' 'arch = x86_64' '[layer docker]' 'source = apt' 'suite = trixie' 'depends = no' \
-		'packages = docker.io docker-cli docker-buildx containerd' >docker.ini
-	crossbox export --box ./docker.ini --format=tar - | tar -x usr/bin usr/sbin usr/libexec
+		'packages = docker.io docker-cli docker-buildx containerd busybox-static' >docker.ini
+	crossbox run --box ./docker.ini -- busybox cp -R /usr .
 	mkdir client
 	ln -s ../usr/libexec/docker/cli-plugins client
 	"$IMAGES_SUPPORT/make-image" trixie system.tar gcc libc6-dev make 3>&- 4>&-
+	# The daemons' network leads nowhere, so the twins come first.
+	mkdir root
+	tar -xf system.tar -C root
+	crossbox pull --root root
 	make_contexts
 	export PATH=$PWD/usr/bin:$PWD/usr/sbin:$PWD/stubs:$PATH DOCKER_CONFIG=$PWD/client DOCKER_HOST=unix://$PWD/docker.socket
 	export CONTAINERD_ADDRESS=$PWD/run/containerd/containerd.sock
@@ -36,7 +41,7 @@ setup() {
 	same "$(xargs <asked)" 'daemon-reload restart docker'
 	# shellcheck disable=SC2016 # for that shell
 	env "$(sed -n 's/^Environment="\(.*\)"$/\1/p' etc/systemd/system/docker.service.d/crossbox.conf)" \
-		unshare --net --mount sh -ec 'mount -t tmpfs none /run; exec "$@"' - dockerd --config-file etc/docker/daemon.json --host "$DOCKER_HOST" \
+		unshare --net --mount sh -ec 'mount -t tmpfs none /run; mount -t tmpfs none /opt; exec "$@"' - dockerd --config-file etc/docker/daemon.json --host "$DOCKER_HOST" \
 		--data-root "$PWD/data" --exec-root "$PWD/run" --pidfile "$PWD/docker.pid" --cgroup-parent "crossbox-test-$$" &>docker.log 3>&- &
 	eventually docker version
 	same "$(docker info --format '{{.DefaultRuntime}}')" crossbox

@@ -38,7 +38,7 @@ int binfmt_fill(const char *folder, const char *dispatcher, bool heeds_setuid)
 	for (size_t i = 0; arch_at(i); i++)
 		if (arch_at(i)->qemu && add_architecture(fd, arch_at(i), handler) < 0)
 			return -1;
-	if (add_entry(fd, "windows", "MZ", "", handler) < 0)
+	if (add_entry(fd, "windows", "MZ", "", handler) < 0 || close(fd_take(&fd)) < 0)
 		return -1;
 	/* The instance lasts only while it is mounted, so it stays, read-only. */
 	return mount(NULL, folder, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL);
