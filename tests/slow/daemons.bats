@@ -56,7 +56,7 @@ setup() {
 }
 
 @test "Docker runs it with twins, and exec works" {
-	run -0 docker run --rm --network none --annotation dev.crossbox.stats=true built sh -ec 'uname -m; make -B -C src regparse.lo'
+	run -0 docker run --rm --network none --annotation dev.crossbox.stats=true built sh -ec 'uname -m; rm src/regparse.lo; make -C src regparse.lo'
 	contains "$output" aarch64
 	ran_as twin cc1 "$output"
 	docker run -d --name idle --network none built sleep 600
@@ -71,7 +71,7 @@ setup() {
 	docker save built | ctr --namespace test images import --platform linux/arm64 -
 	run -0 nsenter --mount --target "$(<docker.pid)" "$PWD/usr/bin/ctr" --namespace test run --rm --platform linux/arm64 --cgroup "crossbox-test-$$/ctr" \
 		--runc-binary "$BUILD/crossbox-runtime" --annotation dev.crossbox.stats=true docker.io/library/built:latest one \
-		sh -ec 'uname -m; make -B -C src regparse.lo'
+		sh -ec 'uname -m; rm src/regparse.lo; make -C src regparse.lo'
 	contains "$output" aarch64
 	ran_as twin cc1 "$output"
 }

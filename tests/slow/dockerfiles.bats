@@ -89,7 +89,7 @@ is_as_plain() {
 	same "$(changed_names theirs <(files_of ours.tar) | grep -v ldconfig/aux-cache || :)" ''
 	builder podman "${runtime[@]}" build --quiet --no-cache --network host --ulimit "nofile=$(ulimit -Hn)" --platform linux/arm64 \
 		--build-arg "REGISTRY=$REGISTRY" --target build -t built contexts/autotools
-	run -0 builder podman "${runtime[@]}" run --rm --network host --annotation dev.crossbox.stats=true built sh -ec 'uname -m; make -B -C src regparse.lo'
+	run -0 builder podman "${runtime[@]}" run --rm --network host --annotation dev.crossbox.stats=true built sh -ec 'uname -m; rm src/regparse.lo; make -C src regparse.lo'
 	builder podman system migrate
 	contains "$output" aarch64
 	ran_as twin cc1 "$output"
