@@ -62,7 +62,7 @@ static int filter(const struct builder *builder, const struct context *context, 
 
 static bool may_bind(const char *text)
 {
-	for (const char *at = text; (at = strstr(at, "--mount")); at++)
+	for (const char *at = text; at && (at = strstr(at, "--mount")); at++)
 		if (!text_matches(text_before(at, " \t\n"),
 				  "*type=cache*|*type=secret*|*type=ssh*|*type=tmpfs*|*from=*"))
 			return true;

@@ -1,1 +1,1 @@
-sources += files('bases.c', 'build.c', 'buildah.c', 'context.c', 'enter.c', 'ids.c', 'images.c', 'names.c', 'outputs.c', 'steps.c')
+sources += files('bases.c', 'buildah.c', 'context.c', 'dockerfile.c', 'enter.c', 'ids.c', 'images.c', 'names.c', 'outputs.c', 'steps.c')

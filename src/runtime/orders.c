@@ -56,22 +56,22 @@ int orders_add_annotations(json_t *annotations, struct orders *orders, struct er
 	json_object_foreach (annotations, key, member) {
 		const char *name = after_prefix(key, ANNOTATION),
 			   *value = json_text(annotations, key);
-		bool *flag = equal(name, "emulate") ? &orders->emulate
-			     : equal(name, "stats") ? &orders->stats
-			     : equal(name, "gpu")   ? &has_gpu
-						    : NULL;
 
 		if (!name)
 			continue;
-		if (!value || (!flag && !equal(name, "cpu")))
+		if (!value || !text_matches(name, "emulate|cpu|stats|gpu"))
 			return fail(err,
 				    "the annotation %s is unknown\nafter " ANNOTATION
 				    " write emulate, cpu, stats or gpu",
 				    key);
-		if (flag && read_flag(key, value, flag, err) < 0)
-			return -1;
-		if (!flag)
+		if (equal(name, "cpu"))
 			orders->cpu = value;
+		else if (read_flag(key, value,
+				   equal(name, "gpu")	  ? &has_gpu
+				   : equal(name, "stats") ? &orders->stats
+							  : &orders->emulate,
+				   err) < 0)
+			return -1;
 	}
 	if (has_gpu)
 		return fail(err, ANNOTATION "gpu needs a box's toolkit, and an image has none\n"

@@ -33,7 +33,7 @@ int job_open_box(struct job *job, const char *root, const char *run_folder, stru
 {
 	job->home = root;
 	job->table = table_map(root);
-	job->root = root = equal(root, TOOLS_ASIDE) ? "" : root;
+	job->root = root = strcmp(root, TOOLS_ASIDE) ? root : "";
 	if (!job->table)
 		return fail_errno(err,
 				  "cannot run %s: no %s" TOOLS_TABLE "\n"

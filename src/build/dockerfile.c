@@ -1,4 +1,4 @@
-/* crossbox build. */
+/* Building a Dockerfile. */
 #include <sys/resource.h>
 
 #include "box/places.h"
@@ -147,7 +147,7 @@ static int build_platform(const struct builder *builder, const struct work *work
 static int name_image(const struct builder *builder, const struct work *work,
 		      const struct list *ids, const char **image, struct error *err)
 {
-	struct list words = LIST_OF("tag", *image = ids->items[0]);
+	struct list words = LIST_OF("tag", *image = list_argv(ids)[0]);
 
 	if (ids->count > 1) {
 		words.items[1] =
