@@ -114,15 +114,14 @@ static int build_platform(const struct builder *builder, const struct work *work
 			  struct error *err)
 {
 	const char *id_file = path_join(builder->temporary, "id");
-	const char *files = outputs_option(
-		builder, &work->outputs,
-		work->build.platforms.count > 1 ? text_replace(platform, "/", "_") : ".");
+	const char *folder =
+		work->build.platforms.count > 1 ? text_replace(platform, "/", "_") : ".";
 	struct process process = buildah_process(builder, LIST_OF("build"));
 	char *said = NULL;
 
 	LIST_ADD(&process.argv, "--platform", platform, "--iidfile", id_file);
-	if (files)
-		LIST_ADD(&process.argv, "--output", files);
+	if (outputs_add_option(builder, &work->outputs, folder, &process.argv, err) < 0)
+		return -1;
 	list_append(&process.argv, *common);
 	process.reads_input = work->request.opens_shell || equal(work->context.place, "-");
 	process.reports_progress = !work->build.quiet;

@@ -78,17 +78,25 @@ static const char *files_archive(const struct builder *builder)
 	return path_join(builder->temporary, "files.tar");
 }
 
-const char *outputs_option(const struct builder *builder, const struct list *outputs,
-			   const char *folder)
+/* Through a link, since buildah splits the option's value at commas. */
+int outputs_add_option(const struct builder *builder, const struct list *outputs,
+		       const char *folder, struct list *words, struct error *err)
 {
+	const char *link = path_join(builder->temporary, "files");
+
 	LIST_EACH (const struct output, output, *outputs) {
 		if (equal(output->type, "tar"))
-			return format("type=tar,dest=%s", files_archive(builder));
-		if (equal(output->type, "local"))
-			return format("type=local,dest=%s",
-				      path_join(path_absolute(output->place), folder));
+			list_add(words,
+				 format("--output=type=tar,dest=%s", files_archive(builder)));
+		if (!equal(output->type, "local"))
+			continue;
+		if (folder_make(output->place) < 0 ||
+		    (symlink(path_absolute(output->place), link) < 0 && errno != EEXIST))
+			return fail_errno(err, "cannot make %s\nname a folder that can be written",
+					  output->place);
+		list_add(words, format("--output=type=local,dest=%s/%s", link, folder));
 	}
-	return NULL;
+	return 0;
 }
 
 int outputs_write(const struct builder *builder, const struct build_request *build,

@@ -69,9 +69,9 @@ docker() {
 	printf '%s\n' 'FROM base AS work' 'RUN --mount=type=cache,target=/c echo x >>/c/runs; cp /c/runs /' 'FROM scratch' 'COPY --from=work /runs /' >Dockerfile
 	crossbox build -q -o one .
 	crossbox build -q -o type=local,dest=two .
-	crossbox build -q --no-cache -o three .
-	same "$(cat {one,two,three}/runs | xargs)" 'x x x x'
-	[[ -O three/runs ]]
+	crossbox build -q --no-cache -o 'a, b' .
+	same "$(cat {one,two,'a, b'}/runs | xargs)" 'x x x x'
+	[[ -O one/runs ]]
 }
 
 @test "a step runs again when a file that it binds has changed, and sees no ignored one" {
