@@ -41,6 +41,10 @@ check_installation() {
 	dpkg-deb -x "$MADE"/*.deb ../root
 	contains "$(dpkg-deb -f "$MADE"/*.deb Depends)" libarchive
 	check_installation ../root/usr
+	printf '%s\n' 'FROM crossbox/cuda13.0' 'COPY . .' 'RUN nvcc -arch=sm_90 saxpy/saxpy.cu -o /program && /program' >examples/Dockerfile
+	run -0 ../root/usr/bin/crossbox build --stats -t from-deb examples
+	ran_as twin ptxas "$output"
+	../root/usr/bin/crossbox engine -- sh -ec 'docker run --rm from-deb /program; docker rmi from-deb'
 }
 
 @test "the tarball, wherever it is unpacked" {
