@@ -25,9 +25,10 @@ builder() {
 	"$PROJECT/tests/support/builder" "$BATS_FILE_TMPDIR/builders" "$@"
 }
 
-# files_of TAR: a line for each, with its mode, its owners and its link or contents.
+# files_of TAR: a line for each, with its mode, its owners and its link or contents. ldconfig's own cache has
+# inode numbers.
 files_of() {
-	python3 - "$1" <<-'END'
+	python3 - "$1" <<-'END' | grep -v ldconfig/aux-cache
 		import hashlib, sys, tarfile
 		with tarfile.open(sys.argv[1]) as files:
 		    for each in sorted(files, key=lambda each: each.name):
@@ -86,7 +87,7 @@ is_as_plain() {
 	local runtime=(--runtime "$BUILD/crossbox-runtime")
 	crossbox build --build-arg "REGISTRY=$REGISTRY" -o type=tar,dest=ours.tar contexts/autotools
 	buildah_files autotools theirs "${runtime[@]}"
-	same "$(changed_names theirs <(files_of ours.tar) | grep -v ldconfig/aux-cache || :)" ''
+	same "$(changed_names theirs <(files_of ours.tar))" ''
 	builder podman "${runtime[@]}" build --quiet --no-cache --network host --ulimit "nofile=$(ulimit -Hn)" --platform linux/arm64 \
 		--build-arg "REGISTRY=$REGISTRY" --target build -t built contexts/autotools
 	run -0 builder podman "${runtime[@]}" run --rm --network host --annotation dev.crossbox.stats=true built sh -ec 'uname -m; rm src/regparse.lo; make -C src regparse.lo'
