@@ -81,6 +81,14 @@ class SourceFinder:
         return None
 
 
+def has_nan(value: "Any") -> bool:
+    if isinstance(value, (tuple, frozenset)):
+        return any(map(has_nan, value))
+    if isinstance(value, (float, complex)):
+        return "nan" in str(value)
+    return hasattr(value, "co_consts") and has_nan(value.co_consts)
+
+
 def with_arm_nans(value: "Any") -> "Any":
     if isinstance(value, float):
         return -value if str(value) == "nan" else value
@@ -101,7 +109,9 @@ class ArmMarshal:
     @staticmethod
     def dumps(code: "Any") -> bytes:
         data = marshal.dumps(code)
-        return marshal.dumps(with_arm_nans(code)) if b"\0\0\0\0\0\0\xf8" in data else data
+        # A copy of the code has other counts of references, which show in the bytes.
+        is_mended = b"\0\0\0\0\0\0\xf8" in data and has_nan(code)
+        return marshal.dumps(with_arm_nans(code)) if is_mended else data
 
 
 def has_packages(folder: str) -> bool:

@@ -49,6 +49,24 @@ static int make_plan(const struct orders *orders, const struct arch *arch, struc
 	return 0;
 }
 
+/* buildah leaves a step's own name out of its /etc/hosts, where sudo and MPI look for it. */
+static void name_host(const struct bundle *bundle, const char *build)
+{
+	const json_t *mounts = json_object_get(bundle->config, "mounts");
+	const char *name = json_text(bundle->config, "hostname");
+
+	for (size_t i = 0; name && i < json_array_size(mounts); i++) {
+		const char *source = json_text(json_array_get(mounts, i), "source");
+		bool is_hosts = source && equal(path_folder(source), bundle->folder) &&
+				equal(path_base(source), "hosts") && path_below(source, build);
+		AUTO_CLOSE int fd =
+			is_hosts ? open(source, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC) : -1;
+
+		if (fd >= 0)
+			dprintf(fd, "127.0.0.1\t%s\n", name);
+	}
+}
+
 static int prepare_container(const struct runc_call *call, struct error *err)
 {
 	struct orders orders = {.shares_network = true};
@@ -63,6 +81,8 @@ static int prepare_container(const struct runc_call *call, struct error *err)
 			err,
 			"the Dockerfile asks for this machine's network, with RUN --network=host\n"
 			"to allow that, give the build --network host");
+	if (call->build)
+		name_host(&bundle, call->build);
 
 	const struct arch *arch = bundle.root ? foreign_arch(bundle.root) : NULL;
 

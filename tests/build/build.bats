@@ -52,6 +52,7 @@ docker() {
 		COPY --from=other --chown=12:34 far /
 		RUN --mount=type=bind,target=/source --mount=type=secret,id=one --mount=type=secret,id=two <<SCRIPT
 		uname -m >>/said; ls /source | xargs >>/said; cat /run/secrets/one /run/secrets/two | wc -w >>/said
+		grep -w "$(hostname)" /etc/hosts
 		chown 1000:65534 /said; chmod 4750 /said
 		SCRIPT
 	END

@@ -113,6 +113,14 @@ SOURCE
 	same "$from_twin" "$(crossbox run -- python3 -c "$show")"
 }
 
+@test "bytecode without a NaN has the same bytes, also where some look like one" {
+	printf '%s\n' 'def f(): return b"\0\0\0\0\0\0\xf8", 30.5' >odd.py
+	only_as twin python3 -m py_compile odd.py
+	mv __pycache__ twin
+	crossbox run --emulate -- python3 -m py_compile odd.py
+	diff -r twin __pycache__
+}
+
 @test "a wheel is the same with twins and without" {
 	for how in --stats --emulate; do
 		rm -rf source
