@@ -17,6 +17,8 @@ struct build_request {
 int build_run(const struct request *request, const struct build_request *build, const char *context,
 	      struct error *err);
 
+/* Where none is named. */
+const char *usual_platform(void);
 /* As for --platform. */
 int platform_arch(const char *platform, const struct arch **arch, struct error *err);
 /* Fails unless an image can be given that name. */

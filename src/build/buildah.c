@@ -9,6 +9,7 @@
 #define TOOLS_BOX "buildah-host"
 /* 1.39 still takes a step from its cache after a file that the step binds has changed. */
 #define LEAST_VERSION "1.43"
+#define REGISTRIES "/etc/containers/registries.conf"
 #define POLICY "etc/containers/policy.json"
 
 /* In the first process of our namespace, so that TOOLS_BOX's prefix leads to its files. */
@@ -78,23 +79,26 @@ static const char *quoted(const char *text)
 	return json_format(value, JSON_ENCODE_ANY);
 }
 
-/* The user's mirrors and logins count. Their aliases of short names, which Docker lacks, do not. */
-static int write_registries(const struct builder *builder)
+/* buildah reads further settings of registries only from its HOME. So it gets one that has them,
+ * and links to all else in the user's. */
+static int write_home(const struct builder *builder)
 {
-	const char *folder = own_file(builder, "registries.d");
-	int number = 0;
+	const char *home = getenv("HOME"),
+		   *theirs = home && *home ? path_absolute(home) : "/nonexistent";
+	const char *ours = own_file(builder, "home");
 
-	if (mkdir(folder, 0700) < 0 ||
-	    file_write(AT_FDCWD, path_join(folder, "0.conf"), registries, 0600) < 0)
-		return -1;
-	LIST_EACH (const char, theirs,
-		   LIST_OF("/etc/containers/registries.conf.d", users_file("registries.conf.d")))
+	LIST_EACH (const char, next,
+		   LIST_OF(".config", "containers", "registries.conf.d", "0-crossbox.conf")) {
+		if (mkdir(ours, 0700) < 0)
+			return -1;
 		LIST_EACH (const char, name, tree_names(AT_FDCWD, theirs))
-			if (has_suffix(name, ".conf") && !strstr(name, "shortnames") &&
-			    symlink(path_join(theirs, name),
-				    format("%s/1-%03d.conf", folder, number++)) < 0)
+			if (!equal(name, next) &&
+			    symlink(path_join(theirs, name), path_join(ours, name)) < 0)
 				return -1;
-	return 0;
+		ours = path_join(ours, next);
+		theirs = path_join(theirs, next);
+	}
+	return file_write(AT_FDCWD, ours, registries, 0600);
 }
 
 /* The other copies each layer whole. What the store has begun with, it keeps. */
@@ -147,14 +151,15 @@ int buildah_configure(struct builder *builder, struct error *err)
 		return fail_errno(err, "cannot open %s", builder->tools);
 	if (file_write(AT_FDCWD, own_file(builder, "containers.conf"), engine, 0600) < 0 ||
 	    file_write(AT_FDCWD, own_file(builder, "storage.conf"), storage, 0600) < 0 ||
-	    write_registries(builder) < 0)
+	    write_home(builder) < 0)
 		return fail_errno(err, "cannot write in %s", builder->temporary);
 	LIST_ADD(&builder->env, format("CONTAINERS_CONF=%s", own_file(builder, "containers.conf")),
 		 format("CONTAINERS_STORAGE_CONF=%s", own_file(builder, "storage.conf")),
 		 format("TMPDIR=%s", builder->temporary),
 		 format(RUNTIME_VARIABLE "=%s",
 			builder->runtime ? builder->runtime : getenv(RUNTIME_VARIABLE)),
-		 format("CROSSBOX_STORE=%s", store_folder()), "BUILDAH_ISOLATION=oci");
+		 format("CROSSBOX_STORE=%s", store_folder()),
+		 format("HOME=%s", own_file(builder, "home")), "BUILDAH_ISOLATION=oci");
 	if (!getenv("XDG_RUNTIME_DIR") && !text_in(&builder->env, "_CONTAINERS_ROOTLESS_UID=0"))
 		list_add(&builder->env, format("XDG_RUNTIME_DIR=%s", builder->temporary));
 	return 0;
@@ -163,11 +168,13 @@ int buildah_configure(struct builder *builder, struct error *err)
 struct process buildah_process(const struct builder *builder, struct list words)
 {
 	struct process process = {LIST_OF(builder->buildah, "--root", builds_path("storage"),
-					  "--runroot", builds_path("run"), "--registries-conf-dir",
-					  own_file(builder, "registries.d")),
+					  "--runroot", builds_path("run")),
 				  .env = builder->env};
 	char **word = list_argv(&words);
 
+	if (builder->tools && !getenv("CONTAINERS_REGISTRIES_CONF") && path_exists(REGISTRIES) &&
+	    !path_exists(users_file("registries.conf")))
+		LIST_ADD(&process.argv, "--registries-conf", REGISTRIES);
 	list_add(&process.argv, *word++);
 	if (equal(word[-1], "manifest"))
 		list_add(&process.argv, *word++);

@@ -60,13 +60,37 @@ static int filter(const struct builder *builder, const struct context *context, 
 	return 0;
 }
 
-static bool may_bind(const char *text)
+/* The words that may be a step's --mount of type bind, which is the default. */
+static struct list find_binds(const char *text)
 {
-	for (const char *at = text; at && (at = strstr(at, "--mount")); at++)
-		if (!text_matches(text_before(at, " \t\n"),
-				  "*type=cache*|*type=secret*|*type=ssh*|*type=tmpfs*|*from=*"))
-			return true;
-	return false;
+	struct list binds = {0};
+
+	LIST_EACH (const char, word, text_split(text, " \t\r\n\\"))
+		if (after_prefix(word, "--mount=") &&
+		    !text_matches(word, "*type=cache*|*type=secret*|*type=ssh*|*type=tmpfs*"))
+			list_add(&binds, word);
+	return binds;
+}
+
+static const char *field_of(const char *bind, const char *keys)
+{
+	LIST_EACH (const char, field, text_split(bind + strlen("--mount="), ","))
+		if (strchr(field, '=') && text_matches(text_before(field, "="), keys))
+			return strchr(field, '=') + 1;
+	return NULL;
+}
+
+/* The first whose changes buildah would miss, and take its step from the cache. */
+static const char *find_unwatched(const struct context *context, const struct list *binds)
+{
+	LIST_EACH (const char, bind, *binds) {
+		const char *source = field_of(bind, "from") ? NULL : field_of(bind, "source|src");
+
+		if (!field_of(bind, "type") ||
+		    (source && link_read(AT_FDCWD, path_join(context->place, source))))
+			return bind;
+	}
+	return NULL;
 }
 
 int context_words(const struct builder *builder, const struct context *context, struct list *words,
@@ -75,10 +99,18 @@ int context_words(const struct builder *builder, const struct context *context, 
 	const char *file =
 		context->text ? path_join(builder->temporary, "Dockerfile") : context->file;
 	const char *place = context->place, *ignore_file = context->ignore_file;
+	const struct list binds = find_binds(context->text);
+	const char *unwatched = find_unwatched(context, &binds);
 
+	if (unwatched) {
+		notice("no step is taken from the cache, since buildah would miss a change in %s\n"
+		       "write type=bind in it, and a source that is no link",
+		       unwatched);
+		list_add(words, "--no-cache");
+	}
 	if (context->text && file_write(AT_FDCWD, file, context->text, 0600) < 0)
 		return fail_errno(err, "cannot write in %s", builder->temporary);
-	if (ignore_file && may_bind(context->text)) {
+	if (ignore_file && binds.count) {
 		place = path_join(builder->temporary, "context");
 		ignore_file = "/dev/null";
 		if (filter(builder, context, place, err) < 0)

@@ -202,15 +202,10 @@ static int build_inside(struct builder *builder, const void *context, struct err
 
 static int choose_platforms(struct build_request *build, struct error *err)
 {
-	const char *usual = getenv("DOCKER_DEFAULT_PLATFORM"),
-		   *named = text_join(&build->platforms, ",");
+	const char *named = text_join(&build->platforms, ",");
 
 	build->platforms = (struct list){0};
-	LIST_EACH (const char, platform,
-		   text_split(*named		? named
-			      : usual && *usual ? usual
-						: "linux/arm64",
-			      ", ")) {
+	LIST_EACH (const char, platform, text_split(*named ? named : usual_platform(), ", ")) {
 		const struct arch *arch;
 
 		if (platform_arch(platform, &arch, err) < 0)

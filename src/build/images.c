@@ -61,8 +61,6 @@ int images_copy(const struct builder *builder, const char *name, const char *whe
 	struct list words = images_is_list(builder, name) ? LIST_OF("manifest", "push", "--all")
 							  : LIST_OF("push");
 
-	if (text_matches(where, "docker://localhost[:/]*|docker://127.0.0.1[:/]*"))
-		list_add(&words, "--tls-verify=false");
 	if (after_prefix(where, "oci"))
 		LIST_ADD(&words, "--format", "oci");
 	if (after_prefix(where, "oci:") && equal(words.items[0], "push"))
@@ -96,8 +94,6 @@ int images_deliver(const char *made, const char *file, struct error *err)
 static int need(const struct builder *builder, const char *name, const char **found,
 		struct error *err)
 {
-	const char *platform = getenv("DOCKER_DEFAULT_PLATFORM");
-
 	*found = is_id(name) ? kept_find(name) : image_full_name(name);
 	if (kept_find(name))
 		return 0;
@@ -109,9 +105,8 @@ static int need(const struct builder *builder, const char *name, const char **fo
 	if (after_prefix(*found, OWN_IMAGES "/"))
 		return bases_import(builder, &box, err);
 	return buildah_run(builder,
-			   LIST_OF("pull", "--quiet", "--platform",
-				   platform && *platform ? platform : "linux/arm64", *found),
-			   NULL, err);
+			   LIST_OF("pull", "--quiet", "--platform", usual_platform(), *found), NULL,
+			   err);
 }
 
 static int lay_out(struct builder *builder, const void *context, struct error *err)
@@ -218,7 +213,6 @@ static int load(struct builder *builder, const void *file, struct error *err)
 {
 	const char *copy = path_join(builder->temporary, "image.tar");
 	AUTO_CLOSE int to = file ? -1 : open(copy, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-	const char *platform = getenv("DOCKER_DEFAULT_PLATFORM");
 	char *id, *listed;
 
 	/* A link, since buildah would take a colon in the path for the start of a name. */
@@ -228,15 +222,18 @@ static int load(struct builder *builder, const void *file, struct error *err)
 				  "cannot read %s\nname the file that `docker save` has written",
 				  file ? (const char *)file : "the input");
 	LIST_EACH (const char, kind, LIST_OF("docker", "oci")) {
-		struct list words = LIST_OF("pull", "--quiet", format("%s-archive:%s", kind, copy));
+		struct list words = LIST_OF("pull", "--quiet");
 
 		if (equal(kind, "oci"))
-			LIST_ADD(&words, "--platform",
-				 platform && *platform ? platform : "linux/arm64");
+			LIST_ADD(&words, "--platform", usual_platform());
+		list_add(&words, format("%s-archive:%s", kind, copy));
 		if (buildah_run(builder, words, &id, err) < 0 ||
 		    buildah_run(builder, LIST_OF("images", "--json", text_before(id, "\n")),
 				&listed, err) < 0)
 			continue;
+		if (equal(kind, "oci"))
+			notice("of an archive with several platforms, only %s is loaded",
+			       usual_platform());
 
 		json_auto_t *images = json_loads(listed, 0, NULL);
 		struct list names = json_texts(json_object_get(json_array_get(images, 0), "names"));

@@ -6,6 +6,13 @@
 #define HUB "docker.io/"
 #define PART "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*"
 
+const char *usual_platform(void)
+{
+	const char *named = getenv("DOCKER_DEFAULT_PLATFORM");
+
+	return named && *named ? named : "linux/arm64";
+}
+
 int platform_arch(const char *platform, const struct arch **arch, struct error *err)
 {
 	const char *named =

@@ -1,8 +1,6 @@
 /* --output and --push. */
 #include "build/internal.h"
 
-#define FILE_TYPES "local|tar"
-
 static int read_output(const char *text, struct build_request *build, struct output *output,
 		       struct error *err)
 {
@@ -27,7 +25,7 @@ static int read_output(const char *text, struct build_request *build, struct out
 		else
 			build->push |= !text_matches(value, "false|0");
 	}
-	if (!output->type || !text_matches(output->type, FILE_TYPES "|oci|docker|image|registry"))
+	if (!output->type || !text_matches(output->type, "local|tar|oci|docker|image|registry"))
 		return fail(
 			err,
 			"--output %s has no type that crossbox knows\nwrite type=local, tar, oci, docker, image or registry",
@@ -60,11 +58,11 @@ int outputs_read(struct build_request *build, struct list *outputs, struct error
 				err,
 				"--output type=%s holds one platform\nwrite type=oci or type=local",
 				output->type);
-		if (text_matches(output->type, FILE_TYPES) && wants_files)
+		if (equal(output->type, "local") && wants_files)
 			return fail(
 				err,
-				"only one --output can be of type local or tar\nbuild again for the other; the steps are cached");
-		wants_files |= text_matches(output->type, FILE_TYPES);
+				"only one --output can be of type local\nbuild again for the other; the steps are cached");
+		wants_files |= equal(output->type, "local");
 		list_add(outputs, output);
 	}
 	if (build->push && !build->tags.count)
@@ -73,9 +71,31 @@ int outputs_read(struct build_request *build, struct list *outputs, struct error
 	return 0;
 }
 
-static const char *files_archive(const struct builder *builder)
+/* buildah's own tar loses set-user-id bits and capabilities, so this is the one layer of a squashed
+ * copy. */
+static int write_files(const struct builder *builder, const char *image, const char *file,
+		       struct error *err)
 {
-	return path_join(builder->temporary, "files.tar");
+	const char *folder = path_join(builder->temporary, "squashed");
+	char *container;
+
+	if (buildah_run(builder, LIST_OF("from", "--quiet", "--pull=never", image), &container,
+			err) < 0 ||
+	    buildah_run(builder,
+			LIST_OF("commit", "--quiet", "--rm", "--squash", "--disable-compression",
+				text_before(container, "\n"), format("dir:%s", folder)),
+			NULL, err) < 0)
+		return -1;
+
+	json_auto_t *manifest = json_load_file(path_join(folder, "manifest.json"), 0, NULL);
+	const char *digest =
+		json_text(json_array_get(json_object_get(manifest, "layers"), 0), "digest");
+
+	if (!digest || !strchr(digest, ':'))
+		return fail(
+			err,
+			"buildah has made no layer of the image's files\ntry --output type=local");
+	return images_deliver(path_join(folder, strchr(digest, ':') + 1), file, err);
 }
 
 /* Through a link, since buildah splits the option's value at commas. */
@@ -85,9 +105,6 @@ int outputs_add_option(const struct builder *builder, const struct list *outputs
 	const char *link = path_join(builder->temporary, "files");
 
 	LIST_EACH (const struct output, output, *outputs) {
-		if (equal(output->type, "tar"))
-			list_add(words,
-				 format("--output=type=tar,dest=%s", files_archive(builder)));
 		if (!equal(output->type, "local"))
 			continue;
 		if (folder_make(output->place) < 0 ||
@@ -108,7 +125,7 @@ int outputs_write(const struct builder *builder, const struct build_request *bui
 
 	LIST_EACH (const struct output, output, *outputs) {
 		if (equal(output->type, "tar") &&
-		    images_deliver(files_archive(builder), output->place, err) < 0)
+		    write_files(builder, image, output->place, err) < 0)
 			return -1;
 		if (text_matches(output->type, "oci|docker") &&
 		    (images_copy(builder, image,

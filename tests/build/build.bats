@@ -79,8 +79,9 @@ docker() {
 	printf '%s\n' 'FROM base AS work' 'RUN --mount=target=/d cat /d/*.txt >/all' 'FROM scratch' 'COPY --from=work /all /' >other
 	echo '**/private*' >other.dockerignore
 	echo hidden >private.txt
-	for word in one two; do
+	for word in one two three four; do
 		echo $word >public.txt
+		[[ $word != three ]] || sed -i s/mount=/mount=type=bind,/ other
 		crossbox build -q -f other -o ../out .
 		same "$(<../out/all)" $word
 	done
@@ -167,6 +168,8 @@ docker() {
 	done
 	same "$(skopeo inspect --config "docker://$REGISTRY/one:1" | jq -r .architecture)" arm64
 	same "$(docker run --rm "$REGISTRY/both" uname -m) $(docker run --rm --platform linux/amd64 "$REGISTRY/both" uname -m)" 'aarch64 x86_64'
+	docker rmi "$REGISTRY/both"
+	same "$(docker load -i list.tar)" "Loaded image: $REGISTRY/both:latest"
 	docker rmi "$REGISTRY/both"
 	printf '%s\n' "FROM $REGISTRY/both" 'RUN uname -m >/machine' >Dockerfile
 	crossbox build -q --platform linux/arm64,linux/amd64 -o files .

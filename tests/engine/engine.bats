@@ -158,7 +158,7 @@ leaves_nothing() {
 
 @test "what crossbox does not have is refused by name" {
 	refused 'does not have the flag -p' in_engine 'docker run -ip 80:80 $IMAGE true'
-	refused "does not have the command 'build'" in_engine 'docker build .'
+	refused "does not have the command 'swarm'" in_engine 'docker swarm init'
 	refused "no network 'mine'" in_engine 'docker run --network mine $IMAGE true'
 	refused 'is for linux/arm64, not for linux/amd64' in_engine 'docker run --platform linux/amd64 $IMAGE true'
 	refused "cannot evaluate 'range .'" in_engine 'docker version -f "{{range .}}"'

@@ -39,7 +39,7 @@ teardown() {
 }
 
 @test "an alternative can have a manual page, as Java's has" {
-	crossbox run --uid 0 -- update-alternatives --install /usr/bin/one one /usr/bin/true 1 \
+	crossbox run --uid 0 --scratch /usr -- update-alternatives --install /usr/bin/one one /usr/bin/true 1 \
 		--slave /usr/share/man/man1/one.1.gz one.1.gz /etc/passwd
 }
 

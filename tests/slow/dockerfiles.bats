@@ -42,8 +42,10 @@ buildah_files() {
 	local way=(buildah build "${@:3}")
 	[[ $3 != --qemu ]] || way=(--qemu buildah build --runtime runc)
 	builder "${way[@]}" --quiet --no-cache --format docker --layers --network host --ulimit "nofile=$(ulimit -Hn)" \
-		--platform linux/arm64 --build-arg "REGISTRY=$REGISTRY" --output "type=tar,dest=$2.tar" "contexts/$1" >&2
-	files_of "$2.tar" >"$2"
+		--platform linux/arm64 --build-arg "REGISTRY=$REGISTRY" -t last "contexts/$1" >&2
+	rm -rf "$2.image"
+	builder buildah commit --quiet --rm --squash --disable-compression "$(builder buildah from --quiet --pull=never last)" "dir:$2.image" >&2
+	files_of "$2.image/$(jq -r '.layers[0].digest[7:]' "$2.image/manifest.json")" >"$2"
 }
 
 changed_names() {
