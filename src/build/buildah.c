@@ -7,7 +7,7 @@
 #include "view/open.h"
 
 #define TOOLS_BOX "buildah-host"
-/* 1.39 still takes a step from its cache after a file that the step binds has changed. */
+/* The oldest that is known to run a step again after a file that the step binds has changed. */
 #define LEAST_VERSION "1.43"
 #define REGISTRIES "/etc/containers/registries.conf"
 #define POLICY "etc/containers/policy.json"
