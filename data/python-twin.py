@@ -9,6 +9,7 @@ As a script it prints what a pull compares between the twin and the target's Pyt
 that pull's bytecode. It imports little, since it runs at each start, and has to run on Python 3.9.
 """
 
+import gc
 import marshal
 import os
 import sys
@@ -295,6 +296,8 @@ def compile_all(orders: "list[str]") -> None:
 
 if __name__ != "__main__":
     sys.meta_path.insert(0, SourceFinder)
+    # The tools build large trees that live to their end, and the collector would walk them anew.
+    gc.set_threshold(100_000)
     vars(importing)["marshal"] = ArmMarshal
 elif sys.argv[1] == "facts":
     print_facts()

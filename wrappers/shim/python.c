@@ -6,7 +6,13 @@
 typedef struct python_object object;
 typedef int audit_hook(const char *event, object *arguments, void *data);
 enum { FILE_INPUT = 257 };
+struct arena_allocator {
+	void *context;
+	void *(*allocate)(void *context, size_t size);
+	void (*release)(void *context, void *block, size_t size);
+};
 #define WEAK __attribute__((weak))
+WEAK void PyObject_SetArenaAllocator(struct arena_allocator *allocator);
 WEAK int PySys_AddAuditHook(audit_hook *hook, void *data);
 WEAK object *Py_CompileString(const char *source, const char *name, int start);
 WEAK object *PyEval_EvalCode(object *code, object *globals, object *locals);
@@ -101,6 +107,19 @@ static int on_event(const char *event, object *arguments, void *data)
 	return 0;
 }
 
+static void *allocate_arena(void *context, size_t size)
+{
+	(void)context;
+	return malloc(size);
+}
+
+static void release_arena(void *context, void *block, size_t size)
+{
+	(void)context;
+	(void)size;
+	free(block);
+}
+
 __attribute__((constructor)) static void begin_auditing(void)
 {
 	const struct python_message *message = shim_message()->python;
@@ -108,6 +127,11 @@ __attribute__((constructor)) static void begin_auditing(void)
 	if (!message || !message->restart_command)
 		return;
 	first_pid = getpid();
+	/* Python maps and unmaps a piece of its stack each time that calls cross the piece's edge.
+	 * Cython's visitors do that 30,000 times for one file. */
+	if (PyObject_SetArenaAllocator)
+		PyObject_SetArenaAllocator(
+			&(struct arena_allocator){NULL, allocate_arena, release_arena});
 	if (!message->source || !PySys_AddAuditHook || PySys_AddAuditHook(on_event, NULL) < 0)
 		give_up("watch", "its imports");
 }
