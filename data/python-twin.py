@@ -59,12 +59,15 @@ QUESTION_NAMES = """sys stdout write argv version_info copyright abiflags str jo
     re search importlib importlib.machinery machinery EXTENSION_SUFFIXES x"""
 # As ensurepip starts pip, and as pip starts a setup.py.
 TOOL_COMMANDS = ('runpy.run_module("pip"', "<pip-setuptools-caller>")
+# The environments that pip, build and uv make for one build, with no bytecode.
+BUILD_ENVIRONMENTS = ("/pip-build-env-", "/build-env-", "/builds-v0/.tmp")
 # These have no constants, or import much.
 UNCOMPARED = ("_test", "xx", "_xx", "_ctypes_test", "_asyncio", "_interp", "_remote", "_zoneinfo")
 
 tool_folders: "dict[str, bool]" = {}
 temporary_folders: "list[str]" = []
 is_tool_command = False
+last_code: "CodeType | None" = None
 
 
 class SourceFinder:
@@ -198,8 +201,38 @@ def is_question(command: str) -> bool:
     return {name for part in parts_of(code) for name in part.co_names} <= set(QUESTION_NAMES.split())
 
 
+def imports_of(code: "CodeType", package: str) -> "Iterator[str]":
+    """What its top level may import, each after its parents."""
+    import dis
+
+    values: list[Any] = [0, None]
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            values = [values[1], step.argval]
+        elif step.opname == "IMPORT_NAME":
+            base = package.rsplit(".", values[0] - 1)[0] if values[0] else ""
+            parts = f"{base}.{step.argval}".strip(".").split(".")
+            yield from (".".join(parts[: place + 1]) for place in range(len(parts)))
+            yield from (".".join([*parts, name]) for name in values[1] or ())
+
+
+def compile_imports(code: "CodeType", package: str, folders: "dict[str, Any]") -> None:
+    """qemu takes ten times as long for this. `folders` has those of each module that was met."""
+    for name in imports_of(code, package):
+        parent = name.rpartition(".")[0]
+        if name in folders or name in sys.modules or (parent and not folders.get(parent)):
+            continue
+        spec = importing.PathFinder.find_spec(name, folders.get(parent))
+        folders[name] = spec and [*(spec.submodule_search_locations or ())]
+        if not spec or not spec.cached or os.path.exists(spec.cached):
+            continue
+        if any(mark in spec.origin for mark in BUILD_ENVIRONMENTS):
+            compile_imports(spec.loader.get_code(name), spec.parent, folders)
+
+
 def admits_code(code: "CodeType") -> bool:
-    global is_tool_command
+    global is_tool_command, last_code
+    last_code = code
     if is_tool_command or is_tool_file(code.co_filename):
         is_tool_command = False
         return True
@@ -239,6 +272,12 @@ def clean_up() -> None:
 
         for folder in temporary_folders:
             shutil.rmtree(folder, ignore_errors=True)
+    if last_code and not sys.dont_write_bytecode:
+        import warnings
+
+        # A file with a warning ends this, so that the real import prints it.
+        warnings.simplefilter("error")
+        compile_imports(last_code, "", {})
 
 
 def print_constants() -> None:

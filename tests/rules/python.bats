@@ -121,6 +121,24 @@ SOURCE
 	diff -r twin __pycache__
 }
 
+@test "before a restart, the twin compiles a build environment's modules as the import would" {
+	mkdir -p build-env-1/tool/part
+	echo 'from . import first; from .part.second import *' >build-env-1/tool/__init__.py
+	echo 'if not __name__: from ..unreached import x' >build-env-1/tool/part/second.py
+	echo 'print(1 is 1)' >build-env-1/tool/first.py
+	touch build-env-1/tool/{part/__init__,unreached,unnamed}.py
+	echo 'import tool.part.second' >setup.py
+	run -0 crossbox run --env PYTHONPATH="$PWD/build-env-1" -- python3 setup.py
+	same "$(grep -c SyntaxWarning <<<"$output")" 1
+	echo >build-env-1/tool/first.py
+	for how in --emulate --stats; do
+		find . -name '*.pyc' -delete
+		crossbox run $how --env PYTHONPATH="$PWD/build-env-1" -- python3 setup.py
+		find . -name '*.pyc' -exec md5sum {} + | sort -k2 >"made$how"
+	done
+	same "$(diff made--{emulate,stats} | grep -o '^[<>].*' | sed 's|.*/||')" unreached.cpython-311.pyc
+}
+
 @test "a wheel is the same with twins and without" {
 	for how in --stats --emulate; do
 		rm -rf source

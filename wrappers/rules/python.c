@@ -12,7 +12,7 @@
 	"pip|venv|ensurepip|build|auditwheel|mesonbuild.mesonmain|wheel|cython|py_compile"
 #define TOOL_SCRIPTS                                                                               \
 	"pip|pip3|pip3.*|__pip-runner__.py|pyproject-build|auditwheel|meson|python_info.py|"       \
-	"_in_process.py|setup.py|cython|cythonize|py_compile.py"
+	"_in_process.py|setup.py|cython|cythonize|numpy-config|py_compile.py"
 /* As ensurepip starts pip, as pip starts a setup.py, and as CMake asks its questions. */
 #define TOOL_COMMANDS                                                                              \
 	"*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*|import sys*sys.stdout.write(*"
