@@ -14,8 +14,7 @@ bool steps_register(const struct builder *builder, const char *view)
 {
 	const char *folder = path_join(builder->temporary, "binfmt");
 
-	if (mkdir(folder, 0700) < 0 ||
-	    mount("binfmt_misc", folder, "binfmt_misc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) < 0)
+	if (binfmt_make(folder) < 0)
 		return false;
 
 	pid_t child = fork();

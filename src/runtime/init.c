@@ -3,7 +3,6 @@
 #include <sys/capability.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 
 #include "base/packet.h"
 #include "runtime/internal.h"
@@ -15,6 +14,7 @@ struct init {
 	uint64_t own_capabilities;
 	sigset_t mask; /* the command's */
 	bool traces;
+	int stats;
 	struct tracer tracer;
 	struct emulated emulated;
 };
@@ -67,29 +67,22 @@ static _Noreturn void become(const struct init *init, char **argv)
 /* `input` is -1 for ours. The child is held until it is traced. */
 static pid_t start(const struct init *init, char **argv, int input, struct error *err)
 {
-	int gate[2];
+	AUTO_CLOSE int gate = -1;
 	char byte = 0;
-	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0 ? -1 : fork();
+	pid_t child = tracer_fork(&gate, err);
 
 	if (child < 0)
-		return fail_errno(err, "cannot start a process");
-
-	AUTO_CLOSE int own_end = gate[child == 0];
-
-	close(gate[child != 0]);
+		return -1;
 	if (child == 0) {
-		prctl(PR_SET_DUMPABLE, 1);
-		if (write(own_end, &byte, 1) != 1 || read(own_end, &byte, 1) != 1 ||
-		    (input >= 0 && dup2(input, STDIN_FILENO) < 0))
-			_exit(STATUS_FAILED);
+		if (input >= 0)
+			dup2(input, STDIN_FILENO);
 		become(init, argv);
 	}
-	if (read(own_end, &byte, 1) == 1 && init->traces && tracer_attach(child, err) < 0)
+	if (read(gate, &byte, 1) == 1 && init->traces && tracer_attach(child, err) < 0)
 		return advise(
 			err,
 			"let the container's seccomp profile allow ptrace, or give it a user namespace");
-	return fd_write(own_end, &byte, 1) < 0 ? fail_errno(err, "cannot start %s", argv[0])
-					       : child;
+	return fd_write(gate, &byte, 1) < 0 ? fail_errno(err, "cannot start %s", argv[0]) : child;
 }
 
 /* Returns the exit status of `command`; with -1 for that, 0 once no process is left. */
@@ -134,30 +127,16 @@ static int run(struct init *init, char **argv, int input, struct error *err)
 	return command < 0 ? -1 : await(init, command);
 }
 
-/* See wrappers/protocol/cache.h. It starts only native programs, and so needs no tracer. */
 static int start_cache_server(const struct init *init, int keeper, struct error *err)
 {
-	AUTO_CLOSE int listener = packet_open(init->run_folder, RUN_STEPS, true);
-	int ready[2];
-	char byte;
-	pid_t server = listener < 0 || pipe2(ready, O_CLOEXEC) < 0 ? -1 : fork();
+	struct list argv = LIST_OF(init->tracer.dispatcher);
+	pid_t server = cache_server_fork(init->run_folder, keeper, &argv, err);
 
-	if (server < 0)
-		return fail_errno(err, "cannot start the server of --cache");
-	if (server == 0) {
-		dup2(open("/dev/null", O_RDWR | O_CLOEXEC), STDIN_FILENO);
-		dup2(ready[1], STDOUT_FILENO);
-		drop_own_capabilities(init);
-		sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL);
-		execle(init->tracer.dispatcher, init->tracer.dispatcher, STEPS_OPTION,
-		       format("%d", dup(listener)), format("%d", dup(keeper)), NULL,
-		       (char *[]){NULL});
-		_exit(STATUS_FAILED);
-	}
-	close(ready[1]);
-	close(keeper);
-	return read(ready[0], &byte, 1) < 0 ? fail_errno(err, "cannot start the server of --cache")
-					    : close(ready[0]);
+	if (server)
+		return server < 0 ? -1 : close(keeper);
+	drop_own_capabilities(init);
+	execve(argv.items[0], list_argv(&argv), (char *[]){NULL});
+	_exit(STATUS_FAILED);
 }
 
 static bool has_network(void)
@@ -187,14 +166,11 @@ static int prepare(struct init *init, int outside, struct briefing *briefing, st
 		mkdir(path_join(folder, RUN_BINFMT), 0755);
 
 	mode_t mask = umask(0);
-	AUTO_CLOSE int file =
-		open(path_join(folder, RUN_SETTINGS), O_WRONLY | O_CREAT | O_CLOEXEC, 0444);
 	AUTO_CLOSE int pairing = settings->may_ask ? packet_open(folder, RUN_PAIRING, true) : -1;
 
-	if (fd_write(file, settings, sizeof(*settings)) < 0 ||
-	    (settings->stats && file_write(AT_FDCWD, path_join(folder, RUN_STATS), "", 0666) < 0) ||
-	    (!settings->emulate && emulated_open(&init->emulated, folder) < 0) ||
-	    tell(outside, REPORT_STARTED, (int[]){STDERR_FILENO, pairing}, pairing < 0 ? 1 : 2) < 0)
+	if (run_folder_fill(folder, settings, &init->stats, &init->emulated, err) < 0)
+		return -1;
+	if (tell(outside, REPORT_STARTED, (int[]){STDERR_FILENO, pairing}, pairing < 0 ? 1 : 2) < 0)
 		return fail_errno(err, "cannot write in %s", folder);
 	if (settings->has_cache && start_cache_server(init, fds[0], err) < 0)
 		return -1;
@@ -212,18 +188,6 @@ static int pair_ahead(struct init *init, int outside, struct error *err)
 		return -1;
 	unlink(path_join(init->run_folder, RUN_PAIRING));
 	return tell(outside, REPORT_NO_NETWORK, NULL, 0);
-}
-
-static int report_notes(const struct init *init, int status)
-{
-	for (int note = 0; note < NOTE_COUNT; note++) {
-		if (!path_exists(format("%s/" RUN_NOTE, init->run_folder, note)))
-			continue;
-		notice("%s", run_note_text((enum run_note)note));
-		if (note == NOTE_TWIN_STOPPED && !status)
-			status = STATUS_FAILED;
-	}
-	return status;
 }
 
 static bool has_binfmt(const struct init *init)
@@ -253,16 +217,14 @@ static int run_main(struct init *init, char **argv, struct error *err)
 	}
 	if (status < 0)
 		return -1;
-	status = report_notes(init, status);
+	if (run_folder_report(init->run_folder, status))
+		status = STATUS_FAILED;
 	emulated_report(&init->emulated);
-
-	int stats = open(path_join(init->run_folder, RUN_STATS), O_RDONLY | O_CLOEXEC);
-
-	if (tell(outside, status ? REPORT_FAILED : REPORT_SUCCEEDED, &stats,
-		 stats >= 0 && !briefing.prints_stats) == 0)
+	if (tell(outside, status ? REPORT_FAILED : REPORT_SUCCEEDED, &init->stats,
+		 init->stats >= 0 && !briefing.prints_stats) == 0)
 		packet_receive(outside, &(char){0}, 1, none);
 	if (briefing.prints_stats)
-		stats_print(stats);
+		stats_print(init->stats);
 	return status;
 }
 
@@ -322,10 +284,9 @@ int init_hook(char **argv)
 	const char *own = link_read(AT_FDCWD, "/proc/self/ns/user");
 	const char *folder = format("%s" TOOLS_RUN "/" RUN_BINFMT, argv[3]);
 
-	if (!own || equal(own, argv[4]) || chroot(argv[2]) < 0 || mkdir(folder, 0755) < 0)
+	if (!own || equal(own, argv[4]) || chroot(argv[2]) < 0)
 		return 0;
-	if (mount("binfmt_misc", folder, "binfmt_misc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) <
-		    0 ||
+	if (binfmt_make(folder) < 0 ||
 	    binfmt_fill(folder, format("%s" TOOLS_DISPATCHER, argv[3]), false) < 0) {
 		umount(folder);
 		rmdir(folder);

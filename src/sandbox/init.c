@@ -2,7 +2,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 
 #include "sandbox/processes.h"
 
@@ -34,22 +33,6 @@ static int enter_box(struct sandbox *sandbox, struct error *err)
 	return advise(err, "set TMPDIR to a folder that can be written");
 }
 
-static int write_settings(struct init *init, struct error *err)
-{
-	const struct run_settings *settings = &init->sandbox->plan->settings;
-	const char *folder = init->sandbox->run_folder;
-	const int flags = O_CREAT | O_EXCL | O_CLOEXEC;
-	AUTO_CLOSE int fd = open(path_join(folder, RUN_SETTINGS), O_WRONLY | flags, 0444);
-
-	if (settings->stats)
-		init->stats = open(path_join(folder, RUN_STATS), O_RDONLY | flags, 0666);
-	init->pairing = pairer_listen(init->sandbox);
-	if (fd < 0 || (!settings->emulate && emulated_open(&init->emulated, folder) < 0) ||
-	    fd_write(fd, settings, sizeof(*settings)) < 0 || (settings->stats && init->stats < 0))
-		return fail_errno(err, "cannot write to %s", folder);
-	return 0;
-}
-
 /* For every user in the box to read, whatever the caller's umask. */
 static int fill_run_folder(struct init *init, struct error *err)
 {
@@ -60,9 +43,12 @@ static int fill_run_folder(struct init *init, struct error *err)
 	given->folder_in_box = is_mapped(init->sandbox) ? TOOLS_RUN : given->folder;
 	given->sees_host = is_mapped(init->sandbox);
 
-	bool has_failed = write_settings(init, err) < 0 || certificates_provide(given, err) < 0 ||
-			  git_provide(given, err) < 0 || pip_provide(given, err) < 0 ||
-			  gpu_provide(init->sandbox, err) < 0;
+	init->pairing = pairer_listen(init->sandbox);
+
+	bool has_failed = run_folder_fill(given->folder, &init->sandbox->plan->settings,
+					  &init->stats, &init->emulated, err) < 0 ||
+			  certificates_provide(given, err) < 0 || git_provide(given, err) < 0 ||
+			  pip_provide(given, err) < 0 || gpu_provide(init->sandbox, err) < 0;
 
 	umask(mask);
 	return has_failed ? -1 : 0;
@@ -125,26 +111,17 @@ static int wait_for_runner(struct init *init, struct error *err)
 static int start(struct init *init, const struct list *argv, bool with_terminal, struct error *err)
 {
 	struct sandbox *sandbox = init->sandbox;
-	AUTO_CLOSE int master = -1, slave = -1;
-	int gate[2];
+	AUTO_CLOSE int master = -1, slave = -1, gate = -1;
 	char byte = 0;
 
 	if (with_terminal &&
 	    terminal_open(!sandbox->starts_in_background, &master, &slave, err) < 0)
 		return -1;
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0 ||
-	    (init->command = fork()) < 0)
-		return fail_errno(err, "cannot start a process");
-
-	AUTO_CLOSE int own_end = gate[init->command == 0];
-
-	close(gate[init->command != 0]);
-	if (init->command == 0) {
-		prctl(PR_SET_DUMPABLE, 1);
-		if (write(own_end, &byte, 1) != 1 || read(own_end, &byte, 1) != 1)
-			_exit(STATUS_FAILED);
+	init->command = tracer_fork(&gate, err);
+	if (init->command < 0)
+		return -1;
+	if (init->command == 0)
 		command_main(sandbox, argv, slave);
-	}
 	if (!with_terminal && !sandbox->plan->shares_session)
 		setpgid(init->command, init->command);
 	/* With no tracer that could yet be refused, the runner wakes while the child starts. */
@@ -153,7 +130,7 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	/* Its byte says that it can be traced. It is taken in any case: closing a socket with
 	 * unread data resets the connection, and the child's read would then fail with ECONNRESET.
 	 */
-	if (read(own_end, &byte, 1) != 1)
+	if (read(gate, &byte, 1) != 1)
 		return fail(err, "the command's process was killed before it started\ntry again");
 	if (is_traced(sandbox)) {
 		if (tracer_attach(init->command, err) < 0)
@@ -163,7 +140,7 @@ static int start(struct init *init, const struct list *argv, bool with_terminal,
 	}
 	if (with_terminal)
 		message_send(sandbox->channel, MESSAGE_TERMINAL, 0, master);
-	return fd_write(own_end, &byte, 1);
+	return fd_write(gate, &byte, 1);
 }
 
 /* True once the command has ended. */
@@ -256,21 +233,6 @@ static int run_command(struct init *init, struct error *err)
 	return 0;
 }
 
-static void report_notes(struct init *init)
-{
-	const char *folder = init->sandbox->run_folder;
-
-	for (int note = 0; folder && note < NOTE_COUNT; note++) {
-		if (!path_exists(format("%s/" RUN_NOTE, folder, note)))
-			continue;
-		/* The twin has said why, and has the last word if it was the command itself. */
-		if (note != NOTE_TWIN_STOPPED || exit_status_of(init->wait_status) != STATUS_FAILED)
-			notice("%s", run_note_text((enum run_note)note));
-		if (note == NOTE_TWIN_STOPPED && init->wait_status == 0)
-			init->wait_status = W_EXITCODE(STATUS_FAILED, 0);
-	}
-}
-
 void init_main(struct sandbox *sandbox)
 {
 	struct init init = {.sandbox = sandbox, .stats = -1, .pairing = -1, .emulated.log = -1};
@@ -280,7 +242,8 @@ void init_main(struct sandbox *sandbox)
 	descendants_end(sandbox->modes.own_proc);
 	if (sandbox->plan->notices >= 0)
 		dup2(sandbox->plan->notices, STDERR_FILENO);
-	report_notes(&init);
+	if (run_folder_report(sandbox->run_folder, exit_status_of(init.wait_status)))
+		init.wait_status = W_EXITCODE(STATUS_FAILED, 0);
 	if (!sandbox->plan->is_quiet)
 		emulated_report(&init.emulated);
 	if (result == 0 && WIFEXITED(init.wait_status) &&

@@ -18,6 +18,8 @@ _Noreturn void command_main(const struct sandbox *sandbox, const struct list *ar
 
 /* In init, before the command: starts the server of --cache, and waits until it is ready. */
 int cache_server_start(const struct sandbox *sandbox, struct error *err);
+/* Its first half. Returns 0 in the child, which is to run the dispatcher with `words`. */
+pid_t cache_server_fork(const char *run_folder, int keeper, struct list *words, struct error *err);
 /* In a child of init, from limits to filter. */
 int command_confine(const struct sandbox *sandbox, struct error *err);
 /* Returns only on failure, like execve. */
@@ -47,6 +49,12 @@ struct emulated {
 int emulated_open(struct emulated *emulated, const char *run_folder);
 void emulated_sample(struct emulated *emulated);
 void emulated_report(struct emulated *emulated);
+
+/* In init, with a umask of 0. *stats is -1 unless they are wanted. */
+int run_folder_fill(const char *folder, const struct run_settings *settings, int *stats,
+		    struct emulated *emulated, struct error *err);
+/* Prints the dispatchers' notes. True if the run has to fail, though the command has not. */
+bool run_folder_report(const char *folder, int status);
 
 /* The runner's part, from MESSAGE_GO on. */
 int supervise(const struct sandbox *sandbox, struct outcome *outcome, struct error *err);

@@ -27,6 +27,13 @@ static int add_architecture(int fd, const struct arch *arch, const char *handler
 		handler);
 }
 
+int binfmt_make(const char *folder)
+{
+	if (mkdir(folder, 0755) < 0)
+		return -1;
+	return mount("binfmt_misc", folder, "binfmt_misc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL);
+}
+
 /* F: open the dispatcher now. P: keep argv[0]. C: heed a program's set-user-id bit. */
 int binfmt_fill(const char *folder, const char *dispatcher, bool heeds_setuid)
 {

@@ -4,7 +4,8 @@
 
 #include "sandbox/state/state.h"
 
-/* `folder` is a private instance. Fails like a system call. */
+/* These two fail like a system call. The first makes `folder`, and a private instance in it. */
+int binfmt_make(const char *folder);
 int binfmt_fill(const char *folder, const char *dispatcher, bool heeds_setuid);
 int binfmt_register(struct sandbox *sandbox, const char *folder, struct error *err);
 
@@ -14,6 +15,8 @@ struct tracer {
 	struct list pending; /* execs between their call and their end */
 };
 
+/* Forks a child that writes a byte to *gate once it can be traced, and goes on when it gets one. */
+pid_t tracer_fork(int *gate, struct error *err);
 /* Takes on a child that waits for us, and with it all that it will start. */
 int tracer_attach(pid_t child, struct error *err);
 /* Deals with a stop that waitpid reported. Returns true if it is a stop for job control. */

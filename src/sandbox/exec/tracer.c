@@ -3,6 +3,7 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
 
@@ -15,6 +16,22 @@ struct pending {
 	pid_t pid; /* 0 if the slot is free */
 	char path[PATH_MAX];
 };
+
+pid_t tracer_fork(int *gate, struct error *err)
+{
+	int ends[2];
+	char byte = 0;
+	pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
+
+	if (child < 0)
+		return fail_errno(err, "cannot start a process");
+	*gate = ends[child == 0];
+	close(ends[child != 0]);
+	if (child == 0 && (prctl(PR_SET_DUMPABLE, 1) < 0 || write(*gate, &byte, 1) != 1 ||
+			   read(*gate, &byte, 1) != 1))
+		_exit(STATUS_FAILED);
+	return child;
+}
 
 int tracer_attach(pid_t child, struct error *err)
 {
