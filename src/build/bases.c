@@ -9,6 +9,13 @@
 #define PREFIX "crossbox/"
 #define MARKS "boxes" /* a file for each imported box, with its view's name and its image's id */
 
+#define BLANKS " \t\xef\xbb\xbf"
+
+static bool is_from(const char *line)
+{
+	return text_matches(lower_case(line + strspn(line, BLANKS)), "from[ \t]*");
+}
+
 static int add_names(const char *line, struct list *names, struct error *err)
 {
 	const struct list shipped = box_shipped_names();
@@ -28,7 +35,7 @@ static int add_names(const char *line, struct list *names, struct error *err)
 				    line);
 		if (box_is_shipped(name))
 			text_add_once(names, name);
-		else if (text_matches(lower_case(line + strspn(line, " \t")), "from[ \t]*"))
+		else if (is_from(line))
 			return fail(err, "there is no box '%s'\n%s", name,
 				    text_suggest(name, &shipped));
 	}
@@ -41,7 +48,7 @@ int bases_find(const char *text, const struct build_request *build, struct list 
 	struct list lines = {0};
 
 	LIST_EACH (const char, line, text_split(text, "\r\n"))
-		if (text_matches(lower_case(line + strspn(line, " \t\xef\xbb\xbf")),
+		if (text_matches(lower_case(line + strspn(line, BLANKS)),
 				 "from[ \t]*|arg[ \t]*|[!#]*from=*"))
 			list_add(&lines, line);
 	list_append(&lines, build->arguments);
@@ -98,5 +105,71 @@ int bases_import(const struct builder *builder, const struct list *names, struct
 	LIST_EACH (const char, name, *names)
 		if (import(builder, name, err) < 0)
 			return -1;
+	return 0;
+}
+
+void bases_keep_local(const struct list *names, struct list *contexts)
+{
+	LIST_EACH (const char, name, *names)
+		LIST_EACH (const char, form,
+			   LIST_OF(PREFIX "@", PREFIX "@:latest", OWN_IMAGES "/@",
+				   OWN_IMAGES "/@:latest"))
+			list_add(contexts,
+				 format("%s=container-image://containers-storage:" OWN_IMAGES
+					"/%s:latest",
+					text_replace(form, "@", name), name));
+}
+
+static const char *argument_value(const char *text, const struct build_request *build,
+				  const char *name)
+{
+	struct list words = {0};
+	const char *value = NULL;
+
+	LIST_EACH (const char, line, text_split(text, "\r\n")) {
+		if (is_from(line))
+			break;
+		if (text_matches(lower_case(line + strspn(line, BLANKS)), "arg[ \t]*"))
+			list_append(&words, text_split(text_replace(line, "\"", ""), " \t"));
+	}
+	list_append(&words, build->arguments);
+	LIST_EACH (const char, word, words)
+		if (equal(text_before(word, "="), name))
+			value = strchr(word, '=') ? strchr(word, '=') + 1 : getenv(name);
+	return value;
+}
+
+int bases_spell_out(const char **text, const struct build_request *build, struct error *err)
+{
+	struct list replaced = {0};
+	const char *composed = NULL;
+
+	LIST_EACH (const char, context, build->contexts)
+		if (strstr(context, "-image://"))
+			list_add(&replaced, text_before(context, "="));
+	LIST_EACH (const char, line, text_split(*text, "\r\n")) {
+		LIST_EACH (const char, word, text_split(is_from(line) ? line : "", " \t")) {
+			if (*word == '-' || !strchr(word, '$'))
+				continue;
+
+			const char *name = text_before(word + strspn(word, "${"), "}");
+			bool is_whole = equal(word, format("$%s", name)) ||
+					equal(word, format("${%s}", name));
+			const char *value = is_whole ? argument_value(*text, build, name) : NULL;
+
+			if (!value || strchr(value, '$'))
+				composed = line;
+			else if (text_in(&replaced, value))
+				*text = text_replace(*text, line, text_replace(line, word, value));
+		}
+	}
+	LIST_EACH (const char, name, replaced)
+		if (composed && !strstr(name, PREFIX) && !strstr(*text, format(" %s", name)) &&
+		    !strstr(*text, format("from=%s", name)))
+			return fail(
+				err,
+				"--build-context %s cannot replace a base whose name is put together: %s\n"
+				"give the whole name in one ARG",
+				name, composed);
 	return 0;
 }

@@ -44,5 +44,7 @@ int kept_save(const char *name, const char *file, struct error *err);
 /* `file` is NULL for the standard input, as it is for the output above. */
 int kept_load(const char *file, struct error *err);
 int kept_remove(const char *name, struct error *err);
+/* The image stays, also if it has no other name. */
+int kept_untag(const char *name, struct error *err);
 /* Removes the steps' cache, and with `all` the images too. */
 int kept_prune(bool all, struct error *err);

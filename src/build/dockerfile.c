@@ -45,11 +45,9 @@ static struct list common_words(const struct builder *builder, const struct work
 		format("--runtime-flag=" BUILD_OPTION "=%s", builder->temporary),
 		format("--runtime-flag=root=%s/containers", builder->temporary));
 
-	/* A box is in no registry, and `newer` takes what is kept if it finds none. */
 	list_add(&words, work->request.choice.offline ? "--pull=never"
-			 : !build->pull		      ? "--pull=missing"
-			 : work->bases.count	      ? "--pull=newer"
-						      : "--pull=always");
+			 : build->pull		      ? "--pull=always"
+						      : "--pull=missing");
 	add_limit(&words, "nofile", RLIMIT_NOFILE);
 	add_limit(&words, "nproc", RLIMIT_NPROC);
 	add_each(&words, "--build-arg", &build->arguments);
@@ -149,9 +147,7 @@ static int name_image(const struct builder *builder, const struct work *work,
 	struct list words = LIST_OF("tag", *image = list_argv(ids)[0]);
 
 	if (ids->count > 1) {
-		words.items[1] =
-			(void *)(*image = format("localhost/%s",
-						 lower_case(path_base(builder->temporary))));
+		words.items[1] = (void *)(*image = images_draft_name(builder));
 		if (buildah_run(builder, LIST_OF("manifest", "create", *image), NULL, err) < 0)
 			return -1;
 	}
@@ -244,8 +240,15 @@ int build_run(const struct request *request, const struct build_request *build, 
 	    choose_platforms(&work.build, err) < 0 ||
 	    outputs_read(&work.build, &work.outputs, err) < 0 || check(&work, err) < 0 ||
 	    context_find(context, build->file, &work.context, err) < 0 ||
-	    bases_find(work.context.text, &work.build, &work.bases, err) < 0 ||
-	    ids_check(err) < 0 || cache_plan(request, &work.cache, &plan, err) < 0 ||
+	    bases_find(work.context.text, &work.build, &work.bases, err) < 0)
+		return -1;
+	if (build->pull) {
+		work.build.contexts = (struct list){0};
+		bases_keep_local(&work.bases, &work.build.contexts);
+		list_append(&work.build.contexts, build->contexts);
+	}
+	if (bases_spell_out(&work.context.text, &work.build, err) < 0 || ids_check(err) < 0 ||
+	    cache_plan(request, &work.cache, &plan, err) < 0 ||
 	    view_for_root(true, offline, &work.view, err) < 0 ||
 	    (equal(work.build.network, "default") && router_find(offline, &work.router, err) < 0))
 		return -1;

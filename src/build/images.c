@@ -50,6 +50,11 @@ void images_tidy(const struct builder *builder, bool is_alone)
 			tree_remove(AT_FDCWD, path_join(builds_path(BUILDS_LAYOUTS), id), IGNORED);
 }
 
+const char *images_draft_name(const struct builder *builder)
+{
+	return format("localhost/%s", lower_case(path_base(builder->temporary)));
+}
+
 bool images_is_list(const struct builder *builder, const char *name)
 {
 	return buildah_run(builder, LIST_OF("manifest", "exists", name), NULL, IGNORED) == 0;
@@ -94,8 +99,10 @@ int images_deliver(const char *made, const char *file, struct error *err)
 static int need(const struct builder *builder, const char *name, const char **found,
 		struct error *err)
 {
-	*found = is_id(name) ? kept_find(name) : image_full_name(name);
-	if (kept_find(name))
+	const char *id = kept_find(name);
+
+	*found = is_id(name) ? id : image_full_name(name);
+	if (id)
 		return 0;
 	if (!*found)
 		return fail(err, "no such image: %s\n`docker images` lists them", name);
@@ -266,6 +273,22 @@ static int remove_image(struct builder *builder, const void *context, struct err
 int kept_remove(const char *name, struct error *err)
 {
 	return builder_enter(false, remove_image, name, err);
+}
+
+/* buildah removes an image with its last name, so the name first moves to an empty list. */
+static int untag(struct builder *builder, const void *context, struct error *err)
+{
+	const char *name = image_full_name(context), *list = images_draft_name(builder);
+
+	if (buildah_run(builder, LIST_OF("manifest", "create", list), NULL, err) < 0 ||
+	    buildah_run(builder, LIST_OF("tag", list, name), NULL, err) < 0)
+		return -1;
+	return buildah_run(builder, LIST_OF("manifest", "rm", name, list), NULL, err);
+}
+
+int kept_untag(const char *name, struct error *err)
+{
+	return builder_enter(false, untag, name, err);
 }
 
 static int prune(struct builder *builder, const void *all, struct error *err)

@@ -41,6 +41,8 @@ struct process buildah_process(const struct builder *builder, struct list words)
 int buildah_run(const struct builder *builder, struct list words, char **output, struct error *err);
 /* After any change. Without `is_alone`, another process may be building. */
 void images_tidy(const struct builder *builder, bool is_alone);
+/* A name that no other image has. */
+const char *images_draft_name(const struct builder *builder);
 bool images_is_list(const struct builder *builder, const char *name);
 /* `where` begins with a transport. */
 int images_copy(const struct builder *builder, const char *name, const char *where,
@@ -58,6 +60,10 @@ int steps_open_network(const struct builder *builder, const struct list *router,
 int bases_find(const char *text, const struct build_request *build, struct list *names,
 	       struct error *err);
 int bases_import(const struct builder *builder, const struct list *names, struct error *err);
+/* Adds the contexts with which buildah asks no registry for them, though it pulls all others. */
+void bases_keep_local(const struct list *names, struct list *contexts);
+/* buildah lets a context replace only a base that FROM names without an argument. */
+int bases_spell_out(const char **text, const struct build_request *build, struct error *err);
 
 struct context {
 	const char *place;

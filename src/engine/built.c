@@ -60,9 +60,8 @@ int docker_use_builder(struct call *call, struct error *err)
 static int print_image(const struct call *call, const char *name, const char *id, const char *size,
 		       struct error *err)
 {
-	const char *wanted = list_argv(&call->operands)[0],
-		   *full = name ? image_full_name(name) : "<none>:<none>";
-	const char *shown = image_short_name(full), *base = path_base(shown);
+	const char *wanted = list_argv(&call->operands)[0];
+	const char *shown = image_short_name(image_full_name(name)), *base = path_base(shown);
 	const char *repository = text_copy(shown, (size_t)(base - shown) + strcspn(base, ":@"));
 	const char *tag = strchr(base, '@') ? "<none>" : strchr(base, ':') + 1;
 	json_auto_t *facts = json_pack("{ss ss ss ss}", "Repository", repository, "Tag", tag, "ID",
@@ -86,8 +85,9 @@ int docker_list_images(struct call *call, struct error *err)
 		printf("%-40s %-16s %-14s %s\n", "REPOSITORY", "TAG", "IMAGE ID", "SIZE");
 	for (size_t i = 0; i < json_array_size(kept); i++) {
 		const json_t *image = json_array_get(kept, i);
+		struct list names = json_texts(json_object_get(image, "names"));
 
-		LIST_EACH (const char, name, json_texts(json_object_get(image, "names")))
+		LIST_EACH (const char, name, names.count ? names : LIST_OF("<none>:<none>"))
 			if (print_image(call, name, json_text(image, "id"),
 					json_text(image, "size"), err) < 0)
 				return -1;

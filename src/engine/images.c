@@ -20,7 +20,7 @@ static const char *platform_of(const struct call *call)
 
 static int choose_arch(const struct call *call, struct image *image, struct error *err)
 {
-	if (platform_arch(platform_of(call) ? platform_of(call) : "linux/arm64", &image->arch,
+	if (platform_arch(platform_of(call) ? platform_of(call) : usual_platform(), &image->arch,
 			  err) < 0)
 		return fail(err, "%s: %s", call->command, format("%s", err->text));
 	return 0;
@@ -298,8 +298,7 @@ int docker_pull(struct call *call, struct error *err)
 
 	call->flags.pull = "always";
 	if (image_open(call, call->operands.items[0], &image, err) < 0 ||
-	    (is_from_registry(&image) && kept_find(image.name) &&
-	     kept_remove(image.name, err) != 0))
+	    (is_from_registry(&image) && kept_find(image.name) && kept_untag(image.name, err) != 0))
 		return -1;
 
 	struct request request = call->engine.request;
@@ -322,11 +321,10 @@ int docker_inspect_image(struct call *call, struct error *err)
 		if (image_open(call, name, &image, err) < 0)
 			return -1;
 
+		const char *id = kept_find(name);
 		json_t *facts = json_pack(
 			"{ss s[o] ss ss ss so}", "Id",
-			format("sha256:%s", kept_find(name)
-						    ? kept_find(name)
-						    : digest_of(image.root, strlen(image.root))),
+			format("sha256:%s", id ? id : digest_of(image.root, strlen(image.root))),
 			"RepoTags", json_any_text(name), "Os", "linux", "Architecture",
 			image.arch->oci, "Variant", equal(image.arch->oci, "arm") ? "v7" : "",
 			"Config", image.config);

@@ -87,6 +87,14 @@ docker() {
 	done
 }
 
+@test "a context replaces a base that an argument names" {
+	printf '%s\n' 'ARG BASE="other"' 'FROM ${BASE} AS only' 'RUN uname -m >/machine' >Dockerfile
+	crossbox build --offline --build-context other=docker-image://base -o files .
+	same "$(<files/machine)" aarch64
+	sed -i 's/{BASE}/{BASE}:1/' Dockerfile
+	refused 'give the whole name in one ARG' crossbox build --offline --build-context other:1=docker-image://base .
+}
+
 @test "a failed step shows its output, its status and the way to a shell in it" {
 	printf '%s\n' 'FROM base' 'ENV WORD=set' 'RUN echo it says so; touch /half; exit 125' >Dockerfile
 	run -1 crossbox build -q -t 'never' .
@@ -169,6 +177,9 @@ docker() {
 	same "$(skopeo inspect --config "docker://$REGISTRY/one:1" | jq -r .architecture)" arm64
 	same "$(docker run --rm "$REGISTRY/both" uname -m) $(docker run --rm --platform linux/amd64 "$REGISTRY/both" uname -m)" 'aarch64 x86_64'
 	docker rmi "$REGISTRY/both"
+	id=$(crossbox build -q -t "$REGISTRY/one:1" --label other=1 "$BATS_FILE_TMPDIR/base")
+	docker pull "$REGISTRY/one:1"
+	contains "$(docker images --format '{{.Repository}} {{.ID}}')" "<none> ${id:7:12}"
 	same "$(docker load -i list.tar)" "Loaded image: $REGISTRY/both:latest"
 	docker rmi "$REGISTRY/both"
 	printf '%s\n' "FROM $REGISTRY/both" 'RUN uname -m >/machine' >Dockerfile
@@ -189,4 +200,11 @@ docker() {
 	contains "$output" '1 hit, 1 kept'
 	run -0 crossbox build --no-cache --emulate --stats .
 	ran_as qemu cc1 "$output"
+	crossbox build --pull .
+	start_registry
+	docker tag base "$REGISTRY/gone"
+	stop_registry
+	echo "COPY --from=$REGISTRY/gone /bin/busybox /" >>Dockerfile
+	run -125 crossbox build --pull .
+	contains "$output" 'connection refused'
 }
