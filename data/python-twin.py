@@ -222,12 +222,18 @@ def compile_imports(code: "CodeType", package: str, folders: "dict[str, Any]") -
         parent = name.rpartition(".")[0]
         if name in folders or name in sys.modules or (parent and not folders.get(parent)):
             continue
-        spec = importing.PathFinder.find_spec(name, folders.get(parent))
+        # With its parent's name, a folder without __init__.py would need that parent imported.
+        spec = importing.PathFinder.find_spec(name.rpartition(".")[2], folders.get(parent))
         folders[name] = spec and [*(spec.submodule_search_locations or ())]
         if not spec or not spec.cached or os.path.exists(spec.cached):
             continue
-        if any(mark in spec.origin for mark in BUILD_ENVIRONMENTS):
-            compile_imports(spec.loader.get_code(name), spec.parent, folders)
+        if not any(mark in spec.origin for mark in BUILD_ENVIRONMENTS):
+            continue
+        try:
+            inner = spec.loader.get_code(spec.name)
+        except SyntaxError:
+            continue
+        compile_imports(inner, name if folders[name] else parent, folders)
 
 
 def admits_code(code: "CodeType") -> bool:
@@ -275,7 +281,7 @@ def clean_up() -> None:
     if last_code and not sys.dont_write_bytecode:
         import warnings
 
-        # A file with a warning ends this, so that the real import prints it.
+        # A file with a warning gets no bytecode, so that the real import prints it.
         warnings.simplefilter("error")
         compile_imports(last_code, "", {})
 

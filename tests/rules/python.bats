@@ -126,7 +126,7 @@ SOURCE
 	echo 'from . import first; from .part.second import *' >build-env-1/tool/__init__.py
 	echo 'if not __name__: from ..unreached import x' >build-env-1/tool/part/second.py
 	echo 'print(1 is 1)' >build-env-1/tool/first.py
-	touch build-env-1/tool/{part/__init__,unreached,unnamed}.py
+	touch build-env-1/tool/{unreached,unnamed}.py
 	echo 'import tool.part.second' >setup.py
 	run -0 crossbox run --env PYTHONPATH="$PWD/build-env-1" -- python3 setup.py
 	same "$(grep -c SyntaxWarning <<<"$output")" 1
