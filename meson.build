@@ -52,7 +52,7 @@ cacher = executable('crossbox-cacher', cacher_sources, base_portable,
 
 # The runner is static: it starts faster, and it runs inside any root.
 static_deps = []
-foreach name : ['nettle', 'jansson', 'libseccomp', 'libcap']
+foreach name : ['nettle', 'jansson', 'libseccomp', 'libcap', 'libelf']
   static_deps += dependency(name, static: true)
 endforeach
 helper_deps = []

@@ -14,7 +14,7 @@ musl_compile = generator(musl_gcc,
                              '-c', '@INPUT@', '-o', '@OUTPUT@'],
 )
 # The families' rules serve at pull time too.
-wrapper_sources = files('protocol/pairs.c', 'protocol/step_outputs.c', 'protocol/tools.c', 'job/command.c',
+wrapper_sources = files('protocol/gpu_libraries.c', 'protocol/pairs.c', 'protocol/step_outputs.c', 'protocol/tools.c', 'job/command.c',
   'job/entries.c', 'job/load.c', 'job/streams.c', 'job/table.c', 'job/watch.c', 'job/words.c',
   'interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
   'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c',
@@ -26,11 +26,11 @@ wrapper_sources = files('protocol/pairs.c', 'protocol/step_outputs.c', 'protocol
   'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/conda.c', 'rules/driver.c', 'rules/families.c',
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
-  'rules/debuggers.c', 'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
+  'rules/debuggers.c', 'rules/ldconfig.c', 'rules/llvm.c', 'rules/python.c', 'rules/system/adapters.c', 'rules/system/locales.c',
   'rules/system/probes.c', 'rules/system/tools.c', 'rules/wheels.c')
 dispatcher_sources = files('owners/apk.c', 'owners/conda.c', 'owners/dpkg.c', 'owners/owners.c',
   'owners/rpm.c', 'owners/wheel.c', 'dispatch/agent.c', 'dispatch/ask.c', 'dispatch/decide.c', 'dispatch/explain.c',
-  'dispatch/folders.c', 'dispatch/interpreters.c', 'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',
+  'dispatch/folders.c', 'dispatch/interpreters.c', 'dispatch/libraries.c', 'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',
   'dispatch/start.c', 'dispatch/step_server.c')
 cacher_sources = files('cache/cacher/answers.c', 'cache/cacher/entry.c', 'cache/cacher/file_times.c',
   'cache/cacher/main.c', 'cache/cacher/names.c', 'cache/cacher/result.c', 'cache/cacher/search.c',
@@ -48,12 +48,13 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/precompiled.h',
-  'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'shim/shim.h', 'gpu/bridge.h',
+  'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'protocol/gpu_libraries.h', 'shim/shim.h', 'gpu/bridge.h',
   'gpu/protocol.h', 'qemu/guest/calls.h', '../src/base/elf_file.h', '../src/base/memory.h')
 shim_sources = files('shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
   'shim/llvm.c', 'shim/machine.c', 'shim/modules.c', 'shim/numbers.c', 'shim/python.c',
   'shim/review.c')
-bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/objects.c', 'gpu/plugin.c',
+bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/glue.c', 'gpu/modules.c',
+  'gpu/objects.c', 'gpu/plugin.c', 'protocol/gpu_libraries.c',
   'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c',
   'protocol/tools.c', '../src/base/elf_file.c')
 dependency('libffi')

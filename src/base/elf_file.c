@@ -103,6 +103,7 @@ bool elf_file_section(const struct elf_file *file, size_t index, struct elf_file
 			      ? NULL
 			      : elf_file_bytes(file, part->sh_offset, part->sh_size);
 	found->size = found->data ? part->sh_size : 0;
+	found->address = part->sh_addr;
 	return true;
 }
 

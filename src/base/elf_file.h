@@ -6,6 +6,7 @@
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct elf_file {
 	unsigned char *data;
@@ -33,6 +34,7 @@ struct elf_file_section {
 	const char *name;
 	const void *data;
 	size_t size; /* 0 for one that takes no room in the file */
+	uint64_t address;
 };
 
 /* The sections in turn; false after the last. */

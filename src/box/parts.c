@@ -166,7 +166,10 @@ int parts_describe(const struct box *box, const char *where, const struct list *
 	"*cudart*|*cuda-runtime*|*cublas*|*cufft*|*curand*|*cusolver*|*cusparse|*cusparse[!l]*|"   \
 	"*nvrtc*|*nvjitlink*"
 
-static struct list forwarded_of(const struct list *names)
+/* The other sources have the version in the file's name, so those are paired on demand. */
+#define FORWARDED_FROM_WHEELS FORWARDED "|*npp*|*nvjpeg*|*cufile*|*cupti*"
+
+static struct list forwarded_of(const struct list *names, const char *patterns)
 {
 	struct list kept = {0};
 
@@ -175,22 +178,23 @@ static struct list forwarded_of(const struct list *names)
 		struct list extras = text_split(
 			close ? text_copy(open + 1, (size_t)(close - open - 1)) : "", ", ");
 
-		extras = close ? forwarded_of(&extras) : extras;
+		extras = close ? forwarded_of(&extras, patterns) : extras;
 		if (extras.count)
 			list_add(&kept, format("\"%.*s[%s%s\"", (int)(open - name), name,
 					       text_join(&extras, ","), close));
-		else if (!close && text_matches(name, FORWARDED))
+		else if (!close && text_matches(name, patterns))
 			list_add(&kept, name);
 	}
 	return kept;
 }
 
-struct list parts_describe_twins(const struct layer *layer)
+struct list parts_describe_twins(const struct layer *layer, bool is_old)
 {
 	const char *source = layer_text(layer, "source");
 	struct list packages = layer_words(layer, "packages"), settings = {0};
 
-	packages = forwarded_of(&packages);
+	packages = forwarded_of(&packages, equal(source, "wheel") && !is_old ? FORWARDED_FROM_WHEELS
+									     : FORWARDED);
 	if (!equal(layer_text(layer, "layout"), "cuda") || layer_text(layer, "twins") ||
 	    layer_text(layer, "role") || !packages.count ||
 	    !text_matches(source, "wheel|redist|apt"))

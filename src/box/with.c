@@ -161,7 +161,8 @@ static void add_parts(const struct box *box, const struct box *fragment, struct 
 static bool has_runtimes(const struct box *box, const struct box *fragment)
 {
 	LIST_EACH (const struct layer, layer, fragment->layers)
-		if (layer_text(layer, "runtime") && !box_layer(box, layer_text(layer, "runtime")))
+		if (layer_text(layer, "runtime") && !box_layer(box, layer_text(layer, "runtime")) &&
+		    !box_layer(fragment, layer_text(layer, "runtime")))
 			return false;
 	return true;
 }
@@ -225,6 +226,8 @@ static int add_kind(const struct box *box, const struct setting *with, const str
 static int add_library_twins(const struct box *box, const struct setting *with, struct box *more,
 			     struct error *err)
 {
+	/* A lock that has the fragment without this layer has fewer libraries too. */
+	bool is_old = !box_layer(more, "gpu-runtime") && !box_layer(box, "gpu-runtime");
 	struct list layers = {0};
 
 	if (box->arch != arch_named("aarch64"))
@@ -236,7 +239,7 @@ static int add_library_twins(const struct box *box, const struct setting *with, 
 	list_append(&layers, box->layers);
 	list_append(&layers, more->layers);
 	LIST_EACH (const struct layer, original, layers) {
-		struct list settings = parts_describe_twins(original);
+		struct list settings = parts_describe_twins(original, is_old);
 		struct layer *layer = make_layer(format("gpu-%s", original->name), with, &settings);
 
 		if (settings.count && is_wanted(box, more, layer))

@@ -21,5 +21,6 @@ struct list with_all_locks(const struct box *box);
 int parts_describe(const struct box *box, const char *where, const struct list *names,
 		   struct list *settings, struct error *err);
 /* Likewise for the x86_64 builds of those libraries in a layer that --gpu forwards to, or that
- * those need. None if it has no such library, or its source has no other build. */
-struct list parts_describe_twins(const struct layer *layer);
+ * those need. None if it has no such library, or its source has no other build. `is_old` gives
+ * those that earlier locks pin. */
+struct list parts_describe_twins(const struct layer *layer, bool is_old);

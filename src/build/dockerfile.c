@@ -6,6 +6,7 @@
 #include "environment/environment.h"
 #include "run/launch.h"
 #include "run/options.h"
+#include "run/planning.h"
 #include "runtime/orders.h"
 #include "view/open.h"
 
@@ -75,6 +76,7 @@ static int prepare_steps(const struct builder *builder, const struct work *work,
 				      request->emulate,
 				      request->stats,
 				      request->choice.offline,
+				      request->has_gpu,
 				      .has_binfmt = request->exec_mode != EXEC_TRACE &&
 						    steps_register(builder, work->view),
 				      .shares_network = equal(network, "host"),
@@ -214,10 +216,8 @@ static int choose_platforms(struct build_request *build, struct error *err)
 
 static int check(const struct work *work, struct error *err)
 {
-	if (work->request.has_gpu)
-		return fail(
-			err,
-			"--gpu needs a box's toolkit, and an image has none\nrun the GPU's tests with `crossbox run --gpu`");
+	if (work->request.has_gpu && gpu_find_driver(&(struct gpu_driver){0}, err) < 0)
+		return -1;
 	if (!text_matches(work->build.network, "default|host|none"))
 		return fail(err, "--network %s is unknown\nwrite default, host or none",
 			    work->build.network);
@@ -249,7 +249,7 @@ int build_run(const struct request *request, const struct build_request *build, 
 	}
 	if (bases_spell_out(&work.context.text, &work.build, err) < 0 || ids_check(err) < 0 ||
 	    cache_plan(request, &work.cache, &plan, err) < 0 ||
-	    view_for_root(true, offline, &work.view, err) < 0 ||
+	    view_for_stranger(request->has_gpu, offline, &work.view, err) < 0 ||
 	    (equal(work.build.network, "default") && router_find(offline, &work.router, err) < 0))
 		return -1;
 	return builder_enter(offline, build_inside, &work, err);

@@ -33,6 +33,8 @@ int docker_build(struct call *call, struct error *err)
 		list_add(&argv, "--offline");
 	if (request->stats)
 		list_add(&argv, "--stats");
+	if (request->has_gpu)
+		list_add(&argv, "--gpu");
 	if (request->cpu)
 		LIST_ADD(&argv, "--cpu", request->cpu);
 	if (request->cache)

@@ -21,8 +21,7 @@
 	"libmpc-dev libisl-dev zlib1g-dev libzstd-dev binutils-aarch64-linux-gnu "                  \
 	"libc6-dev-arm64-cross"
 
-/* Its name is a hash of its text, so a box file never changes. */
-static int write_box(const char *text, const char **file, struct error *err)
+int pair_box_keep(const char *text, const char **file, struct error *err)
 {
 	struct list facts = LIST_OF(text);
 
@@ -65,7 +64,7 @@ int pair_box_write(struct store *store, const struct list *group, size_t attempt
 	if (repository_access(store, repository, &first->claim, false, &foreign, err) < 0 ||
 	    repository_access(store, repository, &first->claim, true, &native, err) < 0)
 		return -1;
-	return write_box(
+	return pair_box_keep(
 		format("[box]\nformat = 1\nfrom = emulator\n%s[layer " PACKAGES_LAYER
 		       "]\n%s%spackages = %s %s\n" NO_DOCUMENTS
 		       "[layer " PACKAGES_LAYER TWINS_ENDING "]\n%s",
@@ -88,27 +87,27 @@ int pair_box_write_built(struct store *store, const struct wanted *compiler, siz
 
 	if (repository_access(store, compiler->repository, claim, false, &foreign, err) < 0 ||
 	    repository_access(store, compiler->repository, claim, true, &native, err) < 0 ||
-	    write_box(format("[box]\nformat = 1\narch = x86_64\n[layer system]\n%s%s"
-			     "packages = " BUILD_PACKAGES "\n" NO_DOCUMENTS
-			     "[env]\n" BUILD_VARIABLES "DEB_VENDOR = %s\n",
-			     settings, native, text_before(claim->origin, "/")),
-		      &builder, err) < 0)
+	    pair_box_keep(format("[box]\nformat = 1\narch = x86_64\n[layer system]\n%s%s"
+				 "packages = " BUILD_PACKAGES "\n" NO_DOCUMENTS
+				 "[env]\n" BUILD_VARIABLES "DEB_VENDOR = %s\n",
+				 settings, native, text_before(claim->origin, "/")),
+			  &builder, err) < 0)
 		return -1;
-	return write_box(format("[box]\nformat = 1\nfrom = emulator\n"
-				"[layer " PACKAGES_LAYER
-				"]\n%s%spackages = %s libc6-dev coreutils\n" NO_DOCUMENTS
-				"[layer " PACKAGES_LAYER TWINS_ENDING "]\ntwins = none\n"
-				"[layer libraries]\n%s%sarch = x86_64\nrole = runtime\n"
-				"packages = libc6 libisl23 libmpc3 libzstd1 zlib1g\n"
-				"include = usr/lib/x86_64-linux-gnu\n"
-				"[layer gcc]\n%s%spackages = gcc-%s\nwhole = yes\nbuilder = %s\n"
-				"run = " BUILD_COMMANDS
-				"\nexclude = usr/share *-lto-dump-* usr/lib*/gcc-cross/*/plugin\n"
-				"runtime = libraries\ntwins = %s\n",
-				settings, foreign,
-				text_replace("cpp-@ gcc-@ g++-@ gfortran-@", "@", exactly),
-				settings, native,
-				text_replace(settings, "source = apt", "source = build"), native,
-				exactly, path_base(builder), text_join(&twins, " ")),
-			 file, err);
+	return pair_box_keep(
+		format("[box]\nformat = 1\nfrom = emulator\n"
+		       "[layer " PACKAGES_LAYER
+		       "]\n%s%spackages = %s libc6-dev coreutils\n" NO_DOCUMENTS
+		       "[layer " PACKAGES_LAYER TWINS_ENDING "]\ntwins = none\n"
+		       "[layer libraries]\n%s%sarch = x86_64\nrole = runtime\n"
+		       "packages = libc6 libisl23 libmpc3 libzstd1 zlib1g\n"
+		       "include = usr/lib/x86_64-linux-gnu\n"
+		       "[layer gcc]\n%s%spackages = gcc-%s\nwhole = yes\nbuilder = %s\n"
+		       "run = " BUILD_COMMANDS
+		       "\nexclude = usr/share *-lto-dump-* usr/lib*/gcc-cross/*/plugin\n"
+		       "runtime = libraries\ntwins = %s\n",
+		       settings, foreign,
+		       text_replace("cpp-@ gcc-@ g++-@ gfortran-@", "@", exactly), settings, native,
+		       text_replace(settings, "source = apt", "source = build"), native, exactly,
+		       path_base(builder), text_join(&twins, " ")),
+		file, err);
 }

@@ -16,6 +16,8 @@ struct wanted {
 	bool is_settled, can_be_built;
 };
 
+/* Its name is a hash of its text, so a box file never changes. */
+int pair_box_keep(const char *text, const char **file, struct error *err);
 /* For struct wanted that share a repository and an origin. Sets *file to the box file. */
 int pair_box_write(struct store *store, const struct list *group, size_t attempt, const char **file,
 		   struct error *err);

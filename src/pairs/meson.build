@@ -1,1 +1,1 @@
-sources += files('boxes.c', 'pairs.c', 'pin.c', 'pythons.c', 'repositories.c')
+sources += files('boxes.c', 'libraries.c', 'pairs.c', 'pin.c', 'pythons.c', 'repositories.c')

@@ -5,6 +5,7 @@
 
 #include "base/packet.h"
 #include "pairs/boxes.h"
+#include "pairs/libraries.h"
 #include "pairs/pythons.h"
 #include "pull/pull.h"
 #include "pull/shelf.h"
@@ -350,9 +351,12 @@ static int serve_claims(struct work *work, const char *text, struct error *err)
 	struct list lines = text_split(text, "\n");
 	struct claim claim;
 
-	if (lines.count == 1 && claim_parse(lines.items[0], &claim) &&
-	    equal(claim.database, PYTHON_DATABASE))
-		return python_fetch(work->store, &claim, err);
+	if (lines.count == 1 && claim_parse(lines.items[0], &claim)) {
+		if (equal(claim.database, PYTHON_DATABASE))
+			return python_fetch(work->store, &claim, err);
+		if (equal(claim.database, LIBRARY_DATABASE))
+			return library_fetch(work->store, &claim, err);
+	}
 	if (fetch_all(work, &lines, err) < 0)
 		return -1;
 	LIST_EACH (struct wanted, wanted, work->wanted)

@@ -10,7 +10,8 @@ static const char *root_of(const char *view_name)
 static int link_entry(const struct tree_entry *entry, void *to, struct error *err)
 {
 	if (equal(entry->path, "layers/qemu") ||
-	    !text_matches(entry->path, "table|answers|answers/*|layers|layers/*"))
+	    !text_matches(entry->path,
+			  "table|answers|answers/*|layers|layers/*|gpu|gpu/glue*|gpu/refused*"))
 		return TREE_SKIP;
 	return tree_link_entry(entry, *(int *)to, entry->path, err);
 }

@@ -14,7 +14,7 @@ static const char *make_folder(struct error *err)
 	return folder;
 }
 
-/* qemu sends gdb the libraries as the program sees them; the one for --gpu is too old for that.
+/* qemu sends gdb the libraries as the program sees them; an old lock's for --gpu does not.
  * gdb reads sources only from this machine, and so through the command's root in /proc. Its
  * commands lie outside the folder that the box can write. */
 const char *debugger_prepare(struct launch *launch, struct error *err)

@@ -46,6 +46,16 @@ static void add_libraries(struct gpu_driver *driver, const char *folder)
 			LIST_ADD(&driver->libraries, name, path_absolute(path_join(folder, name)));
 }
 
+static void add_program(struct gpu_driver *driver, const char *folder)
+{
+	const char *path = getenv("PATH");
+	const char *found =
+		path_search(SMI_PROGRAM, format("%1$s:%1$s/../bin:%2$s", folder, path ? path : ""));
+
+	if (found)
+		LIST_ADD(&driver->libraries, SMI_PROGRAM, path_absolute(found));
+}
+
 static void add_devices(struct gpu_driver *driver)
 {
 	static const char *const facts[] = {"/sys/module/nvidia/initstate",
@@ -102,6 +112,7 @@ int gpu_find_driver(struct gpu_driver *driver, struct error *err)
 		driver->version = after_prefix(path_base(file), "libcuda.so.");
 	add_libraries(driver, folder);
 	add_libraries(driver, path_folder(file));
+	add_program(driver, folder);
 	add_devices(driver);
 	/* Whoever names a driver knows what it needs. */
 	return named && *named ? 0 : check_devices(driver, folder, err);
@@ -111,20 +122,24 @@ int gpu_check_box(const struct gpu_driver *driver, const char *root, struct erro
 {
 	/* Any later driver runs every minor release. */
 	static const struct {
-		const char *runtime, *release, *oldest;
-	} needs[] = {{"libcudart.so.13", "13", "580"},
-		     {"libcudart.so.12", "12", "525"},
-		     {"libcudart.so.11.0", "11", "450"}};
+		uint32_t release;
+		const char *oldest;
+	} needs[] = {{13, "580"}, {12, "525"}, {11, "450"}};
+	AUTO_CLOSE int fd =
+		open(path_join(root, TOOLS_GLUE "/" RUNTIME_STEM), O_RDONLY | O_CLOEXEC);
+	struct glue runtime = {0};
 
-	if (!path_exists(path_join(root, TOOLS_GLUE)))
+	if (!path_exists(path_join(root, TOOLS_BRIDGE)))
 		return fail(err, "--gpu: this image was exported without the GPU's libraries\n"
 				 "give `crossbox export` the option --with " GPU_WORD);
+	if (!driver->version || read(fd, &runtime, sizeof(runtime)) < 0)
+		return 0;
 	TABLE_EACH (need, needs)
-		if (driver->version && strcmp(driver->version, need->oldest) < 0 &&
-		    path_exists(format("%s" TOOLS_STAND_INS "/%s", root, need->runtime)))
+		if (runtime.release / 1000 == need->release &&
+		    strcmp(driver->version, need->oldest) < 0)
 			return fail(
 				err,
-				"--gpu: the driver is release %s, and CUDA %s needs %s or later\n"
+				"--gpu: the driver is release %s, and CUDA %u needs %s or later\n"
 				"upgrade the driver, or build in the box of an older toolkit",
 				driver->version, need->release, need->oldest);
 	return 0;

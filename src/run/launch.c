@@ -31,7 +31,7 @@ static int find_files(struct launch *launch, struct error *err)
 	if (!choice->root || choice->layers.count)
 		return view_need(choice, &launch->box, &plan->view, err);
 	plan->root = path_absolute(choice->root);
-	return view_for_root(true, choice->offline, &plan->view, err);
+	return view_for_stranger(launch->request->has_gpu, choice->offline, &plan->view, err);
 }
 
 static const char *emulator_of(const struct box *box)
@@ -132,12 +132,8 @@ static int plan_gpu(struct launch *launch, struct request *request, struct error
 	launch->plan.settings.has_gpu = true;
 	if (gpu_find_driver(&launch->plan.gpu, err) < 0)
 		return -1;
-	if (launch->plan.in_image)
+	if (launch->plan.in_image || (request->choice.root && !request->choice.layers.count))
 		return 0;
-	if (request->choice.root)
-		return fail(
-			err,
-			"--gpu needs a box's toolkit, and --root has none\nname a box with --box");
 	list_append(&with, request->choice.with);
 	list_add(&with, GPU_WORD);
 	request->choice.with = with;
@@ -146,8 +142,12 @@ static int plan_gpu(struct launch *launch, struct request *request, struct error
 
 static int check_gpu(const struct launch *launch, struct error *err)
 {
-	return launch->request->has_gpu ? gpu_check_box(&launch->plan.gpu, launch_root(launch), err)
-					: 0;
+	const struct plan *plan = &launch->plan;
+
+	return launch->request->has_gpu
+		       ? gpu_check_box(&plan->gpu,
+				       plan->view ? path_join(plan->view, VIEW_ROOT) : "/", err)
+		       : 0;
 }
 
 static int prepare_in_image(struct launch *launch, struct request *request, struct error *err)

@@ -4,6 +4,7 @@
 #include "run/launch.h"
 
 #include "store/store.h"
+#include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/protocol/pairs.h"
 
 enum { MOST_NEIGHBOURS = 256, RETRY_SECONDS = 300, LASTING_SECONDS = 1 << 30 };
@@ -104,6 +105,12 @@ static void find_places(const struct launch *launch, struct places *places)
 					       command)));
 }
 
+/* With a network, a library's twin is fetched at its first call, and most are never called. */
+static bool wants_libraries(const struct launch *launch)
+{
+	return launch->plan.settings.has_gpu && !launch->plan.settings.may_ask;
+}
+
 static void set_helper(struct plan *plan, const struct request *request)
 {
 	plan->pairer = LIST_OF(installed_program(HELPER_PROGRAM), PAIRS_OPTION,
@@ -134,6 +141,7 @@ static struct plan plan_survey(const struct launch *launch, const struct list *f
 	plan.folder = "/";
 	plan.hostname = whole->hostname;
 	plan.is_quiet = true;
+	plan.settings.has_gpu = wants_libraries(launch);
 	plan.streams[STDIN_FILENO] = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	memcpy(plan.settings.cpu_arch, whole->settings.cpu_arch, sizeof(plan.settings.cpu_arch));
 	LIST_EACH (const char, folder, *folders) {
@@ -180,7 +188,7 @@ void survey_plan(struct launch *launch)
 	if (plan->is_unconfined)
 		snprintf(plan->settings.pairs, sizeof(plan->settings.pairs), "%s", plan->pairs);
 	if ((launch->request->shares_network || launch->request->only_asks) &&
-	    !launch->request->emulate && may_write(plan))
+	    (!launch->request->emulate || launch->request->has_gpu) && may_write(plan))
 		set_helper(plan, launch->request);
 }
 
@@ -191,12 +199,17 @@ int survey_before(const struct launch *launch, struct error *err)
 	struct outcome outcome;
 	struct stat status;
 
-	if (!launch->plan.pairs || launch->plan.is_unconfined || request->emulate)
+	if (!launch->plan.pairs || launch->plan.is_unconfined ||
+	    (request->emulate && !request->has_gpu))
 		return 0;
 	if (request->renews_twins && !request->choice.offline)
 		forget_refusals(launch->plan.pairs);
 	find_places(launch, &places);
-	if (request->builds_twins)
+	if (wants_libraries(launch))
+		list_add(&places.facts, GPU_WORD);
+	if (request->builds_twins ||
+	    (wants_libraries(launch) &&
+	     !path_exists(format("%s/" VIEW_ROOT TOOLS_GLUE "/" DRIVER_STEM, launch->plan.view))))
 		text_add_once(&places.folders, "/");
 	if (!places.folders.count)
 		return 0;

@@ -2,9 +2,11 @@
  */
 #include <linux/capability.h>
 #include <sys/prctl.h>
+#include <sys/sysmacros.h>
 
 #include "box/places.h"
 #include "runtime/internal.h"
+#include "wrappers/protocol/gpu_glue.h"
 
 /* BuildKit puts it first, if it finds that the machine cannot run the platform. */
 #define BUILDKIT_EMULATOR "/dev/.buildkit_qemu_emulator"
@@ -121,6 +123,38 @@ static void add_bind(json_t *mounts, const char *source, const char *place)
 						"bind", "ro", "nosuid", "nodev"));
 }
 
+static void add_device(json_t *system, const char *path)
+{
+	json_t *devices = member(system, "devices", json_array());
+	struct stat status;
+
+	for (size_t i = 0; i < json_array_size(devices); i++)
+		if (equal(json_text(json_array_get(devices, i), "path"), path))
+			return;
+	if (stat(path, &status) < 0 || !S_ISCHR(status.st_mode))
+		return;
+
+	int first = (int)major(status.st_rdev), second = (int)minor(status.st_rdev);
+
+	json_array_append_new(devices,
+			      json_pack("{ss ss si si si}", "path", path, "type", "c", "major",
+					first, "minor", second, "fileMode", 0666));
+	if (json_object_get(json_object_get(system, "resources"), "devices"))
+		json_array_append_new(
+			member(json_object_get(system, "resources"), "devices", json_array()),
+			json_pack("{sb ss si si ss}", "allow", true, "type", "c", "major", first,
+				  "minor", second, "access", "rw"));
+}
+
+static void add_gpu(json_t *config, const struct gpu_driver *driver, const char *run)
+{
+	for (char **each = list_argv(&driver->libraries); *each; each += 2)
+		add_bind(json_object_get(config, "mounts"), each[1],
+			 format("%s/" RUN_DRIVER "/%s", run, each[0]));
+	LIST_EACH (const char, device, driver->devices)
+		add_device(member(config, "linux", json_object()), device);
+}
+
 static void add_hook(const struct bundle *bundle, const char *home, const char *init)
 {
 	json_t *hooks = member(member(bundle->config, "hooks", json_object()), "createContainer",
@@ -153,6 +187,7 @@ void edit_config(const struct bundle *bundle, const struct plan *plan, const str
 					format("gid=%lld", id_of(process, "gid"))));
 	add_bind(mounts, path_absolute("/proc/self/exe"), init);
 	add_bind(mounts, path_join(bundle->folder, BUNDLE_SOCKET), path_join(run, RUN_OUTSIDE));
+	add_gpu(bundle->config, &plan->gpu, run);
 	/* Any other namespace's binfmt_misc also serves processes that are not ours. */
 	if (edit_has_namespace(bundle->config, "user", true) && plan->exec_mode != EXEC_TRACE)
 		add_hook(bundle, home, init);

@@ -7,6 +7,7 @@
 #include "base/packet.h"
 #include "runtime/internal.h"
 #include "sandbox/processes.h"
+#include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/protocol/pairs.h"
 
 struct init {
@@ -172,6 +173,10 @@ static int prepare(struct init *init, int outside, struct briefing *briefing, st
 		return -1;
 	if (tell(outside, REPORT_STARTED, (int[]){STDERR_FILENO, pairing}, pairing < 0 ? 1 : 2) < 0)
 		return fail_errno(err, "cannot write in %s", folder);
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, path_join(folder, RUN_DRIVER)))
+		if (gpu_write_stand_in(folder, name, format("%s/" RUN_DRIVER "/%s", folder, name),
+				       err) < 0)
+			return -1;
 	if (settings->has_cache && start_cache_server(init, fds[0], err) < 0)
 		return -1;
 	umask(mask);

@@ -2,6 +2,7 @@
 #include "box/places.h"
 #include "run/launch.h"
 #include "run/options.h"
+#include "run/planning.h"
 #include "runtime/internal.h"
 #include "view/open.h"
 
@@ -35,14 +36,17 @@ static int make_plan(const struct orders *orders, const struct arch *arch, struc
 	request.cpu = orders->cpu;
 	request.emulate = orders->emulate;
 	request.stats = orders->stats;
+	request.has_gpu = orders->has_gpu;
 	request.is_container = request.only_asks = true;
 	/* A daemon may have no HOME, and its store would then lie at the root. */
 	if (geteuid() == 0)
 		setenv("HOME", "/root", 0);
 	if (request_add_variables(&request, err) < 0 ||
 	    request_plan(&request, &(struct box){.arch = arch}, &launch.plan, err) < 0 ||
-	    view_for_root(true, orders->offline, &launch.plan.view, err) < 0)
+	    (orders->has_gpu && gpu_find_driver(&launch.plan.gpu, err) < 0) ||
+	    view_for_stranger(orders->has_gpu, orders->offline, &launch.plan.view, err) < 0)
 		return -1;
+	launch.plan.settings.has_gpu = orders->has_gpu;
 	launch.plan.settings.has_cache = orders->cache.folder || orders->cache.address;
 	survey_plan(&launch);
 	*plan = launch.plan;

@@ -4,15 +4,16 @@
 
 #define ORDERS_FILE "orders"
 #define ANNOTATION "dev.crossbox."
-#define FIELDS "{ss? sb sb sb sb sb sb ss? ss? sI}"
+#define FIELDS "{ss? sb sb sb sb sb sb sb ss? ss? sI}"
 
 int orders_write(const struct orders *orders)
 {
-	json_auto_t *all = json_pack(FIELDS, "cpu", orders->cpu, "emulate", orders->emulate,
-				     "stats", orders->stats, "offline", orders->offline, "binfmt",
-				     orders->has_binfmt, "network", orders->shares_network, "shell",
-				     orders->opens_shell, "cache", orders->cache.folder, "server",
-				     orders->cache.address, "size", (json_int_t)orders->cache.size);
+	json_auto_t *all =
+		json_pack(FIELDS, "cpu", orders->cpu, "emulate", orders->emulate, "stats",
+			  orders->stats, "gpu", orders->has_gpu, "offline", orders->offline,
+			  "binfmt", orders->has_binfmt, "network", orders->shares_network, "shell",
+			  orders->opens_shell, "cache", orders->cache.folder, "server",
+			  orders->cache.address, "size", (json_int_t)orders->cache.size);
 
 	errno = EILSEQ;
 	return all ? json_dump_file(all, path_join(orders->build, ORDERS_FILE), 0) : -1;
@@ -29,6 +30,7 @@ int orders_read(const char *build, struct orders *orders, struct error *err)
 		json_text(all, "cpu"),
 		.emulate = json_is_true(json_object_get(all, "emulate")),
 		.stats = json_is_true(json_object_get(all, "stats")),
+		.has_gpu = json_is_true(json_object_get(all, "gpu")),
 		.offline = json_is_true(json_object_get(all, "offline")),
 		.has_binfmt = json_is_true(json_object_get(all, "binfmt")),
 		.shares_network = json_is_true(json_object_get(all, "network")),
@@ -49,7 +51,6 @@ static int read_flag(const char *key, const char *value, bool *flag, struct erro
 
 int orders_add_annotations(json_t *annotations, struct orders *orders, struct error *err)
 {
-	bool has_gpu = false;
 	const char *key;
 	json_t *member;
 
@@ -67,15 +68,12 @@ int orders_add_annotations(json_t *annotations, struct orders *orders, struct er
 		if (equal(name, "cpu"))
 			orders->cpu = value;
 		else if (read_flag(key, value,
-				   equal(name, "gpu")	  ? &has_gpu
+				   equal(name, "gpu")	  ? &orders->has_gpu
 				   : equal(name, "stats") ? &orders->stats
 							  : &orders->emulate,
 				   err) < 0)
 			return -1;
 	}
-	if (has_gpu)
-		return fail(err, ANNOTATION "gpu needs a box's toolkit, and an image has none\n"
-					    "run the program with `crossbox run --gpu`");
 	return 0;
 }
 

@@ -16,7 +16,7 @@
 struct orders {
 	const char *build; /* that folder, or NULL */
 	const char *cpu;
-	bool emulate, stats, offline;
+	bool emulate, stats, offline, has_gpu;
 	bool has_binfmt;     /* the builder's user namespace has the dispatcher already */
 	bool shares_network; /* a step may have the host's */
 	bool opens_shell;

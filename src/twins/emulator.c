@@ -48,6 +48,7 @@ bool emulator_adapt(struct elf_file *qemu, const struct arch *arch)
 const char *emulator_folder(const struct layer *layer)
 {
 	if (equal(layer_text(layer, "role"), GPU_EMULATOR_ROLE))
-		return path_join(layer_place(layer), "usr/bin");
+		return path_join(layer_place(layer),
+				 equal(layer->source, "conda") ? "bin" : "usr/bin");
 	return equal(layer_text(layer, "role"), "emulator") ? layer_place(layer) : NULL;
 }

@@ -38,6 +38,14 @@ static int install_bridge(int root, struct error *err)
 
 	if (folder < 0)
 		return fail_errno(err, "cannot make " TOOLS_GPU);
+
+	AUTO_CLOSE int programs = inroot_make_folder(root, "/usr/bin");
+
+	if (faccessat(programs, SMI_PROGRAM, F_OK, AT_SYMLINK_NOFOLLOW) < 0 &&
+	    file_write(programs, SMI_PROGRAM,
+		       "#!/bin/sh\nexec " TOOLS_DISPATCHER " " SMI_OPTION " \"$0\" \"$@\"\n",
+		       0755) < 0)
+		return fail_errno(err, "cannot write /usr/bin/" SMI_PROGRAM);
 	if (install_file(installed_program(BRIDGE_LIBRARY), root, TOOLS_BRIDGE, err) < 0)
 		return -1;
 	return install_file(installed_program(BRIDGE_GUEST_LIBRARY), root, TOOLS_BRIDGE_GUEST, err);

@@ -121,18 +121,22 @@ static int add_bridge(struct writer *writer, const struct box *box, struct table
 		      struct error *err)
 {
 	const struct layer *qemu = box_layer_in_role(box, GPU_EMULATOR_ROLE);
-	const char *own =
-		qemu ? find_libraries(writer->root, qemu, arch_host(), arch_host()->loader) : NULL;
 	struct list folders = {0};
 
 	if (!qemu)
 		return 0;
+
+	const struct layer *named =
+		layer_text(qemu, "runtime") ? box_layer(box, layer_text(qemu, "runtime")) : NULL;
+	const char *own = find_libraries(writer->root, named ? named : qemu, arch_host(),
+					 arch_host()->loader);
+
 	if (!own)
 		return fail(err,
 			    "%s: layer '%s' has no %s, which its qemu needs to run\n"
 			    "give it glibc for x86_64",
 			    layer_where(qemu, NULL), qemu->name, arch_host()->loader);
-	LIST_ADD(&folders, TOOLS_GPU, own);
+	LIST_ADD(&folders, TOOLS_GPU, path_join(layer_place(qemu), "lib"), own);
 	LIST_EACH (const struct layer, layer, box->layers)
 		if (equal(layer_text(layer, "role"), GPU_ROLE))
 			LIST_ADD(&folders, layer_place(layer),

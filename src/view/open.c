@@ -201,3 +201,14 @@ int view_for_root(bool may_pull, bool offline, const char **view, struct error *
 		return -1;
 	return *view || !may_pull ? 0 : view_need(&choice, &box, view, err);
 }
+
+int view_for_stranger(bool has_gpu, bool offline, const char **view, struct error *err)
+{
+	const struct box_choice choice = {
+		.name = "emulator", .with = LIST_OF(GPU_WORD), .offline = offline};
+	struct box box;
+
+	if (!has_gpu)
+		return view_for_root(true, offline, view, err);
+	return box_load(&choice, &box, err) < 0 ? -1 : view_need(&choice, &box, view, err);
+}

@@ -85,7 +85,7 @@ static void any_damage_is_survived(void **state)
 {
 	struct list names = text_split("cuOne cuTwo", " ");
 	size_t size;
-	char *bytes = (char *)stub_build(STUB_DRIVER, arch_named("aarch64"), &names, &size);
+	char *bytes = (char *)stub_build(STUB_DRIVER, arch_named("aarch64"), &names, 0, &size);
 
 	assert_true(loads(*state, bytes, size));
 	assert_false(loads(*state, bytes, size / 2));

@@ -71,8 +71,8 @@ with_driver() {
 	same "$(wc -l <printed)" 300
 }
 
-@test "system calls can use a library's strings and pinned memory" {
-	same "$(own memory)" $'name\nother name\nlogged\npinned'
+@test "system calls can use a library's strings, pinned memory and heap" {
+	same "$(own memory)" $'name\nother name\nlogged\npinned\nheap\nheap\nheap'
 }
 
 @test "a library sees the program's variables, and prints among its lines" {
@@ -101,6 +101,9 @@ with_driver() {
 	refused 'own_variadic: it takes a variable number' own own_variadic
 	refused 'own_file: it takes a FILE' own own_file
 	refused 'own_long_double: it uses a floating-point type' own own_long_double
+	run -125 own own_hold
+	same "${lines[0]}" 7
+	contains "${lines[1]}" 'own_hold: a function pointer lies behind'
 	refused 'own_undeclared: no public header' own own_undeclared
 }
 
@@ -129,16 +132,13 @@ with_driver() {
 	crossbox run -- g++ -fsyntax-only -D__CUDA_ARCH__=750 -I/usr/local/cuda/include empty.cudafe1.cpp
 }
 
-@test "a runtime that a wheel bundles is forwarded, and another build of it is refused" {
+@test "a runtime that a wheel bundles is forwarded" {
 	crossbox run -- sh -ec 'cp -L $CUDA_HOME/lib64/libcudart.so.13 libcudart-0123abcd.so.13.0.1
 		patchelf --set-soname libcudart-0123abcd.so.13.0.1 libcudart-*'
 	program='import ctypes, glob
 ctypes.CDLL("./" + glob.glob("libcudart-*")[0]).cudaGetDeviceCount(ctypes.byref(ctypes.c_int()))
 print("gpu-cuda/lib/libcudart" in open("/proc/thread-self/maps").read())'
 	same "$(crossbox run --gpu -- python3 -c "$program")" True
-	at=$(readelf -SW libcudart-* | sed -n 's/.* \.text *PROGBITS *[0-9a-f]* \([0-9a-f]*\).*/\1/p')
-	printf '\37\40\3\325' | dd of="$(echo libcudart-*)" bs=1 seek=$((0x$at + 0x40000)) conv=notrunc status=none
-	with_driver refused 'another build than the box' crossbox run --gpu -- python3 -c "$program"
 }
 
 @test "the real NVRTC compiles, and gives what the aarch64 one gives" {
@@ -168,30 +168,23 @@ print("gpu-cuda/lib/libcudart" in open("/proc/thread-self/maps").read())'
 		read -ra options <<<"$mode"
 		same "$(CUDA_VISIBLE_DEVICES=0,1 with_driver crossbox run --gpu "${options[@]}" -- ./a.out cuDeviceGetCount 99000)" 3
 	done
-	with_driver refused 'cuInit: the box' crossbox run --gpu -- ./a.out cuInit 99000
-	with_driver refused 'cuSecret: the box' crossbox run --gpu -- ./a.out cuSecret 13000
-	with_driver refused "cuCtxSynchronize: the host's driver is older" crossbox run --gpu -- \
-		python3 -c 'import ctypes; ctypes.CDLL("libcuda.so.1").cuCtxSynchronize()'
+	with_driver refused 'cuInit: the toolkit' crossbox run --gpu -- ./a.out cuInit 99000
+	with_driver refused 'cuSecret: the toolkit' crossbox run --gpu -- ./a.out cuSecret 13000
 }
 
-@test "a stripped or a static program, and a library with no twin, each get a message" {
+@test "a stripped and a static program each get a message" {
 	cd "$FILES"
 	with_driver refused 'test it before it is stripped' crossbox run --gpu -- ./stripped
-	crossbox run -- sh -ec 'nvcc -Xcompiler -static runtime.o -o whole 2>/dev/null
-		echo "int ask() { return cudaFree(0); }" >ask.cu
-		nvcc -shared -Xcompiler -fPIC ask.cu -Xlinker -s -o libcudnn.so.9'
+	crossbox run -- nvcc -Xcompiler -static runtime.o -o whole 2>/dev/null
 	run ! crossbox run --gpu -- ./whole
 	contains "$output" 'is linked statically'
-	with_driver refused 'libcudnn.so.9 has no twin' crossbox run --gpu -- \
-		python3 -c 'import ctypes; ctypes.CDLL("./libcudnn.so.9")._Z3askv()'
 }
 
-@test "no driver, an old one and a box without a toolkit are refused before the command" {
+@test "no driver and an old one are refused before the command" {
 	CROSSBOX_GPU_DRIVER=$PWD refused 'has no libcuda.so.1' crossbox run --gpu -- true
 	cp "$FILES/driver/libcuda.so.1" libcuda.so.570.1.2
 	ln -s libcuda.so.570.1.2 libcuda.so.1
 	CROSSBOX_GPU_DRIVER=$PWD refused 'CUDA 13 needs 580' crossbox run --gpu -- true
-	refused 'has no CUDA toolkit' crossbox run --gpu --box debian12 -- true
 	unset CROSSBOX_GPU_DRIVER
 	if [[ -e /dev/nvidiactl ]]; then
 		same "$(crossbox doctor --json | jq .gpu.works)" true

@@ -53,13 +53,13 @@ static void stub_depends_on_the_set_of_names(void **state)
 {
 	struct list one = text_split("cuA cuB", " "), other = text_split("cuB cuA cuB", " ");
 	size_t size, other_size;
-	const void *stub = stub_build(STUB_DRIVER, arch_named("aarch64"), &one, &size);
+	const void *stub = stub_build(STUB_DRIVER, arch_named("aarch64"), &one, 0, &size);
 
 	(void)state;
 	assert_memory_equal(
-		stub, stub_build(STUB_DRIVER, arch_named("aarch64"), &other, &other_size), size);
+		stub, stub_build(STUB_DRIVER, arch_named("aarch64"), &other, 0, &other_size), size);
 	assert_int_equal(size, other_size);
-	assert_null(stub_build(STUB_DRIVER, arch_named("armv7"), &one, &size));
+	assert_null(stub_build(STUB_DRIVER, arch_named("armv7"), &one, 0, &size));
 }
 
 static void wheels_gain_links_and_a_stub(void **state)

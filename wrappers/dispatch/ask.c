@@ -9,6 +9,7 @@ struct survey {
 	const struct job *job;
 	const char *top;
 	bool takes_all; /* also those that are known to have no twin */
+	bool takes_libraries, has_lack;
 	struct list files;
 };
 
@@ -31,6 +32,9 @@ static int add_tool(const struct tree_entry *entry, void *context, struct error 
 				       faccessat(entry->dir, entry->name, R_OK | X_OK, 0) < 0
 			       ? TREE_SKIP
 			       : 0;
+	if (survey->takes_libraries && S_ISREG(entry->status.st_mode) &&
+	    text_matches(entry->name, "*.so|*.so.*"))
+		survey->has_lack |= !library_fetch_ahead(survey->job, path);
 	if (!S_ISREG(entry->status.st_mode) || !(entry->status.st_mode & S_IXUSR) ||
 	    !family_rule(entry->name)->names)
 		return 0;
@@ -103,8 +107,9 @@ static void ask(const struct survey *survey)
 
 int survey_run(struct job *job, struct error *err)
 {
-	struct survey survey = {job, .takes_all = job->settings->builds_twins};
-	bool all_last = true, lasts;
+	struct survey survey = {job, .takes_all = job->settings->builds_twins,
+				.takes_libraries = job->settings->has_gpu};
+	bool all_last = !survey.takes_libraries || library_fetch_ahead(job, NULL), lasts;
 
 	(void)err;
 	LIST_EACH (const char, folder, job->argv)
@@ -116,7 +121,7 @@ int survey_run(struct job *job, struct error *err)
 		claim_answer(job_pairs(job), &file->claim, &lasts);
 		all_last &= lasts;
 	}
-	return all_last ? 0 : STATUS_CHECK_FAILED;
+	return all_last && !survey.has_lack ? 0 : STATUS_CHECK_FAILED;
 }
 
 int survey_print(struct job *job, struct error *err)
@@ -195,7 +200,8 @@ const char *job_seek_twin(struct job *job, int fd)
 		return why;
 	list_add(&files, &file);
 	owners_find(job, &files);
-	if (file.claim.database && job->settings->may_ask && !job->is_given_up) {
+	if (file.claim.database && job->settings->may_ask && !job->is_given_up &&
+	    !job->settings->emulate) {
 		ask_around(job, &file);
 		job->entry = job_find_entry(job, fd, &job->program);
 	}

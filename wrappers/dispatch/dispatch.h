@@ -27,6 +27,13 @@ void claims_send(const struct job *job, const char *lines);
 int survey_run(struct job *job, struct error *err);
 int survey_print(struct job *job, struct error *err);
 
+/* For LIBRARY_OPTION and SMI_OPTION. */
+int library_ask(struct job *job, struct error *err);
+int smi_run(struct job *job, struct error *err);
+/* Has the twin fetched that the file would need under --gpu, or with NULL the driver's glue. False
+ * if the answer does not last. */
+bool library_fetch_ahead(const struct job *job, const char *path);
+
 /* These two find their orders in `box->argv`. */
 int probes_run(struct job *box, struct error *err);
 int questions_ask(struct job *box, struct error *err);

@@ -7,6 +7,7 @@
 #include "wrappers/interpose/interpose.h"
 #include "wrappers/job/load.h"
 #include "wrappers/protocol/agent.h"
+#include "wrappers/protocol/gpu_glue.h"
 #include "wrappers/protocol/machine.h"
 #include "wrappers/protocol/pairs.h"
 #include "wrappers/protocol/precompiled.h"
@@ -110,6 +111,10 @@ static int open_task(struct job *job, const char *called, char **argv, task_func
 		*task = job_explain;
 	else if (argc == 3 && equal(argv[1], WHICH_FIELDS_OPTION))
 		*task = job_explain_in_fields;
+	else if (argc == 4 && equal(argv[1], LIBRARY_OPTION))
+		*task = library_ask;
+	else if (argc > 2 && equal(argv[1], SMI_OPTION))
+		*task = smi_run;
 	else if (argc == 3 && equal(argv[1], CLAIMS_OPTION))
 		*task = survey_print;
 	else if (argc > 2 && equal(argv[1], SURVEY_OPTION))

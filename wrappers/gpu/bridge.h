@@ -16,19 +16,12 @@
 /* plugin.c */
 struct bridge {
 	const struct bridge_message *message;
-	const struct glue *glue;
-	const struct glue_library *libraries;
-	const struct glue_function *functions;
-	const struct glue_type *types;
-	const char *texts;
+	const struct glue_type *types;	 /* of all glues */
 	const struct services *services; /* from the first call on */
 };
 extern struct bridge bridge;
 
-static inline const char *glue_text_at(glue_text text)
-{
-	return bridge.texts + text;
-}
+#define ON_ARM "leave that call out of this test, or run it on an Arm machine"
 
 /* Ends the process with a message and status 125. */
 _Noreturn void bridge_stop(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
@@ -82,12 +75,47 @@ struct shortcut {
 bool shortcut_make(struct glue_span signature, struct shortcut *shortcut);
 void shortcut_call(const struct shortcut *shortcut, void *function, struct registers *registers);
 
+/* glue.c */
+struct loaded_glue {
+	const struct glue *head;
+	const struct glue_function *functions;
+	const char *texts;
+	uint32_t first_type; /* what its spans count from */
+	char twin[PATH_MAX];
+};
+enum { WHY_SIZE = 2048 };
+/* NULL if there is none. `why` then has the cause, and a line with the remedy. */
+struct loaded_glue *glue_find(const struct glue_key *key, const char *path, char why[WHY_SIZE]);
+struct loaded_glue *glue_of_box(const struct glue_key *key);
+const struct glue_function *glue_export(const struct loaded_glue *glue, const char *name);
+
+/* modules.c */
+struct module {
+	const char *path;
+	const struct gpu_library *library; /* NULL for a static runtime, or one of the box's own */
+	struct glue_key key;
+	uint32_t number;
+	size_t count;
+	const char **names;
+	struct target **targets; /* each is complete before it is stored, and never changes */
+	const struct loaded_glue *glue;
+	void *handle;
+};
+enum { MOST_MODULES = 4096 };
+extern struct module *modules[MOST_MODULES];
+struct module *module_add(struct module wanted);
+/* These end the program if they fail. */
+const struct loaded_glue *module_glue(struct module *module);
+const struct loaded_glue *driver_glue(void);
+void *module_open(struct module *module);
+
 /* calls.c */
 struct target {
 	const char *name;
 	const struct glue_function *function; /* NULL for one that came as a pointer */
 	const char *refusal;
 	struct glue_span signature;
+	uint32_t release; /* of its runtime, if it has one */
 	void *address;
 	ffi_cif *interface;
 	bool has_shortcut;
@@ -110,6 +138,8 @@ void callbacks_forget_workers(void);
 /* objects.c */
 void object_search(const char *path, char other_path[BRIDGE_PATH_SIZE]);
 void object_loaded(const char *path, uint64_t base);
+/* For a library that only native code has asked for. */
+struct module *object_neighbour(const char *path);
 /* For the object whose code at `caller` has asked for a private table. Returns if it can do
  * without. */
 void object_refuse(uint64_t caller);
@@ -121,6 +151,8 @@ void process_share_environment(char **environment);
 void process_flush_output(void);
 /* Lets the program's system calls use native memory, which qemu takes for unmapped. */
 void process_expose(void *address, size_t size);
+/* The same for all that malloc has given by now. */
+void process_expose_heap(void);
 /* A lasting copy, in such memory. */
 const char *process_keep_text(const char *text);
 

@@ -1,12 +1,9 @@
 /* From the program to a native function. */
 #include "wrappers/gpu/bridge.h"
 
-#define ON_ARM "leave that call out of this test, or run it on an Arm machine"
-
 enum { CUDA_NOT_SUPPORTED = 801 };
 
-/* By their numbers. An entry is complete before it is stored, and never changes. */
-static struct target *targets[FIRST_THUNK + THUNK_COUNT];
+static struct target *thunks[THUNK_COUNT];
 static size_t thunk_count;
 
 /* Only the class of each 8 bytes counts, so that is all that libffi is told. */
@@ -68,7 +65,6 @@ static struct target *complete(struct target target)
 
 uint64_t thunk_for(struct target target)
 {
-	struct target **thunks = targets + FIRST_THUNK;
 	size_t i = 0;
 
 	bridge_lock();
@@ -88,55 +84,43 @@ void *thunk_target(uint64_t address)
 {
 	uint64_t index = (address - bridge.services->thunks) / THUNK_SIZE;
 
-	return index < THUNK_COUNT && targets[FIRST_THUNK + index]
-		       ? targets[FIRST_THUNK + index]->address
-		       : NULL;
+	return index < THUNK_COUNT && thunks[index] ? thunks[index]->address : NULL;
 }
 
-static struct target target_of(const struct glue_function *function)
+static struct target target_of(const struct loaded_glue *glue, const struct glue_function *function)
 {
-	return (struct target){glue_text_at(function->name), function,
-			       function->refusal ? glue_text_at(function->refusal) : NULL,
-			       .signature = function->signature};
+	return (struct target){glue->texts + function->name, function,
+			       function->refusal ? glue->texts + function->refusal : NULL,
+			       .signature = {glue->first_type + function->signature.first,
+					     function->signature.count}};
 }
 
-/* A library is loaded at its first call, so a program may fork before that. */
-static struct target *bind(const struct glue_function *function)
+static struct target *bind(struct module *module, const char *name)
 {
-	const struct glue_library *library = &bridge.libraries[function->library];
-	struct target target = target_of(function);
-	char path[PATH_MAX];
+	if (module->library && module->library->kind == LIBRARY_REFUSED)
+		return complete((struct target){name, .refusal = "its library has no twin"});
 
-	if (library->twin)
-		snprintf(path, sizeof(path), "%s%s", bridge.message->root,
-			 glue_text_at(library->twin));
-	else
-		snprintf(path, sizeof(path), "%s/%s", bridge.message->driver_folder,
-			 glue_text_at(library->soname));
+	const struct glue_function *function = glue_export(module_glue(module), name);
+	struct target target = function ? target_of(module->glue, function)
+					: (struct target){name, .refusal = UNDECLARED};
 
-	void *handle = dlopen(path, RTLD_NOW);
-
-	if (!handle)
-		bridge_stop("--gpu: cannot load the x86_64 %s: %s\n"
-			    "add what it lacks to the box, as a layer with 'role = gpu'",
-			    glue_text_at(library->soname), dlerror());
-	target.address = dlsym(handle, target.name);
-	if (!target.address && !target.refusal)
-		target.refusal = "the host's driver is older than that function";
+	if (!target.refusal && !(target.address = dlsym(module_open(module), name)))
+		target.refusal = "the x86_64 build lacks it";
+	target.release = module->glue->head->release;
 	return complete(target);
 }
 
 /* The newest form of the driver's function that `version` knows. */
 static const struct glue_function *find_form(const char *name, uint32_t version)
 {
+	const struct loaded_glue *glue = driver_glue();
 	const struct glue_function *best = NULL;
 
-	for (size_t i = 0; i < bridge.glue->function_count; i++) {
-		const struct glue_function *each = &bridge.functions[i];
+	for (size_t i = glue->head->export_count; i < glue->head->function_count; i++) {
+		const struct glue_function *each = &glue->functions[i];
 
-		if (each->version && each->version <= version &&
-		    (!best || each->version > best->version) &&
-		    equal(glue_text_at(each->name), name))
+		if (each->version <= version && (!best || each->version > best->version) &&
+		    equal(glue->texts + each->name, name))
 			best = each;
 	}
 	return best;
@@ -147,7 +131,7 @@ static bool is_known_form(const struct target *lookup, const struct arguments *a
 {
 	struct arguments again = *asked;
 	void *known = NULL, *place = &known;
-	uint64_t version = bridge.glue->newest_version, status;
+	uint64_t version = driver_glue()->head->newest_version, status;
 
 	again.values[1] = &place;
 	again.values[2] = &version;
@@ -159,19 +143,21 @@ static void finish_lookup(const struct target *lookup, const struct arguments *a
 {
 	const char *name = *(const char **)arguments->values[0];
 	void **place = *(void ***)arguments->values[1];
-	uint32_t newest = bridge.glue->newest_version;
-	uint32_t version = lookup->function->role == ROLE_LOOKUP_BY_VERSION
-				   ? *(uint32_t *)arguments->values[2]
-				   : newest;
 
 	if (*(int *)arguments->result != 0 || !name || !place || !*place)
 		return;
 
+	uint32_t newest = driver_glue()->head->newest_version;
+	uint32_t version = lookup->function->role == ROLE_LOOKUP_BY_VERSION
+				   ? *(uint32_t *)arguments->values[2]
+				   : lookup->release;
 	const struct glue_function *form = find_form(name, version);
-	struct target target = {.refusal = "the box's headers do not declare it in that version"};
+	struct target target = {.refusal =
+					"the toolkit's headers do not declare it in that version"};
 
-	if (form && (version <= newest || is_known_form(lookup, arguments, *place)))
-		target = target_of(form);
+	if (form && (version <= newest || (lookup->function->role == ROLE_LOOKUP_BY_VERSION &&
+					   is_known_form(lookup, arguments, *place))))
+		target = target_of(driver_glue(), form);
 	else
 		target.name = process_keep_text(name);
 	target.address = *place;
@@ -201,14 +187,18 @@ static void call(const struct target *target, struct registers *registers)
 
 void call_forward(struct registers *registers)
 {
-	uint16_t number = (uint16_t)registers->function;
-	struct target *target = __atomic_load_n(&targets[number], __ATOMIC_ACQUIRE);
+	struct module *module = modules[(uint16_t)(registers->function >> 16) % MOST_MODULES];
+	uint16_t index = (uint16_t)registers->function;
+	struct target **place = module ? &module->targets[index] : &thunks[index];
+	struct target *target = __atomic_load_n(place, __ATOMIC_ACQUIRE);
 	const char *outer = running_function;
 
-	if (!target) {
-		target = bind(&bridge.functions[number]);
-		__atomic_store_n(&targets[number], target, __ATOMIC_RELEASE);
+	if (!target && module) {
+		target = bind(module, module->names[index]);
+		__atomic_store_n(place, target, __ATOMIC_RELEASE);
 	}
+	if (!target)
+		bridge_stop("--gpu: the program has called an address that no library gave it");
 	if (target->function && target->function->role == ROLE_PRIVATE) {
 		object_refuse(registers->link);
 		registers->x[0] = CUDA_NOT_SUPPORTED;

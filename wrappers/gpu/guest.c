@@ -53,7 +53,7 @@ __asm__(".text\n"
 	"stp x0, x1, [x9]; stp q0, q1, [x9, 96]; stp q2, q3, [x9, 128]\n"
 	FRAME_END
 
-	"thunks: .set number, " NUMBER(FIRST_THUNK) "\n"
+	"thunks: .set number, 0\n"
 	".rept " NUMBER(THUNK_COUNT) "; mov w16, number; b enter; .set number, number + 1; .endr\n");
 // clang-format on
 #endif

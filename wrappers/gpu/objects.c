@@ -1,168 +1,251 @@
-/* The program's libraries, as its loader finds them. One that has a twin is exchanged for its
- * stand-in. The CUDA runtime may also be linked in, and then its functions are made to jump to the
- * bridge. Whatever is left reaches for the driver's private tables sooner or later, and stops. */
-#include <fnmatch.h>
-
+/* The program's files, as its loader maps them. One of NVIDIA's libraries stays where it is, but
+ * none of its code runs: its symbols are pointed at jumps to the bridge. The CUDA runtime may also
+ * be linked in, and then those jumps are written over its functions. Whatever is left reaches for
+ * the driver's private tables sooner or later, and stops. */
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/protocol/tools.h"
 
-enum { PAGE = 4096, JUMP_SIZE = 8, FAR_JUMP_SIZE = 16 };
+enum { PAGE = 4096, JUMP_SIZE = 8, FAR_JUMP_SIZE = 24, RETURN = 0xd65f03c0 };
 
 static uint64_t guest_entry;
+static char runtime_lack[WHY_SIZE]; /* why a static runtime has no twin */
 
 /* Where the target is not at the root, qemu looks in the sysroot first. */
-static bool open_guest_file(struct elf_file *file, const char *path)
+static bool open_guest_file(struct elf_file *file, const char *path, char found[PATH_MAX])
 {
-	char inside[PATH_MAX];
-
-	snprintf(inside, sizeof(inside), "%s%s", bridge.message->sysroot, path);
-	return (*path == '/' && elf_file_map(file, inside)) || elf_file_map(file, path);
+	snprintf(found, PATH_MAX, "%s%s", bridge.message->sysroot, path);
+	if (*path == '/' && elf_file_map(file, found))
+		return true;
+	snprintf(found, PATH_MAX, "%s", path);
+	return (*path == '/' || realpath(path, found)) && elf_file_map(file, found);
 }
 
-/* As libcublas.so, or auditwheel's libcublas-1a2b3c4d.so.13.1.0.3, may be libcublas.so.13. */
-static const struct glue_library *library_like(const char *path)
-{
-	const char *name = basename(path);
-
-	for (size_t i = 0; i < bridge.glue->library_count; i++) {
-		const char *soname = glue_text_at(bridge.libraries[i].soname);
-		size_t stem = strcspn(soname, ".");
-
-		if (strncmp(name, soname, stem) == 0 &&
-		    (fnmatch(".so*", name + stem, 0) == 0 ||
-		     fnmatch("-[0-9a-f]???????.so*", name + stem, 0) == 0))
-			return &bridge.libraries[i];
-	}
-	return NULL;
-}
-
-static bool host_has(const struct glue_library *library)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/%s", bridge.message->driver_folder,
-		 glue_text_at(library->soname));
-	return access(path, F_OK) == 0;
-}
-
-static bool is_same_build(const struct glue_library *library, const char *path)
-{
-	struct elf_file file = {0};
-	bool is_same = library->identity && strchr(path, '/') && open_guest_file(&file, path) &&
-		       hash_of_code(&file) == library->identity;
-
-	elf_file_close(&file);
-	return is_same;
-}
-
+/* The driver has no aarch64 file but the one that the run has made. */
 void object_search(const char *path, char other_path[BRIDGE_PATH_SIZE])
 {
-	const struct glue_library *library = library_like(path);
+	const struct gpu_library *library = gpu_library_of(path);
 
 	*other_path = '\0';
-	if (library && (library->twin ? is_same_build(library, path) : host_has(library)))
-		snprintf(other_path, BRIDGE_PATH_SIZE, "%s%s", bridge.message->root,
-			 glue_text_at(library->stand_in));
-}
-
-/* Fills `found`, by the functions' numbers. Another release's functions differ in their sizes. */
-static bool find_runtime(const struct elf_file *file, const Elf64_Sym **found)
-{
-	struct elf_symbols symbols = elf_file_symbols(file, ".symtab");
-	size_t count = bridge.glue->function_count, missing = 0;
-	const char *name;
-
-	for (size_t i = 0; i < count; i++)
-		missing += bridge.functions[i].static_size > 0;
-
-	bool is_known = missing > 0;
-
-	for (const Elf64_Sym *symbol;
-	     missing && (symbol = elf_symbols_next_function(&symbols, &name));) {
-		if (!after_prefix(name + strspn(name, "_"), "cuda"))
-			continue;
-		for (size_t i = 0; i < count; i++) {
-			if (bridge.functions[i].static_size == symbol->st_size && symbol->st_size &&
-			    !found[i] && equal(glue_text_at(bridge.functions[i].name), name)) {
-				found[i] = symbol;
-				missing--;
-			}
-		}
-	}
-	return is_known && !missing;
+	if (!library || library->kind != LIBRARY_OF_DRIVER)
+		return;
+	snprintf(other_path, BRIDGE_PATH_SIZE, "%s/%s.so.1", bridge.message->stand_ins,
+		 library->stem);
+	if (access(other_path, F_OK) < 0)
+		*other_path = '\0';
 }
 
 /* qemu has translated none of this code yet, and keeps it readable and no more. */
-static void write_code(uint64_t address, const uint32_t *code, size_t size)
+static void allow(uint64_t address, size_t size, int access)
 {
-	char *page = (char *)(address / PAGE * PAGE);
-	size_t length = address % PAGE + size;
+	if (mprotect((void *)(address / PAGE * PAGE), address % PAGE + size, access) < 0)
+		bridge_stop("--gpu: cannot redirect a library's functions: %m\nallow more memory");
+}
 
-	if (mprotect(page, length, PROT_READ | PROT_WRITE) < 0)
-		bridge_stop(
-			"--gpu: cannot redirect the static CUDA runtime: %m\nlink with -cudart shared");
+static void write_code(uint64_t address, const void *code, size_t size)
+{
+	allow(address, size, PROT_READ | PROT_WRITE);
 	memcpy((void *)address, code, size);
-	mprotect(page, length, PROT_READ);
+	allow(address, size, PROT_READ);
+}
+
+/* Adds the module's number to w16. The guest library may have yet to be loaded, so its entry is
+ * read at each call. */
+static void write_far_jump(uint64_t address, const struct module *module)
+{
+	const uint32_t code[] = {0x72a00010 | module->number << 5, /* movk w16, NUMBER, lsl 16 */
+				 0x58000071,			   /* ldr x17, . + 12 */
+				 0xf9400231,			   /* ldr x17, [x17] */
+				 0xd61f0220,			   /* br x17 */
+				 (uint32_t)(uint64_t)&guest_entry,
+				 (uint32_t)((uint64_t)&guest_entry >> 32)};
+
+	write_code(address, code, sizeof(code));
+}
+
+static void make_jump(uint32_t code[2], uint64_t address, uint32_t index, uint64_t far_jump)
+{
+	code[0] = 0x52800010 | index << 5; /* mov w16, INDEX */
+	code[1] = 0x14000000 | ((uint32_t)((far_jump - address - 4) >> 2) & 0x3ffffff);
+}
+
+static size_t count_functions(struct elf_symbols symbols)
+{
+	size_t count = 0;
+
+	for (const char *name; elf_symbols_next_function(&symbols, &name);)
+		count++;
+	return count;
+}
+
+/* Its constructors and destructors become one that returns. */
+static void silence(const struct elf_file *file, uint64_t base, uint64_t place)
+{
+	struct elf_file_section entries = elf_file_section_named(file, ".dynamic");
+	Elf64_Dyn *entry = (Elf64_Dyn *)(base + entries.address);
+
+	write_code(base + place, &(uint32_t){RETURN}, sizeof(uint32_t));
+	for (size_t i = 0; i < entries.size / sizeof(*entry); i++) {
+		if (entry[i].d_tag == DT_INIT || entry[i].d_tag == DT_FINI)
+			entry[i].d_un.d_ptr = place;
+		if (entry[i].d_tag == DT_INIT_ARRAYSZ || entry[i].d_tag == DT_FINI_ARRAYSZ)
+			entry[i].d_un.d_val = 0;
+	}
+}
+
+/* A library may also export what it has taken from others, such as C++'s templates. */
+static bool is_borrowed(const struct module *module, const Elf64_Sym *symbol, const char *name)
+{
+	static const char *const own[] = {"cu", "nv", "Nv", "nccl", "pnccl", "npp", "fftw"};
+
+	if (after_prefix(name, "_Z") && ELF64_ST_BIND(symbol->st_info) != STB_GLOBAL)
+		return true;
+	TABLE_EACH (prefix, own)
+		if (after_prefix(name + strspn(name, "_ZNK0123456789"), *prefix) ||
+		    after_prefix(name, *prefix))
+			return false;
+	return module->library;
+}
+
+/* The loader passes over a symbol at address 0, and lets a weak one lack. */
+static void hide_borrowed(const struct module *module, struct elf_symbols symbols,
+			  Elf64_Sym *loaded)
+{
+	for (const Elf64_Sym *symbol = symbols.next; symbol != symbols.end; symbol++, loaded++) {
+		bool is_needed = symbol->st_shndx == SHN_UNDEF;
+
+		if (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
+		    ELF64_ST_TYPE(symbol->st_info) == STT_TLS ||
+		    symbol->st_name >= symbols.names_size ||
+		    !(is_needed || is_borrowed(module, symbol, symbols.names + symbol->st_name)))
+			continue;
+		loaded->st_value = 0;
+		loaded->st_info =
+			(unsigned char)ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
+	}
+}
+
+/* The jumps lie over the start of its code. The file stays mapped, for the names. */
+static void take_library(const struct elf_file *file, struct module wanted, uint64_t base)
+{
+	struct elf_file_section text = elf_file_section_named(file, ".text"),
+				table = elf_file_section_named(file, ".dynsym");
+	struct elf_symbols symbols = elf_file_symbols(file, ".dynsym");
+	uint64_t jumps = text.address + LIBRARY_ROOM;
+
+	wanted.count = count_functions(symbols);
+	if (wanted.count > UINT16_MAX || text.size < LIBRARY_ROOM + wanted.count * JUMP_SIZE)
+		bridge_stop("--gpu: %s has too little code for its %zu functions to be redirected\n"
+			    "have the program load the real library, and not a stub",
+			    wanted.path, wanted.count);
+
+	struct module *module = module_add(wanted);
+	Elf64_Sym *loaded = (Elf64_Sym *)(base + table.address);
+
+	write_far_jump(base + text.address, module);
+	silence(file, base, text.address + FAR_JUMP_SIZE);
+	allow((uint64_t)loaded, table.size, PROT_READ | PROT_WRITE);
+	allow(base + jumps, module->count * JUMP_SIZE, PROT_READ | PROT_WRITE);
+	for (uint32_t i = 0; i < module->count; i++) {
+		const Elf64_Sym *symbol = elf_symbols_next_function(&symbols, &module->names[i]);
+		Elf64_Sym *changed = &loaded[symbol - (const Elf64_Sym *)table.data];
+
+		changed->st_value = jumps + (uint64_t)i * JUMP_SIZE;
+		changed->st_size = JUMP_SIZE;
+		make_jump((uint32_t *)(base + changed->st_value), changed->st_value, i,
+			  text.address);
+	}
+	hide_borrowed(module, elf_file_symbols(file, ".dynsym"), loaded);
+	allow((uint64_t)loaded, table.size, PROT_READ);
+	allow(base + jumps, module->count * JUMP_SIZE, PROT_READ);
 }
 
 /* A function may be too short for a jump to anywhere, so all share one, inside a long function. */
-static void redirect(const Elf64_Sym **found, uint64_t base)
+static void take_runtime(const struct elf_file *file, const char *path, uint64_t base)
 {
-	enum { MOV_W16 = 0x52800010, BRANCH = 0x14000000, LOAD_X17 = 0x58000051 };
-	const uint32_t far_jump[] = {LOAD_X17, 0xd61f0220 /* br x17 */, (uint32_t)guest_entry,
-				     (uint32_t)(guest_entry >> 32)};
-	uint64_t shared = 0;
+	struct module wanted = {path, .key = {RUNTIME_STEM, .release = gpu_static_release(file)}};
 
-	for (size_t i = 0; i < bridge.glue->function_count && !shared; i++)
-		if (found[i] && found[i]->st_size >= JUMP_SIZE + FAR_JUMP_SIZE)
-			shared = base + found[i]->st_value + JUMP_SIZE;
-	if (!shared)
+	if (!wanted.key.release || !(wanted.glue = glue_find(&wanted.key, path, runtime_lack)))
 		return;
-	write_code(shared, far_jump, sizeof(far_jump));
-	for (uint32_t i = 0; i < bridge.glue->function_count; i++) {
-		if (!found[i])
+	wanted.count = wanted.glue->head->export_count;
+
+	struct module *module = module_add(wanted);
+	struct elf_symbols symbols = elf_file_symbols(file, ".symtab");
+	uint64_t far_jump =
+		base + elf_file_function(file, ".symtab", "__cudaRegisterFatBinary")->st_value +
+		JUMP_SIZE;
+	const char *name;
+
+	write_far_jump(far_jump, module);
+	for (const Elf64_Sym *symbol; (symbol = elf_symbols_next_function(&symbols, &name));) {
+		const struct glue_function *function = glue_export(module->glue, name);
+		uint32_t code[2];
+
+		if (!function)
 			continue;
 
-		uint64_t address = base + found[i]->st_value;
-		const uint32_t jump[] = {
-			MOV_W16 | i << 5,
-			BRANCH | ((uint32_t)((shared - address - 4) >> 2) & 0x3ffffff)};
+		uint32_t index = (uint32_t)(function - module->glue->functions);
 
-		write_code(address, jump, sizeof(jump));
+		module->names[index] = module->glue->texts + function->name;
+		make_jump(code, base + symbol->st_value, index, far_jump);
+		write_code(base + symbol->st_value, code, sizeof(code));
 	}
 }
 
-static void take_runtime(const struct elf_file *file, uint64_t base)
+static struct module describe(const struct elf_file *file, const char *path)
 {
-	const Elf64_Sym *found[bridge.glue->function_count + 1];
+	struct module module = {path, .library = gpu_library_of(path)};
 
-	memset(found, 0, sizeof(found));
-	if (elf_file_function(file, ".symtab", "__cudaRegisterFatBinary") &&
-	    find_runtime(file, found))
-		redirect(found, base);
+	gpu_library_stem(path, module.key.stem);
+	if (!after_prefix(path, bridge.message->stand_ins))
+		module.key.identity = hash_of_code(file);
+	return module;
 }
 
-/* The program itself comes before the guest library, whose address its jumps need. */
-void object_loaded(const char *path, uint64_t base)
+struct module *object_neighbour(const char *path)
 {
-	static struct elf_file program;
-	static uint64_t program_base;
 	struct elf_file file;
+	struct module *module =
+		elf_file_map(&file, path) ? module_add(describe(&file, path)) : NULL;
 
-	if (!open_guest_file(&file, path))
+	elf_file_close(&file);
+	return module;
+}
+
+/* One of the box's own with a twin, as the box has it. */
+static bool is_own_library(const struct elf_file *file, const char *path, struct module *module)
+{
+	char stem[NAME_MAX + 1], glue[PATH_MAX];
+
+	gpu_library_stem(path, stem);
+	snprintf(glue, sizeof(glue), "%s" TOOLS_GLUE "/%s", bridge.message->root, stem);
+	if (!*stem || access(glue, F_OK) < 0)
+		return false;
+	*module = describe(file, path);
+	return (module->glue = glue_of_box(&module->key));
+}
+
+void object_loaded(const char *named, uint64_t base)
+{
+	const struct gpu_library *library = gpu_library_of(named);
+	char path[PATH_MAX];
+	struct elf_file file;
+	struct module own;
+
+	if (!open_guest_file(&file, named, path))
 		return;
-	if (path == bridge.message->program) {
-		program = file;
-		program_base = base;
-		return;
-	}
-	if (equal(basename(path), BRIDGE_GUEST_LIBRARY)) {
+	if (library && library->kind == LIBRARY_OF_DRIVER &&
+	    !after_prefix(path, bridge.message->stand_ins))
+		return elf_file_close(&file); /* a stub, in a run without a driver */
+	if (library && library->kind != LIBRARY_EMULATED)
+		return take_library(&file, describe(&file, path), base);
+	if (!library && is_own_library(&file, path, &own))
+		return take_library(&file, own, base);
+	if (library)
+		module_add(describe(&file, path));
+	else if (equal(basename(path), BRIDGE_GUEST_LIBRARY))
 		guest_entry = base + elf_file_function(&file, ".dynsym", BRIDGE_ENTRY)->st_value;
-		take_runtime(&program, program_base);
-		elf_file_close(&program);
-	} else if (guest_entry) {
-		take_runtime(&file, base);
-	}
+	else
+		take_runtime(&file, path, base);
 	elf_file_close(&file);
 }
 
@@ -186,30 +269,22 @@ static const char *file_at(uint64_t address, char line[2 * PATH_MAX])
 void object_refuse(uint64_t caller)
 {
 	char line[2 * PATH_MAX];
-	const char *path = file_at(caller, line), *name = basename(path);
+	const char *path = file_at(caller, line);
 	struct elf_file file;
 
-	/* These only look for the driver's cache of compiled code. */
-	if (fnmatch("libnvrtc[.-]*", name, 0) == 0 || fnmatch("libnvJitLink[.-]*", name, 0) == 0)
+	/* NVRTC only looks for the driver's cache of compiled code. */
+	if (gpu_library_of(path))
 		return;
 	elf_file_map(&file, path);
-	if (library_like(path))
-		bridge_stop(
-			"--gpu: %s is another build than the box's %s, so it has no twin\n"
-			"take the box of its release, or have the program use the box's library",
-			path, glue_text_at(library_like(path)->soname));
-	if (fnmatch("libcu*", name, 0) == 0 || fnmatch("libn[cpv][cpjrs]*", name, 0) == 0)
-		bridge_stop(
-			"--gpu: %s has no twin, and only a native library can reach the GPU\n"
-			"add one with --with cuda:NAME, if it is cuBLAS, cuFFT, cuRAND, cuSPARSE "
-			"or cuSOLVER; else test this on an Arm machine",
-			path);
+	if (gpu_static_release(&file) && *runtime_lack)
+		bridge_stop("--gpu: the CUDA runtime inside %s has no twin: %s", path,
+			    runtime_lack);
 	if (!elf_file_symbols(&file, ".symtab").names)
 		bridge_stop("--gpu: %s is stripped, so the CUDA runtime inside it cannot be found\n"
 			    "test it before it is stripped, or link it with -cudart shared",
 			    path);
-	bridge_stop("--gpu: %s uses private tables of the driver, as a static library of NVIDIA's "
-		    "does, or a static CUDA runtime of another release than the box's\n"
-		    "build it in this box, and link NVIDIA's other libraries as shared ones",
-		    path);
+	bridge_stop(
+		"--gpu: %s uses private tables of the driver, as a static library of NVIDIA's does\n"
+		"link NVIDIA's libraries as shared ones",
+		path);
 }

@@ -2,7 +2,6 @@
 #include <pthread.h>
 #include <stdarg.h>
 
-#include "base/elf_file.h"
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/protocol/shim.h"
 
@@ -11,7 +10,7 @@ enum { ARM_SIGACTION = 134 };
 typedef void syscall_watcher(uint64_t id, unsigned processor, int64_t number, uint64_t first,
 			     uint64_t second);
 EXPORTED void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, syscall_watcher *watcher);
-EXPORTED int qemu_plugin_version = 1;
+EXPORTED int qemu_plugin_version = 2;
 
 /* pthread_atfork is not in the shared C library. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -77,6 +76,7 @@ void bridge_serve(enum request_kind kind, struct request *request)
 	default:
 		process_share_environment(request->environment);
 		call_forward(request->registers);
+		process_expose_heap();
 		process_flush_output();
 	}
 }
@@ -92,22 +92,6 @@ static void on_syscall(uint64_t id, unsigned processor, int64_t number, uint64_t
 		signals_note_action(first, (const uint64_t *)second);
 }
 
-static void read_glue(void)
-{
-	char path[PATH_MAX];
-	struct elf_file file;
-
-	snprintf(path, sizeof(path), "%s" TOOLS_GLUE, bridge.message->root);
-	if (!elf_file_map(&file, path))
-		bridge_stop("cannot read %s: %m\nrepair the box with `crossbox pull --check`",
-			    path);
-	bridge.glue = (const struct glue *)file.data;
-	bridge.libraries = (const struct glue_library *)(bridge.glue + 1);
-	bridge.functions = (const void *)(bridge.libraries + bridge.glue->library_count);
-	bridge.types = (const void *)(bridge.functions + bridge.glue->function_count);
-	bridge.texts = (const char *)(bridge.types + bridge.glue->type_count);
-}
-
 /* The target's LD_* variables were hidden from qemu's own loader. */
 __attribute__((constructor)) static void show_variables(void)
 {
@@ -116,13 +100,19 @@ __attribute__((constructor)) static void show_variables(void)
 			**variable = 'L';
 }
 
+/* A lock of edition 2 pins qemu 7.2, which takes only the first version of the same interface. */
+__attribute__((constructor)) static void choose_version(void)
+{
+	if (!dlsym(RTLD_DEFAULT, "qemu_plugin_read_register"))
+		qemu_plugin_version = 1;
+}
+
 EXPORTED int qemu_plugin_install(uint64_t id, const void *about, int argc, char **argv)
 {
 	(void)about;
 	(void)argc;
 	(void)argv;
 	bridge.message = (const struct bridge_message *)getauxval(AT_SHIM_MESSAGE);
-	read_glue();
 	process_prepare();
 	__register_atfork(bridge_lock, bridge_unlock, begin_child, NULL);
 	qemu_plugin_register_vcpu_syscall_cb(id, on_syscall);

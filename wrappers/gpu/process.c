@@ -1,17 +1,19 @@
 /* On an Arm machine a library shares the program's C library and its memory. Here it has qemu's
  * C library, and memory that qemu knows nothing of. */
 #include <fnmatch.h>
+#include <malloc.h>
 #include <search.h>
 
 #include "wrappers/gpu/bridge.h"
 #include "wrappers/shim/shim.h"
 
-enum { TEXT_POOL = 1 << 20 };
+enum { PAGE = 4096, TEXT_POOL = 1 << 20, HEAP_STEP = 8 << 20 };
 
 PER_THREAD const char *running_function;
 
 static char *output;
 static size_t output_size;
+static char *exposed_heap; /* its end */
 
 void process_expose(void *address, size_t size)
 {
@@ -19,6 +21,27 @@ void process_expose(void *address, size_t size)
 
 	stack_call_service(bridge.services->expose, (uint64_t)address, size);
 	errno = error;
+}
+
+void process_expose_heap(void)
+{
+	char *start = __atomic_load_n(&exposed_heap, __ATOMIC_RELAXED), *end = sbrk(0);
+
+	if (end <= start)
+		return;
+	start -= (uintptr_t)start % PAGE;
+	process_expose(start, (size_t)(end - start));
+	__atomic_store_n(&exposed_heap, end, __ATOMIC_RELAXED);
+}
+
+/* So all of it lies in one place, which only grows. */
+__attribute__((constructor)) static void gather_heap(void)
+{
+	exposed_heap = (char *)sbrk(0) - mallinfo2().arena;
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_MMAP_MAX, 0);
+	mallopt(M_TRIM_THRESHOLD, -1);
+	mallopt(M_TOP_PAD, HEAP_STEP);
 }
 
 /* Pinned and managed memory come from here. The library has yet to see the address, so no other

@@ -11,10 +11,9 @@
 
 #define BRIDGE_SYSCALL 0x6362
 
-/* The guest's entry, which takes a function's number in w16. */
+/* The guest's entry. It takes a module's number in the upper half of w16, and in the lower that of
+ * a function. Module 0 is the guest's thunks. */
 #define BRIDGE_ENTRY "crossbox_bridge_enter"
-/* The numbers from here on are not the glue's. Each belongs to one of the guest's thunks. */
-#define FIRST_THUNK 0xe000
 #define THUNK_COUNT 0x1000
 #define THUNK_SIZE 8
 

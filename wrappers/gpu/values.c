@@ -50,6 +50,10 @@ static void exchange_function(enum side side, const struct glue_type *type, unsi
 	uint64_t address;
 
 	memcpy(&address, place, sizeof(address));
+	if (address && type->kind == TYPE_ONLY_NULL)
+		bridge_stop(
+			"--gpu cannot forward %s: a function pointer lies behind two other pointers\n" ON_ARM,
+			running_function ? running_function : "a callback");
 	address = function_for(side, address, type->parts);
 	memcpy(place, &address, sizeof(address));
 }

@@ -1,19 +1,31 @@
-/* What the bridge knows of each function. A pull writes this file from the box's headers
- * (src/twins/stand_ins.c), for that build of crossbox alone, so it needs no version. */
+/* What the bridge knows of a library's functions. A pull writes this file from the headers
+ * (src/twins/gpu/glue.c), for that build of crossbox alone, so it needs no version. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
+
+#include "wrappers/protocol/gpu_libraries.h"
 
 #define TOOLS_GPU "/.crossbox/gpu"
+/* Each has a file for a library's stem. The second is for people: the functions that are refused.
+ */
 #define TOOLS_GLUE TOOLS_GPU "/glue"
-#define TOOLS_STAND_INS TOOLS_GPU "/stand-ins"
+#define TOOLS_REFUSED TOOLS_GPU "/refused"
+#define UNDECLARED "no public header declares it"
 #define BRIDGE_LIBRARY "crossbox-bridge.so"
 #define TOOLS_BRIDGE TOOLS_GPU "/" BRIDGE_LIBRARY
 #define BRIDGE_GUEST_LIBRARY "crossbox-bridge-guest.so"
 #define TOOLS_BRIDGE_GUEST TOOLS_GPU "/" BRIDGE_GUEST_LIBRARY
-/* In the run folder: the host's libraries of the driver. */
+/* In the run folder: the host's files of the driver, and aarch64 libraries with the same names. */
 #define RUN_DRIVER "driver"
+#define RUN_STAND_INS "stand-ins"
+#define SMI_PROGRAM "nvidia-smi"
+/* `dispatch SMI_OPTION SCRIPT WORD...` runs that. */
+#define SMI_OPTION "--nvidia-smi"
+
+/* A library's code has to hold this many bytes, and 8 for each function. */
+enum { LIBRARY_ROOM = 32 };
 
 enum { MOST_ARGUMENTS = 48, MOST_STRUCT_BYTES = 4096 };
 
@@ -34,6 +46,7 @@ enum type_kind {
 	TYPE_TEXT_PLACE, /* const char ** */
 	TYPE_FUNCTION,	 /* a pointer to one; `parts` are its signature */
 	TYPE_HOLDER,	 /* a pointer to `size` bytes, whose function pointers are `parts` */
+	TYPE_ONLY_NULL,	 /* as a part: a member that points to further function pointers */
 };
 
 struct glue_type {
@@ -59,24 +72,46 @@ enum function_role {
 struct glue_function {
 	glue_text name, refusal; /* why it cannot be forwarded */
 	struct glue_span signature;
-	uint32_t library, role;
-	uint32_t static_size; /* of its code in the box's static runtime, or 0 */
-	uint32_t version;     /* not 0: no export, but what a lookup gives from this release on */
+	uint32_t role;
+	uint32_t version; /* not 0: no export, but what a lookup gives from this release on */
 };
 
-struct glue_library {
-	glue_text soname, stand_in;
-	glue_text twin;	   /* none for the driver's, which are the host's */
-	uint64_t identity; /* of the box's own aarch64 file, or 0 */
-};
-
-/* The arrays and the texts follow in this order. */
+/* The functions, the types and the texts follow. The exports come first, sorted by their names. */
 struct glue {
-	uint32_t library_count, function_count, type_count;
-	uint32_t newest_version; /* of any function */
+	uint64_t identity; /* the aarch64 file's hash_of_code; 0 for the driver's */
+	uint32_t release;  /* the runtime's, as in 13020; else 0 */
+	glue_text twin;	   /* none for the driver's, which are the host's */
+	uint32_t export_count, function_count, type_count;
+	uint32_t newest_version; /* that its headers know */
 };
+
+/* What a glue is wanted for: a static runtime by its release, a library by its identity, or the
+ * driver's with neither. */
+struct glue_key {
+	char stem[NAME_MAX + 1];
+	uint64_t identity;
+	uint32_t release;
+};
+
+#define GLUE_RUNTIME "runtime-"
+enum { GLUE_NAME_SIZE = NAME_MAX + 1 };
+
+static inline void glue_key_name(const struct glue_key *key, char name[GLUE_NAME_SIZE])
+{
+	if (key->release)
+		snprintf(name, GLUE_NAME_SIZE, GLUE_RUNTIME "%u", key->release);
+	else if (key->identity)
+		snprintf(name, GLUE_NAME_SIZE, "%016llx", (unsigned long long)key->identity);
+	else
+		snprintf(name, GLUE_NAME_SIZE, "%s", key->stem);
+}
+
+static inline bool glue_serves(const struct glue *glue, const struct glue_key *key)
+{
+	return key->release ? glue->release == key->release : glue->identity == key->identity;
+}
 
 /* From the dispatcher, as the shim's message is. */
 struct bridge_message {
-	const char *root, *sysroot, *program, *driver_folder;
+	const char *root, *sysroot, *program, *driver_folder, *stand_ins, *pairs;
 };

@@ -23,6 +23,13 @@
 #define PYTHONS_FOLDER "/opt/python"
 #define PYTHON_UNKNOWN "unknown"
 
+/* A claim of this database names a wheel of NVIDIA's, and its origin is a glue_key_name. Under that
+ * name is then a link to the pulled box. `dispatch LIBRARY_OPTION FILE NAME` asks for it, and
+ * prints why it may lack. */
+#define LIBRARY_DATABASE "library"
+#define PAIRS_LIBRARIES "libraries"
+#define LIBRARY_OPTION "--library"
+
 /* In the run folder, if the run may download. The dispatcher sends one byte with a file of
  * claim_line, and gets one back when PAIRS_CLAIMS has an answer to each. */
 #define RUN_PAIRING "pairing"

@@ -268,7 +268,8 @@ static int start_with_bridge(const struct job *job, const struct list *qemu, str
 {
 	const struct bridge_message *message =
 		MAKE(struct bridge_message, job->home, job->sysroot, path_absolute(job->file),
-		     path_join(job->run_folder, RUN_DRIVER));
+		     path_join(job->run_folder, RUN_DRIVER),
+		     path_join(job->run_folder, RUN_STAND_INS), job_pairs(job));
 	const struct table_runtime *runtime = &job->table->gpu_runtime;
 	const char *libraries =
 		format("%s:%s", message->driver_folder, job_libraries(job, runtime));

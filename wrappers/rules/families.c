@@ -1,8 +1,8 @@
 #include "wrappers/rules/family.h"
 
-static const struct rule *const families[] = {gcc_rules,    binutils_rules, cuda_rules,
-					      system_rules, ccache_rules,   python_rules,
-					      llvm_rules,   wheels_rules,   debugger_rules};
+static const struct rule *const families[] = {
+	gcc_rules,    binutils_rules, cuda_rules,   system_rules,   ccache_rules,
+	python_rules, llvm_rules,     wheels_rules, debugger_rules, ldconfig_rules};
 
 const struct rule *family_rule(const char *name)
 {

@@ -87,7 +87,7 @@ static int write_driver_stub(const struct editor *tree, const struct arch *arch,
 	}
 
 	const void *stub =
-		text_in(&names, "cuInit") ? stub_build(STUB_DRIVER, arch, &names, &size) : NULL;
+		text_in(&names, "cuInit") ? stub_build(STUB_DRIVER, arch, &names, 0, &size) : NULL;
 
 	return stub ? edit_data(tree, "lib/stubs/libcuda.so", stub, size, err) : 0;
 }
@@ -100,7 +100,7 @@ static int write_nvml_stub(const struct editor *tree, const struct arch *arch, s
 
 	nvml_api_scan(header ? header : "", &names);
 
-	const void *stub = names.count ? stub_build(STUB_NVML, arch, &names, &size) : NULL;
+	const void *stub = names.count ? stub_build(STUB_NVML, arch, &names, 0, &size) : NULL;
 
 	return stub ? edit_data(tree, "lib/stubs/libnvidia-ml.so", stub, size, err) : 0;
 }

@@ -26,9 +26,9 @@ enum stub_kind { STUB_DRIVER, STUB_NVML };
 
 /* The bytes of a libcuda.so.1 in which each of `names` returns CUDA_ERROR_STUB_LIBRARY, or of a
  * libnvidia-ml.so.1 in which each returns NVML_ERROR_DRIVER_NOT_LOADED. They depend on the set of
- * names alone. NULL for an architecture that has no CUDA. */
+ * names alone. `room` bytes follow the code. NULL for an architecture that has no CUDA. */
 const void *stub_build(enum stub_kind kind, const struct arch *arch, const struct list *names,
-		       size_t *size);
+		       size_t room, size_t *size);
 
 /* An assembled view. */
 struct box_files {

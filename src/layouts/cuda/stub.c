@@ -207,7 +207,7 @@ static void write_code(unsigned char *text, const struct machine *machine, enum 
 }
 
 const void *stub_build(enum stub_kind kind, const struct arch *arch, const struct list *names,
-		       size_t *size)
+		       size_t room, size_t *size)
 {
 	TABLE_EACH (machine, machines) {
 		if (machine->elf_machine != arch->elf_machine)
@@ -216,7 +216,10 @@ const void *stub_build(enum stub_kind kind, const struct arch *arch, const struc
 		struct list set = sorted_set(names);
 		struct stub_file head = {0};
 
-		*size = place_sections(head.sections, &libraries[kind], &set);
+		*size = place_sections(
+			head.sections,
+			&(struct library){libraries[kind].soname, libraries[kind].text_size + room},
+			&set);
 
 		struct stub_file *file = memcpy(allocate(*size), &head, sizeof(head));
 

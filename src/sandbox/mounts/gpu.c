@@ -1,4 +1,5 @@
 /* The host's GPUs, for a run with --gpu: their devices, and the driver's libraries one by one. */
+#include "layouts/cuda/layout.h"
 #include "sandbox/mounts/mounts.h"
 #include "wrappers/protocol/gpu_glue.h"
 
@@ -18,18 +19,47 @@ struct list gpu_mounts(const struct plan *plan)
 	return shown.mounts;
 }
 
+/* It has all of the host's names, also those for GL and EGL, which no header of a box declares. */
+int gpu_write_stand_in(const char *run_folder, const char *name, const char *file,
+		       struct error *err)
+{
+	const struct gpu_library *library = gpu_library_of(name);
+	const char *folder = path_join(run_folder, RUN_STAND_INS), *symbol;
+	struct list names = {0};
+	struct elf_file native;
+	size_t size;
+
+	if (!library)
+		return 0;
+	elf_file_map(&native, file);
+	for (struct elf_symbols all = elf_file_symbols(&native, ".dynsym");
+	     elf_symbols_next_function(&all, &symbol);)
+		list_add(&names, symbol);
+
+	const void *data =
+		stub_build(equal(library->stem, DRIVER_STEM) ? STUB_DRIVER : STUB_NVML,
+			   arch_named("aarch64"), &names, LIBRARY_ROOM + 8 * names.count, &size);
+
+	elf_file_close(&native);
+	if (folder_make(folder) < 0 || file_replace(path_join(folder, name), data, size, 0444) < 0)
+		return fail_errno(err, "cannot write in %s", folder);
+	return 0;
+}
+
 /* An unconfined run has no mounts, and sees the host's devices. */
 int gpu_provide(struct sandbox *sandbox, struct error *err)
 {
 	const char *folder = path_join(sandbox->run_folder, RUN_DRIVER);
-	char **libraries = list_argv(&sandbox->plan->gpu.libraries);
 
-	if (!sandbox->plan->is_unconfined || !*libraries)
-		return 0;
-	if (mkdir(folder, 0755) < 0)
-		return fail_errno(err, "cannot make %s", folder);
-	for (; *libraries; libraries += 2)
-		if (symlink(libraries[1], path_join(folder, libraries[0])) < 0)
+	for (char **each = list_argv(&sandbox->plan->gpu.libraries); *each; each += 2) {
+		const char *shown = path_join(folder, each[0]);
+
+		if (sandbox->plan->is_unconfined &&
+		    (folder_make(folder) < 0 || symlink(each[1], shown) < 0))
 			return fail_errno(err, "cannot write in %s", folder);
+		if (gpu_write_stand_in(sandbox->run_folder, each[0],
+				       sandbox->modes.namespaces ? shown : each[1], err) < 0)
+			return -1;
+	}
 	return 0;
 }

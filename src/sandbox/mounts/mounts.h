@@ -25,6 +25,9 @@ int root_enter(struct sandbox *sandbox, struct error *err);
 struct list gpu_mounts(const struct plan *plan);
 /* In their place, for a run that has no mounts. */
 int gpu_provide(struct sandbox *sandbox, struct error *err);
+/* Does nothing unless programs link the driver's file of that name. */
+int gpu_write_stand_in(const char *run_folder, const char *name, const char *file,
+		       struct error *err);
 /* The host's folder for the box's /sys, which is made in `spare` if the view has none. */
 const char *processors_folder(const struct plan *plan, const char *spare, struct error *err);
 /* Fails for a bind that would leave the box without its own system. */

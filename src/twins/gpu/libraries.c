@@ -5,31 +5,6 @@
 #define USUAL_TOOLKIT "/usr/local/cuda"
 #define LAUNCH_HEADER "cuda-launch.h"
 
-/* The first header has to be there. -NAME forgets a macro, by which one header refuses another.
- * __CUDA_API_VERSION_INTERNAL adds the older forms of functions, which programs from older toolkits
- * call.
- *
- * NVRTC has no row. It needs no GPU, and its x86_64 build compiles for an x86 program: with a
- * signed char, and that machine's C++ ABI. */
-static const struct row {
-	const char *name, *headers, *defines, *exports;
-} rows[] = {
-	{"libcuda.so.1", "cuda.h cudaProfiler.h cudaTypedefs.h cudaProfilerTypedefs.h",
-	 "__CUDA_API_VERSION_INTERNAL", "cu[A-Z]*"},
-	{"libnvidia-ml.so.1", "nvml.h", "NVML_NO_UNVERSIONED_FUNC_DEFS", "nvml[A-Z]*"},
-	{"libcudart.so.", "cuda_runtime_api.h cuda_profiler_api.h",
-	 .defines = "__CUDA_API_VERSION_INTERNAL"},
-	{"libcublas.so.", .headers = "cublas.h -CUBLAS_H_ cublasXt.h"},
-	{"libcublasLt.so.", .headers = "cublasLt.h"},
-	{"libcufft.so.", .headers = "cufft.h cufftXt.h"},
-	{"libcufftw.so.", .headers = "cufftw.h"},
-	{"libcurand.so.", .headers = "curand.h"},
-	{"libcusparse.so.", .headers = "cusparse.h"},
-	{"libcusolver.so.",
-	 .headers = "cusolverDn.h cusolverSp.h cusolverRf.h cusolverSp_LOWLEVEL_PREVIEW.h"},
-	{"libcusolverMg.so.", .headers = "cusolverMg.h"},
-};
-
 static const char *preamble_of(const char *defines, const struct list *headers)
 {
 	struct list lines = {0};
@@ -49,16 +24,26 @@ static const char *preamble_of(const char *defines, const struct list *headers)
 	return text_join(&lines, "");
 }
 
-static void add_row(int root, const struct row *row, struct library library, struct list *libraries)
+static struct library *library_named(const char *soname, const char *twin, const char *toolkit)
+{
+	char *stem = allocate(NAME_MAX + 1);
+
+	gpu_library_stem(soname, stem);
+	return MAKE(struct library, soname, stem, twin, .toolkit = toolkit);
+}
+
+static void add_row(int root, const struct gpu_library *row, struct library *library,
+		    struct list *libraries)
 {
 	struct list headers = text_split(row->headers, " ");
 
-	if (!inroot_exists(
-		    root, format("%s/include/%s", library.toolkit, (const char *)headers.items[0])))
+	if (row->kind == LIBRARY_REFUSED ||
+	    (headers.count && !inroot_exists(root, format("%s/include/%s", library->toolkit,
+							  (const char *)headers.items[0]))))
 		return;
-	library.exports = row->exports;
-	library.preamble = preamble_of(row->defines, &headers);
-	list_add(libraries, COPY(&library));
+	library->language = row->language;
+	library->preamble = headers.count ? preamble_of(row->defines, &headers) : NULL;
+	list_add(libraries, library);
 }
 
 /* Of libcudart.so.13 and libcudart.so.13.0.96, programs ask for the first. */
@@ -77,17 +62,17 @@ static void add_folder(int root, const struct layer *layer, const char *folder, 
 	struct list names = inroot_names(root, folder), own = layer_words(layer, "headers");
 
 	LIST_EACH (const char, name, names) {
-		struct library library = {name, path_join(folder, name), .toolkit = toolkit};
+		struct library *library = library_named(name, path_join(folder, name), toolkit);
+		const struct gpu_library *row = gpu_library_of(name);
 
 		if (!text_matches(name, "lib*.so.[0-9]*") || has_shorter_name(&names, name))
 			continue;
 		if (own.count) {
-			library.preamble = preamble_of(NULL, &own);
-			list_add(libraries, COPY(&library));
+			library->preamble = preamble_of(NULL, &own);
+			list_add(libraries, library);
+		} else if (row && row->kind != LIBRARY_OF_DRIVER) {
+			add_row(root, row, library, libraries);
 		}
-		TABLE_EACH (row, rows)
-			if (!own.count && !row->exports && after_prefix(name, row->name))
-				add_row(root, row, library, libraries);
 	}
 }
 
@@ -107,7 +92,7 @@ static int add_launch_header(struct list *libraries, struct error *err)
 		return fail(err, "cannot read %s\ninstall the whole of crossbox",
 			    installed_data(LAUNCH_HEADER));
 	LIST_EACH (struct library, library, *libraries)
-		if (after_prefix(library->soname, "libcudart."))
+		if (equal(library->stem, RUNTIME_STEM))
 			library->preamble = format("%s%s", library->preamble, text);
 	return 0;
 }
@@ -116,7 +101,7 @@ static int check_unique(const struct list *libraries, struct error *err)
 {
 	LIST_EACH (const struct library, library, *libraries)
 		LIST_EACH (const struct library, other, *libraries)
-			if (other != library && equal(other->soname, library->soname))
+			if (other != library && equal(other->stem, library->stem))
 				return fail(err,
 					    "--gpu: the box has two twins of %s: %s and %s\n"
 					    "keep the library in one layer",
@@ -127,10 +112,12 @@ static int check_unique(const struct list *libraries, struct error *err)
 int libraries_find(const struct box *box, int root, struct list *libraries, struct error *err)
 {
 	const char *toolkit = toolkit_of(box);
+	const struct gpu_library *row;
 
-	TABLE_EACH (row, rows)
-		if (row->exports)
-			add_row(root, row, (struct library){row->name, .toolkit = toolkit},
+	for (size_t i = 0; (row = gpu_library_at(i)); i++)
+		if (row->kind == LIBRARY_OF_DRIVER)
+			add_row(root, row,
+				library_named(format("%s.so.1", row->stem), NULL, toolkit),
 				libraries);
 	LIST_EACH (const struct layer, layer, box->layers) {
 		if (!equal(layer_text(layer, "role"), GPU_ROLE))
@@ -138,11 +125,5 @@ int libraries_find(const struct box *box, int root, struct list *libraries, stru
 		add_folder(root, layer, layer_place(layer), toolkit, libraries);
 		add_folder(root, layer, path_join(layer_place(layer), "lib"), toolkit, libraries);
 	}
-	if (!libraries->count)
-		return fail(
-			err,
-			"--gpu: %s has no CUDA toolkit in %s, whose headers say how to call the GPU\n"
-			"take a box such as " DEFAULT_BOX " or manylinux_2_28-" DEFAULT_BOX,
-			box->name, toolkit);
 	return check_unique(libraries, err) < 0 ? -1 : add_launch_header(libraries, err);
 }

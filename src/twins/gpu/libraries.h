@@ -1,15 +1,15 @@
 /* The libraries of a box that have a native side. */
 #pragma once
 
-#include "box/box.h"
+#include "twins/products.h"
 #include "wrappers/protocol/gpu_glue.h"
 
 struct library {
-	const char *soname;
+	const char *soname, *stem;
 	const char *twin;     /* from the root; NULL for the driver's */
-	const char *exports;  /* for those: patterns for the names of their functions */
-	const char *preamble; /* C that declares its functions */
-	const char *toolkit;  /* the folder whose `include` and `lib` are the target's */
+	const char *preamble; /* C that declares its functions; NULL if none is forwarded */
+	enum header_language language;
+	const char *toolkit; /* the folder whose `include` and `lib` are the target's */
 };
 
 /* `root` is the view's. */
@@ -28,3 +28,17 @@ struct signature {
 /* Adds to `signatures`, and to `types` the struct glue_type that they refer to. */
 int signatures_read(const char *file, struct list *signatures, struct list *types,
 		    struct error *err);
+/* Likewise for all that the headers declare in C; and for those of `names` that they do in C++. */
+int declarations_read(const struct assembly *assembly, const struct library *library,
+		      struct list *signatures, struct list *types, struct error *err);
+int declarations_read_cxx(const struct assembly *assembly, const struct library *library,
+			  const struct list *names, struct list *signatures, struct list *types,
+			  struct error *err);
+
+/* Runs the box's gcc, with `source` as PRODUCT_INPUT. The last option takes the output, and *output
+ * is a file of the host that holds that. */
+int library_compile(const struct assembly *assembly, const struct library *library,
+		    const char *options, const char *source, const char **output,
+		    struct error *err);
+/* Each once. */
+struct list names_sorted(struct list names);

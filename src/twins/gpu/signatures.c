@@ -10,6 +10,7 @@ struct reader {
 	struct list *types;
 	struct list known; /* of struct known */
 	const char *refusal;
+	bool is_cxx;
 	int depth; /* of callbacks in callbacks, and of pointers to pointers */
 };
 
@@ -143,16 +144,18 @@ static void read_pointer(struct reader *reader, Dwarf_Die *type, size_t offset,
 
 	if (!type_of(type, &target, NULL))
 		return;
-	if (dwarf_tag(&target) != DW_TAG_subroutine_type) {
-		if (contents_behind(reader, &target).functions.count)
-			refuse(reader, "a function pointer lies behind two other pointers");
-		return;
-	}
 
 	struct glue_type *part =
-		MAKE(struct glue_type, TYPE_FUNCTION, .size = WORD, .offset = (uint32_t)offset,
-		     .parts = read_signature(reader, &target));
+		MAKE(struct glue_type, TYPE_FUNCTION, .size = WORD, .offset = (uint32_t)offset);
 
+	if (dwarf_tag(&target) == DW_TAG_subroutine_type)
+		part->parts = read_signature(reader, &target);
+	else if (!contents_behind(reader, &target).functions.count)
+		return;
+	else if (offset)
+		part->kind = TYPE_ONLY_NULL;
+	else
+		refuse(reader, "a function pointer lies behind two other pointers");
 	if (choice.member && !find_tag(&choice, part))
 		refuse(reader, "a function pointer lies in a union, and no tag tells when");
 	list_add(&contents->functions, part);
@@ -357,7 +360,7 @@ static struct glue_span read_signature(struct reader *reader, Dwarf_Die *functio
 		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
 			list_add(&types, describe(reader, &parameter));
 		else if (dwarf_tag(&parameter) == DW_TAG_unspecified_parameters &&
-			 dwarf_hasattr(function, DW_AT_prototyped))
+			 (reader->is_cxx || dwarf_hasattr(function, DW_AT_prototyped)))
 			refuse(reader, "it takes a variable number of arguments");
 	}
 	reader->depth--;
@@ -373,6 +376,7 @@ static void read_unit(struct reader *reader, Dwarf_Die *unit, struct list *signa
 {
 	Dwarf_Die die, pointer, function;
 
+	reader->is_cxx = dwarf_srclang(unit) == DW_LANG_C_plus_plus_14;
 	CHILD_EACH(die, unit)
 	{
 		const char *name = dwarf_diename(&die);

@@ -33,6 +33,8 @@ static void memory(void)
 	own_log(say);
 	memset(pinned, 0, PINNED_SIZE);
 	say(memcpy(pinned + PINNED_SIZE / 2, "pinned\n", sizeof("pinned\n")));
+	for (size_t size = 16; size <= 256UL * PINNED_SIZE; size *= 4096)
+		say(memcpy((char *)own_allocated(size) + size / 2, "heap\n", sizeof("heap\n")));
 }
 
 static void surroundings(void)
@@ -127,6 +129,10 @@ int main(int argc, char **argv)
 			return parts[i].run(), 0;
 	if (strcmp(argv[argc - 1], "own_variadic") == 0)
 		return own_variadic(0);
+	if (strcmp(argv[argc - 1], "own_hold") == 0) {
+		dprintf(STDOUT_FILENO, "%d\n", own_hold(&(struct own_holder){7, NULL}));
+		return own_hold(&(struct own_holder){8, &(struct own_node){0}});
+	}
 	if (strcmp(argv[argc - 1], "own_file") == 0)
 		return own_file(stdin);
 	return strcmp(argv[argc - 1], "own_undeclared") == 0 ? own_undeclared()

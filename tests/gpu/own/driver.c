@@ -21,6 +21,16 @@ int cuDeviceGetCount(int *count)
 	return 0;
 }
 
+int cuGLGetDevices_v2(void)
+{
+	return 0;
+}
+
+int cuGetExportTable(void)
+{
+	abort();
+}
+
 static int unknown(void)
 {
 	return 999;

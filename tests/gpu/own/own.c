@@ -9,6 +9,11 @@ enum { MOST_THREADS = 8 };
 
 static struct own_node last_node;
 
+int own_hold(const struct own_holder *holder)
+{
+	return holder->number;
+}
+
 const char *own_name(void)
 {
 	return "name\n";
@@ -27,6 +32,11 @@ const char *own_variable(const char *name)
 void *own_pinned(size_t size)
 {
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
+void *own_allocated(size_t size)
+{
+	return calloc(1, size);
 }
 
 void own_print(const char *text)

@@ -18,10 +18,17 @@ struct own_node {
 	};
 };
 
+struct own_holder {
+	int number;
+	const struct own_node *node;
+};
+
+int own_hold(const struct own_holder *holder);
 const char *own_name(void);
 void own_get_name(const char **name);
 const char *own_variable(const char *name);
 void *own_pinned(size_t size);
+void *own_allocated(size_t size);
 void own_print(const char *text);
 int own_call(own_function *function, int number);
 int own_call_in_threads(own_function *function, int count);
