@@ -86,7 +86,7 @@ static int check_devices(const struct gpu_driver *driver, const char *folder, st
 
 int gpu_find_driver(struct gpu_driver *driver, struct error *err)
 {
-	const char *named = getenv(DRIVER_VARIABLE);
+	const char *given = getenv(DRIVER_VARIABLE), *named = given ? format("%s", given) : NULL;
 
 	*driver = (struct gpu_driver){0};
 	if (equal(named, "none"))
@@ -108,6 +108,9 @@ int gpu_find_driver(struct gpu_driver *driver, struct error *err)
 
 	const char *file = path_absolute(path_join(folder, DRIVER_LIBRARY));
 
+	/* A build's runtime looks again, from another folder. */
+	if (named && *named)
+		setenv(DRIVER_VARIABLE, folder, 1);
 	if (text_matches(path_base(file), "libcuda.so.[1-9][0-9][0-9].*"))
 		driver->version = after_prefix(path_base(file), "libcuda.so.");
 	add_libraries(driver, folder);

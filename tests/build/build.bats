@@ -188,6 +188,19 @@ docker() {
 	same "$(cat files/linux_{amd,arm}64/machine | xargs)" 'x86_64 aarch64'
 }
 
+@test "the steps of a build with --gpu reach the driver and the runtime's twin" {
+	mkdir ../driver
+	cc -shared -fPIC "$PROJECT/tests/gpu/own/driver.c" -o ../driver/libcuda.so.1
+	echo '#include <stdio.h>
+		extern "C" int cuDriverGetVersion(int *);
+		int main() { int driver; cuDriverGetVersion(&driver); printf("%d %s", driver, cudaGetErrorName(cudaSuccess)); }' >main.cu
+	crossbox run -- bash -ec 'nvcc -cudart shared main.cu -lcuda; mkdir lib; cd lib
+		cp -L $CUDA_HOME/lib/libcudart.so.13 /lib/aarch64-linux-gnu/{ld-linux-aarch64.so.1,lib{c.so.6,m.so.6,dl.so.2,rt.so.1,pthread.so.0,gcc_s.so.1,stdc++.so.6}} .'
+	printf '%s\n' 'FROM base' 'COPY . /' 'RUN /a.out >/said' >Dockerfile
+	CROSSBOX_GPU_DRIVER=../driver crossbox build --gpu -o ../files .
+	same "$(<../files/said)" '99000 cudaSuccess'
+}
+
 @test "a shipped box is a base with twins, and --cache compiles only the file that has changed" {
 	echo 'int one(void); int main(void) { return one(); }' >main.c
 	echo 'int one(void) { return 0; }' >one.c
