@@ -57,7 +57,7 @@ print(ctypes.CDLL("./own.so").cudaOwn(), "gpu-library/lib" in open("/proc/thread
 	refused 'run this once with --net' crossbox run --gpu --isolation=none -- python3 ask.py $copy
 	run -125 crossbox run --gpu --net -- python3 ask.py $copy
 	contains "$output" "another build than NVIDIA's wheel"
-	mv $copy apart/libcudart.so.13
+	echo 'int cudaRuntimeGetVersion(void) { return 0; }' | crossbox run -- gcc -shared -x c - -o apart/libcudart.so.13
 	refused 'tells its version' crossbox run --gpu --net -- python3 ask.py apart/libcudart.so.13
 }
 

@@ -7,6 +7,11 @@
 /* Of the headers that describe the driver, where a box has none. */
 #define DRIVER_RELEASE "13.*"
 
+static const char *version_of(unsigned long release)
+{
+	return release ? format("%lu.%lu.*", release / 1000, release % 1000 / 10) : NULL;
+}
+
 /* NVIDIA's wheels, conda packages and system packages hold the same code under the same version, so
  * the twin is always a wheel's. A copy in another wheel, or in no package, has it in its name. */
 static bool claim_library(const struct job *job, const char *path, struct claim *claim)
@@ -14,6 +19,7 @@ static bool claim_library(const struct job *job, const char *path, struct claim 
 	struct owned file = {.path = path_absolute(path)};
 	const char *number = strstr(path_base(file.path), ".so.");
 	struct list files = {0};
+	struct elf_file code;
 
 	list_add(&files, &file);
 	owners_find(job, &files);
@@ -27,6 +33,9 @@ static bool claim_library(const struct job *job, const char *path, struct claim 
 		claim->version = format("%s.*", text_before(file.claim.version, "-~+"));
 	} else if (number && strchr(number + strlen(".so."), '.')) {
 		claim->version = format("%s.*", number + strlen(".so."));
+	} else if (elf_file_map(&code, path)) {
+		claim->version = version_of(gpu_runtime_release(&code, ".dynsym"));
+		elf_file_close(&code);
 	}
 	return claim->version;
 }
@@ -39,13 +48,11 @@ static bool claim_for(const struct job *job, const char *path, const char *name,
 	const struct gpu_library *library = gpu_library_of(release	     ? RUNTIME_STEM ".so"
 							   : isxdigit(*name) ? path
 									     : DRIVER_STEM ".so");
-	unsigned long number = release ? strtoul(release, NULL, 10) : 0;
 
 	*claim = (struct claim){LIBRARY_DATABASE, library ? library->wheel : NULL, .origin = name};
 	if (!claim->package || (!release && library->kind != LIBRARY_OF_DRIVER))
 		return claim->package && claim_library(job, path, claim);
-	claim->version =
-		release ? format("%lu.%lu.*", number / 1000, number % 1000 / 10) : DRIVER_RELEASE;
+	claim->version = release ? version_of(strtoul(release, NULL, 10)) : DRIVER_RELEASE;
 	return true;
 }
 
@@ -120,7 +127,7 @@ bool library_fetch_ahead(const struct job *job, const char *path)
 	gpu_library_stem(library ? path : RUNTIME_STEM ".so", key.stem);
 	if (file.size > sizeof(Elf64_Ehdr) && ((Elf64_Ehdr *)file.data)->e_machine == EM_AARCH64) {
 		key.identity = library ? hash_of_code(&file) : 0;
-		key.release = library ? 0 : gpu_static_release(&file);
+		key.release = library ? 0 : gpu_runtime_release(&file, ".symtab");
 	}
 	elf_file_close(&file);
 	return (!key.identity && !key.release) || fetch_ahead(job, path, &key);

@@ -162,7 +162,8 @@ static void take_library(const struct elf_file *file, struct module wanted, uint
 /* A function may be too short for a jump to anywhere, so all share one, inside a long function. */
 static void take_runtime(const struct elf_file *file, const char *path, uint64_t base)
 {
-	struct module wanted = {path, .key = {RUNTIME_STEM, .release = gpu_static_release(file)}};
+	struct module wanted = {
+		path, .key = {RUNTIME_STEM, .release = gpu_runtime_release(file, ".symtab")}};
 
 	if (!wanted.key.release || !(wanted.glue = glue_find(&wanted.key, path, runtime_lack)))
 		return;
@@ -276,7 +277,7 @@ void object_refuse(uint64_t caller)
 	if (gpu_library_of(path))
 		return;
 	elf_file_map(&file, path);
-	if (gpu_static_release(&file) && *runtime_lack)
+	if (gpu_runtime_release(&file, ".symtab") && *runtime_lack)
 		bridge_stop("--gpu: the CUDA runtime inside %s has no twin: %s", path,
 			    runtime_lack);
 	if (!elf_file_symbols(&file, ".symtab").names)

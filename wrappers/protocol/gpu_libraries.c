@@ -86,13 +86,13 @@ static uint32_t release_in(const struct elf_file *file, uint64_t address, size_t
 }
 
 /* cudaRuntimeGetVersion has it, or a short function that it calls. */
-uint32_t gpu_static_release(const struct elf_file *file)
+uint32_t gpu_runtime_release(const struct elf_file *file, const char *table)
 {
 	enum { CALLEE_INSTRUCTIONS = 12 };
-	const Elf64_Sym *asker = elf_file_function(file, ".symtab", "cudaRuntimeGetVersion");
+	const Elf64_Sym *asker = elf_file_function(file, table, "cudaRuntimeGetVersion");
 
 	if (!asker || asker->st_value % sizeof(uint32_t) ||
-	    !elf_file_function(file, ".symtab", "__cudaRegisterFatBinary"))
+	    !elf_file_function(file, table, "__cudaRegisterFatBinary"))
 		return 0;
 
 	const uint32_t *code = elf_file_at(file, asker->st_value, asker->st_size);

@@ -37,5 +37,5 @@ void gpu_library_stem(const char *path, char stem[NAME_MAX + 1]);
 /* By the file's name; NULL if it is none of them. */
 const struct gpu_library *gpu_library_of(const char *path);
 
-/* Of the runtime that is linked into the file, as in 13020; 0 if its symbols show none. */
-uint32_t gpu_static_release(const struct elf_file *file);
+/* Of the runtime in the file, as in 13020; 0 if that table of symbols shows none. */
+uint32_t gpu_runtime_release(const struct elf_file *file, const char *table);
