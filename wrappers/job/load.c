@@ -162,7 +162,8 @@ int load_with_loader(const char *path, const char *own_loader, const struct list
 	at = mempcpy(at, argv->items, (argv->count + 1) * 8);
 	at = mempcpy(at, environ, (variables + 1) * 8);
 	for (size_t i = 0; i < MOST_AUXILIARY && auxiliary[i].a_type != AT_NULL; i++) {
-		*at++ = auxiliary[i].a_type;
+		/* qemu would take that descriptor, which is closed, for its program. */
+		*at++ = auxiliary[i].a_type == AT_EXECFD ? AT_IGNORE : auxiliary[i].a_type;
 		*at++ = auxiliary[i].a_type == AT_EXECFN
 				? (uint64_t)path
 				: auxiliary_value(&auxiliary[i], &program, loader);

@@ -41,7 +41,8 @@ int gpu_write_stand_in(const char *run_folder, const char *name, const char *fil
 			   arch_named("aarch64"), &names, LIBRARY_ROOM + 8 * names.count, &size);
 
 	elf_file_close(&native);
-	if (folder_make(folder) < 0 || file_replace(path_join(folder, name), data, size, 0444) < 0)
+	if ((mkdir(folder, 0755) < 0 && errno != EEXIST) ||
+	    file_replace(path_join(folder, name), data, size, 0444) < 0)
 		return fail_errno(err, "cannot write in %s", folder);
 	return 0;
 }
@@ -55,7 +56,7 @@ int gpu_provide(struct sandbox *sandbox, struct error *err)
 		const char *shown = path_join(folder, each[0]);
 
 		if (sandbox->plan->is_unconfined &&
-		    (folder_make(folder) < 0 || symlink(each[1], shown) < 0))
+		    ((mkdir(folder, 0755) < 0 && errno != EEXIST) || symlink(each[1], shown) < 0))
 			return fail_errno(err, "cannot write in %s", folder);
 		if (gpu_write_stand_in(sandbox->run_folder, each[0],
 				       sandbox->modes.namespaces ? shown : each[1], err) < 0)
