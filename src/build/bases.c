@@ -139,30 +139,51 @@ static const char *argument_value(const char *text, const struct build_request *
 	return value;
 }
 
+/* Of the line `FROM ...`. Sets *is_composed if no single argument gives the base's name. */
+static const char *spell_out(const char *text, const char *line, const struct build_request *build,
+			     const struct list *replaced, bool *is_composed)
+{
+	struct list words = text_split(line, " \t\r");
+
+	for (size_t i = 0; i < words.count; i++) {
+		const char *word = words.items[i];
+
+		if (*word == '-' || !strchr(word, '$'))
+			continue;
+
+		const char *name = text_before(word + strspn(word, "${"), "}");
+		bool is_whole =
+			equal(word, format("$%s", name)) || equal(word, format("${%s}", name));
+		const char *value = is_whole ? argument_value(text, build, name) : NULL;
+
+		*is_composed = !value || strchr(value, '$');
+		if (!*is_composed && text_in(replaced, value)) {
+			words.items[i] = (void *)value;
+			return text_join(&words, " ");
+		}
+	}
+	return line;
+}
+
 int bases_spell_out(const char **text, const struct build_request *build, struct error *err)
 {
-	struct list replaced = {0};
+	struct list replaced = {0}, lines = {0};
 	const char *composed = NULL;
 
 	LIST_EACH (const char, context, build->contexts)
 		if (strstr(context, "-image://"))
 			list_add(&replaced, text_before(context, "="));
-	LIST_EACH (const char, line, text_split(*text, "\r\n")) {
-		LIST_EACH (const char, word, text_split(is_from(line) ? line : "", " \t")) {
-			if (*word == '-' || !strchr(word, '$'))
-				continue;
+	if (!replaced.count || !*text)
+		return 0;
+	for (char *rest = format("%s", *text), *line; (line = strsep(&rest, "\n"));) {
+		bool is_composed = false;
 
-			const char *name = text_before(word + strspn(word, "${"), "}");
-			bool is_whole = equal(word, format("$%s", name)) ||
-					equal(word, format("${%s}", name));
-			const char *value = is_whole ? argument_value(*text, build, name) : NULL;
-
-			if (!value || strchr(value, '$'))
-				composed = line;
-			else if (text_in(&replaced, value))
-				*text = text_replace(*text, line, text_replace(line, word, value));
-		}
+		list_add(&lines, is_from(line)
+					 ? spell_out(*text, line, build, &replaced, &is_composed)
+					 : line);
+		composed = is_composed ? line : composed;
 	}
+	*text = text_join(&lines, "\n");
 	LIST_EACH (const char, name, replaced)
 		if (composed && !strstr(name, PREFIX) && !strstr(*text, format(" %s", name)) &&
 		    !strstr(*text, format("from=%s", name)))

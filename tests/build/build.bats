@@ -88,7 +88,8 @@ docker() {
 }
 
 @test "a context replaces a base that an argument names" {
-	printf '%s\n' 'ARG BASE="other"' 'FROM ${BASE} AS only' 'RUN uname -m >/machine' >Dockerfile
+	printf '%s\n' 'ARG BASE="other" BASE_2=base' 'FROM $BASE' 'FROM $BASE_2' 'FROM ${BASE} AS only' 'COPY --from=0 /bin/busybox /0' \
+		'COPY --from=1 /bin/busybox /1' 'RUN uname -m >/machine' >Dockerfile
 	crossbox build --offline --build-context other=docker-image://base -o files .
 	same "$(<files/machine)" aarch64
 	sed -i 's/{BASE}/{BASE}:1/' Dockerfile
