@@ -86,6 +86,8 @@ print(major.value, "/layers/gpu-cuda" in open("/proc/thread-self/maps").read())'
 	done
 	CROSSBOX_GPU_DRIVER=driver refused 'cuGLGetDevices_v2: no public header' crossbox run --gpu -- \
 		python3 -c 'import ctypes; ctypes.CDLL("libcuda.so.1").cuGLGetDevices_v2()'
+	CROSSBOX_GPU_DRIVER=driver crossbox run --gpu -- python3 -c 'import _ctypes
+for _ in range(5000): _ctypes.dlclose(_ctypes.dlopen("libcuda.so.1"))'
 	lacks "$(crossbox run --gpu -- /sbin/ldconfig -p)" libcuda.so
 }
 

@@ -13,7 +13,8 @@ struct module *module_add(struct module wanted)
 {
 	for (uint32_t i = 1; i < module_count; i++)
 		if (equal(modules[i]->path, wanted.path) && modules[i]->count == wanted.count &&
-		    modules[i]->key.identity == wanted.key.identity && wanted.key.identity)
+		    modules[i]->key.identity == wanted.key.identity &&
+		    modules[i]->key.release == wanted.key.release)
 			return modules[i];
 
 	struct module *module = bridge_allocate(sizeof(*module));
