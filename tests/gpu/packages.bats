@@ -64,7 +64,7 @@ print(ctypes.CDLL("./own.so").cudaOwn(), "gpu-library/lib" in open("/proc/thread
 @test "a part that is added to the box has its twin there" {
 	same "$(crossbox run --gpu --with cuda:nvjpeg -- python3 -c 'import ctypes; major = ctypes.c_int()
 ctypes.CDLL("libnvjpeg.so.13").nvjpegGetProperty(0, ctypes.byref(major))
-print(major.value, "/layers/gpu-cuda" in open("/proc/thread-self/maps").read())')" '13 True'
+print(major.value, "/layers/gpu-with-cuda" in open("/proc/thread-self/maps").read())')" '13 True'
 }
 
 @test "a library that cannot be forwarded loads, keeps its copies of other code to itself, and stops the program by name" {
