@@ -120,8 +120,6 @@ static int build_platform(const struct builder *builder, const struct work *work
 	char *said = NULL;
 
 	LIST_ADD(&process.argv, "--platform", platform, "--iidfile", id_file);
-	if (outputs_add_option(builder, &work->outputs, folder, &process.argv, err) < 0)
-		return -1;
 	list_append(&process.argv, *common);
 	process.reads_input = work->request.opens_shell || equal(work->context.place, "-");
 	process.reports_progress = !work->build.quiet;
@@ -138,7 +136,7 @@ static int build_platform(const struct builder *builder, const struct work *work
 	if (status || !*id)
 		return report_failure(builder, work, status ? status : STATUS_FAILED, err);
 	*id = text_before(strchr(*id, ':') ? strchr(*id, ':') + 1 : *id, "\n");
-	return 0;
+	return outputs_write_folder(builder, &work->outputs, *id, platform, folder, err);
 }
 
 /* Gives the image its names, and sets *image to one that finds it. Several platforms make a list.

@@ -83,8 +83,8 @@ struct output {
 
 /* Of struct output. Adds to the build's tags what they name. */
 int outputs_read(struct build_request *build, struct list *outputs, struct error *err);
-/* buildah's --output, if a platform's files are wanted. `folder` is theirs among several. */
-int outputs_add_option(const struct builder *builder, const struct list *outputs,
-		       const char *folder, struct list *words, struct error *err);
+/* A platform's files, if they are wanted. `folder` is theirs among several. */
+int outputs_write_folder(const struct builder *builder, const struct list *outputs, const char *id,
+			 const char *platform, const char *folder, struct error *err);
 int outputs_write(const struct builder *builder, const struct build_request *build,
 		  const struct list *outputs, const char *image, struct error *err);

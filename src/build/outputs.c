@@ -98,11 +98,14 @@ static int write_files(const struct builder *builder, const char *image, const c
 	return images_deliver(path_join(folder, strchr(digest, ':') + 1), file, err);
 }
 
-/* Through a link, since buildah splits the option's value at commas. */
-int outputs_add_option(const struct builder *builder, const struct list *outputs,
-		       const char *folder, struct list *words, struct error *err)
+/* In a build of its own: one whose last step is cached would leave that step's files out. Through a
+ * link, since buildah splits the option's value at commas. */
+int outputs_write_folder(const struct builder *builder, const struct list *outputs, const char *id,
+			 const char *platform, const char *folder, struct error *err)
 {
-	const char *link = path_join(builder->temporary, "files");
+	const char *link = path_join(builder->temporary, "files"),
+		   *context = path_join(builder->temporary, "bare");
+	char *said;
 
 	LIST_EACH (const struct output, output, *outputs) {
 		if (!equal(output->type, "local"))
@@ -111,7 +114,18 @@ int outputs_add_option(const struct builder *builder, const struct list *outputs
 		    (symlink(path_absolute(output->place), link) < 0 && errno != EEXIST))
 			return fail_errno(err, "cannot make %s\nname a folder that can be written",
 					  output->place);
-		list_add(words, format("--output=type=local,dest=%s/%s", link, folder));
+		if (folder_make(context) < 0 ||
+		    file_write(AT_FDCWD, path_join(context, "Dockerfile"),
+			       format("FROM scratch\nCOPY --from=%s / /\n", id), 0600) < 0)
+			return fail_errno(err, "cannot write in %s", builder->temporary);
+		if (buildah_run(builder,
+				LIST_OF("build", "--quiet", "--layers=false", "--pull=never",
+					"--platform", platform,
+					format("--output=type=local,dest=%s/%s", link, folder),
+					context),
+				&said, err) < 0)
+			return -1;
+		buildah_run(builder, LIST_OF("rmi", text_before(said, "\n")), NULL, IGNORED);
 	}
 	return 0;
 }

@@ -87,6 +87,14 @@ docker() {
 	done
 }
 
+@test "--output has the last step's files, also when that step is cached" {
+	printf '%s\n' 'FROM base' 'RUN echo last >/last' 'ONBUILD RUN echo later >/last' 'RUN echo very >>/last' >Dockerfile
+	for folder in ../first ../second; do
+		crossbox build -q -o $folder .
+		same "$(xargs <$folder/last)" 'last very'
+	done
+}
+
 @test "a context replaces a base that an argument names" {
 	printf '%s\n' 'ARG BASE="other" BASE_2=base' 'FROM $BASE' 'FROM $BASE_2' 'FROM ${BASE} AS only' 'COPY --from=0 /bin/busybox /0' \
 		'COPY --from=1 /bin/busybox /1' 'RUN uname -m >/machine' >Dockerfile
