@@ -1,7 +1,6 @@
 /* An apt layer holds its packages' files, and a layer above it what their scripts have done. The
  * scripts run in a view of nothing but the system's whole apt layers, so boxes that differ in other
  * layers share the result, and none of those layers has a hand in it. */
-#include <sys/prctl.h>
 
 #include "box/keys.h"
 #include "box/places.h"
@@ -241,19 +240,8 @@ static struct step *first_step(const struct list *tasks)
 pid_t install_begin(const struct list *tasks)
 {
 	struct step *step = first_step(tasks);
-	pid_t child = step && !step->task.store->check ? fork() : -1;
 
-	if (child != 0)
-		return child;
-
-	struct store *store = step->task.store;
-
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	*store = (struct store){.offline = store->offline};
-	if (store_begin(store, IGNORED) == 0)
-		layer_pull(&step->task, IGNORED);
-	store_end(store);
-	_exit(0);
+	return step ? layer_begin(&step->task) : -1;
 }
 
 static bool take_step(struct step *step, struct list *tasks)

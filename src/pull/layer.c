@@ -1,3 +1,5 @@
+#include <sys/prctl.h>
+
 #include "box/keys.h"
 #include "pull/steps.h"
 #include "unpack/origins.h"
@@ -280,4 +282,19 @@ int layer_pull(struct task *task, struct error *err)
 		return is_there < 0 ? -1 : 0;
 	task->id = whole_id(task, "");
 	return is_split(task) ? pull_packages(task, err) : pull_pinned(task, err);
+}
+
+pid_t layer_begin(struct task *task)
+{
+	struct store *store = task->store;
+	pid_t child = store->check ? -1 : fork();
+
+	if (child != 0)
+		return child;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	*store = (struct store){.offline = store->offline};
+	if (store_begin(store, IGNORED) == 0)
+		layer_pull(task, IGNORED);
+	store_end(store);
+	_exit(0);
 }

@@ -43,6 +43,16 @@ static bool has_task(const struct list *tasks, const char *name)
 	return false;
 }
 
+static struct list in_order_of(const struct list *tasks, const struct list *some)
+{
+	struct list ordered = {0};
+
+	LIST_EACH (const struct task, task, *tasks)
+		if (has_task(some, task->layer->name))
+			list_add(&ordered, task);
+	return ordered;
+}
+
 /* Whether the store now has this layer of the catalogue's twins. A box can do without. */
 static bool pull_twins(struct task *task, const struct list *pulled, bool *has_failed)
 {
@@ -59,13 +69,11 @@ static bool pull_twins(struct task *task, const struct list *pulled, bool *has_f
 	return false;
 }
 
-/* Of the layers that packages' scripts need, or of the others. */
-static int pull_layers(const struct list *tasks, bool for_scripts, struct list *pulled,
-		       bool *lacks_twins, struct error *err)
+static int pull_layers(const struct list *tasks, struct list *pulled, bool *lacks_twins,
+		       struct error *err)
 {
 	LIST_EACH (struct task, task, *tasks) {
-		if (install_needs(tasks, task) != for_scripts ||
-		    (task->layer->is_derived && !pull_twins(task, pulled, lacks_twins)))
+		if (task->layer->is_derived && !pull_twins(task, pulled, lacks_twins))
 			continue;
 		if (!task->layer->is_derived && layer_pull(task, err) < 0)
 			return -1;
@@ -75,24 +83,40 @@ static int pull_layers(const struct list *tasks, bool for_scripts, struct list *
 	return 0;
 }
 
-/* The scripts take long, so they run while the other layers come. */
+/* While `child` makes a layer, if there is one. */
+static int pull_beside(pid_t child, const struct list *tasks, struct list *pulled,
+		       bool *lacks_twins, struct error *err)
+{
+	int result = pull_layers(tasks, pulled, lacks_twins, err);
+
+	if (child > 0 && (result == 0 || kill(child, SIGKILL) == 0))
+		process_wait(child);
+	return result;
+}
+
+/* The packages' scripts take longest, and next the system that they belong to. So the system is
+ * unpacked beside all else that they need, and they run beside the rest. */
 static int pull_all(const struct list *tasks, struct list *ordered, bool *is_lacking,
 		    struct error *err)
 {
-	struct list pulled = {0};
+	struct list system = {0}, needed = {0}, rest = {0}, pulled = {0};
 
-	if (pull_layers(tasks, true, &pulled, is_lacking, err) < 0)
-		return -1;
-
-	pid_t installer = install_begin(&pulled);
-	int result = pull_layers(tasks, false, &pulled, is_lacking, err);
-
-	if (installer > 0 && (result == 0 || kill(installer, SIGKILL) == 0))
-		process_wait(installer);
 	LIST_EACH (const struct task, task, *tasks)
-		if (has_task(&pulled, task->layer->name))
-			list_add(ordered, task);
-	return result;
+		list_add(!install_needs(tasks, task)		     ? &rest
+			 : !system.count && !task->layer->is_private ? &system
+								     : &needed,
+			 task);
+
+	pid_t unpacker = system.count ? layer_begin(system.items[0]) : -1;
+
+	if (pull_beside(unpacker, &needed, &pulled, is_lacking, err) < 0 ||
+	    pull_layers(&system, &pulled, is_lacking, err) < 0)
+		return -1;
+	pulled = in_order_of(tasks, &pulled);
+	if (pull_beside(install_begin(&pulled), &rest, &pulled, is_lacking, err) < 0)
+		return -1;
+	*ordered = in_order_of(tasks, &pulled);
+	return 0;
 }
 
 static int fill_store(struct store *store, const struct box *box, const struct list *tasks,

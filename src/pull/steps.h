@@ -30,6 +30,9 @@ bool resolve_is_locked(const struct box *box, const struct list *tasks);
 /* Sees to it that the store holds the task's layer, and gives the task its parts. A layer appears
  * there whole or not at all, and never changes. */
 int layer_pull(struct task *task, struct error *err);
+/* Begins that in a child, which reports no fault: layer_pull finds the layer afterwards, or meets
+ * the fault again. Negative if there is no child. */
+pid_t layer_begin(struct task *task);
 /* Adds to `tasks`, which are pulled, the layers that their packages' scripts give. False, after a
  * warning, if some cannot run. */
 bool install_all(struct list *tasks);

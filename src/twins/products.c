@@ -1,8 +1,13 @@
 /* Having a view's own programs make files for it. */
 #include "twins/products.h"
+
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/sysinfo.h>
+
 #include "box/places.h"
 
-enum { MOST_AT_ONCE = 1000, MOST_PRODUCT_BYTES = 64 << 20 };
+enum { MOST_AT_ONCE = 1000, MOST_WORKERS = 8, MOST_PRODUCT_BYTES = 64 << 20 };
 
 /* By its contents, since the program may have left a link or a device under that name. */
 static int keep(const struct assembly *assembly, int scratch, const struct product *product,
@@ -10,7 +15,7 @@ static int keep(const struct assembly *assembly, int scratch, const struct produ
 {
 	const struct timespec never[2] = {0};
 	const char *kept = path_join(assembly->cache, product->name);
-	const char *fresh = format("%s.product", assembly->view);
+	const char *fresh = format("%s.product%d", assembly->view, getpid());
 	AUTO_CLOSE int from =
 		openat(scratch, product->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
@@ -41,7 +46,7 @@ static const char *first_error(const char *messages)
 static int make(const struct assembly *assembly, const struct list *products,
 		const struct list *command, struct error *err)
 {
-	const char *folder = format("%s.assembly", assembly->view);
+	const char *folder = format("%s.assembly%d", assembly->view, getpid());
 	char *messages;
 	struct process process = {.folder = folder, .output = &messages, .errors = &messages};
 	AUTO_CLOSE int scratch = mkdir(folder, 0700) < 0 ? -1 : open(folder, O_PATH | O_CLOEXEC);
@@ -103,22 +108,65 @@ int products_place(const struct assembly *assembly, const struct list *products,
 	return place(assembly, products, VIEW_WRAPPED, err);
 }
 
+static struct list missing_of(const struct assembly *assembly, const struct list *products)
+{
+	struct list missing = {0};
+
+	LIST_EACH (const struct product, product, *products)
+		if (!path_exists(path_join(assembly->cache, product->name)))
+			list_add(&missing, product);
+	return missing;
+}
+
+/* Every `step`th of them, from `first` on. Returns as `make` does. */
+static int make_share(const struct assembly *assembly, const struct list *products, size_t first,
+		      size_t step, const struct list *command, struct error *err)
+{
+	struct list batch = {0};
+	int result = 0;
+
+	for (size_t i = first; result == 0 && i < products->count; i += step) {
+		list_add(&batch, products->items[i]);
+		if (batch.count == MOST_AT_ONCE || i + step >= products->count) {
+			result = make(assembly, &batch, command, err);
+			batch = (struct list){0};
+		}
+	}
+	return result;
+}
+
+/* What a worker fails to make is still missing afterwards. */
+static void make_in_parallel(const struct assembly *assembly, const struct list *products,
+			     const struct list *command)
+{
+	size_t count = MIN(MIN((size_t)get_nprocs(), MOST_WORKERS), products->count);
+	pid_t workers[MOST_WORKERS];
+
+	if (count < 2)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		workers[i] = fork();
+		if (workers[i] != 0)
+			continue;
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		make_share(assembly, products, i, count, command, IGNORED);
+		_exit(0);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (workers[i] > 0)
+			process_wait(workers[i]);
+}
+
 int products_provide(const struct assembly *assembly, const struct list *products,
 		     const struct list *command, const char *warning, struct error *err)
 {
-	struct list missing = {0};
-	int result = 0;
+	struct list missing = missing_of(assembly, products);
 
-	for (size_t i = 0; result == 0 && i < products->count; i++) {
-		const struct product *product = products->items[i];
+	make_in_parallel(assembly, &missing, command);
+	missing = missing_of(assembly, &missing);
 
-		if (!path_exists(path_join(assembly->cache, product->name)))
-			list_add(&missing, product);
-		if (missing.count == MOST_AT_ONCE || (missing.count && i + 1 == products->count)) {
-			result = make(assembly, &missing, command, err);
-			missing = (struct list){0};
-		}
-	}
+	int result = make_share(assembly, &missing, 0, 1, command, err);
+
 	if (result < 0 || (result > 0 && !warning))
 		return -1;
 	if (result > 0)
