@@ -12,13 +12,25 @@ const char *last_lines(const char *text, size_t count)
 	return kept.count ? text_join(&kept, "\n") : "| (no message)";
 }
 
-const char *client_ask(struct process process)
+struct answer {
+	const char *command, *text;
+};
+
+const char *client_ask(struct store *store, struct process process)
 {
+	const char *command = text_join(&process.argv, "\n");
 	char *output, *errors;
 
+	LIST_EACH (const struct answer, answer, store->answers)
+		if (equal(answer->command, command))
+			return answer->text;
 	process.output = &output;
 	process.errors = &errors;
-	return process_run(&process, IGNORED) == 0 ? output : "";
+
+	const char *text = process_run(&process, IGNORED) == 0 ? output : "";
+
+	list_add(&store->answers, MAKE(struct answer, command, text));
+	return text;
 }
 
 int client_run(const struct task *task, const struct client *client, struct process process,

@@ -43,8 +43,7 @@ struct task {
 	struct list parts;
 	const char *id; /* once it is known; a part's is its name in the store */
 
-	const char *client_root;     /* of the source's client_box, if that was brought */
-	const char *client_settings; /* the client's own, once they have been asked for */
+	const char *client_root; /* of the source's client_box, if that was brought */
 };
 
 /* A package of twins, and the target's package whose programs they are to stand in for. */
@@ -162,6 +161,6 @@ struct client {
 int client_run(const struct task *task, const struct client *client, struct process process,
 	       char **output, struct error *err);
 /* What the program prints on standard output; "" if it fails. */
-const char *client_ask(struct process process);
+const char *client_ask(struct store *store, struct process process);
 /* The last lines of `text`, shortened to fit in a message. */
 const char *last_lines(const char *text, size_t count);

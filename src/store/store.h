@@ -27,8 +27,8 @@ struct store {
 
 	const char *staging; /* NULL until store_begin */
 	unsigned scratches;
-	void *connections;	 /* libcurl's */
-	const char *apt_proxies; /* the host's settings, once they have been asked for */
+	void *connections;   /* libcurl's */
+	struct list answers; /* of client_ask */
 };
 
 /* Comes before the first write; may be called again. gc waits from here until we exit. */

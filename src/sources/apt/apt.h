@@ -37,9 +37,9 @@ int apt_reconcile(const struct match *match, struct list *said, struct error *er
 /* What the host's own apt and debootstrap know. None of it needs them to be installed. */
 
 /* The lines of apt's configuration that match `patterns`, as text for a configuration file. */
-const char *host_apt_settings(const char *patterns);
+const char *host_apt_settings(struct store *store, const char *patterns);
 /* The host's Debian mirror, else the tarball's, or NULL. */
-const char *host_debian_mirror(void);
+const char *host_debian_mirror(struct store *store);
 /* Gives a download the proxy that apt would use. */
 void host_apt_prepare_transfer(struct task *task, struct transfer *transfer);
 

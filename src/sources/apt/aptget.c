@@ -70,7 +70,7 @@ struct state {
 static int add_archive(struct state *state, const struct task *task, const char *type,
 		       struct error *err)
 {
-	state->mirror = task_mirror(task) ? task_mirror(task) : host_debian_mirror();
+	state->mirror = task_mirror(task) ? task_mirror(task) : host_debian_mirror(task->store);
 	if (!state->mirror)
 		return fail(err,
 			    "%s: this machine knows no Debian mirror for layer '%s'\n"
@@ -88,7 +88,8 @@ static int add_archive(struct state *state, const struct task *task, const char 
 static int prepare(const struct task *task, const struct state *state, struct error *err)
 {
 	const char *folder = state->folder;
-	const char *settings = format("%s%s", own_settings, host_apt_settings(KEPT_SETTINGS));
+	const char *settings =
+		format("%s%s", own_settings, host_apt_settings(task->store, KEPT_SETTINGS));
 
 	if (folder_make(path_join(folder, "lists/partial")) < 0 ||
 	    folder_make(path_join(folder, "archives/partial")) < 0 ||

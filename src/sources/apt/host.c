@@ -1,16 +1,16 @@
 #include "fetch/fetch.h"
 #include "sources/apt/apt.h"
 
-static struct list lines_of(struct list argv)
+static struct list lines_of(struct store *store, struct list argv)
 {
-	return text_split(client_ask((struct process){.argv = argv}), "\n");
+	return text_split(client_ask(store, (struct process){.argv = argv}), "\n");
 }
 
-const char *host_apt_settings(const char *patterns)
+const char *host_apt_settings(struct store *store, const char *patterns)
 {
 	struct list kept = {0};
 
-	LIST_EACH (const char, line, lines_of(LIST_OF("apt-config", "dump")))
+	LIST_EACH (const char, line, lines_of(store, LIST_OF("apt-config", "dump")))
 		if (text_matches(line, patterns) && !has_suffix(line, " \"\";"))
 			list_add(&kept, format("%s\n", line));
 	return text_join(&kept, "");
@@ -44,18 +44,20 @@ static const char *debootstrap_mirror(void)
 	return NULL;
 }
 
-const char *host_debian_mirror(void)
+const char *host_debian_mirror(struct store *store)
 {
-	struct list known = lines_of(LIST_OF("apt-get", "indextargets", "--format", "$(REPO_URI)",
-					     "Origin: Debian", "Label: Debian"));
+	struct list known =
+		lines_of(store, LIST_OF("apt-get", "indextargets", "--format", "$(REPO_URI)",
+					"Origin: Debian", "Label: Debian"));
 	const char *mirror = first_web_mirror(&known, "*");
 
 	if (mirror)
 		return mirror;
 
 	/* Container images come without lists, so no Release file says whose a mirror is. */
-	struct list guessed = lines_of(LIST_OF("apt-get", "indextargets", "--no-release-info",
-					       "--format", "$(REPO_URI)", "Component: main"));
+	struct list guessed =
+		lines_of(store, LIST_OF("apt-get", "indextargets", "--no-release-info", "--format",
+					"$(REPO_URI)", "Component: main"));
 	const char *system = file_read_text("/etc/os-release", 1 << 16);
 
 	if (system && strstr(system, "\nID=debian\n"))
@@ -72,13 +74,12 @@ void host_apt_prepare_transfer(struct task *task, struct transfer *transfer)
 
 	if (!host || url_is_local(url))
 		return;
-	if (!task->store->apt_proxies)
-		task->store->apt_proxies = host_apt_settings("Acquire::http*::[Pp]roxy*");
 
+	const char *proxies = host_apt_settings(task->store, "Acquire::http*::[Pp]roxy*");
 	const char *general = format("Acquire::%s::Proxy ", scheme), *proxy = NULL;
 	const char *special = format("Acquire::%s::Proxy::%s ", scheme, host);
 
-	LIST_EACH (const char, line, text_split(task->store->apt_proxies, "\n")) {
+	LIST_EACH (const char, line, text_split(proxies, "\n")) {
 		struct list words = text_split(line, "\"");
 
 		if (words.count > 1 && (strcasecmp(words.items[0], special) == 0 ||

@@ -62,7 +62,10 @@ static int configure_apt(const struct list *tasks, const struct editor *tree, st
 		return 0;
 	if (edit_folder(tree, "var/lib/apt/lists/partial", err) < 0 ||
 	    edit_folder(tree, "var/cache/apt/archives/partial", err) < 0 ||
-	    apt_write_settings(tree, host_apt_settings("Acquire::Check-*"), err) < 0)
+	    apt_write_settings(
+		    tree,
+		    host_apt_settings(((struct task *)tasks->items[0])->store, "Acquire::Check-*"),
+		    err) < 0)
 		return -1;
 	return edit_default(tree, "etc/apt/sources.list", sources_of(tasks), err);
 }

@@ -61,6 +61,7 @@ static struct process python_command(const struct task *task, struct list argume
 const char *pip_client_box(const struct task *task)
 {
 	const char *version = client_ask(
+		task->store,
 		python_command(task, LIST_OF("-c", "import pip; print(pip.__version__)")));
 
 	if (isdigit((unsigned char)*version) && strverscmp(version, OLDEST_PIP) >= 0)
@@ -73,13 +74,11 @@ const char *pip_client_box(const struct task *task)
 /* From the lines SECTION.KEY='VALUE' of `pip config list`. */
 static const char *configured(struct task *task, const char *section, const char *key)
 {
-	if (!task->client_settings)
-		task->client_settings = format(
-			"\n%s",
-			client_ask(python_command(task, LIST_OF("-m", "pip", "config", "list"))));
-
+	const char *settings = format(
+		"\n%s", client_ask(task->store,
+				   python_command(task, LIST_OF("-m", "pip", "config", "list"))));
 	const char *start = format("\n%s.%s=", section, key);
-	const char *value = strstr(task->client_settings, start);
+	const char *value = strstr(settings, start);
 	size_t length = value ? strcspn(value += strlen(start), "\n") : 0;
 
 	return length > 2 ? text_replace(text_copy(value + 1, length - 2), "\\n", " ") : NULL;
