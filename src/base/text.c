@@ -120,6 +120,18 @@ void text_sort(struct list *strings)
 	list_sort(strings, compare_strings);
 }
 
+struct list text_set(const struct list *strings)
+{
+	struct list sorted = {0}, set = {0};
+
+	list_append(&sorted, *strings);
+	text_sort(&sorted);
+	LIST_EACH (const char, text, sorted)
+		if (!set.count || !equal(set.items[set.count - 1], text))
+			list_add(&set, text);
+	return set;
+}
+
 bool text_matches(const char *text, const char *patterns)
 {
 	while (*patterns) {

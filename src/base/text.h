@@ -46,6 +46,8 @@ bool text_in(const struct list *strings, const char *text);
 /* Unless it is there already. */
 void text_add_once(struct list *strings, const char *text);
 void text_sort(struct list *strings);
+/* Sorted, and each once. */
+struct list text_set(const struct list *strings);
 /* Whether `text` matches one of the shell patterns in `patterns`, which '|' separates. */
 bool text_matches(const char *text, const char *patterns);
 /* One word for a POSIX shell. */

@@ -16,6 +16,11 @@ static bool is_from(const char *line)
 	return text_matches(lower_case(line + strspn(line, BLANKS)), "from[ \t]*");
 }
 
+static bool is_argument(const char *line)
+{
+	return text_matches(lower_case(line + strspn(line, BLANKS)), "arg[ \t]*");
+}
+
 static int add_names(const char *line, struct list *names, struct error *err)
 {
 	const struct list shipped = box_shipped_names();
@@ -48,8 +53,8 @@ int bases_find(const char *text, const struct build_request *build, struct list 
 	struct list lines = {0};
 
 	LIST_EACH (const char, line, text_split(text, "\r\n"))
-		if (text_matches(lower_case(line + strspn(line, BLANKS)),
-				 "from[ \t]*|arg[ \t]*|[!#]*from=*"))
+		if (is_from(line) || is_argument(line) ||
+		    text_matches(lower_case(line + strspn(line, BLANKS)), "[!#]*from=*"))
 			list_add(&lines, line);
 	list_append(&lines, build->arguments);
 	LIST_EACH (const char, context, build->contexts)
@@ -129,7 +134,7 @@ static const char *argument_value(const char *text, const struct build_request *
 	LIST_EACH (const char, line, text_split(text, "\r\n")) {
 		if (is_from(line))
 			break;
-		if (text_matches(lower_case(line + strspn(line, BLANKS)), "arg[ \t]*"))
+		if (is_argument(line))
 			list_append(&words, text_split(text_replace(line, "\"", ""), " \t"));
 	}
 	list_append(&words, build->arguments);

@@ -205,3 +205,20 @@ int buildah_run(const struct builder *builder, struct list words, char **output,
 		"buildah %s: %s\ncheck the image's name and the network; `skopeo login` signs in to a registry",
 		list_argv(&words)[0], text_before(cause ? cause + strlen("Error: ") : said, "\n"));
 }
+
+int buildah_copy_out(const struct builder *builder, const char *what, const char *folder,
+		     struct list words, struct error *err)
+{
+	const char *file = path_join(builder->temporary, "copy");
+	struct list command = LIST_OF("build", "--quiet", "--layers=false", "--file", file,
+				      format("--output=type=local,dest=%s", folder));
+	char *id;
+
+	if (file_write(AT_FDCWD, file, format("FROM scratch\nCOPY %s\n", what), 0600) < 0)
+		return fail_errno(err, "cannot write in %s", builder->temporary);
+	list_append(&command, words);
+	if (buildah_run(builder, command, &id, err) < 0)
+		return -1;
+	buildah_run(builder, LIST_OF("rmi", text_before(id, "\n")), NULL, IGNORED);
+	return 0;
+}

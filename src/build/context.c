@@ -40,26 +40,6 @@ int context_find(const char *place, const char *file, struct context *context, s
 	return 0;
 }
 
-/* buildah shows ignored files to `RUN --mount=type=bind`, so it gets a copy without them, made by
- * its own COPY. */
-static int filter(const struct builder *builder, const struct context *context, const char *copy,
-		  struct error *err)
-{
-	const char *file = path_join(builder->temporary, "filter");
-	char *id;
-
-	if (file_write(AT_FDCWD, file, "FROM scratch\nCOPY . /\n", 0600) < 0)
-		return fail_errno(err, "cannot write in %s", builder->temporary);
-	if (buildah_run(builder,
-			LIST_OF("build", "--quiet", "--layers=false", "--file", file,
-				"--ignorefile", context->ignore_file, "--output",
-				format("type=local,dest=%s", copy), "--", context->place),
-			&id, err) < 0)
-		return -1;
-	buildah_run(builder, LIST_OF("rmi", text_before(id, "\n")), NULL, IGNORED);
-	return 0;
-}
-
 /* The words that may be a step's --mount of type bind, which is the default. */
 static struct list find_binds(const char *text)
 {
@@ -113,7 +93,12 @@ int context_words(const struct builder *builder, const struct context *context, 
 	if (ignore_file && binds.count) {
 		place = path_join(builder->temporary, "context");
 		ignore_file = "/dev/null";
-		if (filter(builder, context, place, err) < 0)
+		/* buildah shows ignored files to `RUN --mount=type=bind`, so it gets a copy without
+		 * them. */
+		if (buildah_copy_out(
+			    builder, ". /", place,
+			    LIST_OF("--ignorefile", context->ignore_file, "--", context->place),
+			    err) < 0)
 			return -1;
 	}
 	if (file)

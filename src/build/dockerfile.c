@@ -247,7 +247,7 @@ int build_run(const struct request *request, const struct build_request *build, 
 	}
 	if (bases_spell_out(&work.context.text, &work.build, err) < 0 || ids_check(err) < 0 ||
 	    cache_plan(request, &work.cache, &plan, err) < 0 ||
-	    view_for_stranger(request->has_gpu, offline, &work.view, err) < 0 ||
+	    view_of_emulator(request->has_gpu, offline, &work.view, err) < 0 ||
 	    (equal(work.build.network, "default") && router_find(offline, &work.router, err) < 0))
 		return -1;
 	return builder_enter(offline, build_inside, &work, err);

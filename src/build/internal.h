@@ -39,6 +39,9 @@ int buildah_configure(struct builder *builder, struct error *err);
 struct process buildah_process(const struct builder *builder, struct list words);
 /* Fails with what buildah has said. `output` may be NULL. */
 int buildah_run(const struct builder *builder, struct list words, char **output, struct error *err);
+/* Fills `folder` with what `COPY what` puts into an empty image. `words` end with the context. */
+int buildah_copy_out(const struct builder *builder, const char *what, const char *folder,
+		     struct list words, struct error *err);
 /* After any change. Without `is_alone`, another process may be building. */
 void images_tidy(const struct builder *builder, bool is_alone);
 /* A name that no other image has. */

@@ -105,7 +105,6 @@ int outputs_write_folder(const struct builder *builder, const struct list *outpu
 {
 	const char *link = path_join(builder->temporary, "files"),
 		   *context = path_join(builder->temporary, "bare");
-	char *said;
 
 	LIST_EACH (const struct output, output, *outputs) {
 		if (!equal(output->type, "local"))
@@ -114,18 +113,12 @@ int outputs_write_folder(const struct builder *builder, const struct list *outpu
 		    (symlink(path_absolute(output->place), link) < 0 && errno != EEXIST))
 			return fail_errno(err, "cannot make %s\nname a folder that can be written",
 					  output->place);
-		if (folder_make(context) < 0 ||
-		    file_write(AT_FDCWD, path_join(context, "Dockerfile"),
-			       format("FROM scratch\nCOPY --from=%s / /\n", id), 0600) < 0)
+		if (folder_make(context) < 0)
 			return fail_errno(err, "cannot write in %s", builder->temporary);
-		if (buildah_run(builder,
-				LIST_OF("build", "--quiet", "--layers=false", "--pull=never",
-					"--platform", platform,
-					format("--output=type=local,dest=%s/%s", link, folder),
-					context),
-				&said, err) < 0)
+		if (buildah_copy_out(
+			    builder, format("--from=%s / /", id), format("%s/%s", link, folder),
+			    LIST_OF("--pull=never", "--platform", platform, context), err) < 0)
 			return -1;
-		buildah_run(builder, LIST_OF("rmi", text_before(said, "\n")), NULL, IGNORED);
 	}
 	return 0;
 }

@@ -32,8 +32,9 @@ static struct list header_wheels(const char *package, const char *key)
 
 	if (after_prefix(key, "lib"))
 		list_add(&names, "nvidia-nvml-dev");
-	list_append(&names, text_split(library_in(package)->needs, " "));
 	LIST_EACH (const char, name, names)
+		list_add(&words, major ? format("%s-cu%s", name, major) : format("%s==13.*", name));
+	LIST_EACH (const char, name, text_split(library_in(package)->needs, " "))
 		list_add(&words, major ? format("%s-cu%s", name, major) : name);
 	return words;
 }
@@ -72,15 +73,17 @@ static int link_glues(const char *view, bool is_for_driver, struct error *err)
 	const char *folder = format("%s/%s" TOOLS_GLUE, pairs_folder(), view);
 
 	LIST_EACH (const char, stem, tree_names(AT_FDCWD, folder)) {
-		const struct glue *glue =
-			(void *)file_read(AT_FDCWD, path_join(folder, stem), INT_MAX, NULL);
-		struct glue_key key = {.identity = glue ? glue->identity : 0};
+		struct glue glue;
+
+		if (!glue_read_head(path_join(folder, stem), &glue) ||
+		    (!glue.identity && !is_for_driver))
+			continue;
+
+		struct glue_key key = {.identity = glue.identity};
 
 		snprintf(key.stem, sizeof(key.stem), "%s", stem);
-		if (!glue || (!key.identity && !is_for_driver))
-			continue;
 		if (link_key(&key, view, err) < 0 ||
-		    ((key.release = glue->release) && link_key(&key, view, err) < 0))
+		    ((key.release = glue.release) && link_key(&key, view, err) < 0))
 			return -1;
 	}
 	return 0;

@@ -128,14 +128,13 @@ int gpu_check_box(const struct gpu_driver *driver, const char *root, struct erro
 		uint32_t release;
 		const char *oldest;
 	} needs[] = {{13, "580"}, {12, "525"}, {11, "450"}};
-	AUTO_CLOSE int fd =
-		open(path_join(root, TOOLS_GLUE "/" RUNTIME_STEM), O_RDONLY | O_CLOEXEC);
-	struct glue runtime = {0};
+	struct glue runtime;
 
 	if (!path_exists(path_join(root, TOOLS_BRIDGE)))
 		return fail(err, "--gpu: this image was exported without the GPU's libraries\n"
 				 "give `crossbox export` the option --with " GPU_WORD);
-	if (!driver->version || read(fd, &runtime, sizeof(runtime)) < 0)
+	if (!driver->version ||
+	    !glue_read_head(path_join(root, TOOLS_GLUE "/" RUNTIME_STEM), &runtime))
 		return 0;
 	TABLE_EACH (need, needs)
 		if (runtime.release / 1000 == need->release &&

@@ -31,7 +31,7 @@ static int find_files(struct launch *launch, struct error *err)
 	if (!choice->root || choice->layers.count)
 		return view_need(choice, &launch->box, &plan->view, err);
 	plan->root = path_absolute(choice->root);
-	return view_for_stranger(launch->request->has_gpu, choice->offline, &plan->view, err);
+	return view_of_emulator(launch->request->has_gpu, choice->offline, &plan->view, err);
 }
 
 static const char *emulator_of(const struct box *box)

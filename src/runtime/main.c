@@ -44,7 +44,7 @@ static int make_plan(const struct orders *orders, const struct arch *arch, struc
 	if (request_add_variables(&request, err) < 0 ||
 	    request_plan(&request, &(struct box){.arch = arch}, &launch.plan, err) < 0 ||
 	    (orders->has_gpu && gpu_find_driver(&launch.plan.gpu, err) < 0) ||
-	    view_for_stranger(orders->has_gpu, orders->offline, &launch.plan.view, err) < 0)
+	    view_of_emulator(orders->has_gpu, orders->offline, &launch.plan.view, err) < 0)
 		return -1;
 	launch.plan.settings.has_gpu = orders->has_gpu;
 	launch.plan.settings.has_cache = orders->cache.folder || orders->cache.address;

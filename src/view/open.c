@@ -202,7 +202,7 @@ int view_for_root(bool may_pull, bool offline, const char **view, struct error *
 	return *view || !may_pull ? 0 : view_need(&choice, &box, view, err);
 }
 
-int view_for_stranger(bool has_gpu, bool offline, const char **view, struct error *err)
+int view_of_emulator(bool has_gpu, bool offline, const char **view, struct error *err)
 {
 	const struct box_choice choice = {
 		.name = "emulator", .with = LIST_OF(GPU_WORD), .offline = offline};

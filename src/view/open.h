@@ -25,4 +25,4 @@ int view_for_root(bool may_pull, bool offline, const char **view, struct error *
 /* Has the runner pair the tools of the box and of the project that no layer of packages brought. */
 int view_survey(const struct box_choice *choice, bool builds, struct error *err);
 /* The same for a run, which may pull; with the bridge of --gpu if that is wanted. */
-int view_for_stranger(bool has_gpu, bool offline, const char **view, struct error *err);
+int view_of_emulator(bool has_gpu, bool offline, const char **view, struct error *err);

@@ -91,12 +91,10 @@ int library_ask(struct job *job, struct error *err)
 
 static bool box_has(const struct job *job, const struct glue_key *key)
 {
-	size_t size;
-	AUTO_CLOSE int fd =
-		open(format("%s" TOOLS_GLUE "/%s", job->home, key->stem), O_RDONLY | O_CLOEXEC);
-	const struct glue *glue = fd < 0 ? NULL : fd_map(fd, &size);
+	struct glue glue;
 
-	return glue && glue_serves(glue, key);
+	return glue_read_head(format("%s" TOOLS_GLUE "/%s", job->home, key->stem), &glue) &&
+	       glue_serves(&glue, key);
 }
 
 static bool fetch_ahead(const struct job *job, const char *path, const struct glue_key *key)

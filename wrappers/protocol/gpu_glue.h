@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/base.h"
 #include "wrappers/protocol/gpu_libraries.h"
 
 #define TOOLS_GPU "/.crossbox/gpu"
@@ -84,6 +85,13 @@ struct glue {
 	uint32_t export_count, function_count, type_count;
 	uint32_t newest_version; /* that its headers know */
 };
+
+static inline bool glue_read_head(const char *path, struct glue *head)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 && read(fd, head, sizeof(*head)) == sizeof(*head);
+}
 
 /* What a glue is wanted for: a static runtime by its release, a library by its identity, or the
  * driver's with neither. */

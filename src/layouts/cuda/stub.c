@@ -67,16 +67,6 @@ static void *content(struct stub_file *file, enum section section)
 	return (char *)file + file->sections[section].sh_offset;
 }
 
-static struct list sorted_set(const struct list *names)
-{
-	struct list set = {0};
-
-	LIST_EACH (const char, name, *names)
-		text_add_once(&set, name);
-	text_sort(&set);
-	return set;
-}
-
 /* Sets every section's place, and returns the file's size. */
 static size_t place_sections(Elf64_Shdr *sections, const struct library *library,
 			     const struct list *names)
@@ -213,7 +203,7 @@ const void *stub_build(enum stub_kind kind, const struct arch *arch, const struc
 		if (machine->elf_machine != arch->elf_machine)
 			continue;
 
-		struct list set = sorted_set(names);
+		struct list set = text_set(names);
 		struct stub_file head = {0};
 
 		*size = place_sections(

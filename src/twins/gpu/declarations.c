@@ -6,17 +6,6 @@
 #define TYPES                                                                                      \
 	" -gdwarf-5 -fno-eliminate-unused-debug-types -shared -fPIC -nostdlib " PRODUCT_INPUT " -o"
 
-struct list names_sorted(struct list names)
-{
-	struct list set = {0};
-
-	text_sort(&names);
-	LIST_EACH (const char, name, names)
-		if (!set.count || !equal(set.items[set.count - 1], name))
-			list_add(&set, name);
-	return set;
-}
-
 int library_compile(const struct assembly *assembly, const struct library *library,
 		    const char *options, const char *source, const char **output, struct error *err)
 {
@@ -67,7 +56,7 @@ static struct list declared_in(const char *file)
 		if (start != at)
 			list_add(&names, text_copy(start, (size_t)(at - start)));
 	}
-	return names_sorted(names);
+	return text_set(&names);
 }
 
 int declarations_read(const struct assembly *assembly, const struct library *library,

@@ -80,7 +80,7 @@ static struct list exports_of(const struct writer *writer)
 	LIST_EACH (const struct signature, signature, writer->signatures)
 		if (!path && text_matches(signature->name, "cu[A-Z]*|nvml[A-Z]*"))
 			LIST_ADD(&names, signature->name, plain_form(signature->name));
-	return names_sorted(names);
+	return text_set(&names);
 }
 
 static int read_library(struct writer *writer, struct list *exports, struct error *err)

@@ -40,5 +40,3 @@ int declarations_read_cxx(const struct assembly *assembly, const struct library 
 int library_compile(const struct assembly *assembly, const struct library *library,
 		    const char *options, const char *source, const char **output,
 		    struct error *err);
-/* Each once. */
-struct list names_sorted(struct list names);
