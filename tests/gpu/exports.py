@@ -1,4 +1,4 @@
-"""exports.py FOLDER: under --gpu, calls each of NVIDIA's libraries there, and lists its public functions that are refused.
+"""exports.py FOLDER [NAME...]: under --gpu, calls NVIDIA's libraries there, and lists the public functions that are refused.
 
 A function is public if a header of its package has its name before a bracket. One of those that is refused as undeclared
 fails the check, unless its header needs another system's.
@@ -40,9 +40,9 @@ for header in glob.glob(f"{folder}/*/include/*.h"):
         public.update(re.findall(r"\b(\w+)\s*\(", text))
 
 lost = []
-for name, call in CALLS.items():
+for name in sys.argv[2:] or CALLS:
     (path,) = glob.glob(f"{folder}/*/lib/lib{name}.so.*")
-    function, *numbers = call.split()
+    function, *numbers = CALLS[name].split()
     library, room = ctypes.CDLL(path), ctypes.create_string_buffer(64)
     if name == "nppial":
         library[function](None, 0, None, 0, ctypes.c_long(0), room)

@@ -40,6 +40,18 @@ setup() {
 	same "$(crossbox run --gpu --offline -- python3 ask.py "$old")" '12090 35 True'
 }
 
+@test "a runtime from Debian's package, or in a conda prefix, is paired by that package's version" {
+	printf '%s\n' '[box]' 'format = 1' 'from = debian12' '[layer runtime]' 'source = apt' 'suite = trixie' 'components = non-free' \
+		'packages = libcudart12' 'depends = no' 'include = usr/lib' >apart/debian.ini
+	same "$(crossbox run --gpu --net --box apart/debian.ini -- python3 ask.py '/usr/lib/*/libcudart.so.12')" '12040 35 True'
+	mkdir -p apart/conda/{conda-meta,lib}
+	crossbox run --net -- pip install -q --no-deps --target apart/wheel nvidia-cuda-runtime-cu12==12.6.77
+	cp apart/wheel/nvidia/*/lib/libcudart.so.12 apart/conda/lib
+	jq -n '{name: "cuda-cudart", version: "12.6.77", build: "h3ae8b8a_0", subdir: "linux-aarch64", files: ["lib/libcudart.so.12"]}' \
+		>apart/conda/conda-meta/cuda-cudart-12.6.77-h3ae8b8a_0.json
+	same "$(crossbox run --gpu --net -- python3 ask.py apart/conda/lib/libcudart.so.12)" '12060 35 True'
+}
+
 @test "a static runtime gets the twin of its own release" {
 	echo 'int cudaRuntimeGetVersion(int *); int cudaOwn(void) { return cudaRuntimeGetVersion(0) ? 7 : 8; }' >own.c
 	crossbox run -- gcc -shared -fPIC own.c "$NEW/libcudart_static.a" -o own.so

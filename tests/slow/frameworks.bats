@@ -6,6 +6,7 @@ load ../common
 setup_file() {
 	export CROSSBOX_GPU_DRIVER=none
 	cd "$BATS_FILE_TMPDIR" || return
+	cp "$PROJECT/tests/gpu/exports.py" .
 	crossbox run --net -- sh -ec 'python3 -m venv v; v/bin/pip install -q torch==2.11.0 cupy-cuda13x==14.2.0 "cuda-toolkit[npp,nvjpeg]==13.0.2"'
 }
 
@@ -27,9 +28,16 @@ python() {
 }
 
 @test "each library is paired, and each function that its headers name is forwarded, or refused for its types" {
-	cp "$PROJECT/tests/gpu/exports.py" .
 	run -0 python exports.py v/lib/*/site-packages/nvidia
 	printf '# %s\n' "${lines[@]}" >&3
+}
+
+@test "so are the runtime, cuBLAS and nvJitLink of CUDA 12.6, 12.8 and 12.9" {
+	for release in 12.6 12.8 12.9; do
+		crossbox run --net -- pip install -q --no-deps --target older nvidia-{cuda-runtime,cublas,nvjitlink}-cu12=="$release.*"
+		python exports.py older/nvidia cudart cublas cublasLt nvJitLink
+		rm -r older
+	done
 }
 
 @test "cibuildwheel builds and tests a CUDA extension for torch" {
