@@ -100,6 +100,7 @@ static struct wish wish_for(const struct catalogue *catalogue, const struct task
 		text_add_once(&wish.packages, text_matches(task->source->name, "apk|rpm")
 						      ? format("%s=%s", counterpart, file->version)
 						      : counterpart);
+		add_words(&wish.packages, catalogue_words(row, "brings"));
 		add_words(&wish.twins, catalogue_words(row, "twins"));
 		add_words(&wish.include, catalogue_words(row, "include"));
 		wish.takes_all |= !catalogue_text(row, "include");

@@ -45,6 +45,8 @@ struct rule {
 
 	bool runs_projects;  /* what it does under qemu is the project's own work, and no loss */
 	bool has_large_heap; /* see shim/heap.c */
+	bool asks_libm;	     /* see shim/libm.c */
+	bool prints_nans;    /* see shim/nans.c */
 	bool is_harmless; /* to any program, so it applies also to a file that is not the box's */
 	const struct syntax *syntax;
 	/* Applies however the program runs, so twin and emulation get the same invocation. */

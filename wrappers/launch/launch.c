@@ -13,6 +13,19 @@ static int start_directly(const struct job *job, const char *file, struct error 
 	return job_execute(job, file, &command, err);
 }
 
+const struct restart *job_restart(const struct job *job)
+{
+	struct list command =
+		LIST_OF(format("%s" TOOLS_DISPATCHER, job->home), EMULATE_OPTION, job->path);
+	struct list variables = {0};
+
+	list_append(&command, job->argv);
+	/* Copies, since the twin's loader and the program change the others. */
+	for (char **variable = environ; *variable; variable++)
+		list_add(&variables, format("%s", *variable));
+	return MAKE(struct restart, list_argv(&command), list_argv(&variables), path_absolute("."));
+}
+
 static const char *preloads_of(const struct job *job)
 {
 	return format("%s" SHIM_LIBRARY "%s", job->log ? OBSERVER_LIBRARY ":" : "",
@@ -58,6 +71,14 @@ static int start_twin(struct job *job, struct error *err)
 	message->plugin = job->plugin;
 	message->plugin_twin = job->plugin_twin;
 	message->python = job->python;
+	message->perl = job->perl;
+	message->debian_machine = job->program.arch->debian;
+	message->mends_nans = rule->prints_nans;
+	if (rule->asks_libm) {
+		struct list libm = job_guest_command(job);
+
+		message->libm_command = list_argv(&libm);
+	}
 	message->front_end = job->front_end;
 	message->dispatcher = format("%s" TOOLS_DISPATCHER, job->home);
 	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);

@@ -17,6 +17,8 @@ typedef bool job_reviewer(struct job *job, pid_t pid);
 /* Like job_exec, but a twin whose result may differ from Arm's runs again under qemu, and then
  * `review` has its say, unless that is NULL. */
 int job_run_reviewed(struct job *job, job_reviewer *review, struct error *err);
+/* For a twin that may have to hand over to qemu by itself. */
+const struct restart *job_restart(const struct job *job);
 /* Shared with the job's children. NULL with errno if it cannot be had. */
 struct shim_report *job_new_report(void);
 /* Takes the job from its twin, and has --stats say why. */

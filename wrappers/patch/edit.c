@@ -2,7 +2,7 @@
 
 #include "base/base.h"
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, LEA_SIZE = 7 };
 
 static uint64_t page_up(uint64_t value)
 {
@@ -62,20 +62,26 @@ bool elf_file_rename_import(struct elf_file *file, const char *old, const char *
 	return added;
 }
 
-/* lea REGISTER, [rip + DISPLACEMENT] */
+/* Whether the code has `lea REGISTER, [rip + DISPLACEMENT]` for that address at this offset. */
+static bool takes_address(const unsigned char *code, const Elf64_Shdr *text, size_t at,
+			  uint64_t address)
+{
+	int32_t displacement;
+
+	memcpy(&displacement, code + at + 3, sizeof(displacement));
+	return (code[at] & 0xfb) == 0x48 && code[at + 1] == 0x8d && (code[at + 2] & 0xc7) == 0x05 &&
+	       text->sh_addr + at + LEA_SIZE + (uint64_t)(int64_t)displacement == address;
+}
+
 static size_t retarget_code(unsigned char *code, const Elf64_Shdr *text, uint64_t from, uint64_t to)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i + 7 <= text->sh_size; i++) {
-		uint64_t next = text->sh_addr + i + 7;
-		int32_t displacement;
+	for (size_t i = 0; i + LEA_SIZE <= text->sh_size; i++) {
+		int32_t displacement = (int32_t)(to - (text->sh_addr + i + LEA_SIZE));
 
-		memcpy(&displacement, code + i + 3, sizeof(displacement));
-		if ((code[i] & 0xfb) != 0x48 || code[i + 1] != 0x8d ||
-		    (code[i + 2] & 0xc7) != 0x05 || next + (uint64_t)(int64_t)displacement != from)
+		if (!takes_address(code, text, i, from))
 			continue;
-		displacement = (int32_t)(to - next);
 		memcpy(code + i + 3, &displacement, sizeof(displacement));
 		count++;
 	}
@@ -144,4 +150,45 @@ bool elf_file_replace_text(struct elf_file *file, const char *old, const char *n
 	while (added && (address = elf_file_find(file, old, strlen(old) + 1, address)))
 		references += retarget(file, address, added);
 	return references > 0;
+}
+
+/* Changes the `mov edx, LENGTH` that lies beside each use of that address. */
+static bool change_lengths(unsigned char *code, const Elf64_Shdr *text, uint64_t address,
+			   size_t old, size_t new)
+{
+	enum { REACH = 16 };
+	const unsigned char move[] = {0xba, (unsigned char)old, 0, 0, 0};
+
+	for (size_t i = REACH; i + LEA_SIZE + REACH <= text->sh_size; i++) {
+		if (!takes_address(code, text, i, address))
+			continue;
+
+		unsigned char *found =
+			memmem(code + i - REACH, 2 * REACH + LEA_SIZE, move, sizeof(move));
+
+		if (!found)
+			return false;
+		found[1] = (unsigned char)new;
+	}
+	return true;
+}
+
+bool elf_file_replace_measured_text(struct elf_file *file, const char *old, const char *new)
+{
+	const Elf64_Shdr *part;
+
+	if (strlen(old) > UCHAR_MAX || strlen(new) > UCHAR_MAX ||
+	    !elf_file_replace_text(file, old, new))
+		return false;
+
+	uint64_t added = file->added->p_vaddr + file->added->p_filesz - strlen(new) - 1;
+
+	for (size_t i = 0; (part = elf_file_section_header(file, i)); i++) {
+		void *code = elf_file_bytes(file, part->sh_offset, part->sh_size);
+
+		if (code && (part->sh_flags & SHF_EXECINSTR) &&
+		    !change_lengths(code, part, added, strlen(old), strlen(new)))
+			return false;
+	}
+	return true;
 }

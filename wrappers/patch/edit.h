@@ -12,3 +12,5 @@ bool elf_file_rename_import(struct elf_file *file, const char *old, const char *
 /* In an x86_64 program, points all that refers to the string `old` at a copy
  * of `new`. False if nothing did. */
 bool elf_file_replace_text(struct elf_file *file, const char *old, const char *new);
+/* The same for a string that is passed with its length, as a call's third argument. */
+bool elf_file_replace_measured_text(struct elf_file *file, const char *old, const char *new);

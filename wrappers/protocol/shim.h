@@ -27,15 +27,25 @@ struct shim_report {
 	char inputs[1 << 22]; /* the path of each file that it has opened, with its NUL */
 };
 
+/* How a twin starts again under qemu. */
+struct restart {
+	char *const *command, *const *variables;
+	const char *folder;
+};
+
+/* See wrappers/shim/perl.c. */
+struct perl_message {
+	/* Each folder of the target's modules that have twins, followed by the twins' folder. */
+	char *const *folders;
+	const struct restart *restart;
+};
+
 struct python_message {
 	const char *source;		    /* of data/python-twin.py */
 	const char *library, *twin_library; /* the two standard libraries */
 	const char *triplet, *twin_triplet;
-	const char *differing; /* the names of constants, with a space between them */
-	char *const *libm_command;
-	/* How it starts again under qemu. There is no command where the pull runs that file. */
-	char *const *restart_command, *const *variables;
-	const char *folder;
+	const char *differing;	       /* the names of constants, with a space between them */
+	const struct restart *restart; /* NULL where the pull runs that file */
 };
 
 /* See wrappers/shim/front_end.c. */
@@ -57,8 +67,11 @@ struct shim_message {
 	const char *dispatcher;
 	const char *stop_note;			   /* the file of NOTE_TWIN_STOPPED */
 	const struct python_message *python;	   /* NULL for any other program */
+	const struct perl_message *perl;	   /* likewise */
 	const struct front_end_message *front_end; /* likewise */
-	bool has_fixed_pid, has_large_heap;
+	char *const *libm_command;  /* answers for the target's libm; NULL if that is not asked */
+	const char *debian_machine; /* for apt */
+	bool has_fixed_pid, has_large_heap, mends_nans;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
 

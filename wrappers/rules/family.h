@@ -9,7 +9,7 @@
 /* The first that matches counts; one without names ends a family's. */
 extern const struct rule gcc_rules[], binutils_rules[], cuda_rules[], system_rules[],
 	ccache_rules[], python_rules[], llvm_rules[], wheels_rules[], debugger_rules[],
-	ldconfig_rules[];
+	ldconfig_rules[], package_rules[], perl_rules[], text_rules[];
 
 /* The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
@@ -45,6 +45,12 @@ static inline int run_without_reviewer(struct job *job, struct error *err)
 #define NOT_AT_ROOT "only qemu finds the box's files by their paths, where it is not at the root"
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"
+
+/* A rule's `against_twin`, for a tool that has the paths of its files built in. */
+static inline const char *against_elsewhere(const struct job *job)
+{
+	return *job->sysroot ? NOT_AT_ROOT : NULL;
+}
 
 #define CUDA_NAMES "nvcc|cicc|ptxas|cudafe++|fatbinary|nvlink"
 

@@ -71,7 +71,7 @@ static const char *against_python(const struct job *job)
 		return NULL;
 	if (!subject || !is_tool(subject) || getenv("PYTHONINSPECT"))
 		return "its twin serves only the tools of a build, since it cannot load the target's modules";
-	return *job->sysroot ? NOT_AT_ROOT : NULL;
+	return against_elsewhere(job);
 }
 
 /* conda's free-threaded python3.14t is also there as python3.14. */
@@ -85,14 +85,7 @@ static const char *find_library(const char *interpreter)
 static void instruct_shim(struct job *job)
 {
 	struct python_message *message = NEW(struct python_message);
-	struct list variables = {0}, libm = job_guest_command(job);
-	struct list restart =
-		LIST_OF(format("%s" TOOLS_DISPATCHER, job->home), EMULATE_OPTION, job->path);
 
-	list_append(&restart, job->argv);
-	/* Copies, since the twin's loader and the program change the others. */
-	for (char **variable = environ; *variable; variable++)
-		list_add(&variables, format("%s", *variable));
 	*message = (struct python_message){
 		.source = file_read_text(format("%s" TOOLS_PYTHON, job->home), 1 << 20),
 		.library = path_absolute(find_library(job->entry->path)),
@@ -100,11 +93,7 @@ static void instruct_shim(struct job *job)
 		.triplet = job->program.arch->triplet,
 		.twin_triplet = arch_host()->triplet,
 		.differing = job->fact ? job->fact : "",
-		.libm_command = list_argv(&libm),
-		.restart_command =
-			runs_helper(subject_of(&job->words)) ? NULL : list_argv(&restart),
-		.variables = list_argv(&variables),
-		.folder = path_absolute("."),
+		.restart = runs_helper(subject_of(&job->words)) ? NULL : job_restart(job),
 	};
 	job->python = message;
 }
@@ -183,6 +172,6 @@ static const struct probe probes[] = {
 const struct rule python_rules[] = {
 	{PYTHON_NAMES, adapt_python, .syntax = &syntax, .probes = probes,
 	 .describe = describe_python, .against_twin = against_python, .adjust_twin = instruct_shim,
-	 .runs_projects = true},
+	 .runs_projects = true, .asks_libm = true},
 	{0},
 };

@@ -1,5 +1,6 @@
 /* The last bit of a math function depends on how libm was built. A reviewed run records each call,
- * for the target's libm to repeat afterwards. Python's run cannot be taken back, so it asks. */
+ * for the target's libm to repeat afterwards. An interpreter's run cannot be taken back, so it
+ * asks. */
 #include <math.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -96,12 +97,12 @@ static double check_result(struct libm_call call)
 {
 	const struct shim_message *message = shim_message();
 
-	if ((!message->report && !message->python) || is_power_of_two(&call))
+	if ((!message->report && !message->libm_command) || is_power_of_two(&call))
 		return call.result;
 	if (message->report)
 		record(message->report, call);
-	else if (!is_compared(&call))
-		return ask_target(call, message->python->libm_command);
+	else if (!message->python || !is_compared(&call))
+		return ask_target(call, message->libm_command);
 	return call.result;
 }
 

@@ -75,7 +75,8 @@ ssize_t readlink(const char *path, char *buffer, size_t size)
 	return readlinkat(AT_FDCWD, path, buffer, size);
 }
 
-/* See MOVABLE_OPTION. Of the twins, CMake and Python rename folders so; mv copies them by itself.
+/* See MOVABLE_OPTION. Of the twins, CMake, dpkg and the interpreters rename folders so; mv copies
+ * them by itself.
  */
 int rename(const char *from, const char *to)
 {
@@ -101,6 +102,8 @@ void *dlopen(const char *path, int flags)
 
 	if (path && shim_message()->python)
 		return shim_python_dlopen(path, flags, NEXT(dlopen));
+	if (path && shim_message()->perl)
+		return shim_perl_dlopen(path, flags, NEXT(dlopen));
 	if (name && shim_message()->plugin && strcmp(name + 1, shim_message()->plugin) == 0)
 		path = shim_message()->plugin_twin;
 	return NEXT(dlopen)(path, flags);

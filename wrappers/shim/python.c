@@ -33,8 +33,6 @@ static pid_t first_pid;
 
 static _Noreturn void give_up(const char *action, const char *what)
 {
-	const struct python_message *message = shim_message()->python;
-
 	/* A forked worker would start the whole program a second time. */
 	if (getpid() != first_pid)
 		shim_stop(action, what);
@@ -43,8 +41,7 @@ static _Noreturn void give_up(const char *action, const char *what)
 		PyErr_Clear();
 		PyObject_CallFunction(PyDict_GetItemString(helper, "clean_up"), NULL);
 	}
-	if (chdir(message->folder) == 0)
-		execve(message->restart_command[0], message->restart_command, message->variables);
+	shim_restart(shim_message()->python->restart);
 	shim_stop(action, what);
 }
 
@@ -124,7 +121,7 @@ __attribute__((constructor)) static void begin_auditing(void)
 {
 	const struct python_message *message = shim_message()->python;
 
-	if (!message || !message->restart_command)
+	if (!message || !message->restart)
 		return;
 	first_pid = getpid();
 	/* Python maps and unmaps a piece of its stack each time that calls cross the piece's edge.
@@ -160,7 +157,7 @@ void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *
 {
 	void *module = open_twin(path, flags, open);
 
-	if (!module && shim_message()->python->restart_command)
+	if (!module && shim_message()->python->restart)
 		give_up("load", path);
 	return module;
 }

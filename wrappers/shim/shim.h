@@ -35,6 +35,14 @@ _Noreturn void shim_stop(const char *action, const char *object);
 _Noreturn void shim_hand_to_qemu(void);
 /* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
+void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, int));
+
+/* Returns only on failure. */
+static inline void shim_restart(const struct restart *restart)
+{
+	if (chdir(restart->folder) == 0)
+		execve(restart->command[0], restart->command, restart->variables);
+}
 
 /* The C library's function that the shim's stands in for. */
 #define NEXT(function)                                                                             \
