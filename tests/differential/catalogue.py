@@ -9,6 +9,7 @@ from itertools import count
 from .corpora import (
     binutils,
     csmith,
+    debian,
     gcc,
     llvm,
     python,
@@ -25,6 +26,7 @@ from .generators import (
     cuda_constants,
     cuda_corners,
     links,
+    programs,
     ptx,
     shell,
     surroundings,
@@ -32,7 +34,7 @@ from .generators import (
 )
 
 TOOLCHAIN, BUILD_TOOLS, GENERATED = "gcc and binutils", "build tools", "generated"
-LLVM, PYTHON = "Clang and lld", "Python"
+LLVM, PYTHON, DEBIAN = "Clang and lld", "Python", "Debian's tools"
 
 
 @dataclass
@@ -93,6 +95,11 @@ CORPORA = [
     Corpus("sed", BUILD_TOOLS, 40, 6, scripts.sed_cases),
     Corpus("grep", BUILD_TOOLS, 40, 0, scripts.grep_cases),
     Corpus("coreutils", BUILD_TOOLS, 160, 0, scripts.coreutils_cases),
+    Corpus("m4", DEBIAN, 200, 0, debian.m4_cases),
+    Corpus("mawk", DEBIAN, 80, 0, debian.mawk_cases),
+    Corpus("perl", DEBIAN, 100, 0, debian.perl_cases),
+    Corpus("dpkg", DEBIAN, 30, 0, debian.dpkg_cases),
+    Corpus("gzip", DEBIAN, 15, 0, scripts.gzip_cases),
     Corpus("patchelf", BUILD_TOOLS, 100, 0, wheels.patchelf_cases),
     # Only for a box with SWIG's wheel.
     Corpus("swig", BUILD_TOOLS, 0, 0, wheels.swig_cases),
@@ -111,4 +118,5 @@ CORPORA = [
     Corpus("make-lines", GENERATED, 10, 3, generated(build_files.make_case)),
     Corpus("cmake-lines", GENERATED, 10, 2, generated(build_files.cmake_case)),
     Corpus("text-lines", GENERATED, 24, 6, generated(text.make_case)),
+    Corpus("program-lines", GENERATED, 60, 6, generated(programs.make_case)),
 ]

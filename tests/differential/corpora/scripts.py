@@ -1,4 +1,4 @@
-"""The suites of sed, grep and coreutils: their shell scripts, and the rows of their tables."""
+"""The suites of sed, grep, gzip and coreutils: their shell scripts, and the rows of their tables."""
 
 import re
 import shlex
@@ -36,7 +36,7 @@ def script_cases(context, source, pattern):
         if not context.runner.has_twin(tool):
             continue
         text = with_box_locale(FIRST_LINE.sub(". /guest/init.sh", text))
-        folder = "/corpus/tests" if source == "grep" else "/corpus"
+        folder = "/corpus/tests" if source in ("grep", "gzip") else "/corpus"
         variables = f"{ENVIRONMENT} srcdir={folder} abs_srcdir={folder}"
         script = f"mkdir t && cd t && {variables} SUITE_FUNCTIONS={folder}/init.cfg sh ../test.sh"
         yield Case(str(path.relative_to(top)), script, [tool], {"test.sh": text}, source)
@@ -67,6 +67,10 @@ def sed_cases(context):
 
 def grep_cases(context):
     return in_turn(script_cases(context, "grep", "tests/*"), pattern_cases(context))
+
+
+def gzip_cases(context):
+    return script_cases(context, "gzip", "tests/*")
 
 
 def coreutils_cases(context):
