@@ -19,7 +19,7 @@ wrapper_sources = files('protocol/gpu_libraries.c', 'protocol/pairs.c', 'protoco
   'interpose/attributes.c', 'interpose/exec.c', 'interpose/files.c', 'interpose/gate.c',
   'interpose/interpose.c', 'interpose/paths.c', 'interpose/signals.c', 'interpose/sockets.c',
   'patch/code.c', 'patch/edit.c', 'patch/instruction.c', 'qemu/emulator.c', 'qemu/features.c',
-  'qemu/limits.c', 'launch/answers.c', 'launch/capture.c', 'launch/launch.c', 'launch/review.c',
+  'qemu/limits.c', 'qemu/sockets.c', 'launch/answers.c', 'launch/capture.c', 'launch/launch.c', 'launch/review.c',
   'cache/client.c', 'cache/step.c', 'rules/binutils.c', 'rules/ccache.c', 'rules/cuda/casts.c',
   'rules/cuda/front_ends.c', 'rules/cuda/literals.c', 'rules/cuda/lowered.c', 'rules/cuda/nans.c',
   'rules/cuda/nvcc.c', 'rules/cuda/probes.c', 'rules/cuda/quad.c', 'rules/cuda/scopes.c',
@@ -72,7 +72,8 @@ bare_libraries = {
     '-fdata-sections', '-Wl,--gc-sections,-soname,crossbox-bridge.so', '-lffi']],
   'bridge-guest': [files('gpu/guest.c'), arm_link],
   'guest': [files('qemu/guest/guest.c'), arm_link + '-Wl,-e,check_libm'],
-  'machine': [files('qemu/guest/machine.c', 'qemu/guest/rename.c'),
+  'machine': [files('qemu/guest/files.c', 'qemu/guest/machine.c', 'qemu/guest/process.c',
+      'qemu/guest/rename.c', 'qemu/guest/sockets.c'),
     arm_link + '-Wl,-e,print_cpuinfo,-Bsymbolic-functions'],
   'precompiled': [files('qemu/guest/precompiled.c'), arm_link],
 }

@@ -194,6 +194,45 @@ except ValueError: os.system("ulimit -s")')" 65536
 	crossbox run -- sh -c 'cd /usr/local && for name in bin etc games include lib libexec man sbin share/man src; do touch $name/new || exit; done'
 }
 
+@test "options of sockets, advice and the process's files in /proc are the kernel's, or refused" {
+	cp "$PROJECT/tests/qemu/calls.c" .
+	mkdir native emulated
+	cc -static calls.c -o native/calls
+	crossbox run -- sh -ec 'gcc calls.c -o emulated/calls; native/calls >expected; emulated/calls >printed'
+	same "$(wc -l <printed)" "$(wc -l <expected)"
+	diff expected printed | sed -n 's/^> //p' >different
+	# The manual lists these.
+	same "$(grep -v ': -' different | cut -d: -f1 | xargs)" '/proc/self/task advice 8, shared advice 10, private advice 10, shared'
+	lacks "$(cat different)" 'option 6 '
+	lacks "$(cat different)" 'option 41 17,'
+}
+
+@test "a file of the process in /proc is renewed when it is read again" {
+	same "$(crossbox run -- python3 -c 'import os, threading
+file, end = open("/proc/self/status"), threading.Event()
+count = lambda text: text.split("Threads:")[1].split()[0]
+print(count(file.read()))
+threading.Thread(target=end.wait).start()
+file.seek(0)
+print(count(file.read()))
+threading.Thread(target=end.wait).start()
+print(count(os.pread(file.fileno(), 4096, 0).decode()))
+end.set()' | xargs)" '1 2 3'
+}
+
+@test "the manual names each system call that qemu lacks" {
+	cp "$PROJECT/tests/qemu/calls.c" .
+	crossbox run -- sh -ec 'gcc calls.c -o calls; ./calls missing >missing 2>/dev/null; gcc -E -dM -include sys/syscall.h - </dev/null >macros'
+	local name listed
+	listed=$(grep -oP '`\K[a-z_0-9*]+(?=`)' "$PROJECT/docs/reference/differences.md" | paste -sd'|')
+	grep -qx 117 missing
+	# Those left out are no calls, or answer so on Arm too.
+	for name in $(sed 's/.*/^#define __NR_[a-z_0-9]* &$/' missing | grep -f - macros | grep -oP '__NR_\K\w+' |
+		grep -vxE '.*syscalls?|futex|lookup_dcookie|nfsservctl'); do
+		[[ $name == @($listed) ]] || same "$name" listed
+	done
+}
+
 @test "the system calls that are missing are as documented, and fchmodat2 keeps the guard" {
 	same "$(crossbox run -- sh -c './probe openat2; ./probe io_setup' | xargs)" 'ENOSYS ENOSYS'
 	same "$(crossbox run --uid 0 -- ./probe openat2)" works

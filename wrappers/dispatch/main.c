@@ -103,6 +103,8 @@ static int open_task(struct job *job, const char *called, char **argv, task_func
 			      ? EPERM
 			      : limits_set(job, argv + 2));
 	}
+	if (argc == 3 && equal(argv[1], SOCKET_OPTION))
+		_exit(socket_call_make(argv[2]));
 	if (argc == 3 && equal(argv[1], MOVABLE_OPTION))
 		_exit(folder_make_movable(argv[2]) < 0 ? EXDEV : 0);
 	if (argc > 2 && equal(argv[1], TOOL_OPTION))

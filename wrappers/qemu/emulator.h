@@ -14,9 +14,7 @@ int job_start_emulated(const struct job *job, struct error *err);
 
 /* What a foreign program will ask for that qemu gets wrong, judged by its file. */
 struct features {
-	bool renames;
 	bool sets_limits;   /* setrlimit, or prlimit */
-	bool opens_cpuinfo; /* perhaps from a descriptor of /proc */
 	bool has_sanitizer; /* whose library wants to be the first, and replaces those calls */
 	bool names_driver;  /* it is static, and may load libcuda */
 	bool checks_leaks;  /* AddressSanitizer does at exit, unless it is told not to */
@@ -29,3 +27,5 @@ struct features features_used(const char *path);
 uint64_t limits_stack_size(const struct job *job, uint64_t least);
 /* Serves LIMIT_OPTION, given its four numbers. */
 int limits_set(const struct job *job, char **numbers);
+/* See SOCKET_OPTION. Returns 0 or an errno. */
+int socket_call_make(const char *number);

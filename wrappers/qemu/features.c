@@ -15,8 +15,6 @@ static struct features read_needs(const struct elf_file *file)
 	bool starts_early = elf_file_section_named(file, ".preinit_array").data;
 	struct features features = {
 		.sets_limits = is_python || holds(&names, "setrlimit") || holds(&names, "prlimit"),
-		.renames = holds(&names, "rename"),
-		.opens_cpuinfo = holds(&names, "openat") && holds(&texts, "cpuinfo"),
 		.names_driver = !names.size && holds(&texts, "libcuda.so.1"),
 		.checks_leaks = holds(&names, "libasan.so") || holds(&names, "__asan_init") ||
 				(starts_early && holds(&texts, "ASAN_OPTIONS")),

@@ -1,11 +1,9 @@
 #include "wrappers/protocol/machine.h"
 
-#include <stdarg.h>
-
 #include "wrappers/qemu/guest/calls.h"
 
-enum { CREATING = 0100 | 020000000, CHILD_SIGNAL = 17, SET_MASK = 2 };
-enum { NO_ACCESS = 0, READ_WRITE = 3, PAGE = 4096, NOT_PERMITTED = 1 };
+enum { CHILD_SIGNAL = 17, SET_MASK = 2, SET_FLAGS = 2 };
+enum { NO_ACCESS = 0, READ_WRITE = 3, NOT_PERMITTED = 1 };
 enum { LIMIT_DATA = 2, LIMIT_STACK = 3, LIMIT_ADDRESSES = 9 };
 
 struct limit {
@@ -16,24 +14,6 @@ extern char **environ;
 
 static char dispatcher[4096];
 static unsigned long stack_top, stack_room, stack_open;
-
-static char *after(char *text, const char *prefix)
-{
-	while (*prefix)
-		if (*text++ != *prefix++)
-			return NULL;
-	return text;
-}
-
-static char *after_last(char *text, char separator)
-{
-	char *found = text;
-
-	while (*text)
-		if (*text++ == separator)
-			found = text;
-	return found;
-}
 
 /* qemu's stack cannot grow. So it was made larger than the limit, and the rest is closed until
  * the program raises that. */
@@ -91,7 +71,7 @@ __attribute__((constructor)) static void restore_variables(int argc, char **argv
 }
 
 /* With signals blocked, so that a shell's handler does not take the child's status. */
-long run_dispatcher(int folder, const char **argv)
+long run_dispatcher(int folder, const char **argv, const int *kept)
 {
 	unsigned long all = ~0UL, before = 0;
 	int status = 0;
@@ -101,6 +81,8 @@ long run_dispatcher(int folder, const char **argv)
 
 	long child = call(CLONE, CHILD_SIGNAL, 0, 0, 0);
 
+	for (; child == 0 && *kept >= 0; kept++)
+		call(FCNTL, *kept, SET_FLAGS, 0, 0);
 	if (child == 0 && folder != WORKING_FOLDER && call(FCHDIR, folder, 0, 0, 0) < 0)
 		call(EXIT_GROUP, NOT_PERMITTED, 0, 0, 0);
 	if (child == 0)
@@ -119,19 +101,11 @@ static long set_from_outside(int pid, int resource, const struct limit *wanted)
 	const unsigned long numbers[] = {(unsigned long)(pid ? pid : call(GETPID, 0, 0, 0, 0)),
 					 (unsigned long)resource, wanted->soft, wanted->hard};
 	const char *argv[7] = {NULL, LIMIT_OPTION, NULL, NULL, NULL, NULL, NULL};
-	char texts[4][24];
+	char texts[4][DECIMAL_SIZE];
 
-	for (size_t i = 0; i < 4; i++) {
-		char *at = texts[i] + sizeof(texts[i]) - 1;
-		unsigned long rest = numbers[i];
-
-		*at = '\0';
-		do
-			*--at = (char)('0' + rest % 10);
-		while (rest /= 10);
-		argv[2 + i] = at;
-	}
-	return run_dispatcher(WORKING_FOLDER, argv);
+	for (size_t i = 0; i < 4; i++)
+		argv[2 + i] = decimal(numbers[i], texts[i]);
+	return run_dispatcher(WORKING_FOLDER, argv, (int[]){-1});
 }
 
 /* qemu pretends to set these three, and does nothing. */
@@ -159,37 +133,21 @@ int setrlimit(int resource, const struct limit *wanted)
 	return prlimit(0, resource, wanted, NULL);
 }
 
-static bool is_cpuinfo(int folder, const char *path)
-{
-	unsigned long theirs[16], ours[16]; /* a struct stat begins with the device and the inode */
-	const char *rest = path ? after(after_last((char *)path, '/'), "cpuinfo") : NULL;
-
-	theirs[0] = theirs[1] = ours[0] = ours[1] = 0;
-	return rest && !*rest && call(FSTATAT, folder, (long)path, (long)theirs, 0) == 0 &&
-	       call(FSTATAT, WORKING_FOLDER, (long)"/proc/cpuinfo", (long)ours, 0) == 0 &&
-	       theirs[0] == ours[0] && theirs[1] == ours[1];
-}
-
-/* qemu knows /proc/cpuinfo by its path alone, and lscpu opens it from a descriptor of /proc. */
-int openat(int folder, const char *path, int flags, ...)
-{
-	va_list rest;
-
-	va_start(rest, flags);
-	unsigned mode = flags & CREATING ? va_arg(rest, unsigned) : 0;
-	va_end(rest);
-
-	if (is_cpuinfo(folder, path))
-		path = "/proc/cpuinfo";
-	return with_errno(call(OPENAT, folder, (long)path, flags, mode));
-}
-
-#define ALIAS(name, other) __typeof__(other)(name) __attribute__((alias(#other)))
 ALIAS(prlimit64, prlimit);
 ALIAS(setrlimit64, setrlimit);
-ALIAS(openat64, openat);
-ALIAS(__openat_2, openat);   // NOLINT(bugprone-reserved-identifier): _FORTIFY_SOURCE's
-ALIAS(__openat64_2, openat); // NOLINT(bugprone-reserved-identifier)
+
+/* qemu pretends to follow all advice. What is more than a hint is refused, as older kernels do. */
+int madvise(void *address, size_t size, int advice)
+{
+	enum { INVALID = 22, UNSUPPORTED = 95 };
+	enum { DONT_NEED = 4, FREE = 8, REMOVE = 9, PAGE_OUT = 21 };
+
+	if (advice == REMOVE)
+		return with_errno(-UNSUPPORTED);
+	if (advice < 0 || (advice > DONT_NEED && advice < FREE) || advice > PAGE_OUT)
+		return with_errno(-INVALID);
+	return with_errno(call(MADVISE, (long)address, (long)size, advice, 0));
+}
 
 HIDDEN _Noreturn void print_cpuinfo(void)
 {

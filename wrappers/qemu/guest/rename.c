@@ -11,7 +11,7 @@ static bool make_movable(int folder, const char *path)
 
 	status[2] = 0;
 	return call(FSTATAT, folder, (long)path, (long)status, NO_FOLLOW) == 0 &&
-	       (status[2] & FILE_TYPE) == FOLDER && run_dispatcher(folder, argv) == 0;
+	       (status[2] & FILE_TYPE) == FOLDER && run_dispatcher(folder, argv, (int[]){-1}) == 0;
 }
 
 int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags)
