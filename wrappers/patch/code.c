@@ -277,3 +277,55 @@ bool code_guard_divisions(struct elf_file *file, const char *text, size_t least)
 			return false;
 	return count >= least;
 }
+
+/* x86 gives the least integer for any number that does not fit, and only that overflows when 1 is
+ * taken from it. An instruction that leaves no room for a jump always traps. */
+static bool guard_conversion(struct elf_file *file, struct range convert, size_t opcode_at)
+{
+	unsigned char guard[48] = {0}, *at = guard, operands = convert.data[opcode_at + 2];
+	unsigned char rex =
+		(convert.data[opcode_at - 1] & 0xf0) == 0x40 ? convert.data[opcode_at - 1] : 0x40;
+
+	if (convert.size < JUMP_SIZE || is_rip_relative(operands)) {
+		PUT(convert.data, 0x0f, 0x0b); /* ud2 */
+		return true;
+	}
+	at = mempcpy(at, convert.data, convert.size);
+	at = PUT(at, 0x9c, (unsigned char)((rex & 0x48) | (rex >> 2 & 1)), 0x83,
+		 (unsigned char)(0xf8 | (operands >> 3 & 7)), 1); /* pushf; cmp RESULT, 1 */
+	at = PUT(at, 0x71, 2, 0x0f, 0x0b, 0x9d); /* jno, past the next; ud2; popf */
+
+	size_t end = (size_t)(at - guard);
+	uint64_t added = elf_file_add_code(file, guard, end + JUMP_SIZE);
+
+	if (!added)
+		return false;
+	write_jump(elf_file_at(file, added + end, JUMP_SIZE), added + end,
+		   convert.address + convert.size);
+	memset(convert.data, NOP, convert.size);
+	write_jump(convert.data, convert.address, added);
+	return true;
+}
+
+bool code_guard_conversions(struct elf_file *file, uint64_t address, size_t size)
+{
+	unsigned char *code = elf_file_at(file, address, size);
+	size_t count = 0;
+
+	for (size_t at = 0; code && at < size;) {
+		struct instruction next = instruction_read(code + at, size - at);
+		const unsigned char *opcode = code + at + next.opcode_at;
+
+		if (!next.size)
+			return false;
+		if (next.opcode_at && opcode[0] == 0x0f && opcode[1] == 0x2c) {
+			if (!guard_conversion(file,
+					      (struct range){code + at, address + at, next.size},
+					      next.opcode_at))
+				return false;
+			count++;
+		}
+		at += next.size;
+	}
+	return count > 0;
+}

@@ -23,6 +23,10 @@ bool code_unsign_users(struct elf_file *file, const char *text);
  * functions that take the address of the string `text`, and that divide at least `least` times. */
 bool code_guard_divisions(struct elf_file *file, const char *text, size_t least);
 
+/* Has that code trap where it converts a floating number that does not fit to an integer. It must
+ * keep nothing below its stack pointer. */
+bool code_guard_conversions(struct elf_file *file, uint64_t address, size_t size);
+
 /* Reading one x86_64 instruction, far enough to know its opcode and where the next begins. */
 struct instruction {
 	size_t size;	  /* 0 if it is cut short, or is not one that a compiler emits by default */

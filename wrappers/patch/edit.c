@@ -9,19 +9,24 @@ static uint64_t page_up(uint64_t value)
 	return (value + PAGE - 1) / PAGE * PAGE;
 }
 
-/* The table of segments cannot grow, so the new one takes the place of a note's. */
+/* The table of segments cannot grow, so the new one takes the place of a note's. It has to come
+ * after the others that are loaded, and Go's note comes before them. */
 static Elf64_Phdr *add_segment(struct elf_file *file)
 {
-	Elf64_Phdr *entry, *note = NULL;
+	Elf64_Phdr *entry, *note = NULL, *last = NULL;
 	uint64_t end = 0;
 
 	for (size_t i = 0; (entry = elf_file_segment(file, i)); i++) {
-		if (entry->p_type == PT_LOAD)
+		if (entry->p_type == PT_LOAD) {
 			end = page_up(entry->p_vaddr + entry->p_memsz);
-		note = entry->p_type == PT_NOTE ? entry : entry->p_type == PT_LOAD ? NULL : note;
+			last = entry;
+		}
+		note = entry->p_type == PT_NOTE ? entry : note;
 	}
 	if (!note)
 		return NULL;
+	for (; last && note < last; note++)
+		note[0] = note[1];
 	file->size = page_up(file->size);
 	*note = (Elf64_Phdr){PT_LOAD, PF_R, file->size, end, end, 0, 0, PAGE};
 	return note;

@@ -9,12 +9,14 @@
 /* The first that matches counts; one without names ends a family's. */
 extern const struct rule gcc_rules[], binutils_rules[], cuda_rules[], system_rules[],
 	ccache_rules[], python_rules[], llvm_rules[], wheels_rules[], debugger_rules[],
-	ldconfig_rules[], package_rules[], perl_rules[], text_rules[];
+	ldconfig_rules[], package_rules[], perl_rules[], text_rules[], go_rules[];
 
 /* The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
-/* Where the foreign program lies. Only for gcc is that not at its twin's path. */
+/* Where the foreign program lies. Only for gcc and Go is that not at its twin's path. */
 const char *family_foreign_path(const char *twin);
+const char *gcc_foreign_path(const char *twin);
+const char *go_foreign_path(const char *twin);
 /* The source package that a package of twins is built from, or NULL if it is its own. */
 const char *family_built_from(const char *package);
 /* Whether `pull --build-twins` can make the twins of that source package. */

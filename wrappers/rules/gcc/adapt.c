@@ -188,7 +188,7 @@ bool gcc_adapt_front_end(struct adaptation *work)
 	return gcc_adapt_compiler(work) && copy_include_folders(work);
 }
 
-const char *family_foreign_path(const char *twin)
+const char *gcc_foreign_path(const char *twin)
 {
 	return text_replace(twin, CROSS_FOLDER, NATIVE_FOLDER);
 }
