@@ -11,6 +11,7 @@ from .corpora import (
     csmith,
     debian,
     gcc,
+    languages,
     llvm,
     python,
     recorded,
@@ -34,6 +35,7 @@ from .generators import (
 )
 
 TOOLCHAIN, BUILD_TOOLS, GENERATED = "gcc and binutils", "build tools", "generated"
+LANGUAGES = "Go and Rust"
 LLVM, PYTHON, DEBIAN = "Clang and lld", "Python", "Debian's tools"
 
 
@@ -100,6 +102,8 @@ CORPORA = [
     Corpus("perl", DEBIAN, 100, 0, debian.perl_cases),
     Corpus("dpkg", DEBIAN, 30, 0, debian.dpkg_cases),
     Corpus("gzip", DEBIAN, 15, 0, scripts.gzip_cases),
+    Corpus("go", LANGUAGES, 150, 0, languages.go_cases),
+    Corpus("rust", LANGUAGES, 100, 0, languages.rust_cases),
     Corpus("patchelf", BUILD_TOOLS, 100, 0, wheels.patchelf_cases),
     # Only for a box with SWIG's wheel.
     Corpus("swig", BUILD_TOOLS, 0, 0, wheels.swig_cases),

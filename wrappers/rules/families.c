@@ -3,7 +3,7 @@
 static const struct rule *const families[] = {
 	gcc_rules,     binutils_rules, cuda_rules,   system_rules,   ccache_rules,
 	python_rules,  llvm_rules,     wheels_rules, debugger_rules, ldconfig_rules,
-	package_rules, perl_rules,     text_rules,   go_rules};
+	package_rules, perl_rules,     text_rules,   go_rules,	     rust_rules};
 
 const struct rule *family_rule(const char *name)
 {

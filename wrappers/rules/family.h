@@ -9,7 +9,7 @@
 /* The first that matches counts; one without names ends a family's. */
 extern const struct rule gcc_rules[], binutils_rules[], cuda_rules[], system_rules[],
 	ccache_rules[], python_rules[], llvm_rules[], wheels_rules[], debugger_rules[],
-	ldconfig_rules[], package_rules[], perl_rules[], text_rules[], go_rules[];
+	ldconfig_rules[], package_rules[], perl_rules[], text_rules[], go_rules[], rust_rules[];
 
 /* The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
