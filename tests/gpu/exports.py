@@ -48,7 +48,7 @@ for name in sys.argv[2:] or CALLS:
         library[function](None, 0, None, 0, ctypes.c_long(0), room)
     else:
         library[function](*map(int, numbers), room, room)
-    twin = re.search(rf"(/\S*)/\.crossbox/layers/gpu-library/lib/lib{name}\.so", Path("/proc/thread-self/maps").read_text())
+    twin = re.search(rf"(\S*)/\.crossbox/layers/gpu-[^/]+/lib/lib{name}\.so", Path("/proc/thread-self/maps").read_text())
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", "--without-symbol-versions", path], text=True)
     exported = public & set(re.findall(r" T (\w+)", symbols))
     listed = Path(f"{twin[1]}/.crossbox/gpu/refused/lib{name}")
