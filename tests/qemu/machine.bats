@@ -220,6 +220,11 @@ print(count(os.pread(file.fileno(), 4096, 0).decode()))
 end.set()' | xargs)" '1 2 3'
 }
 
+@test "a program with a loader and no C library runs" {
+	echo 'void _start(void) { __asm__("mov x0, 7; mov x8, 93; svc 0"); }' >bare.c
+	run -7 crossbox run -- sh -c 'gcc -nostdlib bare.c && ./a.out'
+}
+
 @test "the manual names each system call that qemu lacks" {
 	cp "$PROJECT/tests/qemu/calls.c" .
 	crossbox run -- sh -ec 'gcc calls.c -o calls; ./calls missing >missing 2>/dev/null; gcc -E -dM -include sys/syscall.h - </dev/null >macros'

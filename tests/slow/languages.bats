@@ -55,6 +55,15 @@ alike() {
 	lacks "$(grep -E '^(m4|dpkg|perl:(dh|dpkg|auto))' stats)" qemu
 }
 
+@test "Debian 13's apt, dpkg, Perl and mawk are twins too" {
+	sed 's/bookworm/trixie/; s/ usr-is-merged/ autoconf/' "$PROJECT/tests/bench/base.ini" >crossbox.ini
+	unset CROSSBOX_BOX
+	echo 'AC_INIT(a, 1) AC_OUTPUT' >configure.ac
+	alike dash 'apt-config dump | grep -m1 Architecture; dpkg --print-architecture; autoconf -f -o - | cksum; mawk "BEGIN { print log(-1) }"'
+	same "${lines[*]:0:2}" 'APT::Architecture "arm64"; arm64'
+	lacks "$(grep -E '^(apt|dpkg|perl|m4|mawk)' stats)" qemu
+}
+
 @test "apt-get installs the same files" {
 	local apt="apt-get -qq -o Dir::State::lists=$PWD/lists -o Dir::Cache::archives=$PWD/archives -o APT::Sandbox::User=root"
 	mkdir -p {lists,archives}/partial

@@ -81,7 +81,10 @@ static int start_twin(struct job *job, struct error *err)
 	}
 	message->front_end = job->front_end;
 	message->dispatcher = format("%s" TOOLS_DISPATCHER, job->home);
-	message->stop_note = format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
+	/* One that stops in a probe only fails that. */
+	message->stop_note = job->is_probed
+				     ? "/dev/null"
+				     : format("%s/" RUN_NOTE, job->run_folder, NOTE_TWIN_STOPPED);
 	if (!entry->twin_loader)
 		return start_directly(job, entry->twin, err);
 	message->libraries = entry->twin_libraries;

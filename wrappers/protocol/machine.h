@@ -1,5 +1,5 @@
 /* The machine library is aarch64 code that mends what qemu answers wrongly. It is preloaded into
- * each program that has a loader and no sanitizer. Run as a program, it prints qemu's
+ * each program that has a shared C library and no sanitizer. Run as a program, it prints qemu's
  * /proc/cpuinfo. */
 #pragma once
 

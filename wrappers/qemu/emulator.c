@@ -310,7 +310,7 @@ int job_start_emulated(const struct job *job, struct error *err)
 			job->path);
 	if (features.checks_leaks)
 		skip_leak_check(job, &command);
-	if (!features.has_sanitizer)
+	if (features.has_c_library && !features.has_sanitizer)
 		preload_machine_library(job, &features, &preloads, &command);
 	if (gets_bridge(job))
 		add_bridge(job, &preloads, &command);

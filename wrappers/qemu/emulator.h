@@ -14,6 +14,7 @@ int job_start_emulated(const struct job *job, struct error *err);
 
 /* What a foreign program will ask for that qemu gets wrong, judged by its file. */
 struct features {
+	bool has_c_library; /* a shared one, which the machine library needs */
 	bool sets_limits;   /* setrlimit, or prlimit */
 	bool has_sanitizer; /* whose library wants to be the first, and replaces those calls */
 	bool names_driver;  /* it is static, and may load libcuda */

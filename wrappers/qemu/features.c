@@ -14,6 +14,7 @@ static struct features read_needs(const struct elf_file *file)
 	/* Every sanitizer starts from there, also one that is linked in and stripped. */
 	bool starts_early = elf_file_section_named(file, ".preinit_array").data;
 	struct features features = {
+		.has_c_library = holds(&names, "libc.so") || holds(&names, "libc.musl"),
 		.sets_limits = is_python || holds(&names, "setrlimit") || holds(&names, "prlimit"),
 		.names_driver = !names.size && holds(&texts, "libcuda.so.1"),
 		.checks_leaks = holds(&names, "libasan.so") || holds(&names, "__asan_init") ||

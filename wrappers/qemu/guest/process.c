@@ -119,8 +119,8 @@ bool own_file_write(enum own_file kind, int fd)
 {
 	struct text kernels, mended;
 	/* From a descriptor, a path gets past qemu. */
-	long folder = call(OPENAT, WORKING_FOLDER, (long)"/proc", CLOSE_ON_EXEC, 0);
-	bool is_read = read_text(folder, kind == OWN_STAT ? "self/stat" : "self/status", &kernels);
+	long folder = call(OPENAT, WORKING_FOLDER, (long)"/proc/self/fd", CLOSE_ON_EXEC, 0);
+	bool is_read = read_text(folder, kind == OWN_STAT ? "../stat" : "../status", &kernels);
 
 	call(CLOSE, folder, 0, 0, 0);
 	mended.size = 0;
