@@ -55,13 +55,13 @@ alike() {
 	lacks "$(grep -E '^(m4|dpkg|perl:(dh|dpkg|auto))' stats)" qemu
 }
 
-@test "Debian 13's apt, dpkg, Perl and mawk are twins too" {
+@test "Debian 13's apt, dpkg and Perl are twins too, and its mawk converts as on Arm" {
 	sed 's/bookworm/trixie/; s/ usr-is-merged/ autoconf/' "$PROJECT/tests/bench/base.ini" >crossbox.ini
 	unset CROSSBOX_BOX
 	echo 'AC_INIT(a, 1) AC_OUTPUT' >configure.ac
-	alike dash 'apt-config dump | grep -m1 Architecture; dpkg --print-architecture; autoconf -f -o - | cksum; mawk "BEGIN { print log(-1) }"'
+	alike dash 'apt-config dump | grep -m1 Architecture; dpkg --print-architecture; autoconf -f -o - | cksum; mawk "BEGIN { srand(-1); print rand(), 1 % 0 }"'
 	same "${lines[*]:0:2}" 'APT::Architecture "arm64"; arm64'
-	lacks "$(grep -E '^(apt|dpkg|perl|m4|mawk)' stats)" qemu
+	lacks "$(grep -E '^(apt|dpkg|perl|m4)' stats)" qemu
 }
 
 @test "apt-get installs the same files" {

@@ -19,10 +19,15 @@ static const struct probe m4_probes[] = {
 };
 
 static const struct probe awk_probes[] = {
+	/* Debian 13's leaves these to the processor, and none of them traps. */
+	{.name = "negative numbers that it takes as unsigned",
+	 "-f script",
+	 "script",
+	 "BEGIN { srand(-1); printf \"%g %u %x\\n\", rand(), -1, -2 }\n"},
 	{.name = "the sign of a NaN, and its libm",
 	 "-f script",
 	 "script",
-	 "BEGIN { big = 1e308 * 10; print big - big, -(big * 0), log(-1), sqrt(-1), 1 % (big - big < 0)\n"
+	 "BEGIN { big = 1e308 * 10; print big - big, -(big * 0), log(-1), sqrt(-1), 1 % (big < 0), big % 2\n"
 	 "printf \"%.17g %.17g %d %d\\n\", sin(0.259), 2.5 ^ 0.3, 1e30, big - big }\n"},
 	{.name = "the sign of char",
 	 "-f script",

@@ -12,7 +12,7 @@ def number(v, depth=2):
         return v.pick(f'("{v.decimal()}" + 0)', f"({v.integer()})", str(v.small()), "$1", "(1e308 * 10)")
     left, right = number(v, v.rng.randrange(depth)), number(v, v.rng.randrange(depth))
     function = v.pick("-", "int", "sqrt", "log", "exp", "sin", "cos")
-    return v.pick(f"({left} {v.pick(*'+-*^<')} {right})", f"({function}({left}))", f"atan2({left}, {right})")
+    return v.pick(f"({left} % {right})", f"({left} {v.pick(*'+-*^<')} {right})", f"({function}({left}))", f"atan2({left}, {right})")
 
 
 def mawk(v):
