@@ -68,9 +68,9 @@ prints() {
 
 @test "the engine's --stats, --timeout and --shell-on-failure are for its containers" {
 	run -0 crossbox engine --stats -- sh -ec 'docker run --rm $IMAGE python3 -m venv --help >/dev/null
-		docker run -d --name c $IMAGE sleep 1000; docker exec c awk BEGIN{}'
+		docker run -d --name c $IMAGE sleep 1000; docker exec c seq 1'
 	ran_as twin python3.11:venv "$output"
-	ran_as qemu mawk "$output"
+	ran_as qemu seq "$output"
 	run -124 crossbox engine --timeout 1 -- docker run "$IMAGE" sh -c 'trap "" TERM; sleep 100'
 	contains "$output" 'which is its --timeout'
 	run -3 crossbox engine --shell-on-failure -- sh -c 'docker run --rm $IMAGE true
