@@ -232,10 +232,11 @@ end.set()' | xargs)" '1 2 3'
 	listed=$(grep -oP '`\K[a-z_0-9*]+(?=`)' "$PROJECT/docs/reference/differences.md" | paste -sd'|')
 	grep -qx 117 missing
 	# Those left out are no calls, or answer so on Arm too.
-	for name in $(sed 's/.*/^#define __NR_[a-z_0-9]* &$/' missing | grep -f - macros | grep -oP '__NR_\K\w+' |
-		grep -vxE '.*syscalls?|futex|lookup_dcookie|nfsservctl'); do
+	sed 's/.*/^#define __NR_[a-z_0-9]* &$/' missing | grep -f - macros | grep -oP '__NR_\K\w+' |
+		grep -vxE '.*syscalls?|futex|lookup_dcookie|nfsservctl' >names
+	while read -r name; do
 		[[ $name == @($listed) ]] || same "$name" listed
-	done
+	done <names
 }
 
 @test "the system calls that are missing are as documented, and fchmodat2 keeps the guard" {

@@ -21,10 +21,8 @@ static bool copy_machine_name(struct adaptation *work)
 
 	if (strlen(ours) != strlen(theirs))
 		return false;
-	if (release)
-		memcpy(release + strlen(" ("), theirs,
-		       strlen(theirs)); // NOLINT(bugprone-not-null-terminated-result):
-					// the line goes on
+	for (size_t i = 0; release && theirs[i]; i++)
+		release[strlen(" (") + i] = theirs[i];
 	return !elf_file_find(&work->foreign, theirs, strlen(theirs) + 1, 0) ||
 	       elf_file_replace_text(&work->twin, ours, theirs);
 }

@@ -123,7 +123,7 @@ static const char *against_perl(const struct job *job)
 	    !text_matches(path_base(script), TOOL_SCRIPTS))
 		return "its twin serves only Autotools and Debian's own tools, since it cannot load the target's modules";
 	LIST_EACH (const char, variable, LIST_OF("PERL5LIB", "PERLLIB", "PERL5OPT"))
-		if (getenv(variable) && *getenv(variable))
+		if (text_split(getenv(variable), " :").count)
 			return format("%s may name modules that are built for the target",
 				      variable);
 	return against_modules(job);

@@ -22,6 +22,9 @@ static const char *against_rustc(const struct job *job)
 		return ASKED_PROCESSOR;
 	if (words_find(words, "--extern", "*.so"))
 		return "it loads a procedural macro, which is built for the target";
+	if (link_read(AT_FDCWD, job_argv0(job)) &&
+	    path_exists(format("%s/../lib/rustlib", path_folder(job_argv0(job)))))
+		return "it takes the libraries beside the link that it is called by";
 	if (words_find(words, "-Z", NULL))
 		return "an unstable option may load a plugin, or ask about its machine";
 	return *job->sysroot ? NOT_AT_ROOT : job_against_review(job);

@@ -17,13 +17,24 @@ int fileno(void *stream);
 int fseeko(void *stream, long offset, int whence);
 void clearerr(void *stream);
 
-/* The C library's own, which can be cancelled. */
-#define NEXT(function, second)                                                                     \
-	({                                                                                         \
-		static __typeof__(&(second)) next;                                                 \
-		next ? next                                                                        \
-		     : (next = (second) ? (second) : dlsym((void *)-1, #function)); /* NOLINT */   \
-	})
+/* The next library's. Another's constructor may come before ours, and call them from within malloc:
+ * glibc's dlsym would not bear that, and before 2.34 it may be missing. */
+static __typeof__(&__open64) next_open = __open64;
+static __typeof__(&__pread64) next_pread = __pread64;
+static __typeof__(&_IO_fopen) next_fopen = _IO_fopen;
+
+__attribute__((constructor)) static void find_next(void)
+{
+	void *next = (void *)-1; // NOLINT(performance-no-int-to-ptr): RTLD_NEXT
+
+	if (!dlsym)
+		return;
+	next_open = dlsym(next, "open");
+	next_pread = dlsym(next, "pread");
+	next_fopen = dlsym(next, "fopen");
+}
+
+#define NEXT(function) (next_##function ? next_##function : (find_next(), next_##function))
 
 /* A copy is renewed when it is read from its start again. */
 static struct copy {
@@ -114,7 +125,7 @@ int open(const char *path, int flags, ...)
 {
 	int copy = open_copy(WORKING_FOLDER, path, flags);
 
-	return copy >= 0 ? copy : NEXT(open, __open64)(path, flags, MODE_AFTER(flags));
+	return copy >= 0 ? copy : NEXT(open)(path, flags, MODE_AFTER(flags));
 }
 
 void *fopen(const char *path, const char *mode)
@@ -124,13 +135,13 @@ void *fopen(const char *path, const char *mode)
 					  after_last(mode, 'e') != mode ? CLOSE_ON_EXEC : 0)
 			      : -1;
 
-	return copy >= 0 ? fdopen(copy, mode) : NEXT(fopen, _IO_fopen)(path, mode);
+	return copy >= 0 ? fdopen(copy, mode) : NEXT(fopen)(path, mode);
 }
 
 long pread(int fd, void *buffer, size_t size, long offset)
 {
 	renew(fd, offset);
-	return NEXT(pread, __pread64)(fd, buffer, size, offset);
+	return NEXT(pread)(fd, buffer, size, offset);
 }
 
 long lseek(int fd, long offset, int whence)
