@@ -34,6 +34,7 @@ __attribute__((constructor)) static void find_next(void)
 	next_fopen = dlsym(next, "fopen");
 }
 
+// NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): glibc has the second names, and musl dlsym
 #define NEXT(function) (next_##function ? next_##function : (find_next(), next_##function))
 
 /* A copy is renewed when it is read from its start again. */
