@@ -63,6 +63,7 @@ static int install_tools(const struct box *box, int root, struct error *err)
 		{OBSERVER_LIBRARY, TOOLS_OBSERVER},
 		{CACHER_PROGRAM, TOOLS_CACHER},
 		{PRECOMPILED_LIBRARY, TOOLS_PRECOMPILED},
+		{MACROS_LIBRARY, TOOLS_MACROS},
 		{FRONT_END_LIBRARY, TOOLS_FRONT_END},
 	};
 	AUTO_CLOSE int run_folder = inroot_make_folder(root, TOOLS_RUN);

@@ -61,6 +61,7 @@ struct job {
 	struct step_log *log;		  /* while it is observed for the cache */
 	const struct python_message *python;	   /* for the shim */
 	const struct perl_message *perl;	   /* likewise */
+	const struct macros_message *macros;	   /* likewise */
 	const struct front_end_message *front_end; /* likewise */
 	bool is_step;				   /* the server of --cache runs it */
 	int keeper;				   /* that server's socket to the keeper */

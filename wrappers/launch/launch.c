@@ -72,6 +72,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->plugin_twin = job->plugin_twin;
 	message->python = job->python;
 	message->perl = job->perl;
+	message->macros = job->macros;
 	message->debian_machine = job->program.arch->debian;
 	message->mends_nans = rule->prints_nans;
 	if (rule->asks_libm) {

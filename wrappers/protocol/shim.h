@@ -40,6 +40,12 @@ struct perl_message {
 	const struct restart *restart;
 };
 
+/* See wrappers/protocol/macros.h. */
+struct macros_message {
+	char *const *command;
+	char *preload; /* a variable for it */
+};
+
 struct python_message {
 	const char *source;		    /* of data/python-twin.py */
 	const char *library, *twin_library; /* the two standard libraries */
@@ -68,6 +74,7 @@ struct shim_message {
 	const char *stop_note;			   /* the file of NOTE_TWIN_STOPPED */
 	const struct python_message *python;	   /* NULL for any other program */
 	const struct perl_message *perl;	   /* likewise */
+	const struct macros_message *macros;	   /* likewise */
 	const struct front_end_message *front_end; /* likewise */
 	char *const *libm_command;  /* answers for the target's libm; NULL if that is not asked */
 	const char *debian_machine; /* for apt */

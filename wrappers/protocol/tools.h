@@ -40,6 +40,8 @@
 #define TOOLS_MACHINE TOOLS_FOLDER "/" MACHINE_LIBRARY
 #define PRECOMPILED_LIBRARY "crossbox-precompiled.so"
 #define TOOLS_PRECOMPILED TOOLS_FOLDER "/" PRECOMPILED_LIBRARY
+#define MACROS_LIBRARY "crossbox-macros.so"
+#define TOOLS_MACROS TOOLS_FOLDER "/" MACROS_LIBRARY
 /* See wrappers/rules/python.c. */
 #define PYTHON_HELPER "python-twin.py"
 #define TOOLS_PYTHON TOOLS_FOLDER "/" PYTHON_HELPER

@@ -104,6 +104,8 @@ void *dlopen(const char *path, int flags)
 		return shim_python_dlopen(path, flags, NEXT(dlopen));
 	if (path && shim_message()->perl)
 		return shim_perl_dlopen(path, flags, NEXT(dlopen));
+	if (path && shim_message()->macros)
+		return shim_macros_dlopen(path, flags, NEXT(dlopen));
 	if (name && shim_message()->plugin && strcmp(name + 1, shim_message()->plugin) == 0)
 		path = shim_message()->plugin_twin;
 	return NEXT(dlopen)(path, flags);

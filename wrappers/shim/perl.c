@@ -4,7 +4,6 @@
 
 /* Of the C interface of a Perl with threads. */
 enum { CREATES = 1, GETS_MAGIC = 2 };
-#define WEAK __attribute__((weak))
 WEAK extern void *PL_curinterp;
 WEAK void *Perl_get_sv(void *perl, const char *name, int flags);
 WEAK char *Perl_sv_2pv_flags(void *perl, void *value, size_t *length, unsigned flags);

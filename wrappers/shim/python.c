@@ -11,7 +11,6 @@ struct arena_allocator {
 	void *(*allocate)(void *context, size_t size);
 	void (*release)(void *context, void *block, size_t size);
 };
-#define WEAK __attribute__((weak))
 WEAK void PyObject_SetArenaAllocator(struct arena_allocator *allocator);
 WEAK int PySys_AddAuditHook(audit_hook *hook, void *data);
 WEAK object *Py_CompileString(const char *source, const char *name, int start);

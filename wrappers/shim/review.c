@@ -123,6 +123,8 @@ int open(const char *path, int flags, ...)
 
 	if (fd >= 0 && shim_message()->reads_precompiled && shim_message()->report)
 		judge_input(path, fd, shim_message()->report);
+	if (fd >= 0 && shim_message()->macros && (flags & O_ACCMODE) == O_RDONLY)
+		return shim_macros_open(path, fd);
 	return fd;
 }
 

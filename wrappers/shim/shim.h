@@ -18,6 +18,7 @@
 #include "wrappers/protocol/shim.h"
 
 /* musl binds every name at the start, so those that only glibc or some programs have are weak. */
+#define WEAK __attribute__((weak))
 #pragma weak canonicalize_file_name
 #pragma weak dladdr1
 #pragma weak mallopt
@@ -36,6 +37,10 @@ _Noreturn void shim_hand_to_qemu(void);
 /* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, int));
+/* For a library of Rust's macros: the file that rustc may read in place of `fd`, and a stand-in to
+ * load. */
+int shim_macros_open(const char *path, int fd);
+void *shim_macros_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 
 /* Returns only on failure. */
 static inline void shim_restart(const struct restart *restart)
