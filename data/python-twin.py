@@ -59,6 +59,8 @@ QUESTION_NAMES = """sys stdout write argv version_info copyright abiflags str jo
     re search importlib importlib.machinery machinery EXTENSION_SUFFIXES x"""
 # As ensurepip starts pip, and as pip starts a setup.py.
 TOOL_COMMANDS = ('runpy.run_module("pip"', "<pip-setuptools-caller>")
+# uv asks with modules of its own, which it puts in a folder that is first on the path.
+UV_QUESTION = "; from python.get_interpreter_info import main; main()"
 # The environments that pip, build and uv make for one build, with no bytecode.
 BUILD_ENVIRONMENTS = ("/pip-build-env-", "/build-env-", "/builds-v0/.tmp")
 # These have no constants, or import much.
@@ -66,7 +68,7 @@ UNCOMPARED = ("_test", "xx", "_xx", "_ctypes_test", "_asyncio", "_interp", "_rem
 
 tool_folders: "dict[str, bool]" = {}
 temporary_folders: "list[str]" = []
-is_tool_command = False
+is_tool_command = is_asked_by_uv = False
 last_code: "CodeType | None" = None
 
 
@@ -133,6 +135,8 @@ def is_tool_path(path: str) -> bool:
     if folder.startswith(LIBRARY + "/") and not folder.startswith(LIBRARY + "/site-packages/"):
         return True
     if path == os.path.normpath(LIBRARY + "/../../bin/meson"):
+        return True
+    if is_asked_by_uv and path.startswith(sys.path[0] + "/python/"):
         return True
     return any(
         (part in tools or part.startswith("__editable__")) and has_packages("/".join(parts[:place]))
@@ -252,8 +256,9 @@ def admits_code(code: "CodeType") -> bool:
 
 
 def admits_start(command: str) -> bool:
-    global is_tool_command
-    is_tool_command = any(mark in command for mark in TOOL_COMMANDS) or (
+    global is_tool_command, is_asked_by_uv
+    is_asked_by_uv = command.rstrip().endswith(UV_QUESTION)
+    is_tool_command = any(mark in command for mark in (*TOOL_COMMANDS, UV_QUESTION)) or (
         command.startswith("import sys") and is_question(command)
     )
     # A test imports the project, and pip its keyring, only when much has been printed.

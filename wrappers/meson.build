@@ -26,8 +26,8 @@ wrapper_sources = files('protocol/gpu_libraries.c', 'protocol/pairs.c', 'protoco
   'rules/cuda/source.c', 'rules/cuda/tokens.c', 'rules/conda.c', 'rules/driver.c', 'rules/families.c',
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
-  'rules/debuggers.c', 'rules/ldconfig.c', 'rules/llvm.c', 'rules/go.c', 'rules/packages.c', 'rules/perl.c',
-  'rules/python.c', 'rules/rust.c', 'rules/text.c', 'rules/system/adapters.c', 'rules/system/locales.c',
+  'rules/debuggers.c', 'rules/ldconfig.c', 'rules/llvm.c', 'rules/go.c', 'rules/installers.c',
+  'rules/packages.c', 'rules/perl.c', 'rules/python.c', 'rules/rust.c', 'rules/text.c', 'rules/system/adapters.c', 'rules/system/locales.c',
   'rules/system/probes.c', 'rules/system/tools.c', 'rules/wheels.c')
 dispatcher_sources = files('owners/apk.c', 'owners/conda.c', 'owners/dpkg.c', 'owners/owners.c',
   'owners/rpm.c', 'owners/wheel.c', 'dispatch/agent.c', 'dispatch/ask.c', 'dispatch/decide.c', 'dispatch/explain.c',
@@ -51,8 +51,8 @@ bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIF
 bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/macros.h', 'protocol/precompiled.h',
   'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'protocol/gpu_libraries.h', 'shim/shim.h', 'gpu/bridge.h',
   'gpu/protocol.h', 'qemu/guest/calls.h', '../src/base/elf_file.h', '../src/base/memory.h')
-shim_sources = files('shim/apt.c', 'shim/charsets.c', 'shim/cpuinfo.c', 'shim/heap.c', 'shim/libm.c',
-  'shim/llvm.c', 'shim/machine.c', 'shim/macros.c', 'shim/modules.c', 'shim/nans.c', 'shim/numbers.c',
+shim_sources = files('shim/apt.c', 'shim/charsets.c', 'shim/cpuinfo.c', 'shim/glibc.c', 'shim/heap.c',
+  'shim/libm.c', 'shim/llvm.c', 'shim/machine.c', 'shim/macros.c', 'shim/modules.c', 'shim/nans.c', 'shim/numbers.c',
   'shim/perl.c', 'shim/python.c', 'shim/review.c')
 bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/glue.c', 'gpu/modules.c',
   'gpu/objects.c', 'gpu/plugin.c', 'protocol/gpu_libraries.c',

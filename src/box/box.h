@@ -15,6 +15,7 @@
 #define INSTALLED_ENDING                                                                           \
 	"-installed" /* of the layer with what the scripts of an apt layer have done */
 #define GPU_ROLE "gpu"
+#define TUNED_EMULATOR_ROLE "tuned-emulator"
 #define GPU_EMULATOR_ROLE "gpu-emulator"
 #define USUAL_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 

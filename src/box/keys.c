@@ -109,7 +109,7 @@ static const struct key layer_keys[] = {
 	{"links", WORDS, KEY_ASSEMBLE, .sources = "*"},
 	{"licence", TEXT, KEY_ASSEMBLE, .sources = "*"},
 	{"role", CHOICE, KEY_ASSEMBLE, "*",
-	 .choices = "emulator|runtime|" GPU_ROLE "|" GPU_EMULATOR_ROLE},
+	 .choices = "emulator|" TUNED_EMULATOR_ROLE "|runtime|" GPU_ROLE "|" GPU_EMULATOR_ROLE},
 	{"headers", WORDS, KEY_ASSEMBLE, .sources = "*"},
 	{"runtime", NAMES, KEY_ASSEMBLE, .sources = "*"},
 	{"twins", WORDS, KEY_ASSEMBLE, .sources = "*"},

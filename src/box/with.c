@@ -68,6 +68,7 @@ static const struct kind {
 	{"conda:", "a conda-forge package, as conda:SPEC", "with-conda", describe_conda},
 	{"cuda:", "a part of the toolkit, as cuda:NAME", "with-cuda", parts_describe},
 	{"twin:", NULL, "", NULL},
+	{"qemu:", "a faster emulator, as qemu:tuned", "", NULL},
 	{"gpu:", "what --gpu needs, as " GPU_WORD, "", NULL},
 };
 

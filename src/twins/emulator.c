@@ -47,8 +47,11 @@ bool emulator_adapt(struct elf_file *qemu, const struct arch *arch)
 
 const char *emulator_folder(const struct layer *layer)
 {
-	if (equal(layer_text(layer, "role"), GPU_EMULATOR_ROLE))
+	const char *role = layer_text(layer, "role");
+
+	if (equal(role, GPU_EMULATOR_ROLE))
 		return path_join(layer_place(layer),
 				 equal(layer->source, "conda") ? "bin" : "usr/bin");
-	return equal(layer_text(layer, "role"), "emulator") ? layer_place(layer) : NULL;
+	return equal(role, "emulator") || equal(role, TUNED_EMULATOR_ROLE) ? layer_place(layer)
+									   : NULL;
 }

@@ -147,6 +147,11 @@ static int add_bridge(struct writer *writer, const struct box *box, struct table
 	return 0;
 }
 
+static table_text add_place(struct writer *writer, const struct layer *layer)
+{
+	return add_text(writer, layer ? layer_place(layer) : NULL);
+}
+
 int table_write(const struct box *box, const char *name, const struct list *pairs, int root,
 		struct error *err)
 {
@@ -157,9 +162,8 @@ int table_write(const struct box *box, const char *name, const struct list *pair
 	table->view = add_text(&writer, name);
 	table->sysroot = add_text(&writer, box->sysroot);
 	table->wine = add_text(&writer, box_text(box, "wine"));
-	LIST_EACH (const struct layer, layer, box->layers)
-		if (equal(layer_text(layer, "role"), "emulator"))
-			table->emulators = add_text(&writer, layer_place(layer));
+	table->emulators = add_place(&writer, box_layer_in_role(box, "emulator"));
+	table->tuned_emulators = add_place(&writer, box_layer_in_role(box, TUNED_EMULATOR_ROLE));
 	if (add_bridge(&writer, box, table, err) < 0)
 		return -1;
 	LIST_EACH (const struct pair, pair, *pairs)

@@ -129,6 +129,8 @@ static const char *against_twin(const struct job *job)
 		return "a preloaded library is built for the target";
 	if (getenv("GCONV_PATH"))
 		return "GCONV_PATH names modules that are built for the target";
+	if (job->rule->needs_root && *job->sysroot)
+		return NOT_AT_ROOT;
 	if (job->words.unreadable)
 		return format("its options in %s cannot be read in advance", job->words.unreadable);
 

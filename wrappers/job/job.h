@@ -62,6 +62,7 @@ struct job {
 	const struct python_message *python;	   /* for the shim */
 	const struct perl_message *perl;	   /* likewise */
 	const struct macros_message *macros;	   /* likewise */
+	const struct folder_guard *guard;	   /* likewise */
 	const struct front_end_message *front_end; /* likewise */
 	bool is_step;				   /* the server of --cache runs it */
 	int keeper;				   /* that server's socket to the keeper */

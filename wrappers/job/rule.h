@@ -44,6 +44,7 @@ struct rule {
 	bool is_plugin; /* a library, whose twin other twins load in its place */
 
 	bool runs_projects;  /* what it does under qemu is the project's own work, and no loss */
+	bool needs_root;     /* its twin has the paths of its files built in */
 	bool has_large_heap; /* see shim/heap.c */
 	bool asks_libm;	     /* see shim/libm.c */
 	bool prints_nans;    /* see shim/nans.c */

@@ -58,6 +58,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->machine = job->program.arch->machine;
 	message->triple = job->program.arch->config;
 	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
+	message->loader = *job->sysroot ? job_loader(job) : job->program.interpreter;
 	message->cpuinfo_command = job_cpuinfo_command(job);
 	message->reads_precompiled = rule->reads_precompiled;
 	message->folding_function = rule->folding_function;
@@ -72,6 +73,7 @@ static int start_twin(struct job *job, struct error *err)
 	message->plugin_twin = job->plugin_twin;
 	message->python = job->python;
 	message->perl = job->perl;
+	message->guard = job->guard;
 	message->macros = job->macros;
 	message->debian_machine = job->program.arch->debian;
 	message->mends_nans = rule->prints_nans;

@@ -57,10 +57,28 @@ static void owners_stamp(const struct job *job, const struct list *files)
 	}
 }
 
+/* micromamba is usually unpacked by hand. A claim is only a hint, so the first build is tried. */
+static void owners_micromamba(const struct job *job, const struct list *files)
+{
+	(void)job;
+	LIST_EACH (struct owned, file, *files) {
+		const char *stamp = equal(path_base(file->path), "micromamba")
+					    ? stamp_in(file->path, "mamba/", "mamba/[0-9]*")
+					    : NULL;
+
+		if (!stamp)
+			continue;
+		file->place = "/usr/local";
+		file->claim = (struct claim){"conda", "micromamba",
+					     format("%s-0", strchr(stamp, '/') + 1), file->place};
+	}
+}
+
 void owners_find(const struct job *job, const struct list *files)
 {
-	static owner_reader *const readers[] = {owners_conda, owners_wheel, owners_dpkg,
-						owners_apk,   owners_rpm,   owners_stamp};
+	static owner_reader *const readers[] = {owners_conda,	  owners_wheel, owners_dpkg,
+						owners_apk,	  owners_rpm,	owners_stamp,
+						owners_micromamba};
 
 	TABLE_EACH (reader, readers) {
 		struct list rest = {0};

@@ -206,6 +206,20 @@ static void write_jump(unsigned char *code, uint64_t from, uint64_t to)
 #define PUT(at, ...)                                                                               \
 	mempcpy(at, (unsigned char[]){__VA_ARGS__}, sizeof((unsigned char[]){__VA_ARGS__}))
 
+/* Has `code` run in place of the instructions in `old`. It has room for a jump after it. */
+static bool divert(struct elf_file *file, struct range old, const unsigned char *code, size_t size)
+{
+	uint64_t added = elf_file_add_code(file, code, size + JUMP_SIZE);
+
+	if (!added)
+		return false;
+	write_jump(elf_file_at(file, added + size, JUMP_SIZE), added + size,
+		   old.address + old.size);
+	memset(old.data, NOP, old.size);
+	write_jump(old.data, old.address, added);
+	return true;
+}
+
 /* cmp DIVISOR, VALUE names its operand just as idiv does. */
 static unsigned char *put_comparison(unsigned char *at, struct range idiv, int value)
 {
@@ -229,16 +243,10 @@ static bool guard_division(struct elf_file *file, struct range idiv)
 	at = PUT(at, 0xeb, (unsigned char)(size + CQO_SIZE)); /* jmp to the end */
 	at = mempcpy(at, idiv.data - CQO_SIZE, CQO_SIZE + idiv.size);
 
-	size_t end = (size_t)(at - guard);
-	uint64_t added = elf_file_add_code(file, guard, end + JUMP_SIZE);
-
-	if (!added)
-		return false;
-	write_jump(elf_file_at(file, added + end, JUMP_SIZE), added + end,
-		   idiv.address + idiv.size);
-	memset(idiv.data, NOP, idiv.size);
-	write_jump(idiv.data - CQO_SIZE, idiv.address - CQO_SIZE, added);
-	return true;
+	return divert(
+		file,
+		(struct range){idiv.data - CQO_SIZE, idiv.address - CQO_SIZE, idiv.size + CQO_SIZE},
+		guard, (size_t)(at - guard));
 }
 
 /* Adds to `count`. False at an idiv that is not of 64 bits and just after its cqo. */
@@ -295,16 +303,7 @@ static bool guard_conversion(struct elf_file *file, struct range convert, size_t
 		 (unsigned char)(0xf8 | (operands >> 3 & 7)), 1); /* pushf; cmp RESULT, 1 */
 	at = PUT(at, 0x71, 2, 0x0f, 0x0b, 0x9d); /* jno, past the next; ud2; popf */
 
-	size_t end = (size_t)(at - guard);
-	uint64_t added = elf_file_add_code(file, guard, end + JUMP_SIZE);
-
-	if (!added)
-		return false;
-	write_jump(elf_file_at(file, added + end, JUMP_SIZE), added + end,
-		   convert.address + convert.size);
-	memset(convert.data, NOP, convert.size);
-	write_jump(convert.data, convert.address, added);
-	return true;
+	return divert(file, convert, guard, (size_t)(at - guard));
 }
 
 bool code_guard_conversions(struct elf_file *file, uint64_t address, size_t size)

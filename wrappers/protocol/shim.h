@@ -46,6 +46,12 @@ struct macros_message {
 	char *preload; /* a variable for it */
 };
 
+/* The twin starts again before it opens anything in that folder. */
+struct folder_guard {
+	const char *folder;
+	const struct restart *restart;
+};
+
 struct python_message {
 	const char *source;		    /* of data/python-twin.py */
 	const char *library, *twin_library; /* the two standard libraries */
@@ -68,6 +74,7 @@ struct shim_message {
 	const char *machine; /* for uname */
 	const char *triple;  /* for libLLVM */
 	const char *program; /* the foreign file, for /proc/self/exe */
+	const char *loader;  /* that file's, or NULL */
 	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
 	char *const *cpuinfo_command;	  /* prints the target's /proc/cpuinfo; may be NULL */
 	const char *dispatcher;
@@ -75,6 +82,7 @@ struct shim_message {
 	const struct python_message *python;	   /* NULL for any other program */
 	const struct perl_message *perl;	   /* likewise */
 	const struct macros_message *macros;	   /* likewise */
+	const struct folder_guard *guard;	   /* likewise */
 	const struct front_end_message *front_end; /* likewise */
 	char *const *libm_command;  /* answers for the target's libm; NULL if that is not asked */
 	const char *debian_machine; /* for apt */

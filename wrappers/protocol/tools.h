@@ -136,11 +136,11 @@ struct table_entry {
 };
 
 struct table {
-	table_text view;	  /* its name */
-	table_text sysroot;	  /* where the target's files begin, if not at the root */
-	table_text emulators;	  /* the folder that holds qemu */
-	table_text gpu_emulators; /* likewise for the one that loads the bridge, and what that runs
-				     with */
+	table_text view;	    /* its name */
+	table_text sysroot;	    /* where the target's files begin, if not at the root */
+	table_text emulators;	    /* the folder that holds qemu */
+	table_text tuned_emulators; /* likewise for a faster one, which takes -keep */
+	table_text gpu_emulators;   /* and for the one that loads the bridge, with its runtime */
 	struct table_runtime gpu_runtime;
 	table_text wine;
 	uint32_t count;

@@ -11,6 +11,9 @@
  * STACK_HEAD of it. */
 enum { STACK_ROOM = 128 << 20, STACK_HEAD = 7 << 20 };
 
+/* Programs share so many files of translated code, each of 24 MiB at most. */
+enum { KEPT_FILES = 16 };
+
 /* Only the first program of that name stops: the one that gets to make the copy for gdb. */
 static bool claim_debugger(const struct job *job)
 {
@@ -25,6 +28,27 @@ static bool claim_debugger(const struct job *job)
 	return true;
 }
 
+static bool has_runtime(const struct job *job)
+{
+	return job->entry && job->entry->loader;
+}
+
+static bool has_guest_library(const struct job *job)
+{
+	return job->program.machine == EM_AARCH64 && job_loader(job);
+}
+
+static bool has_glibc_loader(const struct job *job)
+{
+	return has_guest_library(job) && !strstr(job->program.interpreter, "ld-musl");
+}
+
+static bool is_tuned(const struct job *job)
+{
+	return job->table->tuned_emulators && job->program.machine == EM_AARCH64 &&
+	       !(job->settings->has_gpu && has_glibc_loader(job));
+}
+
 /* qemu, for the chosen processor. */
 static struct list bare_emulator(const struct job *job)
 {
@@ -32,8 +56,13 @@ static struct list bare_emulator(const struct job *job)
 	const struct arch *arch = job->program.arch;
 	const char *cpu =
 		*settings->cpu && equal(settings->cpu_arch, arch->name) ? settings->cpu : arch->cpu;
-	struct list command = LIST_OF(path_join(job_path(job, job->table->emulators), arch->qemu));
+	table_text folder = is_tuned(job) ? job->table->tuned_emulators : job->table->emulators;
+	struct list command = LIST_OF(path_join(job_path(job, folder), arch->qemu));
 
+	if (is_tuned(job) && job->run_folder)
+		LIST_ADD(&command, "-keep",
+			 format("%s/translated-%d", job->run_folder,
+				(int)(hash_of(job->name, strlen(job->name)) % KEPT_FILES)));
 	if (cpu)
 		LIST_ADD(&command, "-cpu", cpu);
 	return command;
@@ -61,16 +90,6 @@ static struct list emulator_command(const struct job *job, bool debugged)
 			 format("%s/%s.%d.strace", settings->strace_folder, settings->strace,
 				getpid()));
 	return command;
-}
-
-static bool has_runtime(const struct job *job)
-{
-	return job->entry && job->entry->loader;
-}
-
-static bool has_guest_library(const struct job *job)
-{
-	return job->program.machine == EM_AARCH64 && job_loader(job);
 }
 
 /* glibc's has had this option since 2.33. */
@@ -235,11 +254,6 @@ static void exec_under_own_name(const struct job *job, const struct list *comman
 		chmod(folder, 0700); /* whatever the umask is */
 	if (symlink(qemu, link) == 0 || errno == EEXIST)
 		execv(link, list_argv(command));
-}
-
-static bool has_glibc_loader(const struct job *job)
-{
-	return has_guest_library(job) && !strstr(job->program.interpreter, "ld-musl");
 }
 
 /* A program with libraries of its own, or with a fixed id, is a compiler's. */

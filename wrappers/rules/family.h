@@ -9,7 +9,8 @@
 /* The first that matches counts; one without names ends a family's. */
 extern const struct rule gcc_rules[], binutils_rules[], cuda_rules[], system_rules[],
 	ccache_rules[], python_rules[], llvm_rules[], wheels_rules[], debugger_rules[],
-	ldconfig_rules[], package_rules[], perl_rules[], text_rules[], go_rules[], rust_rules[];
+	ldconfig_rules[], package_rules[], perl_rules[], text_rules[], go_rules[], rust_rules[],
+	installer_rules[];
 
 /* The rule for an unknown name is an empty one. */
 const struct rule *family_rule(const char *name);
@@ -24,6 +25,8 @@ bool family_can_build(const char *package);
 /* The string in which a program of CUDA names its exact release, or NULL. It pairs one that no
  * package describes, as in an image. */
 const char *family_stamp(const char *path);
+/* The first string in a program that begins with `start` and matches `pattern`, or NULL. */
+const char *stamp_in(const char *path, const char *start, const char *pattern);
 
 /* Gives a twin the folder that the foreign program was built in, if conda-forge built them. */
 bool conda_copy_placeholder(struct adaptation *work);
@@ -48,10 +51,10 @@ static inline int run_without_reviewer(struct job *job, struct error *err)
 #define LOADS_PLUGIN "it loads a plugin, which is built for the target"
 #define REPORTS_ON_ITSELF "it is asked to report on its own run"
 
-/* A rule's `against_twin`, for a tool that has the paths of its files built in. */
-static inline const char *against_elsewhere(const struct job *job)
+/* For an interpreter's `describe`. NULL for no script. */
+static inline const char *task_of_script(const char *script)
 {
-	return *job->sysroot ? NOT_AT_ROOT : NULL;
+	return script ? text_replace(format("%.64s", path_base(script)), " ", "_") : NULL;
 }
 
 #define CUDA_NAMES "nvcc|cicc|ptxas|cudafe++|fatbinary|nvlink"

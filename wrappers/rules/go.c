@@ -56,7 +56,7 @@ static const char *against_go(const struct job *job)
 		return "without GOARCH it builds for its own machine";
 	if (words_find(&job->words, "-pgoprofile", NULL))
 		return "it weighs a profile in floating point";
-	return *job->sysroot ? NOT_AT_ROOT : job_against_review(job);
+	return job_against_review(job);
 }
 
 static const struct probe compiler_probes[] = {
@@ -75,8 +75,10 @@ static const struct probe version_probes[] = {{.name = "its version", FOR_ARM "-
 
 const struct rule go_rules[] = {
 	{"compile", adapt_compiler, .syntax = &syntax, .probes = compiler_probes,
-	 .against_twin = against_go, .run = run_without_reviewer, .may_fail_alone = true},
-	{"asm|link|cgo|vet", .probes = version_probes, .against_twin = against_go},
+	 .needs_root = true, .against_twin = against_go, .run = run_without_reviewer,
+	 .may_fail_alone = true},
+	{"asm|link|cgo|vet", .probes = version_probes, .needs_root = true,
+	 .against_twin = against_go},
 	{0},
 };
 

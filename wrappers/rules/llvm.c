@@ -43,8 +43,6 @@ static const char *against_clang(const struct job *job)
 	const char *target = words_value(words, "-target|--target"),
 		   *folders = getenv("LIBRARY_PATH");
 
-	if (*job->sysroot)
-		return NOT_AT_ROOT;
 	if (driver_asks_processor(job) || words_find(words, "--help*|-help*", NULL))
 		return driver_asks_processor(job) ? ASKED_PROCESSOR : ASKED_HOW_BUILT;
 	if (loads_plugin(words) || words_find(words, "--config*", NULL))
@@ -71,8 +69,8 @@ static const char *against_lld(const struct job *job)
 /* Both fold math with their own machine's libm; lld does under -flto. */
 const struct rule llvm_rules[] = {
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = driver_prepare,
-	 .probes = clang_probes, .against_twin = against_clang, .run = run_without_reviewer,
-	 .has_large_heap = true},
+	 .probes = clang_probes, .needs_root = true, .against_twin = against_clang,
+	 .run = run_without_reviewer, .has_large_heap = true},
 	{"lld", .syntax = &lld_syntax, .probes = lld_probes, .against_twin = against_lld,
 	 .run = run_without_reviewer},
 	{0},

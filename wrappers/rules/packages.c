@@ -37,7 +37,7 @@ static const char *against_dpkg(const struct job *job)
 	if (words_find(&job->words, "--compare-versions", NULL) &&
 	    words_inputs(&job->words, "*[\x80-\xff]*").count)
 		return "the sign of char decides the order of versions beyond ASCII";
-	return against_elsewhere(job);
+	return NULL;
 }
 
 /* Its help begins with its version, too. */
@@ -46,7 +46,7 @@ static const char *against_apt(const struct job *job)
 	if (words_find(&job->words, "-v|--version|-h|--help", NULL) ||
 	    !words_inputs(&job->words, "*").count || words_inputs(&job->words, "help").count)
 		return ASKED_HOW_BUILT;
-	return against_elsewhere(job);
+	return NULL;
 }
 
 static const struct probe dpkg_probes[] = {
@@ -68,18 +68,19 @@ static const struct probe gzip_probes[] = {{.name = "what it packs", "-9n sample
 static const struct probe packer_probes[] = {{.name = "what it packs", "-q sample", SAMPLE}, {0}};
 
 const struct rule package_rules[] = {
-	{"dpkg", adapt_dpkg, .probes = dpkg_probes, .syntax = &dpkg_syntax,
+	{"dpkg", adapt_dpkg, .probes = dpkg_probes, .syntax = &dpkg_syntax, .needs_root = true,
 	 .against_twin = against_dpkg},
-	{"dpkg-query", adapt_dpkg, .probes = query_probes, .against_twin = against_elsewhere},
-	{"dpkg-divert", adapt_dpkg, .probes = divert_probes, .against_twin = against_elsewhere},
-	{"dpkg-statoverride|dpkg-trigger", adapt_dpkg, .against_twin = against_elsewhere},
-	{"dpkg-deb|dpkg-split|update-alternatives", copy_machine_name,
-	 .against_twin = against_elsewhere},
-	{"apt-config", .probes = config_probes, .syntax = &apt_syntax, .against_twin = against_apt},
-	{"apt-get", .probes = get_probes, .syntax = &apt_syntax, .against_twin = against_apt},
-	{"apt|apt-cache|apt-mark", .probes = start_probes, .syntax = &apt_syntax,
+	{"dpkg-query", adapt_dpkg, .probes = query_probes, .needs_root = true},
+	{"dpkg-divert", adapt_dpkg, .probes = divert_probes, .needs_root = true},
+	{"dpkg-statoverride|dpkg-trigger", adapt_dpkg, .needs_root = true},
+	{"dpkg-deb|dpkg-split|update-alternatives", copy_machine_name, .needs_root = true},
+	{"apt-config", .probes = config_probes, .syntax = &apt_syntax, .needs_root = true,
 	 .against_twin = against_apt},
-	{"store|http|rred|gpgv", .probes = start_probes, .against_twin = against_elsewhere},
+	{"apt-get", .probes = get_probes, .syntax = &apt_syntax, .needs_root = true,
+	 .against_twin = against_apt},
+	{"apt|apt-cache|apt-mark", .probes = start_probes, .syntax = &apt_syntax,
+	 .needs_root = true, .against_twin = against_apt},
+	{"store|http|rred|gpgv", .probes = start_probes, .needs_root = true},
 	{"gzip", .probes = gzip_probes},
 	{"xz|bzip2|zstd", .probes = packer_probes},
 	{.names = "tar"},

@@ -22,10 +22,9 @@ static bool adapt_perl(struct adaptation *work)
 	struct elf_file_section texts = elf_file_section_named(&work->twin, ".rodata");
 	struct list folders = {0};
 
-	for (const char *at = texts.data, *end = at + texts.size; at && at < end;
-	     at += strlen(at) + 1)
-		if (after_prefix(at, "/usr/") && strstr(at, ours))
-			text_add_once(&folders, at);
+	LIST_EACH (const char, text, text_split_block(texts.data, texts.size))
+		if (after_prefix(text, "/usr/") && strstr(text, ours))
+			text_add_once(&folders, text);
 	LIST_EACH (const char, folder, folders)
 		if (!elf_file_replace_measured_text(&work->twin, folder,
 						    text_replace(folder, ours, theirs)))
@@ -109,16 +108,13 @@ static const char *script_of(const struct job *job)
 
 static const char *describe_perl(const struct job *job)
 {
-	return script_of(job) ? text_replace(format("%.64s", path_base(script_of(job))), " ", "_")
-			      : NULL;
+	return task_of_script(script_of(job));
 }
 
 static const char *against_perl(const struct job *job)
 {
 	const char *script = script_of(job);
 
-	if (*job->sysroot)
-		return NOT_AT_ROOT;
 	if (!script || !text_matches(path_folder(script), TOOL_FOLDERS) ||
 	    !text_matches(path_base(script), TOOL_SCRIPTS))
 		return "its twin serves only Autotools and Debian's own tools, since it cannot load the target's modules";
@@ -146,7 +142,7 @@ static const struct probe probes[] = {
 };
 
 const struct rule perl_rules[] = {
-	{"perl", adapt_perl, .probes = probes, .describe = describe_perl,
+	{"perl", adapt_perl, .probes = probes, .describe = describe_perl, .needs_root = true,
 	 .against_twin = against_perl, .adjust_twin = instruct_shim, .asks_libm = true,
 	 .runs_projects = true},
 	{0},

@@ -13,9 +13,10 @@
 #define TOOL_SCRIPTS                                                                               \
 	"pip|pip3|pip3.*|__pip-runner__.py|pyproject-build|auditwheel|meson|python_info.py|"       \
 	"_in_process.py|setup.py|cython|cythonize|numpy-config|py_compile.py"
-/* As ensurepip starts pip, as pip starts a setup.py, and as CMake asks its questions. */
+/* As ensurepip starts pip, as pip starts a setup.py, and as CMake and uv ask their questions. */
 #define TOOL_COMMANDS                                                                              \
-	"*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*|import sys*sys.stdout.write(*"
+	"*runpy.run_module(\"pip\"*|*<pip-setuptools-caller>*|import sys*sys.stdout.write(*|"      \
+	"import sys; sys.path = *; from python.get_interpreter_info import main; main()"
 
 static const struct syntax syntax = {.separate = "-c -m -W -X --check-hash-based-pycs",
 				     .aliases = "--version=-V",
@@ -43,9 +44,7 @@ static const char *describe_python(const struct job *job)
 	const struct words words = words_read(&syntax, &job->argv);
 	const struct word *subject = subject_of(&words);
 
-	if (!subject || !subject->value || equal(subject->option, "-c"))
-		return NULL;
-	return text_replace(format("%.64s", path_base(subject->value)), " ", "_");
+	return subject && !equal(subject->option, "-c") ? task_of_script(subject->value) : NULL;
 }
 
 static bool runs_helper(const struct word *subject)
@@ -71,7 +70,7 @@ static const char *against_python(const struct job *job)
 		return NULL;
 	if (!subject || !is_tool(subject) || getenv("PYTHONINSPECT"))
 		return "its twin serves only the tools of a build, since it cannot load the target's modules";
-	return against_elsewhere(job);
+	return *job->sysroot ? NOT_AT_ROOT : NULL;
 }
 
 /* conda's free-threaded python3.14t is also there as python3.14. */

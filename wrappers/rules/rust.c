@@ -31,7 +31,7 @@ static const char *against_rustc(const struct job *job)
 		return "it takes the libraries beside the link that it is called by";
 	if (words_find(words, "-Z", NULL))
 		return "an unstable option may load a plugin, or ask about its machine";
-	return *job->sysroot ? NOT_AT_ROOT : job_against_review(job);
+	return job_against_review(job);
 }
 
 static void adjust_rustc(struct job *job)
@@ -55,7 +55,7 @@ static const char *against_cargo(const struct job *job)
 	if (words_find(&job->words, "-V|--version", NULL) ||
 	    words_inputs(&job->words, "version").count)
 		return ASKED_HOW_BUILT;
-	return against_elsewhere(job);
+	return NULL;
 }
 
 /* One of each kind. Each makes a static, whose value is its name, its input and its machine. */
@@ -88,8 +88,8 @@ static const struct probe rustc_probes[] = {
 const struct rule rust_rules[] = {
 	/* Without that trait, it fails where it meets a macro through another crate. */
 	{"rustc", .syntax = &syntax, .probes = rustc_probes, .questions = "-vV|-V|--version",
-	 .against_twin = against_rustc, .adjust_twin = adjust_rustc, .run = run_without_reviewer,
-	 .may_fail_alone = true},
-	{"cargo", .syntax = &cargo_syntax, .against_twin = against_cargo},
+	 .needs_root = true, .against_twin = against_rustc, .adjust_twin = adjust_rustc,
+	 .run = run_without_reviewer, .may_fail_alone = true},
+	{"cargo", .syntax = &cargo_syntax, .needs_root = true, .against_twin = against_cargo},
 	{0},
 };

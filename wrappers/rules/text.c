@@ -7,7 +7,7 @@ static const char *against_m4(const struct job *job)
 {
 	if (words_find(&job->words, "-F|--fr*", NULL))
 		return "the sign of char decides the order of a frozen file";
-	return against_elsewhere(job);
+	return NULL;
 }
 
 static const struct probe m4_probes[] = {
@@ -38,7 +38,8 @@ static const struct probe awk_probes[] = {
 };
 
 const struct rule text_rules[] = {
-	{"m4", .syntax = &m4_syntax, .probes = m4_probes, .against_twin = against_m4},
+	{"m4", .syntax = &m4_syntax, .probes = m4_probes, .needs_root = true,
+	 .against_twin = against_m4},
 	{"mawk", .probes = awk_probes, .asks_libm = true, .prints_nans = true},
 	{0},
 };

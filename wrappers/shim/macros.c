@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <fnmatch.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -174,28 +173,16 @@ static void *load_stand_in(const char *name, struct rust_slice value, int flags,
 }
 
 /* The names of a library's symbols come before its other texts. */
-static bool find_declarations(struct rust_slice file, char name[NAME_BYTES])
+static bool find_declarations(struct mapped_file file, char name[NAME_BYTES])
 {
 	const char *found =
-		memmem(file.items, file.count, DECLARATIONS_PREFIX, strlen(DECLARATIONS_PREFIX));
+		memmem(file.data, file.size, DECLARATIONS_PREFIX, strlen(DECLARATIONS_PREFIX));
 
 	if (found)
 		memcpy(name, found,
-		       strnlen(found, MIN(NAME_BYTES - 1,
-					  (size_t)((char *)file.items + file.count - found))));
+		       strnlen(found,
+			       MIN(NAME_BYTES - 1, (size_t)(file.data + file.size - found))));
 	return found;
-}
-
-/* Empty if it cannot be read. */
-static struct rust_slice map_file(int fd)
-{
-	struct stat status = {0};
-
-	syscall(SYS_fstat, fd, &status);
-
-	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	return (struct rust_slice){data, data == MAP_FAILED ? 0 : (size_t)status.st_size};
 }
 
 /* rustc takes only macros that are for its own machine, which the end of their metadata names: a
@@ -204,15 +191,15 @@ static struct rust_slice map_file(int fd)
 #define FOR_TWIN "\0\230\0x86_64-unknown-linux-gnu\301"
 _Static_assert(sizeof(FOR_TARGET) == sizeof(FOR_TWIN), "all else stays in its place");
 
-static int copy_for_twin(struct rust_slice file)
+static int copy_for_twin(struct mapped_file file)
 {
-	const char *start = file.items, *end = start + file.count, *last = NULL;
+	const char *start = file.data, *end = start + file.size, *last = NULL;
 	const size_t size = sizeof(FOR_TARGET) - 1;
 	int copy = (int)syscall(SYS_memfd_create, "macros", MFD_CLOEXEC);
 
 	for (const char *at = start; (at = memmem(at, (size_t)(end - at), FOR_TARGET, size));)
 		last = at++;
-	need(last && pwrite(copy, start, file.count, 0) == (ssize_t)file.count &&
+	need(last && pwrite(copy, start, file.size, 0) == (ssize_t)file.size &&
 	     pwrite(copy, FOR_TWIN, size, last - start) == (ssize_t)size);
 	return copy;
 }
@@ -224,13 +211,13 @@ int shim_macros_open(const char *path, int fd)
 	if (fnmatch("*.so", path, 0) != 0)
 		return fd;
 
-	struct rust_slice file = map_file(fd);
+	struct mapped_file file = shim_map(fd);
 
 	if (find_declarations(file, name)) {
 		close(fd);
 		fd = copy_for_twin(file);
 	}
-	munmap(file.items, file.count);
+	munmap(file.data, file.size);
 	return fd;
 }
 
@@ -238,10 +225,10 @@ void *shim_macros_dlopen(const char *path, int flags, void *(*open)(const char *
 {
 	char order[PATH_MAX + NAME_BYTES], name[NAME_BYTES] = "";
 	int fd = openat(AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-	struct rust_slice file = map_file(fd);
+	struct mapped_file file = shim_map(fd);
 	bool has_macros = find_declarations(file, name);
 
-	munmap(file.items, file.count);
+	munmap(file.data, file.size);
 	close(fd);
 	if (!has_macros)
 		return open(path, flags);

@@ -110,6 +110,16 @@ static void judge_input(const char *path, int fd, struct shim_report *report)
 	}
 }
 
+static void guard_folder(const char *path, const struct folder_guard *guard)
+{
+	size_t length = strlen(guard->folder);
+
+	if (strncmp(path, guard->folder, length) != 0 || path[length] != '/')
+		return;
+	shim_restart(guard->restart);
+	shim_stop("use", guard->folder);
+}
+
 int open(const char *path, int flags, ...)
 {
 	bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
@@ -118,6 +128,8 @@ int open(const char *path, int flags, ...)
 	va_start(rest, flags);
 	mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;
 	va_end(rest);
+	if (shim_message()->guard)
+		guard_folder(path, shim_message()->guard);
 
 	int fd = openat(AT_FDCWD, path, flags, mode);
 

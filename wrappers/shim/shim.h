@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -41,6 +42,22 @@ void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, 
  * load. */
 int shim_macros_open(const char *path, int fd);
 void *shim_macros_dlopen(const char *path, int flags, void *(*open)(const char *, int));
+
+struct mapped_file {
+	char *data;
+	size_t size; /* 0 if it cannot be read */
+};
+
+static inline struct mapped_file shim_map(int fd)
+{
+	struct stat status = {0};
+
+	syscall(SYS_fstat, fd, &status);
+
+	char *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	return (struct mapped_file){data, data == MAP_FAILED ? 0 : (size_t)status.st_size};
+}
 
 /* Returns only on failure. */
 static inline void shim_restart(const struct restart *restart)

@@ -141,15 +141,7 @@ const struct rule cuda_rules[] = {
 
 const char *family_stamp(const char *path)
 {
-	static const char start[] = "Cuda compilation tools, release ";
-	struct elf_file file;
-	const char *found = NULL;
+	const char *stamp = stamp_in(path, "Cuda compilation tools, release ", "*");
 
-	if (elf_file_open(&file, path))
-		found = elf_file_text(&file, elf_file_find(&file, start, strlen(start), 0));
-
-	const char *stamp = found && after_prefix(found, start) ? text_before(found, "\n") : NULL;
-
-	elf_file_close(&file);
-	return stamp;
+	return stamp ? text_before(stamp, "\n") : NULL;
 }
