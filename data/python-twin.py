@@ -283,7 +283,13 @@ def clean_up() -> None:
 
         for folder in temporary_folders:
             shutil.rmtree(folder, ignore_errors=True)
-    if last_code and not sys.dont_write_bytecode:
+    if is_asked_by_uv:
+        # It removes their folder when it has its answer, so their bytecode leaves no trace.
+        sys.dont_write_bytecode = False
+        for name, module in list(sys.modules.items()):
+            if name.partition(".")[0] == "python":
+                vars(module)["__loader__"].get_code(name)
+    elif last_code and not sys.dont_write_bytecode:
         import warnings
 
         # A file with a warning gets no bytecode, so that the real import prints it.

@@ -57,7 +57,8 @@ static void owners_stamp(const struct job *job, const struct list *files)
 	}
 }
 
-/* micromamba is usually unpacked by hand. A claim is only a hint, so the first build is tried. */
+/* micromamba is usually unpacked by hand, so its prefix is still the folder that it was built in.
+ * It does not name its build, and the first is tried. */
 static void owners_micromamba(const struct job *job, const struct list *files)
 {
 	(void)job;
@@ -65,12 +66,13 @@ static void owners_micromamba(const struct job *job, const struct list *files)
 		const char *stamp = equal(path_base(file->path), "micromamba")
 					    ? stamp_in(file->path, "mamba/", "mamba/[0-9]*")
 					    : NULL;
+		const char *prefix = stamp ? conda_placeholder(file->path) : NULL;
 
-		if (!stamp)
+		if (!prefix)
 			continue;
-		file->place = "/usr/local";
+		file->place = path_folder(file->path);
 		file->claim = (struct claim){"conda", "micromamba",
-					     format("%s-0", strchr(stamp, '/') + 1), file->place};
+					     format("%s-0", strchr(stamp, '/') + 1), prefix};
 	}
 }
 

@@ -18,6 +18,15 @@ static const char *placeholder_of(const struct elf_file *file)
 	return NULL;
 }
 
+const char *conda_placeholder(const char *path)
+{
+	struct elf_file file;
+	const char *placeholder = elf_file_open(&file, path) ? placeholder_of(&file) : NULL;
+
+	elf_file_close(&file);
+	return placeholder;
+}
+
 bool conda_copy_placeholder(struct adaptation *work)
 {
 	const char *theirs = placeholder_of(&work->foreign), *ours = placeholder_of(&work->twin);

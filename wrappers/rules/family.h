@@ -30,6 +30,8 @@ const char *stamp_in(const char *path, const char *start, const char *pattern);
 
 /* Gives a twin the folder that the foreign program was built in, if conda-forge built them. */
 bool conda_copy_placeholder(struct adaptation *work);
+/* That folder, or NULL. */
+const char *conda_placeholder(const char *path);
 
 /* See driver.c. */
 extern const struct syntax driver_syntax, compiler_syntax;
