@@ -109,6 +109,7 @@ static long open_output(const char *path, long fd, const struct stat *status, lo
 	    system.f_type == PROC_SUPER_MAGIC ||
 	    (output_like(status) && output_like(status) != output))
 		abandon("an output is not a plain file");
+	output->is_program = false;
 	output->device = status->st_dev;
 	output->inode = status->st_ino;
 	stpncpy(output->path, path, sizeof(output->path) - 1);
@@ -129,6 +130,12 @@ static void check_writers(long fd)
 		CALL(SYS_fcntl, fd, F_SETLEASE, F_UNLCK);
 }
 
+/* LLVM asks /proc for the real path of the file that it has just opened. */
+static struct {
+	long fd;
+	char path[PATH_MAX];
+} last_opened;
+
 static long open_file(const char *path, long flags, long mode)
 {
 	bool is_read = (flags & O_ACCMODE) == O_RDONLY && !(flags & (O_CREAT | O_TRUNC));
@@ -139,8 +146,11 @@ static long open_file(const char *path, long flags, long mode)
 
 	long fd = CALL(SYS_openat, AT_FDCWD, (long)path, flags, mode);
 
-	if (fd >= 0)
+	if (fd >= 0) {
 		CALL(SYS_fstat, fd, (long)&status);
+		last_opened.fd = fd;
+		*stpncpy(last_opened.path, path, strnlen(path, PATH_MAX - 1)) = '\0';
+	}
 	if (!is_read) {
 		if (fd < 0)
 			log_unfit(the_log(), "it cannot make an output");
@@ -192,11 +202,15 @@ static long check_access(const char *path, long mode)
 static long read_link(const char *path, long buffer, long size)
 {
 	long length = CALL(SYS_readlink, (long)path, buffer, size);
-	char target[PATH_MAX + 1];
+	char target[PATH_MAX + 1], own[48];
 
 	if (length >= 0)
 		*(char *)mempcpy(target, (const char *)buffer, (size_t)length) = '\0';
-	note_answer(EVENT_LINK, path, length, target);
+	snprintf(own, sizeof(own), "/proc/self/fd/%ld", last_opened.fd);
+	if (strcmp(path, own) == 0)
+		note_answer(EVENT_REAL_PATH, last_opened.path, length, target);
+	else
+		note_answer(EVENT_LINK, path, length, target);
 	return length;
 }
 
@@ -209,6 +223,19 @@ static long rename_file(const char *from, const char *to)
 	stpncpy(output->path, to, sizeof(output->path) - 1);
 	note(EVENT_WRITE, to, 0, NULL);
 	return 0;
+}
+
+/* As a linker does with its output. */
+static long make_executable(const char *path, long mode)
+{
+	struct private_output *output = *path ? output_named(path) : NULL;
+	long mask = CALL(SYS_umask, 0);
+
+	CALL(SYS_umask, mask);
+	if (!output || (mode & 07777) != (0777 & ~mask))
+		abandon("it gives a file an unusual mode");
+	output->is_program = true;
+	return CALL(SYS_chmod, (long)path, mode);
 }
 
 /* A call that traps while SIGSYS is blocked would kill the program. The kernel restores the mask
@@ -255,6 +282,8 @@ static long serve(long number, const long *given, ucontext_t *context)
 		return rename_file(path_at(AT_FDCWD, given[0]), path_at(AT_FDCWD, given[1]));
 	case SYS_unlink:
 		return remove_file(path_at(AT_FDCWD, given[0]));
+	case SYS_chmod:
+		return make_executable(path_at(AT_FDCWD, given[0]), given[1]);
 	case SYS_getcwd:
 		note(EVENT_FOLDER, "", 0, NULL);
 		break;
@@ -312,6 +341,7 @@ static bool install_filter(void)
 		LOAD(FIELD(nr)),
 		HARMLESS(close), HARMLESS(fstat), HARMLESS(lseek), HARMLESS(pread64),
 		HARMLESS(fcntl), HARMLESS(ioctl), HARMLESS(ftruncate), HARMLESS(fstatfs),
+		HARMLESS(getdents64), HARMLESS(umask),
 		HARMLESS(brk), HARMLESS(mmap), HARMLESS(munmap), HARMLESS(mremap),
 		HARMLESS(mprotect), HARMLESS(madvise), HARMLESS(futex),
 		HARMLESS(rt_sigreturn), HARMLESS(sigaltstack), HARMLESS(tgkill),
@@ -387,7 +417,8 @@ int close(int fd)
 {
 	struct stat status = {0};
 
-	if (!(the_log()->traits & STEP_ANY_TIME) && CALL(SYS_lseek, fd, 0, SEEK_CUR) == 0 &&
+	if (!(the_log()->traits & (STEP_ANY_TIME | STEP_MAPS_FILES)) &&
+	    CALL(SYS_lseek, fd, 0, SEEK_CUR) == 0 &&
 	    (CALL(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) == O_RDONLY &&
 	    CALL(SYS_fstat, fd, (long)&status) == 0 && S_ISREG(status.st_mode) && status.st_size)
 		log_unfit(the_log(), USES_TIME);

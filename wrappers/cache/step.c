@@ -28,8 +28,11 @@ static void describe_names(const struct job *job, struct step_log *log)
 			log_add(log, EVENT_NAME, path_folder(path), NULL);
 		if ((log->traits & STEP_ANY_NUMBER) && text_matches(path, "tmpxft_*|/*/tmpxft_*"))
 			log_add(log, EVENT_NAME, path_base(path), NULL);
-		if (equal(word->option, "-o") && text_matches(path, "/*/cc??????.s"))
+		if ((!word->option || equal(word->option, "-o")) &&
+		    text_matches(path, "/*/cc??????.[so]"))
 			log_add(log, EVENT_NAME, path, NULL);
+		if (text_matches(path, "-fresolution=/*/cc??????.res"))
+			log_add(log, EVENT_NAME, strchr(path, '/'), NULL);
 		if ((log->traits & STEP_ANY_SEARCH) && word->option &&
 		    text_matches(word->option, "-I|-isystem") && text_matches(path, "/?*") &&
 		    equal(path_clean(path), path))

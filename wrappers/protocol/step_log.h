@@ -23,7 +23,7 @@ enum event_kind {
 	EVENT_SOURCE = 'i',   /* a file whose content goes into the key */
 	EVENT_SEARCHED = 'd', /* a folder of -I; see search.h */
 
-	EVENT_READ = 'r',
+	EVENT_READ = 'r', /* of a folder, its names */
 	EVENT_STAT = 's',
 	EVENT_LSTAT = 'l',
 	EVENT_ACCESS = 'a', /* the subject is a digit for the mode, and then the path */
@@ -53,6 +53,8 @@ enum step_trait {
 	STEP_ANY_SEED = 16,
 	/* A folder of -I or -isystem counts only by what it holds, unless the output names it. */
 	STEP_ANY_SEARCH = 32,
+	/* It may have read a file whose descriptor is still at the start. */
+	STEP_MAPS_FILES = 64,
 };
 
 struct file_identity {
@@ -72,6 +74,7 @@ struct event {
  * twin writes to memory, and the file gets a copy once the step has ended. */
 struct private_output {
 	int fd;
+	bool is_program;
 	uint64_t device, inode; /* of the file */
 	char path[PATH_MAX];	/* "" while it is unused */
 };

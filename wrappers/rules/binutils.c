@@ -139,6 +139,22 @@ static void adjust_linker(struct job *job)
 {
 	offer_plugin(job);
 	pass_library_path(job);
+	step_depends_on(job, EVENT_VARIABLE, "LD_LIBRARY_PATH");
+}
+
+/* The assembler's listing has the time. */
+static const char *against_keeping_object(const struct job *job, unsigned *traits)
+{
+	*traits = 0;
+	return words_find(&job->words, "-a*|-v|-ver*|-stat*", NULL) ? REPORTS_ON_ITSELF : NULL;
+}
+
+static const char *against_keeping_link(const struct job *job, unsigned *traits)
+{
+	if (words_find(&job->words, "-[vV]|-version|-verbose|-help|-stats", NULL))
+		return REPORTS_ON_ITSELF;
+	*traits = STEP_MAPS_FILES;
+	return words_find(&job->words, "-build-id", "uuid") ? "its build id is random" : NULL;
 }
 
 #define FROM_DATA "-b binary data -b elf64-littleaarch64 "
@@ -163,7 +179,8 @@ static const struct probe assembler_probes[] = {
 
 #define LINKER                                                                                     \
 	.syntax = &linker_syntax, .prepare = use_sysroot, .questions = "--verbose|-V|--help",      \
-	.adjust_twin = adjust_linker, .probes = linker_probes
+	.adjust_twin = adjust_linker, .against_cache = against_keeping_link,                       \
+	.probes = linker_probes
 
 const struct rule binutils_rules[] = {
 	{"*-conda-*-ld|*-conda-*-ld.bfd", conda_copy_placeholder, LINKER,
@@ -174,7 +191,7 @@ const struct rule binutils_rules[] = {
 	{"*-gnu*-ranlib|*-gnu*-strip|*-gnu*-objcopy|*-gnu*-objdump", .syntax = &tool_syntax,
 	 .against_twin = against_tool, .adjust_twin = offer_plugin},
 	{"*-gnu*-as", .syntax = &tool_syntax, .against_twin = against_plain_tool,
-	 .probes = assembler_probes},
+	 .probes = assembler_probes, .against_cache = against_keeping_object},
 	{"*-gnu*-readelf", .syntax = &tool_syntax, .against_twin = against_plain_tool},
 	{0},
 };

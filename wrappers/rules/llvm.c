@@ -57,6 +57,33 @@ static const char *against_clang(const struct job *job)
 	return job_against_review(job);
 }
 
+/* A precompiled header or a module holds the times of its sources. */
+static bool has_precompiled_parts(const struct words *words)
+{
+	LIST_EACH (const struct word, word, words->list)
+		if (equal(word->option, "-include") && word->value &&
+		    (path_exists(format("%s.pch", word->value)) ||
+		     path_exists(format("%s.gch", word->value))))
+			return true;
+	return words_find(words, "-*pch*|-f*module*|--precompile|-emit-ast", NULL) ||
+	       words_find(words, "-x|-Xclang", "*-header|*module*|*pch*") ||
+	       words_inputs(words, "*.h|*.H|*.h[hpx+]*|*.c[px+c]*m|*.pcm|*.pch").count;
+}
+
+/* The driver compiles one file in its own process. It draws the name of a temporary output. */
+static const char *against_caching(const struct job *job, unsigned *traits)
+{
+	const struct words *words = &job->words;
+
+	if (!words_find(words, "-c|-S|-E", NULL))
+		return "it starts another program";
+	if (words_find(words, "-v|-###|-f*-report*|-ftime-trace*|-save-stats*|-mllvm", NULL) ||
+	    words_find(words, "-Xclang", "*dump*|*stats*|*time*"))
+		return REPORTS_ON_ITSELF;
+	*traits = STEP_ANY_SEED | STEP_MAPS_FILES;
+	return has_precompiled_parts(words) ? "it uses a precompiled header or a module" : NULL;
+}
+
 static const char *against_lld(const struct job *job)
 {
 	if (*job->sysroot && !words_find(&job->words, "-sysroot", NULL))
@@ -70,7 +97,7 @@ static const char *against_lld(const struct job *job)
 const struct rule llvm_rules[] = {
 	{"clang|clang-[0-9]*", .syntax = &driver_syntax, .prepare = driver_prepare,
 	 .probes = clang_probes, .needs_root = true, .against_twin = against_clang,
-	 .run = run_without_reviewer, .has_large_heap = true},
+	 .run = run_without_reviewer, .against_cache = against_caching, .has_large_heap = true},
 	{"lld", .syntax = &lld_syntax, .probes = lld_probes, .against_twin = against_lld,
 	 .run = run_without_reviewer},
 	{0},

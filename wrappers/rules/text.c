@@ -1,4 +1,4 @@
-/* m4 and mawk. */
+/* m4, mawk and file. */
 #include "wrappers/rules/family.h"
 
 static const struct syntax m4_syntax = {.separate = "-D -F -I -L -R -U -l -t", .bundles = true};
@@ -37,7 +37,16 @@ static const struct probe awk_probes[] = {
 	{0},
 };
 
+static const struct probe file_probes[] = {
+	{.name = "its database, and the sign of char",
+	 "--version\n/usr/bin/env sample\n--mime sample",
+	 "sample",
+	 "#!/opt/\xe9\xff\n\x85\n"},
+	{0},
+};
+
 const struct rule text_rules[] = {
+	{"file", .probes = file_probes, .needs_root = true},
 	{"m4", .syntax = &m4_syntax, .probes = m4_probes, .needs_root = true,
 	 .against_twin = against_m4},
 	{"mawk", .probes = awk_probes, .asks_libm = true, .prints_nans = true},

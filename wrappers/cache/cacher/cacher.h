@@ -52,7 +52,13 @@ bool is_temporary(const struct list *names, const char *path);
 
 /* entry.c */
 /* A question has an event's kind, and its answer as the value. */
-enum output_kind { OUTPUT_FILE = 'F', OUTPUT_TEXT = 'T', OUTPUT_GONE = 'G', OUTPUT_STREAM = 'S' };
+enum output_kind {
+	OUTPUT_FILE = 'F',
+	OUTPUT_PROGRAM = 'P', /* a new file, which may be executed */
+	OUTPUT_TEXT = 'T',
+	OUTPUT_GONE = 'G',
+	OUTPUT_STREAM = 'S'
+};
 
 struct record {
 	char kind;

@@ -66,8 +66,13 @@ static bool replay_output(const struct list *names, const struct record *output)
 		content.data = names_show(names, content.data);
 		content.size = strlen(content.data);
 	}
+	/* The old one may be running. */
+	if (output->kind == OUTPUT_PROGRAM && unlink(path) < 0 && errno != ENOENT)
+		return false;
 
-	int fd = outputs_open_real(path);
+	int fd = output->kind == OUTPUT_PROGRAM
+			 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0777)
+			 : outputs_open_real(path);
 	bool is_written = fd >= 0 && fd_write(fd, content.data, content.size) == 0;
 
 	return close(fd) == 0 && is_written;

@@ -52,6 +52,14 @@ static void add_output(struct gathering *work, int kind, const char *path, struc
 	record_add(work->outputs, kind, names_hide(&work->names, path), content);
 }
 
+static bool is_program(const struct step_log *log, int copy)
+{
+	TABLE_EACH (output, log->outputs)
+		if (output->fd == copy)
+			return output->is_program;
+	return false;
+}
+
 static bool gather_file(struct gathering *work, const struct event *event)
 {
 	const char *path = event->subject;
@@ -67,7 +75,7 @@ static bool gather_file(struct gathering *work, const struct event *event)
 	}
 	if (!(content.data = fd_read_back(copy, INT_MAX, &content.size)))
 		return log_unfit(work->log, "an output is too long");
-	add_output(work, OUTPUT_FILE, path, content);
+	add_output(work, is_program(work->log, copy) ? OUTPUT_PROGRAM : OUTPUT_FILE, path, content);
 	return true;
 }
 
@@ -156,7 +164,7 @@ static bool is_unchanged(const struct gathering *work, const struct event *event
 	if (event->kind == EVENT_LINK || event->kind == EVENT_REAL_PATH)
 		return equal(answer->text + 1,
 			     names_hide(&work->names, strchr(event->subject, '\0') + 1));
-	if (!S_ISREG(status->st_mode))
+	if (!S_ISREG(status->st_mode) && !(S_ISDIR(status->st_mode) && event->kind == EVENT_READ))
 		return true;
 	if (status->st_dev != file->device || status->st_ino != file->inode ||
 	    (uint64_t)status->st_size != file->size)

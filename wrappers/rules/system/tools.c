@@ -148,6 +148,7 @@ const struct rule system_rules[] = {
 	/* The differential suite has found no difference in these. */
 	{.names =
 		 "ninja|sed|grep|cmp|arch|basename|cat|chmod|cp|cut|date|dirname|echo|env|expr|false|head|"
-		 "install|ln|mkdir|mktemp|mv|realpath|rm|rmdir|sleep|stat|tail|tee|test|touch|tr|true|uniq"},
+		 "hostname|install|ln|md5sum|mkdir|mktemp|mv|pwd|realpath|rm|rmdir|sha1sum|sha256sum|"
+		 "sleep|stat|tail|tee|test|touch|tr|true|uniq"},
 	{0},
 };
