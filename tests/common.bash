@@ -64,6 +64,14 @@ ran_as() {
 	return 1
 }
 
+# alike [OPTION...] SCRIPT: as root, it prints the same with twins as without. Leaves that in $output, and
+# --stats in the file `stats`.
+alike() {
+	run -0 --separate-stderr crossbox run --uid 0 "${@:1:$#-1}" --emulate -- sh -ec "${!#}"
+	# shellcheck disable=SC2154 # `run` sets it
+	same "$(crossbox run --uid 0 "${@:1:$#-1}" --stats -- sh -ec "${!#}" 2>stats)" "$output"
+}
+
 # passes_audit PART ARGUMENT...: audit finds no fault, and its report has PART.
 passes_audit() {
 	local report status=0

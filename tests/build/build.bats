@@ -216,10 +216,10 @@ docker() {
 	printf '%s\n' 'ARG BASE=crossbox/debian12' 'FROM $BASE' 'COPY *.c /src/' 'RUN cd /src && gcc main.c one.c -o /app && /app' >Dockerfile
 	run -0 crossbox build --cache ../cache --stats .
 	ran_as twin cc1 "$output"
-	contains "$output" '0 hit, 2 kept'
+	contains "$output" '0 hit, 5 kept'
 	echo 'int two;' >>one.c
 	run -0 env CROSSBOX_EXEC=trace crossbox build --cache ../cache --stats .
-	contains "$output" '1 hit, 1 kept'
+	contains "$output" '2 hit, 3 kept'
 	run -0 crossbox build --no-cache --emulate --stats .
 	ran_as qemu cc1 "$output"
 	crossbox build --pull .

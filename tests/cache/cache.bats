@@ -47,8 +47,40 @@ write_kernel() {
 			report=$(cached "${options[@]}" -- sh -ec "$build")
 			same "${report%$'\nprogram  '*}" "$expected"
 		done
-		contains "$report" 'cache: 3 hit, 0 kept, 0 not kept'
+		contains "$report" 'cache: 4 hit, 0 kept, 1 not kept' # the assembler behind the pipe
 	done
+}
+
+@test "a link is replayed as a program, and a changed library, a new one in front of it and LD_LIBRARY_PATH each count" {
+	mkdir first second one two
+	echo 'int value(void); int main(void) { return value(); }' >main.c
+	library() { echo "int value(void) { return $2; }" | crossbox run -- sh -ec "gcc -xc -c - -o v.o; ar rcs $1/libv.a v.o"; }
+	for step in 'second 1' 'second 2' 'first 3'; do
+		library "${step% *}" "${step#* }"
+		rm -f main
+		gives "${step#* }" -- gcc main.c -Lfirst -Lsecond -lv
+	done
+	rm main
+	run -0 cached -- sh -c 'umask 027; gcc main.c -Lfirst -Lsecond -lv -o main'
+	contains "$output" 'cache: 3 hit, 0 kept, 0 not kept'
+	same "$(stat -c %a main)" 750
+
+	crossbox run -- sh -ec 'echo "int inner;" | gcc -xc -shared - -o one/libinner.so
+		echo "extern int inner; int value(void) { return inner; }" | gcc -xc -shared -fPIC - -Lone -linner -o libouter.so'
+	cached --env LD_LIBRARY_PATH=one -- gcc main.c libouter.so
+	run -1 cached --env LD_LIBRARY_PATH=two -- gcc main.c libouter.so
+	contains "$output" "undefined reference to \`inner'"
+}
+
+@test "a file that the assembler includes counts, and a random build id or a listing is not kept" {
+	echo '__asm__(".data; value: .incbin \"value\"; .text"); extern char value; int main(void) { return value; }' >main.c
+	for value in 1 2; do
+		printf '%b' "\\00$value" >value
+		gives $value -- gcc -no-pie main.c
+	done
+	run -0 cached -- gcc -no-pie main.c -Wa,-ag=listing -Wl,--build-id=uuid
+	contains "$output" 'its build id is random'
+	contains "$output" 'as: it is asked to report on its own run'
 }
 
 @test "a changed header, a new one in front of it, a flag and a variable each count" {
@@ -107,14 +139,14 @@ write_kernel() {
 @test "what could differ next time is not kept, and --stats says why" {
 	echo 'const char *time = __TIME__;' >time.c
 	contains "$(cached -- gcc -c time.c)" 'cc1: it uses the date or the time'
-	contains "$(cached --env SOURCE_DATE_EPOCH=1 -- gcc -c time.c)" '1 kept'
+	contains "$(cached --env SOURCE_DATE_EPOCH=1 -- gcc -S time.c)" '1 kept'
 	cached --env SOURCE_DATE_EPOCH=62 -- gcc -c time.c
 	grep -qa 00:01:02 time.o
 	contains "$(cached -- gcc -x c -c - -o x.o <time.c)" 'its standard input'
 	contains "$(cached -- gcc -ftime-report -c main.c)" 'report on its own run'
 	contains "$(cached --env DEPENDENCIES_OUTPUT=deps -- gcc -c main.c)" 'changes a file that it has not made'
 	contains "$(cached --emulate -- gcc -c main.c)" 'cc1: it was emulated'
-	contains "$(cached -- sh -c 'mkfifo pipe.h; echo >pipe.h & gcc -include pipe.h -c main.c')" '0 kept, 1 not kept'
+	contains "$(cached -- sh -c 'mkfifo pipe.h; echo >pipe.h & gcc -include pipe.h -S main.c')" '0 kept, 1 not kept'
 	echo broken >main.c
 	for _ in 1 2; do
 		run -1 cached -- gcc -c main.c
@@ -135,7 +167,7 @@ write_kernel() {
 	done
 	: >empty.h
 	printf '%s\n' '#include "empty.h"' '#if __has_include("g.y")' 'char *a = "no dependency ";' '#endif' >times.c
-	contains "$(cached -- gcc -c times.c)" '1 kept'
+	contains "$(cached -- gcc -S times.c)" '1 kept'
 }
 
 @test "a header counts under a folder with the name of the box's own" {
@@ -159,14 +191,17 @@ write_kernel() {
 
 @test "another run's links to the store's files are no change, but a linked header's rewrite is" {
 	printf '#include "%s"\n' value.h regex >main.cc
-	header=$(crossbox run --isolation=none --exec=wrap -- gcc -M -x c /dev/null | grep -o '/.*/stdc-predef.h')
+	crossbox wrap ../arm
+	header=$(realpath ../arm/root/usr/include/stdc-predef.h)
+	ln "$header" link
+	rm link
 	ln value.h linked.h
 	cp -p value.h old.h
 	for mode in "${MODES[@]::1}" "${MODES[-1]}"; do
 		read -ra options <<<"$mode"
 		for change in "ln '$header' link; rm link:0 hit, 1 kept" 'cp -p old.h value.h:an input changed'; do
 			timeout 100 sh -c "until [ -e end ]; do ${change%:*}; sleep 0.02; done" &
-			run -0 cached "${options[@]}" -- g++ -c main.cc
+			run -0 cached "${options[@]}" -- g++ -S main.cc
 			touch end
 			wait $!
 			rm -r end "$CACHE"
@@ -208,7 +243,7 @@ write_kernel() {
 		cached -- nvcc "-I$PWD/$1" -isystem "$PWD/$2" -MD -c k.cu
 	}
 	with empty last
-	contains "$(with other last)" ' 0 kept'
+	fails grep -E '^(cc1plus|cudafe|cicc).* twin' <<<"$(with other last)"
 	for folders in 'first last' 'empty first' 'last last' 'missing last' 'other last'; do
 		read -r one two <<<"$folders"
 		with "$one" "$two"
@@ -258,7 +293,7 @@ write_kernel() {
 
 @test "a damaged entry, or one under another's name, is a miss, and is replaced" {
 	gives 1 -- gcc main.c
-	entry=$(find "$CACHE" -name '*-0')
+	entry=$(find "$CACHE" -name '*-0' -printf '%T@ %p\n' | sort -n | sed -n '1s/[^ ]* //p')
 	cp "$entry" good
 	size=$(stat -c %s good)
 	for at in 0 70 $((size / 2)) $((size - 1)) cut; do
@@ -267,11 +302,11 @@ write_kernel() {
 		else
 			printf '\252\125' | dd of="$entry" bs=1 seek="$at" conv=notrunc status=none
 		fi
-		contains "$(cached -- gcc main.c -o main)" '0 hit, 1 kept'
+		contains "$(cached -- gcc main.c -o main)" '2 hit, 1 kept'
 		run -1 crossbox run -- ./main
 	done
 	gives 7 -- gcc -Dmain='main(void) { return 7; } int other' main.c
-	cp good "$(find "$CACHE" -name '*-0' ! -path "$entry")"
+	find "$CACHE" -name '*-0' ! -path "$entry" -exec cp good {} \;
 	gives 7 -- gcc -Dmain='main(void) { return 7; } int other' main.c
 }
 
@@ -360,9 +395,9 @@ write_kernel() {
 @test "wrapped tools and an engine's containers use it too" {
 	crossbox wrap --cache ../cache ../arm
 	sleep 0.05
-	../arm/bin/gcc -c main.c
+	../arm/bin/gcc -S main.c
 	same "$(find "$CACHE" -name '*-0' | wc -l)" 1
-	crossbox engine --cache ../cache -- docker run --rm -v "$PWD:/src" -w /src crossbox/cuda13.0 gcc -O2 -c main.c
+	crossbox engine --cache ../cache -- docker run --rm -v "$PWD:/src" -w /src crossbox/cuda13.0 gcc -O2 -S main.c
 	same "$(find "$CACHE" -name '*-0' | wc -l)" 2
 }
 

@@ -102,8 +102,10 @@ CORPORA = [
     Corpus("perl", DEBIAN, 100, 0, debian.perl_cases),
     Corpus("dpkg", DEBIAN, 30, 0, debian.dpkg_cases),
     Corpus("gzip", DEBIAN, 15, 0, scripts.gzip_cases),
+    Corpus("file", DEBIAN, 60, 0, debian.file_cases),
     Corpus("go", LANGUAGES, 150, 0, languages.go_cases),
     Corpus("rust", LANGUAGES, 100, 0, languages.rust_cases),
+    Corpus("rust-macros", LANGUAGES, 50, 0, languages.macro_cases),
     Corpus("patchelf", BUILD_TOOLS, 100, 0, wheels.patchelf_cases),
     # Only for a box with SWIG's wheel.
     Corpus("swig", BUILD_TOOLS, 0, 0, wheels.swig_cases),

@@ -8,12 +8,6 @@ setup() {
 	export CROSSBOX_BOX=debian12
 }
 
-# alike SCRIPT: it prints the same with twins as without. Leaves that in $output, and --stats in `stats`.
-alike() {
-	run -0 --separate-stderr crossbox run --uid 0 --emulate -- sh -ec "$1"
-	same "$(crossbox run --uid 0 --stats -- sh -ec "$1" 2>stats)" "$output"
-}
-
 # ran HOW PROGRAM...
 ran() {
 	local program

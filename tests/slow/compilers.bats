@@ -32,6 +32,34 @@ only_twins() {
 	same "$(crossbox run -- ./a.out)" 116
 }
 
+@test "Clang is replayed until a header, or the list of gcc's releases, changes; not with the time or a precompiled header" {
+	cached() { sleep 0.05 && crossbox run "${LLVM[@]}" --cache cache --stats "$@" 2>&1; }
+	mkdir -p first second gcc/lib/gcc/aarch64-linux-gnu/12
+	touch gcc/lib/gcc/aarch64-linux-gnu/12/crtbegin.o
+	echo '#include "value.h"
+		int main() { int unused; return VALUE; }' >a.cc
+	for step in 'second 1' 'second 2' 'first 3'; do
+		echo "#define VALUE ${step#* }" >"${step% *}/value.h"
+		for outcome in '0 hit, 1 kept' '1 hit, 0 kept'; do
+			run -0 cached -- clang++-22 -Wall -g -MD -Ifirst -Isecond -c a.cc
+			contains "$output" "$outcome"
+			contains "$output" 'unused variable'
+		done
+		contains "$(cat a.d)" "${step% *}/value.h"
+		run "-${step#* }" crossbox run -- sh -c 'gcc a.o && ./a.out'
+	done
+	for release in 12 13; do
+		mkdir -p gcc/include/c++/$release gcc/lib/gcc/aarch64-linux-gnu/$release
+		touch gcc/lib/gcc/aarch64-linux-gnu/$release/crtbegin.o
+		echo "release$release" >gcc/include/c++/$release/which
+		echo '#include <which>' >b.cc
+		contains "$(cached -- clang++-22 --gcc-toolchain=gcc -E b.cc)" "release$release"
+	done
+	echo 'const char *now = __TIME__;' >c.c
+	contains "$(cached -- clang-22 -c c.c)" 'it uses the date or the time'
+	contains "$(cached -- clang-22 -c first/value.h)" 'it uses a precompiled header'
+}
+
 @test "Clang folds math and NaNs as on Arm" {
 	for n in $(seq 300); do
 		echo "double f$n(void) { return __builtin_tan($n.3) + __builtin_sinh(0.$n) + __builtin_log10($n.7); }"

@@ -130,7 +130,8 @@ static void check_writers(long fd)
 		CALL(SYS_fcntl, fd, F_SETLEASE, F_UNLCK);
 }
 
-/* LLVM asks /proc for the real path of the file that it has just opened. */
+/* A program lists the folder that it has just opened, and LLVM asks /proc for such a file's path.
+ */
 static struct {
 	long fd;
 	char path[PATH_MAX];
@@ -214,6 +215,17 @@ static long read_link(const char *path, long buffer, long size)
 	return length;
 }
 
+static void note_listing(long fd)
+{
+	struct stat status = {0};
+
+	if (CALL(SYS_lseek, fd, 0, SEEK_CUR) > 0)
+		return;
+	if (fd != last_opened.fd)
+		abandon(UNUSUAL);
+	note(EVENT_LIST, last_opened.path, CALL(SYS_fstat, fd, (long)&status), &status);
+}
+
 static long rename_file(const char *from, const char *to)
 {
 	struct private_output *output = *from ? output_named(from) : NULL;
@@ -284,6 +296,9 @@ static long serve(long number, const long *given, ucontext_t *context)
 		return remove_file(path_at(AT_FDCWD, given[0]));
 	case SYS_chmod:
 		return make_executable(path_at(AT_FDCWD, given[0]), given[1]);
+	case SYS_getdents64:
+		note_listing((int)given[0]);
+		break;
 	case SYS_getcwd:
 		note(EVENT_FOLDER, "", 0, NULL);
 		break;
@@ -341,7 +356,7 @@ static bool install_filter(void)
 		LOAD(FIELD(nr)),
 		HARMLESS(close), HARMLESS(fstat), HARMLESS(lseek), HARMLESS(pread64),
 		HARMLESS(fcntl), HARMLESS(ioctl), HARMLESS(ftruncate), HARMLESS(fstatfs),
-		HARMLESS(getdents64), HARMLESS(umask),
+		HARMLESS(umask),
 		HARMLESS(brk), HARMLESS(mmap), HARMLESS(munmap), HARMLESS(mremap),
 		HARMLESS(mprotect), HARMLESS(madvise), HARMLESS(futex),
 		HARMLESS(rt_sigreturn), HARMLESS(sigaltstack), HARMLESS(tgkill),
@@ -352,6 +367,7 @@ static bool install_filter(void)
 		HARMLESS(sched_getaffinity), HARMLESS(sched_get_priority_max),
 		HARMLESS(sched_get_priority_min),
 		HARMLESS_IF(read, 0, BPF_JEQ, STDIN_FILENO, false),
+		HARMLESS_IF(dup, 0, BPF_JGT, STDERR_FILENO, true),
 		HARMLESS_IF(write, 0, BPF_JGT, STDERR_FILENO, true),
 		HARMLESS_IF(writev, 0, BPF_JGT, STDERR_FILENO, true),
 		HARMLESS_IF(newfstatat, 3, BPF_JSET, AT_EMPTY_PATH, true),

@@ -23,7 +23,8 @@ enum event_kind {
 	EVENT_SOURCE = 'i',   /* a file whose content goes into the key */
 	EVENT_SEARCHED = 'd', /* a folder of -I; see search.h */
 
-	EVENT_READ = 'r', /* of a folder, its names */
+	EVENT_READ = 'r',
+	EVENT_LIST = 'e', /* the names in a folder */
 	EVENT_STAT = 's',
 	EVENT_LSTAT = 'l',
 	EVENT_ACCESS = 'a', /* the subject is a digit for the mode, and then the path */
@@ -66,7 +67,7 @@ struct event {
 	uint32_t size;
 	char kind;
 	int error;
-	struct file_identity file; /* of an EVENT_READ or a stat that succeeded */
+	struct file_identity file; /* of a read, a list or a stat that succeeded */
 	char subject[];		   /* for a link or a real path, the answer follows its NUL */
 };
 

@@ -1,8 +1,8 @@
-"""The suites of m4, mawk, Perl and dpkg."""
+"""The suites of m4, mawk, Perl, dpkg and file."""
 
 import re
 
-from ..case import Case, read
+from ..case import Case, lines, read
 
 # These start Perl again and again, wait, or look at the process itself.
 PERL_LEFT_OUT = re.compile(r"fresh_perl|run_multiple_progs|runperl|watchdog|\b(sleep|alarm|fork|syscall|times?)\b")
@@ -48,3 +48,14 @@ def dpkg_cases(context):
             f"SOURCE_DATE_EPOCH=1 make -C {path.name} build test-case"
         )
         yield Case(path.name, script, ["dpkg", "dpkg-deb"], source="dpkg")
+
+
+def file_cases(context):
+    """Its own samples, and then the files of other suites, a hundred at a time."""
+    for path in context.shuffled(context.sources.folder("file").glob("tests/*.testfile")):
+        script = "; ".join(f"file {options} /corpus/tests/{path.name}" for options in ("", "-k", "--mime", "-z"))
+        yield Case(path.name, script, ["file"], source="file")
+    top = context.sources.folder("perl")
+    paths = context.shuffled(f"/corpus/{path.relative_to(top)}" for path in top.rglob("*") if path.is_file())
+    for start in range(0, len(paths), 100):
+        yield Case(f"perl-{start}", "file -f list", ["file"], {"list": lines(paths[start : start + 100])}, "perl")

@@ -30,3 +30,18 @@ def rust_cases(context):
         options = context.random(name).choice(["", "-O", "-g -O", "--crate-type=lib -g --emit=link,metadata,dep-info"])
         script = f"rustc --edition={edition[1] if edition else 2015} {options} a.rs"
         yield Case(name, script, ["rustc"], {"a.rs": text}, additions=("rustc-web",))
+
+
+def macro_cases(context):
+    top = context.sources.folder("rust") / "ui" / "proc-macro"
+    for path in context.shuffled(top.glob("*.rs")):
+        text = read(path)
+        names = re.findall(r"^//@ proc-macro: *(\S+)", text, re.MULTILINE)
+        if not names or not re.search(r"(check|build|run)-pass", text) or re.search("aux-|revisions", text):
+            continue
+        files = {name: read(top / "auxiliary" / name) for name in names}
+        edition = re.search(r"edition: *(\d+)", text)
+        steps = [f"rustc --edition=2021 --crate-type=proc-macro --extern proc_macro {name}" for name in names]
+        steps += [f"rustc --edition={edition[1] if edition else 2015} -L . -g --crate-type=lib a.rs", "rm *.so"]
+        script = "export RUSTC_BOOTSTRAP=1; " + " && ".join(steps)
+        yield Case(path.name, script, ["rustc"], {**files, "a.rs": text}, additions=("rustc-web",))

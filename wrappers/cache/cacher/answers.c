@@ -66,14 +66,13 @@ static const char *digest_content(const struct asker *asker, const char *path, s
 	return format("%s+", digest_of(hidden, strlen(hidden)));
 }
 
-/* The status is taken again, so that a change during the read shows. */
+/* The status is taken afterwards, so that a change during the read shows. */
 static const char *digest_names(const char *folder, struct stat *status)
 {
 	struct list names = tree_names(AT_FDCWD, folder);
 	const char *text = text_join(&names, "/");
 
-	stat(folder, status);
-	return digest_of(text, strlen(text));
+	return stat(folder, status) < 0 ? NULL : digest_of(text, strlen(text));
 }
 
 static const char *ask_file(struct asker *asker, enum event_kind kind, const char *path,
@@ -83,8 +82,6 @@ static const char *ask_file(struct asker *asker, enum event_kind kind, const cha
 
 	if (fstatat(AT_FDCWD, path, status, kind == EVENT_LSTAT ? AT_SYMLINK_NOFOLLOW : 0) < 0)
 		return NULL;
-	if (S_ISDIR(status->st_mode) && kind == EVENT_READ)
-		return format("%s%s", describe_file(asker, status, ""), digest_names(path, status));
 	if (!S_ISREG(status->st_mode))
 		return describe_file(asker, status, "");
 	if (kind != EVENT_READ)
@@ -116,6 +113,8 @@ static const char *ask(struct asker *asker, enum event_kind kind, const char *su
 	case EVENT_STAT:
 	case EVENT_LSTAT:
 		return ask_file(asker, kind, subject, answer);
+	case EVENT_LIST:
+		return digest_names(subject, &answer->status);
 	case EVENT_ACCESS:
 		return *subject && access(subject + 1, *subject - '0') == 0 ? "" : NULL;
 	case EVENT_LINK:

@@ -164,7 +164,7 @@ static bool is_unchanged(const struct gathering *work, const struct event *event
 	if (event->kind == EVENT_LINK || event->kind == EVENT_REAL_PATH)
 		return equal(answer->text + 1,
 			     names_hide(&work->names, strchr(event->subject, '\0') + 1));
-	if (!S_ISREG(status->st_mode) && !(S_ISDIR(status->st_mode) && event->kind == EVENT_READ))
+	if (!S_ISREG(status->st_mode) && event->kind != EVENT_LIST)
 		return true;
 	if (status->st_dev != file->device || status->st_ino != file->inode ||
 	    (uint64_t)status->st_size != file->size)
