@@ -202,7 +202,7 @@ except ValueError: os.system("ulimit -s")')" 65536
 	same "$(wc -l <printed)" "$(wc -l <expected)"
 	diff expected printed | sed -n 's/^> //p' >different
 	# The manual lists these.
-	same "$(grep -v ': -' different | cut -d: -f1 | xargs)" '/proc/self/task advice 8, shared advice 10, private advice 10, shared'
+	same "$(grep -v ': -' different | cut -d: -f1 | xargs)" 'advice 8, shared'
 	lacks "$(cat different)" 'option 6 '
 	lacks "$(cat different)" 'option 41 17,'
 }

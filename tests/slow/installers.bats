@@ -12,7 +12,7 @@ install_uv() {
 	crossbox run --net -- sh -ec "python3 -m venv tools; tools/bin/pip install --quiet uv==$1"
 }
 
-# The micromamba of the manual's own instructions: one file from the package, as it is.
+# As its own manual has it: one file from the package, as it is.
 unpack_micromamba() {
 	crossbox run --net -- sh -ec 'curl -fsSL "$0" | tar -xj bin/micromamba' \
 		"$(printf '%s\n' '[box]' 'format = 1' '[layer a]' 'source = conda' 'channels = conda-forge' 'depends = no' \
@@ -47,7 +47,7 @@ unpack_micromamba() {
 
 @test "micromamba makes the same environment" {
 	unpack_micromamba
-	crossbox run --net -- bin/micromamba create --quiet --yes --root-prefix "$PWD/mamba" --prefix /tmp/env -c conda-forge python=3.12 make
+	crossbox run --net --scratch /tmp/env -- bin/micromamba create --quiet --yes --root-prefix "$PWD/mamba" --prefix /tmp/env -c conda-forge python=3.12 make
 	alike 'bin/micromamba create --quiet --yes --offline --root-prefix "$PWD/mamba" --prefix /tmp/env -c conda-forge python=3.12 make
 		cd /tmp/env; bin/make --version | sed -n 2p; find . -type f ! -name history | sort | xargs -d "\n" cksum | cksum'
 	contains "${lines[0]}" aarch64

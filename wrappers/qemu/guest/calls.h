@@ -87,6 +87,16 @@ static inline char *after_last(const char *text, char separator)
 	return (char *)found;
 }
 
+/* Moves `text` past the digits. */
+static inline unsigned long take_number(const char **text)
+{
+	unsigned long number = 0;
+
+	for (; **text >= '0' && **text <= '9'; ++*text)
+		number = number * 10 + (unsigned long)(**text - '0');
+	return number;
+}
+
 enum { DECIMAL_SIZE = 24 };
 
 static inline const char *decimal(unsigned long number, char room[DECIMAL_SIZE])

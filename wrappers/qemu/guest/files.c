@@ -1,4 +1,4 @@
-/* Opening the files of /proc that qemu gives wrongly, or knows only by one path. */
+/* Reading the files of /proc that qemu gives wrongly, or knows only by one path. */
 #include <stdarg.h>
 
 #include "wrappers/qemu/guest/calls.h"
@@ -10,10 +10,12 @@ enum { ACCESS = 3, CREATING = 0100 | 020000000, NO_READING = 010000000, MOST_OPE
 WEAK int __open64(const char *path, int flags, ...);
 WEAK long __pread64(int fd, void *buffer, size_t size, long offset);
 WEAK void *_IO_fopen(const char *path, const char *mode);
+WEAK void *_dl_sym(void *handle, const char *name, void *caller); /* until glibc 2.33 */
 // NOLINTEND(bugprone-reserved-identifier)
 WEAK void *dlsym(void *handle, const char *name);
 void *fdopen(int fd, const char *mode);
 int fileno(void *stream);
+int dirfd(void *folder);
 int fseeko(void *stream, long offset, int whence);
 void clearerr(void *stream);
 
@@ -22,11 +24,13 @@ void clearerr(void *stream);
 static __typeof__(&__open64) next_open = __open64;
 static __typeof__(&__pread64) next_pread = __pread64;
 static __typeof__(&_IO_fopen) next_fopen = _IO_fopen;
+static void *(*next_readdir)(void *folder);
 
 __attribute__((constructor)) static void find_next(void)
 {
 	void *next = (void *)-1; // NOLINT(performance-no-int-to-ptr): RTLD_NEXT
 
+	next_readdir = dlsym ? dlsym(next, "readdir") : _dl_sym(next, "readdir", find_next);
 	if (!dlsym)
 		return;
 	next_open = dlsym(next, "open");
@@ -169,8 +173,31 @@ void rewind(void *stream)
 	clearerr(stream);
 }
 
+struct entry {
+	unsigned long inode, next_place;
+	unsigned short size;
+	unsigned char kind;
+	char name[];
+};
+
+/* A process's threads are listed in the order of their start, after "." and "..". qemu's own is
+ * the second. */
+static bool is_emulators_thread(void *folder, const struct entry *entry)
+{
+	return entry && entry->next_place == 4 && *entry->name >= '1' && *entry->name <= '9' &&
+	       is_file(dirfd(folder), "../task", "/proc/self/task");
+}
+
+void *readdir(void *folder)
+{
+	struct entry *entry = NEXT(readdir)(folder);
+
+	return is_emulators_thread(folder, entry) ? NEXT(readdir)(folder) : entry;
+}
+
 ALIAS(open64, open);
 ALIAS(openat64, openat);
+ALIAS(readdir64, readdir);
 ALIAS(fopen64, fopen);
 ALIAS(pread64, pread);
 ALIAS(lseek64, lseek);

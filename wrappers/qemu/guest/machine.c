@@ -38,8 +38,7 @@ static void fit_stack(void)
 static void read_message(const char *text)
 {
 	stack_top = (unsigned long)text / PAGE * PAGE;
-	for (; *text >= '0' && *text <= '9'; text++)
-		stack_room = stack_room * 10 + (unsigned long)(*text - '0');
+	stack_room = take_number(&text);
 	for (size_t i = 0; *text && *++text && i < sizeof(dispatcher) - 1; i++)
 		dispatcher[i] = *text;
 	fit_stack();
@@ -140,11 +139,12 @@ ALIAS(setrlimit64, setrlimit);
 int madvise(void *address, size_t size, int advice)
 {
 	enum { INVALID = 22, UNSUPPORTED = 95 };
-	enum { DONT_NEED = 4, FREE = 8, REMOVE = 9, PAGE_OUT = 21 };
+	enum { DONT_NEED = 4, FREE = 8, REMOVE = 9, DONT_FORK = 10, PAGE_OUT = 21 };
 
 	if (advice == REMOVE)
 		return with_errno(-UNSUPPORTED);
-	if (advice < 0 || (advice > DONT_NEED && advice < FREE) || advice > PAGE_OUT)
+	if (advice < 0 || (advice > DONT_NEED && advice < FREE) || advice == DONT_FORK ||
+	    advice > PAGE_OUT)
 		return with_errno(-INVALID);
 	return with_errno(call(MADVISE, (long)address, (long)size, advice, 0));
 }

@@ -39,11 +39,9 @@ static const char *end_of(const char *at, char separator)
 
 static void add_one_less(struct text *text, const char *digits)
 {
-	unsigned long number = 0;
+	unsigned long number = take_number(&digits);
 	char room[DECIMAL_SIZE];
 
-	for (; *digits >= '0' && *digits <= '9'; digits++)
-		number = number * 10 + (unsigned long)(*digits - '0');
 	add(text, decimal(number > 1 ? number - 1 : 1, room), NULL);
 }
 
