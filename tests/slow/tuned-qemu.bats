@@ -3,6 +3,10 @@
 # shellcheck disable=SC2016 # the box's shell reads these
 load ../common
 
+setup_file() {
+	crossbox pull debian12 --with qemu:tuned
+}
+
 setup() {
 	enter_work_folder
 	export CROSSBOX_BOX=debian12
@@ -61,7 +65,7 @@ tuned() {
 
 @test "threads, forks and signals work in a program whose code is kept" {
 	run -0 tuned --with libpython3.11-testsuite -- sh -ec 'for _ in 1 2; do python3 -m test test_thread test_fork1 test_mmap test_wait3; done'
-	same "$(grep -c 'Tests result: SUCCESS' <<<"$output")" 2
+	same "$(grep -c '^Tests result: SUCCESS' <<<"$output")" 2
 }
 
 @test "each processor keeps its own features, and a limit on files ends nothing" {
