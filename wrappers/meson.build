@@ -27,8 +27,8 @@ wrapper_sources = files('protocol/gpu_libraries.c', 'protocol/pairs.c', 'protoco
   'rules/gcc/adapt.c', 'rules/gcc/banner.c', 'rules/gcc/lto.c', 'rules/gcc/offload.c',
   'rules/gcc/order.c', 'rules/gcc/precompiled.c', 'rules/gcc/probes.c', 'rules/gcc/rules.c',
   'rules/debuggers.c', 'rules/ldconfig.c', 'rules/llvm.c', 'rules/go.c', 'rules/installers.c',
-  'rules/packages.c', 'rules/perl.c', 'rules/python.c', 'rules/rust.c', 'rules/text.c', 'rules/system/adapters.c', 'rules/system/locales.c',
-  'rules/system/probes.c', 'rules/system/tools.c', 'rules/wheels.c')
+  'rules/packages.c', 'rules/perl.c', 'rules/python.c', 'rules/rust.c', 'rules/text.c',
+  'rules/system/adapters.c', 'rules/system/locales.c', 'rules/system/probes.c', 'rules/system/tools.c', 'rules/wheels.c')
 dispatcher_sources = files('owners/apk.c', 'owners/conda.c', 'owners/dpkg.c', 'owners/owners.c',
   'owners/rpm.c', 'owners/wheel.c', 'dispatch/agent.c', 'dispatch/ask.c', 'dispatch/decide.c', 'dispatch/explain.c',
   'dispatch/folders.c', 'dispatch/interpreters.c', 'dispatch/libraries.c', 'dispatch/main.c', 'dispatch/precompiled.c', 'dispatch/probes.c', 'dispatch/questions.c',

@@ -64,6 +64,7 @@ write_kernel() {
 	run -0 cached -- sh -c 'umask 027; gcc main.c -Lfirst -Lsecond -lv -o main'
 	contains "$output" 'cache: 3 hit, 0 kept, 0 not kept'
 	same "$(stat -c %a main)" 750
+	cached -- sh -c ': >main; exec 3<main; gcc main.c -Lfirst -Lsecond -lv -o main; cmp main - <&3'
 
 	crossbox run -- sh -ec 'echo "int inner;" | gcc -xc -shared - -o one/libinner.so
 		echo "extern int inner; int value(void) { return inner; }" | gcc -xc -shared -fPIC - -Lone -linner -o libouter.so'

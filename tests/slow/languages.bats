@@ -39,7 +39,8 @@ setup() {
 	same "${lines[0]}" 'aarch64 aarch64-unknown-linux-gnu aarch64'
 	grep -E '^cargo +twin' stats
 	grep -E '^rustc +twin' stats
-	lacks "$(cat stats)" 'emulated: rustc'
+	grep -E '^rustc:macros +qemu' stats
+	fails grep -E '^rustc +qemu' stats
 }
 
 # macro BODY: the library of the macro m::m!, whose BODY has the tokens as `input`, and gives a string.

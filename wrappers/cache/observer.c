@@ -130,8 +130,7 @@ static void check_writers(long fd)
 		CALL(SYS_fcntl, fd, F_SETLEASE, F_UNLCK);
 }
 
-/* A program lists the folder that it has just opened, and LLVM asks /proc for such a file's path.
- */
+/* A program may go on to list it, or ask /proc for its real path. */
 static struct {
 	long fd;
 	char path[PATH_MAX];

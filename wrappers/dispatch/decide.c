@@ -1,5 +1,6 @@
 /* How a file runs: as it is, as its twin, under qemu or under Wine. */
 #include "wrappers/dispatch/dispatch.h"
+#include "wrappers/protocol/guest.h"
 
 #define NO_TWIN "it has no twin"
 #define SYSTEM_PROGRAMS "/usr/bin/*|/usr/sbin/*|/usr/lib*|/bin/*|/sbin/*|/opt/*"
@@ -182,7 +183,7 @@ static int decide_foreign(struct job *job, int fd, struct error *err)
 	job->is_counted = (entry || (lack && !equal(lack, NO_OWNER)) ||
 			   text_matches(path, SYSTEM_PROGRAMS)) &&
 			  program->machine == EM_AARCH64 && !job->settings->emulate &&
-			  !family_rule(job->name)->runs_projects;
+			  !family_rule(job->name)->runs_projects && !getenv(MACROS_VARIABLE);
 	return 0;
 }
 

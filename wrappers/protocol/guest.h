@@ -1,4 +1,4 @@
-/* The guest library is crossbox's one piece of aarch64 code. Preloaded into a foreign program, it
+/* The guest library is aarch64 code. Preloaded into a foreign program, it
  * gives that a fixed process id. Run as a program, it checks calls against the target's libm. */
 #pragma once
 
@@ -25,3 +25,6 @@ struct libm_call {
 	int is_question;
 	double x, y, result;
 };
+
+/* The number of the socket, for a rustc that only runs macros: see macros.h. */
+#define MACROS_VARIABLE "CROSSBOX_MACROS"

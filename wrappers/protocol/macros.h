@@ -11,7 +11,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define MACROS_VARIABLE "CROSSBOX_MACROS" /* the socket's number */
+#include "wrappers/protocol/guest.h"
+
 #define DECLARATIONS_PREFIX "__rustc_proc_macro_decls_"
 
 /* Rust's types, as both machines lay them out. Rust does not promise them, so a probe tries them.

@@ -14,6 +14,12 @@ static const struct syntax syntax = {
 	.file = "@",
 };
 
+static const char *describe_rustc(const struct job *job)
+{
+	(void)job;
+	return getenv(MACROS_VARIABLE) ? "macros" : NULL;
+}
+
 static const char *against_rustc(const struct job *job)
 {
 	const struct words *words = &job->words;
@@ -87,9 +93,9 @@ static const struct probe rustc_probes[] = {
 
 const struct rule rust_rules[] = {
 	/* Without that trait, it fails where it meets a macro through another crate. */
-	{"rustc", .syntax = &syntax, .probes = rustc_probes, .questions = "-vV|-V|--version",
-	 .needs_root = true, .against_twin = against_rustc, .adjust_twin = adjust_rustc,
-	 .run = run_without_reviewer, .may_fail_alone = true},
+	{"rustc", .syntax = &syntax, .probes = rustc_probes, .describe = describe_rustc,
+	 .questions = "-vV|-V|--version", .needs_root = true, .against_twin = against_rustc,
+	 .adjust_twin = adjust_rustc, .run = run_without_reviewer, .may_fail_alone = true},
 	{"cargo", .syntax = &cargo_syntax, .needs_root = true, .against_twin = against_cargo},
 	{0},
 };

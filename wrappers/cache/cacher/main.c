@@ -58,7 +58,10 @@ static bool replay_output(const struct list *names, const struct record *output)
 	if (output->kind == OUTPUT_STREAM)
 		return fd_write(equal(path, "1") ? STDOUT_FILENO : STDERR_FILENO, content.data,
 				content.size) == 0;
-	if (lstat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_nlink > 1))
+
+	bool exists = lstat(path, &status) == 0;
+
+	if (exists && (!S_ISREG(status.st_mode) || status.st_nlink > 1))
 		return false;
 	if (output->kind == OUTPUT_GONE)
 		return unlink(path) == 0 || errno == ENOENT;
@@ -66,8 +69,8 @@ static bool replay_output(const struct list *names, const struct record *output)
 		content.data = names_show(names, content.data);
 		content.size = strlen(content.data);
 	}
-	/* The old one may be running. */
-	if (output->kind == OUTPUT_PROGRAM && unlink(path) < 0 && errno != ENOENT)
+	/* The old one may be running. A linker leaves an empty one in its place, with its mode. */
+	if (output->kind == OUTPUT_PROGRAM && exists && (!status.st_size || unlink(path) < 0))
 		return false;
 
 	int fd = output->kind == OUTPUT_PROGRAM
