@@ -187,20 +187,21 @@ static bool find_declarations(struct mapped_file file, char name[NAME_BYTES])
 
 /* rustc takes only macros that are for its own machine, which the end of their metadata names: a
  * tag, a length, the text and a mark. A length may be written with more bytes than it needs. */
-#define FOR_TARGET "\0\031aarch64-unknown-linux-gnu\301"
-#define FOR_TWIN "\0\230\0x86_64-unknown-linux-gnu\301"
-_Static_assert(sizeof(FOR_TARGET) == sizeof(FOR_TWIN), "all else stays in its place");
+static const char for_target[] = "\0\031aarch64-unknown-linux-gnu\301";
+// NOLINTNEXTLINE(bugprone-string-literal-with-embedded-nul): the length's second byte
+static const char for_twin[] = "\0\230\0x86_64-unknown-linux-gnu\301";
+_Static_assert(sizeof(for_target) == sizeof(for_twin), "all else stays in its place");
 
 static int copy_for_twin(struct mapped_file file)
 {
 	const char *start = file.data, *end = start + file.size, *last = NULL;
-	const size_t size = sizeof(FOR_TARGET) - 1;
+	const size_t size = sizeof(for_target) - 1;
 	int copy = (int)syscall(SYS_memfd_create, "macros", MFD_CLOEXEC);
 
-	for (const char *at = start; (at = memmem(at, (size_t)(end - at), FOR_TARGET, size));)
+	for (const char *at = start; (at = memmem(at, (size_t)(end - at), for_target, size));)
 		last = at++;
 	need(last && pwrite(copy, start, file.size, 0) == (ssize_t)file.size &&
-	     pwrite(copy, FOR_TWIN, size, last - start) == (ssize_t)size);
+	     pwrite(copy, for_twin, size, last - start) == (ssize_t)size);
 	return copy;
 }
 
