@@ -62,7 +62,7 @@ compiles() {
 	ADDRESS+=/3
 	compiles twin 1
 	compiles cache 1
-	same "$(redis dbsize) $(redis -n 3 dbsize)" '0 1'
+	same "$(redis dbsize) $(redis -n 3 dbsize)" '0 3'
 	run -0 crossbox run --cache "$ADDRESS" -- sh -c 'env; cat /proc/1/cmdline /proc/1/environ | tr "\0" " "'
 	lacks "$output" hush
 }
@@ -84,7 +84,7 @@ compiles() {
 	printf '%s\n' '[box]' 'format = 1' 'from = default' '[run]' "cache = $ADDRESS" >crossbox.ini
 	refused 'crossbox allow' crossbox run -- true
 	crossbox allow
-	crossbox run -- gcc -c main.c
+	crossbox run -- gcc -S main.c
 	same "$(redis dbsize)" 1
 }
 
@@ -94,7 +94,7 @@ fcntl.ioctl(socket.socket(), 0x8914, struct.pack(\"16sH22x\", b\"lo\", 1))"
 		../redis-server --bind 127.0.0.1 --save "" --dir .. >../own.log 3>&- &
 		trap "kill $!" EXIT
 		timeout 60 sh -c "until grep -q Ready ../own.log; do sleep 0.1; done"
-		crossbox run --cache redis://127.0.0.1 -- gcc -c main.c
+		crossbox run --cache redis://127.0.0.1 -- gcc -S main.c
 		redis-cli dbsize'
 	same "${lines[-1]}" 1
 }

@@ -103,6 +103,7 @@ CORPORA = [
     Corpus("dpkg", DEBIAN, 30, 0, debian.dpkg_cases),
     Corpus("gzip", DEBIAN, 15, 0, scripts.gzip_cases),
     Corpus("file", DEBIAN, 60, 0, debian.file_cases),
+    Corpus("texinfo", DEBIAN, 80, 0, debian.texinfo_cases),
     Corpus("go", LANGUAGES, 150, 0, languages.go_cases),
     Corpus("rust", LANGUAGES, 100, 0, languages.rust_cases),
     Corpus("rust-macros", LANGUAGES, 50, 0, languages.macro_cases),

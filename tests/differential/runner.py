@@ -12,7 +12,8 @@ from .crossbox import Broken
 from .sources import GUEST
 
 STATS_HEAD = re.compile(rb"program +how +runs +own CPU +elapsed\n")
-STATS_ROW = re.compile(rb"^(.+?)(?::\S+)? +(twin|qemu) +\d+ ", re.MULTILINE)
+# Macros run under qemu for the twin.
+STATS_ROW = re.compile(rb"^(?!rustc:macros )(.+?)(?::\S+)? +(twin|qemu) +\d+ ", re.MULTILINE)
 EMULATED_NOTE = re.compile(rb"crossbox: note: .* ran emulated for .*\n")
 TIMED_OUT = 124
 # In blocks of 512 bytes. It also holds for what a case prints.

@@ -92,7 +92,7 @@ USE_MACRO='rustc --edition=2021 --extern m=libm.so a.rs -o /tmp/a 2>&1 && /tmp/a
 @test "dpkg-buildpackage makes the same package of hello" {
 	crossbox run --uid 0 --net -- sh -ec 'sed -i "s/^deb /deb-src /" /etc/apt/sources.list; apt-get -qq update; apt-get -qq source --download-only hello'
 	alike --with debhelper --with help2man --with texinfo 'dpkg-source -x hello_*.dsc /tmp/hello >&2; cd /tmp/hello; dpkg-buildpackage -d -us -uc -b >&2; cksum ../*.deb'
-	lacks "$(grep -E '^(m4|dpkg|perl:(dh|dpkg|auto))' stats)" qemu
+	lacks "$(grep -E '^(m4|dpkg|file|perl:(dh|dpkg|auto|makeinfo))' stats)" qemu
 }
 
 @test "Debian 13's apt, dpkg and Perl are twins too, and its mawk converts as on Arm" {

@@ -5,13 +5,15 @@
 #include "wrappers/rules/family.h"
 
 #define TOOL_FOLDERS "/usr/bin|/usr/sbin|/bin|/sbin|/usr/share/debconf"
+#define TEXINFO "makeinfo|texi2any"
+#define TEXINFO_MODULES "/usr/lib/texinfo"
 #define TOOL_SCRIPTS                                                                               \
 	"aclocal|aclocal-1.*|autoconf|autoheader|autom4te|automake|automake-1.*|autoreconf|"       \
 	"autoscan|autoupdate|ifnames|help2man|pod2man|dh|dh_*|dpkg-*|debconf|debconf-*|frontend|"  \
-	"deb-systemd-helper|deb-systemd-invoke|update-rc.d|pam-auth-update|adduser|addgroup"
+	"deb-systemd-helper|deb-systemd-invoke|update-rc.d|pam-auth-update|adduser|addgroup|" TEXINFO
 /* Those tools load these as they go, where they are installed. */
 #define OPTIONAL_MODULES                                                                           \
-	"Locale/gettext/*|File/FcntlLock/*|Text/Iconv/*|Text/CharWidth/*|Term/ReadLine/*|Glib/*|QtCore4/*"
+	"Locale/gettext*/*|File/FcntlLock/*|Text/Iconv/*|Text/CharWidth/*|Term/ReadLine/*|Glib/*|QtCore4/*"
 #define SHOW_FOLDERS "-eprint(join(q(:),@INC,$^X,$]))"
 #define LOAD_MODULES "-MPOSIX -eprint(POSIX::floor(2.5),sin(0.259),(POSIX::uname())[4])"
 
@@ -111,6 +113,29 @@ static const char *describe_perl(const struct job *job)
 	return task_of_script(script_of(job));
 }
 
+/* The folder of the twins of Texinfo's compiled modules, or NULL if one has none. */
+static const char *texinfo_twins(const struct job *job)
+{
+	const char *twin = NULL;
+
+	LIST_EACH (const char, name, tree_names(AT_FDCWD, TEXINFO_MODULES))
+		if (has_suffix(name, ".so") &&
+		    !(twin = job_plugin_twin(job, path_join(TEXINFO_MODULES, name))))
+			return NULL;
+	return twin ? path_folder(twin) : NULL;
+}
+
+static const char *against_texinfo(const struct job *job)
+{
+	bool has_own_code = path_exists("Config") || path_exists("texi2any-config.pm");
+
+	LIST_EACH (const char, word, job->argv)
+		has_own_code |= text_matches(word, "--ini*|-ini*|*TEXI2HTML*|*HTML_MATH*|*L2H*");
+	if (has_own_code)
+		return "it runs further Perl code, which may load any module";
+	return texinfo_twins(job) ? NULL : "the modules of Texinfo have no twins";
+}
+
 static const char *against_perl(const struct job *job)
 {
 	const char *script = script_of(job);
@@ -122,7 +147,10 @@ static const char *against_perl(const struct job *job)
 		if (text_split(getenv(variable), " :").count)
 			return format("%s may name modules that are built for the target",
 				      variable);
-	return against_modules(job);
+
+	const char *reason = text_matches(path_base(script), TEXINFO) ? against_texinfo(job) : NULL;
+
+	return reason ? reason : against_modules(job);
 }
 
 static void instruct_shim(struct job *job)
@@ -132,6 +160,8 @@ static void instruct_shim(struct job *job)
 	LIST_EACH (const char, name, LIST_OF("/perl-base/", "/perl/", "/perl5/"))
 		LIST_ADD(&folders, format("%s%s", libraries_of(job), name),
 			 format("%s%s", twin_libraries_of(job), name));
+	if (script_of(job) && text_matches(path_base(script_of(job)), TEXINFO))
+		LIST_ADD(&folders, TEXINFO_MODULES "/", format("%s/", texinfo_twins(job)));
 	job->perl = MAKE(struct perl_message, list_argv(&folders), job_restart(job));
 }
 
@@ -145,5 +175,6 @@ const struct rule perl_rules[] = {
 	{"perl", adapt_perl, .probes = probes, .describe = describe_perl, .needs_root = true,
 	 .against_twin = against_perl, .adjust_twin = instruct_shim, .asks_libm = true,
 	 .runs_projects = true},
+	{"MiscXS.so|Parsetexi.so|XSParagraph.so", .is_plugin = true},
 	{0},
 };

@@ -37,6 +37,15 @@ static const struct probe awk_probes[] = {
 	{0},
 };
 
+static const struct syntax file_syntax = {.separate = "-e -f -F -m -P", .bundles = true};
+
+static const char *against_file(const struct job *job)
+{
+	return words_find(&job->words, "-[zZ]|--un*", NULL)
+		       ? "it reports a missing decompressor otherwise than under qemu"
+		       : NULL;
+}
+
 static const struct probe file_probes[] = {
 	{.name = "its database, and the sign of char",
 	 "--version\n/usr/bin/env sample\n--mime sample",
@@ -46,7 +55,8 @@ static const struct probe file_probes[] = {
 };
 
 const struct rule text_rules[] = {
-	{"file", .probes = file_probes, .needs_root = true},
+	{"file", .syntax = &file_syntax, .against_twin = against_file, .probes = file_probes,
+	 .needs_root = true},
 	{"m4", .syntax = &m4_syntax, .probes = m4_probes, .needs_root = true,
 	 .against_twin = against_m4},
 	{"mawk", .probes = awk_probes, .asks_libm = true, .prints_nans = true},

@@ -1,4 +1,4 @@
-"""The suites of m4, mawk, Perl, dpkg and file."""
+"""The suites of m4, mawk, Perl, dpkg, file and Texinfo."""
 
 import re
 
@@ -53,9 +53,18 @@ def dpkg_cases(context):
 def file_cases(context):
     """Its own samples, and then the files of other suites, a hundred at a time."""
     for path in context.shuffled(context.sources.folder("file").glob("tests/*.testfile")):
-        script = "; ".join(f"file {options} /corpus/tests/{path.name}" for options in ("", "-k", "--mime", "-z"))
+        script = "; ".join(f"file {options} /corpus/tests/{path.name}" for options in ("", "-k", "--mime", "--extension"))
         yield Case(path.name, script, ["file"], source="file")
     top = context.sources.folder("perl")
     paths = context.shuffled(f"/corpus/{path.relative_to(top)}" for path in top.rglob("*") if path.is_file())
     for start in range(0, len(paths), 100):
         yield Case(f"perl-{start}", "file -f list", ["file"], {"list": lines(paths[start : start + 100])}, "perl")
+
+
+def texinfo_cases(context):
+    top = context.sources.folder("texinfo")
+    for path in context.shuffled(path for path in top.rglob("*.texi") if path.stat().st_size < 30_000):
+        name = str(path.relative_to(top))
+        options = context.random(name).choice(["", "", "--html", "--plaintext", "--xml", "--docbook"])
+        script = f"PERL_HASH_SEED=0 makeinfo --force -c TEST=1 {options} /corpus/{name} -o out"
+        yield Case(name, script, ["perl"], source="texinfo", statuses=(0, 1), additions=("texinfo",))
