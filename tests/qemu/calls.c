@@ -167,6 +167,7 @@ int main(int count, char **words)
 	print_stat("/proc/self/stat");
 	print_status();
 	count_entries("/proc/self/task");
+	count_entries("/proc/self/fd");
 	for (size_t i = 0; i < sizeof(sockets) / sizeof(*sockets); i++)
 		try_options(sockets[i][0], sockets[i][1], sockets[i][2]);
 	fflush(stdout);

@@ -48,15 +48,22 @@ static struct copy {
 	enum own_file kind;
 } copies[MOST_OPEN];
 
-static bool is_file(int folder, const char *path, const char *wanted)
+static bool is_same(int folder, const char *path, const char *wanted)
 {
 	unsigned long theirs[16], ours[16]; /* a struct stat begins with the device and the inode */
-	const char *rest = path ? after(after_last(path, '/'), after_last(wanted, '/')) : NULL;
 
 	theirs[0] = theirs[1] = ours[0] = ours[1] = 0;
-	return rest && !*rest && call(FSTATAT, folder, (long)path, (long)theirs, 0) == 0 &&
+	return call(FSTATAT, folder, (long)path, (long)theirs, 0) == 0 &&
 	       call(FSTATAT, WORKING_FOLDER, (long)wanted, (long)ours, 0) == 0 &&
 	       theirs[0] == ours[0] && theirs[1] == ours[1];
+}
+
+/* The name spares most paths the two calls. */
+static bool is_file(int folder, const char *path, const char *wanted)
+{
+	const char *rest = path ? after(after_last(path, '/'), after_last(wanted, '/')) : NULL;
+
+	return rest && !*rest && is_same(folder, path, wanted);
 }
 
 static unsigned long inode_of(int fd)
@@ -185,7 +192,7 @@ struct entry {
 static bool is_emulators_thread(void *folder, const struct entry *entry)
 {
 	return entry && entry->next_place == 4 && *entry->name >= '1' && *entry->name <= '9' &&
-	       is_file(dirfd(folder), "../task", "/proc/self/task");
+	       is_same(dirfd(folder), ".", "/proc/self/task");
 }
 
 void *readdir(void *folder)
