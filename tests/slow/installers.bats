@@ -45,11 +45,13 @@ unpack_micromamba() {
 	contains "$output" linux-aarch64-gnu
 }
 
+# The history has the time, and so has the bytecode, that of its sources.
 @test "micromamba makes the same environment" {
 	unpack_micromamba
 	crossbox run --net --scratch /tmp/env -- bin/micromamba create --quiet --yes --root-prefix "$PWD/mamba" --prefix /tmp/env -c conda-forge python=3.12 make
 	alike 'bin/micromamba create --quiet --yes --offline --root-prefix "$PWD/mamba" --prefix /tmp/env -c conda-forge python=3.12 make
-		cd /tmp/env; bin/make --version | sed -n 2p; find . -type f ! -name history | sort | xargs -d "\n" cksum | cksum'
+		cd /tmp/env; bin/make --version | sed -n 2p; find . | sort | cksum
+		find . -type f ! -name history ! -name "*.pyc" | sort | xargs -d "\n" cksum | cksum'
 	contains "${lines[0]}" aarch64
 	ran_as twin micromamba "$(cat stats)"
 }
