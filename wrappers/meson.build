@@ -49,11 +49,11 @@ dispatcher_link = [musl_gcc, '-static', '-no-pie', '-s', '-Wl,--gc-sections,-z,n
 bare_library = wrapper_args + ['-shared', '-fPIC', '-nostdlib', '-s', '-U_FORTIFY_SOURCE',
   '-fno-stack-protector', '-Wl,-z,noseparate-code,-z,norelro,-z,lazy', '@INPUT@', '-o', '@OUTPUT@']
 bare_headers = files('protocol/guest.h', 'protocol/machine.h', 'protocol/macros.h', 'protocol/precompiled.h',
-  'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'protocol/gpu_libraries.h', 'shim/shim.h', 'gpu/bridge.h',
-  'gpu/protocol.h', 'qemu/guest/calls.h', '../src/base/elf_file.h', '../src/base/memory.h')
+  'protocol/shim.h', 'protocol/step_log.h', 'protocol/gpu_glue.h', 'protocol/gpu_libraries.h', 'shim/macros.h', 'shim/shim.h',
+  'gpu/bridge.h', 'gpu/protocol.h', 'qemu/guest/calls.h', '../src/base/elf_file.h', '../src/base/memory.h')
 shim_sources = files('shim/apt.c', 'shim/charsets.c', 'shim/cpuinfo.c', 'shim/glibc.c', 'shim/heap.c',
-  'shim/libm.c', 'shim/llvm.c', 'shim/machine.c', 'shim/macros.c', 'shim/modules.c', 'shim/nans.c', 'shim/numbers.c',
-  'shim/perl.c', 'shim/python.c', 'shim/review.c')
+  'shim/libm.c', 'shim/llvm.c', 'shim/machine.c', 'shim/macro_calls.c', 'shim/macro_files.c', 'shim/modules.c',
+  'shim/nans.c', 'shim/numbers.c', 'shim/open.c', 'shim/perl.c', 'shim/python.c', 'shim/review.c')
 bridge_sources = files('gpu/arm.c', 'gpu/callbacks.c', 'gpu/calls.c', 'gpu/glue.c', 'gpu/modules.c',
   'gpu/objects.c', 'gpu/plugin.c', 'protocol/gpu_libraries.c',
   'gpu/process.c', 'gpu/shortcut.c', 'gpu/signals.c', 'gpu/stack.c', 'gpu/values.c',

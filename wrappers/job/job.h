@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wrappers/job/words.h"
+#include "wrappers/protocol/shim.h"
 #include "wrappers/protocol/tools.h"
 
 /* `dispatch EMULATE_OPTION PATH ARGV...`: a twin that has done nothing yet hands over to qemu. */
@@ -55,19 +56,14 @@ struct job {
 	bool is_edited;		 /* `words` now stands for the caller's arguments */
 	bool has_fixed_pid;  /* getpid gives FIXED_PID, to this program and not to its children */
 	const char *preload; /* a library of TOOLS_FOLDER, for the emulated program alone */
-	const char *plugin, *plugin_twin; /* a library by its file name, and what the twin loads */
-	bool lists_inputs;		  /* for the report */
-	struct shim_report *report;	  /* while the run is reviewed */
-	struct step_log *log;		  /* while it is observed for the cache */
-	const struct python_message *python;	   /* for the shim */
-	const struct perl_message *perl;	   /* likewise */
-	const struct macros_message *macros;	   /* likewise */
-	const struct folder_guard *guard;	   /* likewise */
-	const struct front_end_message *front_end; /* likewise */
-	bool is_step;				   /* the server of --cache runs it */
-	int keeper;				   /* that server's socket to the keeper */
-	bool is_questioned;			   /* the pull asks it a question */
-	bool is_probed; /* it ends with STATUS_PASSED_ON in place of starting qemu */
+	bool lists_inputs;   /* for the report */
+	struct shim_report *report; /* while the run is reviewed */
+	struct step_log *log;	    /* while it is observed for the cache */
+	struct shim_message shim;   /* the parts that only its rule knows */
+	bool is_step;		    /* the server of --cache runs it */
+	int keeper;		    /* that server's socket to the keeper */
+	bool is_questioned;	    /* the pull asks it a question */
+	bool is_probed;		    /* it ends with STATUS_PASSED_ON in place of starting qemu */
 	struct list probe_variables;
 	bool is_silent;	      /* job_run drops the program's messages */
 	struct error failure; /* of the reviewer */

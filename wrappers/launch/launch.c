@@ -29,7 +29,7 @@ const struct restart *job_restart(const struct job *job)
 static const char *preloads_of(const struct job *job)
 {
 	return format("%s" SHIM_LIBRARY "%s", job->log ? OBSERVER_LIBRARY ":" : "",
-		      job->front_end ? ":" FRONT_END_LIBRARY : "");
+		      job->shim.front_end ? ":" FRONT_END_LIBRARY : "");
 }
 
 /* The shim takes these two away again. It needs dlsym, which an old glibc keeps in libdl. */
@@ -55,6 +55,9 @@ static int start_twin(struct job *job, struct error *err)
 	struct shim_message *message = NEW(struct shim_message);
 	struct list command = {0};
 
+	if (rule->adjust_twin)
+		rule->adjust_twin(job);
+	*message = job->shim;
 	message->machine = job->program.arch->machine;
 	message->triple = job->program.arch->config;
 	message->program = *job->path == '/' ? job->path : path_absolute(job->path);
@@ -67,14 +70,6 @@ static int start_twin(struct job *job, struct error *err)
 	message->report = job->report;
 	message->log = job->log;
 	message->outer_gate = (unsigned long)gate_return;
-	if (rule->adjust_twin)
-		rule->adjust_twin(job);
-	message->plugin = job->plugin;
-	message->plugin_twin = job->plugin_twin;
-	message->python = job->python;
-	message->perl = job->perl;
-	message->guard = job->guard;
-	message->macros = job->macros;
 	message->debian_machine = job->program.arch->debian;
 	message->mends_nans = rule->prints_nans;
 	if (rule->asks_libm) {
@@ -82,7 +77,6 @@ static int start_twin(struct job *job, struct error *err)
 
 		message->libm_command = list_argv(&libm);
 	}
-	message->front_end = job->front_end;
 	message->dispatcher = format("%s" TOOLS_DISPATCHER, job->home);
 	/* One that stops in a probe only fails that. */
 	message->stop_note = job->is_probed

@@ -7,6 +7,9 @@
 
 #include "wrappers/patch/edit.h"
 
+/* An instruction that loads the first value of an FNV hash. */
+#define FNV_HASH "b? c5 9d 1c 81"
+
 /* Makes the replacements of a pattern that occurs exactly `count` times, and else none. */
 bool code_replace(struct elf_file *file, const char *pattern, size_t count);
 

@@ -33,31 +33,11 @@ struct restart {
 	const char *folder;
 };
 
-/* See wrappers/shim/perl.c. */
-struct perl_message {
-	/* Each folder of the target's modules that have twins, followed by the twins' folder. */
-	char *const *folders;
-	const struct restart *restart;
-};
-
-/* See wrappers/protocol/macros.h. */
-struct macros_message {
-	char *const *command;
-	char *preload; /* a variable for it */
-};
-
-/* The twin starts again before it opens anything in that folder. */
-struct folder_guard {
-	const char *folder;
-	const struct restart *restart;
-};
-
 struct python_message {
 	const char *source;		    /* of data/python-twin.py */
 	const char *library, *twin_library; /* the two standard libraries */
 	const char *triplet, *twin_triplet;
-	const char *differing;	       /* the names of constants, with a space between them */
-	const struct restart *restart; /* NULL where the pull runs that file */
+	const char *differing; /* the names of constants, with a space between them */
 };
 
 /* See wrappers/shim/front_end.c. */
@@ -78,17 +58,20 @@ struct shim_message {
 	const char *plugin, *plugin_twin; /* as in struct table, or NULL */
 	char *const *cpuinfo_command;	  /* prints the target's /proc/cpuinfo; may be NULL */
 	const char *dispatcher;
-	const char *stop_note;			   /* the file of NOTE_TWIN_STOPPED */
-	const struct python_message *python;	   /* NULL for any other program */
-	const struct perl_message *perl;	   /* likewise */
-	const struct macros_message *macros;	   /* likewise */
-	const struct folder_guard *guard;	   /* likewise */
-	const struct front_end_message *front_end; /* likewise */
+	const char *stop_note;	    /* the file of NOTE_TWIN_STOPPED */
 	char *const *libm_command;  /* answers for the target's libm; NULL if that is not asked */
 	const char *debian_machine; /* for apt */
 	bool has_fixed_pid, has_large_heap, mends_nans;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
+
+	/* Each of these is NULL for the other programs. */
+	const struct python_message *python;
+	const struct front_end_message *front_end;
+	char *const *perl_folders;  /* each folder of the target's modules, and then their twins' */
+	char *macros_preload;	    /* a variable for `restart`'s command: see protocol/macros.h */
+	const char *guarded_folder; /* the twin starts again before it opens anything there */
+	const struct restart *restart; /* for those; NULL too where the pull runs Python */
 
 	struct step_log *log;	      /* for the observer, if that is preloaded too */
 	unsigned long outer_gate;     /* likewise: see wrappers/interpose/gate.h */

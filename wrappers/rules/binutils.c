@@ -56,8 +56,8 @@ static void offer_plugin(struct job *job)
 {
 	const char *plugin = list_argv((struct list[]){plugins_of(job)})[0];
 
-	job->plugin_twin = plugin ? job_plugin_twin(job, plugin) : NULL;
-	job->plugin = job->plugin_twin ? path_base(plugin) : NULL;
+	job->shim.plugin_twin = plugin ? job_plugin_twin(job, plugin) : NULL;
+	job->shim.plugin = job->shim.plugin_twin ? path_base(plugin) : NULL;
 }
 
 static const char *against_plain_tool(const struct job *job)

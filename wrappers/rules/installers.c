@@ -1,7 +1,6 @@
 /* uv and micromamba. uv picks wheels by what Python tells it, and goes by its own machine only for
  * the programs that it downloads itself. micromamba has its platform from one function. */
 #include "wrappers/patch/code.h"
-#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/family.h"
 
 #define UV_COMMANDS "add|build|cache|export|lock|pip|remove|run|sync|tool|tree|venv"
@@ -52,7 +51,8 @@ static const char *against_uv(const struct job *job)
  */
 static void guard_pythons(struct job *job)
 {
-	job->guard = MAKE(struct folder_guard, pythons_folder(job), job_restart(job));
+	job->shim.guarded_folder = pythons_folder(job);
+	job->shim.restart = job_restart(job);
 }
 
 static const struct probe uv_probes[] = {

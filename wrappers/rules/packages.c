@@ -3,8 +3,6 @@
 #include "wrappers/patch/code.h"
 #include "wrappers/rules/family.h"
 
-/* The first value of the hash that orders packages, files and diversions. */
-#define DPKG_HASH "b? c5 9d 1c 81"
 #define DIVERSIONS "diversions", "/é\n/é.1\n:\n/z\n/zñ\n:\n/ÿa\n/あ\n:\n"
 #define SAMPLE "sample", "one two one three é one two one four é one two\n"
 
@@ -27,9 +25,10 @@ static bool copy_machine_name(struct adaptation *work)
 	       elf_file_replace_text(&work->twin, ours, theirs);
 }
 
+/* The hash orders packages, files and diversions. */
 static bool adapt_dpkg(struct adaptation *work)
 {
-	return copy_machine_name(work) && code_unsign_matches(&work->twin, DPKG_HASH, 1);
+	return copy_machine_name(work) && code_unsign_matches(&work->twin, FNV_HASH, 1);
 }
 
 static const char *against_dpkg(const struct job *job)

@@ -1,7 +1,6 @@
 /* Debian's Perl. Its twin reads the target's library, and loads the twins of that library's
  * modules. Any script could ask for another module, or make a system call by its number, so it
  * serves only the system's own tools. */
-#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/family.h"
 
 #define TOOL_FOLDERS "/usr/bin|/usr/sbin|/bin|/sbin|/usr/share/debconf"
@@ -162,7 +161,8 @@ static void instruct_shim(struct job *job)
 			 format("%s%s", twin_libraries_of(job), name));
 	if (script_of(job) && text_matches(path_base(script_of(job)), TEXINFO))
 		LIST_ADD(&folders, TEXINFO_MODULES "/", format("%s/", texinfo_twins(job)));
-	job->perl = MAKE(struct perl_message, list_argv(&folders), job_restart(job));
+	job->shim.perl_folders = list_argv(&folders);
+	job->shim.restart = job_restart(job);
 }
 
 static const struct probe probes[] = {

@@ -4,7 +4,6 @@
 
 #include <fnmatch.h>
 
-#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/family.h"
 
 #define RUN_HELPER "-I -S -B " TOOLS_PYTHON
@@ -92,9 +91,9 @@ static void instruct_shim(struct job *job)
 		.triplet = job->program.arch->triplet,
 		.twin_triplet = arch_host()->triplet,
 		.differing = job->fact ? job->fact : "",
-		.restart = runs_helper(subject_of(&job->words)) ? NULL : job_restart(job),
 	};
-	job->python = message;
+	job->shim.python = message;
+	job->shim.restart = runs_helper(subject_of(&job->words)) ? NULL : job_restart(job);
 }
 
 /* The first whole string of a program that matches, or NULL. `mark` is a part of it that is rare,

@@ -1,6 +1,5 @@
 /* rustc and cargo. One rustc serves every target, so its twin is told the target and where that
  * one's libraries are. Procedural macros run under qemu: see protocol/macros.h. */
-#include "wrappers/protocol/shim.h"
 #include "wrappers/rules/family.h"
 
 enum { CALLS_MACROS = 1 }; /* a trait */
@@ -42,9 +41,10 @@ static const char *against_rustc(const struct job *job)
 
 static void adjust_rustc(struct job *job)
 {
-	if (job->traits & CALLS_MACROS)
-		job->macros = MAKE(struct macros_message, job_restart(job)->command,
-				   format("LD_PRELOAD=%s" TOOLS_MACROS, job->home));
+	if (job->traits & CALLS_MACROS) {
+		job->shim.macros_preload = format("LD_PRELOAD=%s" TOOLS_MACROS, job->home);
+		job->shim.restart = job_restart(job);
+	}
 	if (!words_find(&job->words, "--target", NULL))
 		list_add(&job->first,
 			 format("--target=%s-unknown-linux-gnu", job->program.arch->machine));

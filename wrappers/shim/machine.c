@@ -94,19 +94,3 @@ int rename(const char *from, const char *to)
 		continue;
 	return NEXT(rename)(from, to);
 }
-
-/* ld is given the target's plugin by name, and ar and nm find it on their own. */
-void *dlopen(const char *path, int flags)
-{
-	const char *name = path ? strrchr(path, '/') : NULL;
-
-	if (path && shim_message()->python)
-		return shim_python_dlopen(path, flags, NEXT(dlopen));
-	if (path && shim_message()->perl)
-		return shim_perl_dlopen(path, flags, NEXT(dlopen));
-	if (path && shim_message()->macros)
-		return shim_macros_dlopen(path, flags, NEXT(dlopen));
-	if (name && shim_message()->plugin && strcmp(name + 1, shim_message()->plugin) == 0)
-		path = shim_message()->plugin_twin;
-	return NEXT(dlopen)(path, flags);
-}

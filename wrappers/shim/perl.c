@@ -18,10 +18,9 @@ static bool is_compiling(void)
 
 void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, int))
 {
-	const struct perl_message *message = shim_message()->perl;
 	char twin[PATH_MAX];
 
-	for (char *const *folder = message->folders; *folder; folder += 2) {
+	for (char *const *folder = shim_message()->perl_folders; *folder; folder += 2) {
 		size_t length = strlen(folder[0]);
 
 		if (strncmp(path, folder[0], length) == 0 &&
@@ -30,6 +29,6 @@ void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, 
 			return open(twin, flags);
 	}
 	if (is_compiling())
-		shim_restart(message->restart);
+		shim_restart();
 	shim_stop("load the module", path);
 }

@@ -40,7 +40,7 @@ static _Noreturn void give_up(const char *action, const char *what)
 		PyErr_Clear();
 		PyObject_CallFunction(PyDict_GetItemString(helper, "clean_up"), NULL);
 	}
-	shim_restart(shim_message()->python->restart);
+	shim_restart();
 	shim_stop(action, what);
 }
 
@@ -120,7 +120,7 @@ __attribute__((constructor)) static void begin_auditing(void)
 {
 	const struct python_message *message = shim_message()->python;
 
-	if (!message || !message->restart)
+	if (!message || !shim_message()->restart)
 		return;
 	first_pid = getpid();
 	/* Python maps and unmaps a piece of its stack each time that calls cross the piece's edge.
@@ -156,7 +156,7 @@ void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *
 {
 	void *module = open_twin(path, flags, open);
 
-	if (!module && shim_message()->python->restart)
+	if (!module && shim_message()->restart)
 		give_up("load", path);
 	return module;
 }

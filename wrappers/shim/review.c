@@ -98,8 +98,9 @@ static void list_input(const char *path, struct shim_report *report)
 	report->inputs_size += size;
 }
 
-static void judge_input(const char *path, int fd, struct shim_report *report)
+void shim_judge_input(const char *path, int fd)
 {
+	struct shim_report *report = shim_message()->report;
 	struct stat status;
 
 	if (fnmatch(PRECOMPILED_NAMES, path, FNM_LEADING_DIR) != 0) {
@@ -109,38 +110,6 @@ static void judge_input(const char *path, int fd, struct shim_report *report)
 		shim_hand_to_qemu();
 	}
 }
-
-static void guard_folder(const char *path, const struct folder_guard *guard)
-{
-	size_t length = strlen(guard->folder);
-
-	if (strncmp(path, guard->folder, length) != 0 || path[length] != '/')
-		return;
-	shim_restart(guard->restart);
-	shim_stop("use", guard->folder);
-}
-
-int open(const char *path, int flags, ...)
-{
-	bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-	va_list rest;
-
-	va_start(rest, flags);
-	mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;
-	va_end(rest);
-	if (shim_message()->guard)
-		guard_folder(path, shim_message()->guard);
-
-	int fd = openat(AT_FDCWD, path, flags, mode);
-
-	if (fd >= 0 && shim_message()->reads_precompiled && shim_message()->report)
-		judge_input(path, fd, shim_message()->report);
-	if (fd >= 0 && shim_message()->macros && (flags & O_ACCMODE) == O_RDONLY)
-		return shim_macros_open(path, fd);
-	return fd;
-}
-
-int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
 void shim_stop(const char *action, const char *object)
 {

@@ -38,6 +38,8 @@ _Noreturn void shim_hand_to_qemu(void);
 /* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, int));
+/* In a reviewed run of gcc: looks at a file that it has opened. */
+void shim_judge_input(const char *path, int fd);
 /* For a library of Rust's macros: the file that rustc may read in place of `fd`, and a stand-in to
  * load. */
 int shim_macros_open(const char *path, int fd);
@@ -60,8 +62,10 @@ static inline struct mapped_file shim_map(int fd)
 }
 
 /* Returns only on failure. */
-static inline void shim_restart(const struct restart *restart)
+static inline void shim_restart(void)
 {
+	const struct restart *restart = shim_message()->restart;
+
 	if (chdir(restart->folder) == 0)
 		execve(restart->command[0], restart->command, restart->variables);
 }

@@ -6,8 +6,9 @@ long send(int socket, const void *data, unsigned long size, int flags);
 long recv(int socket, void *data, unsigned long size, int flags);
 
 #include "wrappers/protocol/macros.h"
+#include "wrappers/qemu/guest/calls.h"
 
-enum { BINDS_LAZILY = 1, SET_FLAGS = 2, CLOSE_ON_EXEC = 1, PATH_MAX = 4096 };
+enum { BINDS_LAZILY = 1, SET_FLAGS = 2, NOT_INHERITED = 1, PATH_MAX = 4096 };
 #define NEXT_LIBRARY ((void *)-1L)
 
 extern char **environ;
@@ -16,8 +17,6 @@ void *dlsym(void *library, const char *name);
 char *getenv(const char *name);
 int unsetenv(const char *name);
 char *getcwd(char *path, unsigned long size);
-long strtol(const char *text, char **end, int base);
-int fcntl(int fd, int command, ...);
 _Noreturn void _exit(int status);
 
 static int twin;
@@ -103,14 +102,15 @@ static struct rust_buffer ask_twin(void *compiler, struct rust_buffer bytes)
 
 static int serve(int argc, char **argv, char **variables)
 {
+	const char *number = getenv(MACROS_VARIABLE);
 	struct rust_buffer bytes = EMPTY_BUFFER;
 	struct frame frame;
 
 	(void)argc;
 	(void)argv;
 	(void)variables;
-	twin = (int)strtol(getenv(MACROS_VARIABLE), NULL, 10);
-	fcntl(twin, SET_FLAGS, CLOSE_ON_EXEC);
+	twin = (int)take_number(&number);
+	call(FCNTL, twin, SET_FLAGS, NOT_INHERITED, 0);
 	unsetenv(MACROS_VARIABLE);
 	unsetenv("LD_PRELOAD");
 	check_surroundings();

@@ -166,11 +166,11 @@ static const char *try_source(const struct job *job, const char *source)
 		return NULL;
 
 	const char *copy = format("%s/trial.ii", folder), *device = format("%s/device", folder);
-	struct front_end_message message = *job->front_end;
+	struct front_end_message message = *job->shim.front_end;
 
 	message.is_trial = true;
 	message.device_file = is_cicc(job) ? device : NULL;
-	trial.front_end = &message;
+	trial.shim.front_end = &message;
 	trial.log = NULL;
 	trial.is_edited = trial.is_silent = true;
 	trial.words.list = (struct list){0};
@@ -309,8 +309,8 @@ static const char *against_source(const struct job *job)
 
 static void instruct_library(struct job *job)
 {
-	job->front_end = MAKE(struct front_end_message,
-			      .memcmp_caller = job->fact ? strtoul(job->fact, NULL, 10) : 0);
+	job->shim.front_end = MAKE(struct front_end_message,
+				   .memcmp_caller = job->fact ? strtoul(job->fact, NULL, 10) : 0);
 }
 
 int front_end_run(struct job *job, struct error *err)

@@ -4,12 +4,10 @@
 #include "wrappers/patch/code.h"
 #include "wrappers/rules/system/system.h"
 
-/* The first value of an FNV hash, which each copy of hash_string loads. The hash orders associative
- * arrays, `hash` and `complete`. */
-#define BASH_HASH "b? c5 9d 1c 81"
 /* The difference of two first characters, by which aliases, functions and variables are sorted. */
 #define BASH_COMPARISON "0f be ?? 0f be ?? 29"
 
+/* hash_string is also inlined. It orders associative arrays, `hash` and `complete`. */
 static bool unsign_bash(struct elf_file *twin)
 {
 	static const char *const functions[] = {"hash_string", "strvec_posixcmp", "sh_getopt",
@@ -18,7 +16,7 @@ static bool unsign_bash(struct elf_file *twin)
 	TABLE_EACH (function, functions)
 		if (!code_unsign_export(twin, *function))
 			return false;
-	return code_unsign_matches(twin, BASH_HASH, 1) &&
+	return code_unsign_matches(twin, FNV_HASH, 1) &&
 	       code_unsign_matches(twin, BASH_COMPARISON, 5);
 }
 
