@@ -236,7 +236,7 @@ write_kernel() {
 
 @test "under nvcc, a folder of -I counts only if something is found in it" {
 	echo '#include <value.h>
-		int main() { return VALUE; }' >k.cu
+		__global__ void set(int *to) { *to = VALUE; }' >k.cu
 	mkdir empty other first last
 	mv value.h last
 	echo '#define VALUE 2' >first/value.h
@@ -244,7 +244,10 @@ write_kernel() {
 		cached -- nvcc "-I$PWD/$1" -isystem "$PWD/$2" -MD -c k.cu
 	}
 	with empty last
-	fails grep -E '^(cc1plus|cudafe|cicc).* twin' <<<"$(with other last)"
+	# gcc hands the folder to the assembler too, whose whole command counts.
+	run -0 with other last
+	contains "$output" 'cache: 7 hit, 1 kept, 0 not kept'
+	ran_as twin aarch64-linux-gnu-as "$output"
 	for folders in 'first last' 'empty first' 'last last' 'missing last' 'other last'; do
 		read -r one two <<<"$folders"
 		with "$one" "$two"

@@ -40,7 +40,7 @@ class Outcome:
         return {name for name in names if self.parts.get(name) != other.parts.get(name)}
 
     def ways_of(self, tool):
-        return {how for name, how in self.ran if name == tool or name.endswith(f"-{tool}")}
+        return {how for name, how in self.ran if re.search(rf"(^|-){re.escape(tool)}(-\d+)?$", name)}
 
 
 def gather(folder, prefix, parts):

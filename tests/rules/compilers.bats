@@ -309,3 +309,15 @@ asks_for_huge_pages() {
 	same "$(asks_for_huge_pages 4294967295)" yes
 	same "$(asks_for_huge_pages 9)" no
 }
+
+@test "gcc-ar, gcc-nm and gcc-ranlib start the same tool with the same plugin" {
+	echo 'int only_in_lto(void) { return 1; }' >f.c
+	mkdir own
+	printf '#!/bin/sh\necho "$0" "$@"\n' | tee own/{ar,nm,ranlib} >own/aarch64-linux-gnu-ar
+	chmod +x own/*
+	alike 'gcc -flto -c f.c -o /tmp/f.o; (cd /tmp; gcc-ar r f.a f.o 2>&1; gcc-ranlib f.a; gcc-nm -s f.a; cksum f.a)
+		for tool in ar nm ranlib; do PATH=$PWD/own:$PATH gcc-$tool t; gcc-$tool -B own t; done
+		GCC_EXEC_PREFIX=/none/ gcc-ar t 2>&1 || echo $?; PATH=/none /usr/bin/gcc-nm 2>&1 || echo $?'
+	contains "$output" 'only_in_lto in f.o'
+	same "$(awk '$1 ~ /gcc-(ar|nm|ranlib)/ { print $2 }' stats | xargs)" 'twin twin twin'
+}

@@ -36,6 +36,14 @@ ran() {
 	ran twin dpkg dpkg-deb dpkg-query apt-get apt-config tar
 }
 
+@test "file is emulated where it may start a decompressor" {
+	echo text | gzip -n >text.gz
+	alike --with file 'file text.gz'
+	ran twin file
+	alike --with file 'file -bz text.gz'
+	ran qemu file
+}
+
 @test "mawk has Arm's NaN" {
 	alike 'echo 1e308 -nan | mawk "{ big = \$1 * 10; print big - big, -(big * 0), log(-1), \$2 + 0, big - big == 0 }"'
 	contains "$output" 'nan -nan nan'

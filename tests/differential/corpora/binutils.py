@@ -29,6 +29,7 @@ TOOLS = [
     ("objcopy {} a.o b.o", "--change-addresses=-0x80000001 --add-gnu-debuglink=a.s -j.text"),
     ("ar -rc {} l.a a.o a.s", "-s -S -v -P -f --thin"),
     ("ar -rcS l.a a.o && ranlib {} l.a", "-D"),
+    ("gcc-ar rcS l.a a.o && gcc-ranlib l.a && gcc-nm {} l.a", "-a -n -s -C"),
 ]
 
 
@@ -123,7 +124,7 @@ def tool_cases(context):
             rng = context.random(f"{name}/{turn}")
             command, choices = rng.choice(TOOLS)
             chosen = rng.sample(choices.split(), min(len(choices.split()), rng.randint(1, 3)))
-            tool = re.findall(r"(?:^|&& )(\w+)", command)[-1]
+            tool = re.findall(r"(?:^|&& )([\w-]+)", command)[-1]
             assemble = f"as -I/corpus/{name.rpartition('/')[0]} {rng.choice(['', '-g'])} a.s -o a.o"
             script = f"{assemble} && {command.format(' '.join(chosen))}"
             files = {"a.s": read(top / name)}

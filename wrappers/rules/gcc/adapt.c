@@ -1,4 +1,5 @@
 /* Making a native compiler of Debian's or conda-forge's cross compiler. */
+#include "wrappers/patch/code.h"
 #include "wrappers/rules/gcc/gcc.h"
 
 #define CROSS_FOLDER "/gcc-cross/"
@@ -113,13 +114,11 @@ static bool copy_configuration(struct adaptation *work)
 	return from && old && elf_file_replace_text(&work->twin, old, from);
 }
 
-bool gcc_adapt_driver(struct adaptation *work)
+static void use_native_folders(struct adaptation *work)
 {
 	static const char cross[] = CROSS_FOLDER, native[] = NATIVE_FOLDER;
 	uint64_t address = 0;
 
-	offload_compare(work);
-	work->fact = offload_targets(&work->foreign);
 	while ((address = elf_file_find(&work->twin, cross, strlen(cross), address))) {
 		char *text = elf_file_text(&work->twin, address);
 
@@ -127,11 +126,33 @@ bool gcc_adapt_driver(struct adaptation *work)
 		memmove(mempcpy(text, native, strlen(native)), text + strlen(cross),
 			strlen(text) - strlen(cross) + 1);
 	}
+}
+
+bool gcc_adapt_driver(struct adaptation *work)
+{
+	offload_compare(work);
+	work->fact = offload_targets(&work->foreign);
+	use_native_folders(work);
 	/* A cross driver ignores LIBRARY_PATH, and always gives the linker a sysroot. */
 	return replace_spec(&work->twin, "cross_compile", "1", "0") &&
 	       replace_spec(&work->twin, "sysroot_spec", "--sysroot=%R",
 			    "%{-sysroot=*:--sysroot=%R}") &&
 	       copy_configuration(work);
+}
+
+/* On PATH, a cross build looks for concat(triplet, "-", tool, NULL). That becomes concat(tool,
+ * NULL). */
+bool gcc_adapt_archiver(struct adaptation *work)
+{
+	const char *triplet = work->arch->triplet;
+	unsigned address = (unsigned)elf_file_find(&work->twin, triplet, strlen(triplet) + 1, 0);
+
+	use_native_folders(work);
+	return code_replace(
+		&work->twin,
+		format("31 c9>f6 ba>bf ?? ?? ?? ?? be>ba ?? ?? ?? ?? 31 c0 bf>ba %02x %02x %02x 00 e8",
+		       address & 0xff, address >> 8 & 0xff, address >> 16 & 0xff),
+		1);
 }
 
 /* Both of conda-forge's builds have a sysroot, and the same folders. */

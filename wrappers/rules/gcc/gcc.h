@@ -6,6 +6,8 @@
 /* adapt.c. A front end is a compiler proper that reads source. */
 bool gcc_adapt_driver(struct adaptation *work);
 bool gcc_adapt_conda_driver(struct adaptation *work);
+/* For gcc-ar, gcc-nm and gcc-ranlib. */
+bool gcc_adapt_archiver(struct adaptation *work);
 bool gcc_adapt_compiler(struct adaptation *work);
 bool gcc_adapt_front_end(struct adaptation *work);
 
@@ -39,4 +41,4 @@ const char *offload_against_lto_wrapper(const struct job *job);
 bool offload_is_in_source(const struct job *job);
 
 extern const struct probe driver_probes[], c_probes[], fortran_probes[], helper_probes[],
-	lto_probes[];
+	lto_probes[], archiver_probes[];

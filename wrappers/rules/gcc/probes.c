@@ -57,3 +57,7 @@ const struct probe fortran_probes[] = {
 /* These read only what other programs have written, so they are just started. */
 const struct probe helper_probes[] = {{.name = "a missing file", "@missing"}, {0}};
 const struct probe lto_probes[] = {{.name = "a missing file", "-quiet @missing"}, {0}};
+
+/* It first looks for gcc's plugin, and its message then names the tool that it has looked for. */
+const struct probe archiver_probes[] = {{.name = "its plugin and its tool", "PATH=. --version"},
+					{0}};

@@ -171,6 +171,8 @@ const struct rule gcc_rules[] = {
 	{"lto-wrapper", .against_twin = offload_against_lto_wrapper, .probes = helper_probes},
 	{"collect2", .syntax = &driver_syntax, .adjust_twin = offer_plain_linker,
 	 .probes = helper_probes},
+	{"*-gcc-ar-[0-9]*|*-gcc-nm-[0-9]*|*-gcc-ranlib-[0-9]*", gcc_adapt_archiver,
+	 .probes = archiver_probes, .needs_root = true},
 	{"liblto_plugin.so*", .is_plugin = true},
 	{0},
 };
