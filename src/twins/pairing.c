@@ -174,6 +174,10 @@ static void judge(struct search *search, struct pair *pair, const char *place, c
 
 	if (layer->is_derived && pair->twin)
 		return;
+	if (*search->box->sysroot && family_rule(path_base(pair->path))->needs_root) {
+		pair->note = NOT_AT_ROOT;
+		return;
+	}
 	if (own && !pair->origin)
 		pair->origin = origin_by_stamp(search, pair->path, twin, own);
 

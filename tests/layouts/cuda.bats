@@ -40,6 +40,10 @@ check_program() {
 	contains "$output" 'generator: correct'
 }
 
+@test "a twin that needs its files at the root is not tried in musl-host" {
+	contains "$(crossbox which --box musl-host perl)" 'where it is not at the root'
+}
+
 @test "musl-host has a musl shell, from which the glibc aarch64 tools run by name and by path" {
 	# shellcheck disable=SC2016 # for the box's shell
 	run -0 crossbox run --box musl-host -- sh -c 'uname -m; cp /bin/sh shell; cat /proc/$$/maps'
