@@ -140,8 +140,8 @@ bool gcc_adapt_driver(struct adaptation *work)
 	       copy_configuration(work);
 }
 
-/* On PATH, a cross build looks for concat(triplet, "-", tool, NULL). That becomes concat(tool,
- * NULL). */
+/* On PATH a cross build looks for concat(triplet, "-", tool, NULL). With other registers for the
+ * arguments, that call is concat(tool, NULL). */
 bool gcc_adapt_archiver(struct adaptation *work)
 {
 	const char *triplet = work->arch->triplet;
