@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# numpy from its source archive. The tuned qemu shortens the emulated build.
+# numpy from its source archive. The emulated build takes over an hour of processor time, even with
+# the tuned qemu.
 load ../common
 load ../support/images
 
