@@ -109,6 +109,8 @@ static int serve(int argc, char **argv, char **variables)
 	(void)argc;
 	(void)argv;
 	(void)variables;
+	if (!number)
+		return 1;
 	twin = (int)take_number(&number);
 	call(FCNTL, twin, SET_FLAGS, NOT_INHERITED, 0);
 	unsetenv(MACROS_VARIABLE);
