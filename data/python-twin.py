@@ -318,6 +318,7 @@ def print_constants() -> None:
 
 
 def print_facts() -> None:
+    import math
     import platform
     import random
     import struct
@@ -330,7 +331,7 @@ def print_facts() -> None:
     print(importing.EXTENSION_SUFFIXES, importing.MAGIC_NUMBER, sys.builtin_module_names)
     print(sysconfig.get_platform(), sysconfig.get_paths(), sysconfig.get_config_vars())
     print(platform.machine(), platform.libc_ver(), sys.path, sys.executable)
-    print(struct.calcsize("@cPlqd"), sys.float_info, sys.hash_info, constants)
+    print(struct.calcsize("@cPlqd"), sys.float_info, sys.hash_info, constants, math.log(10))
     # A wheel's bytes are zlib's.
     print(zlib.ZLIB_RUNTIME_VERSION, zlib.compress(TOOLS.encode() * 9))
 

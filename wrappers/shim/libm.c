@@ -17,11 +17,12 @@ static bool is_power_of_two(const struct libm_call *call)
 	       call->y == (int)call->y;
 }
 
-/* Python's `random` computes these when it is imported, and the pull has compared them. */
+/* Python computes these when it imports `random` or first reads a decimal number, and the pull has
+ * compared them. */
 static bool is_compared(const struct libm_call *call)
 {
 	if (call->function == LIBM_log)
-		return call->x == 4.0 || call->x == 4.5;
+		return call->x == 4.0 || call->x == 4.5 || call->x == 10.0;
 	return call->function == LIBM_exp && call->x == -0.5;
 }
 
