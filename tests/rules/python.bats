@@ -61,6 +61,19 @@ for name in "sin", "cos", "tan", "exp", "log", "atan", "erf", "sinh", "log10", "
 SOURCE
 }
 
+@test "only a program's own math starts the target's libm" {
+	mkdir tool-1.dist-info
+	echo 'import pathspec' >setup.py
+	cat >pathspec.py <<'SOURCE'
+import math, os, random
+int("12")
+before = os.listdir("/proc")
+math.sin(1)
+print(len(os.listdir("/proc")) - len(before))
+SOURCE
+	same "$(crossbox run -- python3 setup.py)" 1
+}
+
 @test "a setup.py that tests or uses ctypes is emulated" {
 	echo 'print(1)' >setup.py
 	only_as qemu python3 setup.py test
