@@ -66,7 +66,8 @@ static int start_twin(struct job *job, struct error *err)
 	message->reads_precompiled = rule->reads_precompiled;
 	message->folding_function = rule->folding_function;
 	message->has_fixed_pid = job->has_fixed_pid;
-	message->has_large_heap = rule->has_large_heap && !job->settings->has_slow_huge_pages;
+	message->has_large_heap = rule->has_large_heap;
+	message->has_slow_huge_pages = job->settings->has_slow_huge_pages;
 	message->report = job->report;
 	message->log = job->log;
 	message->outer_gate = (unsigned long)gate_return;

@@ -61,7 +61,7 @@ struct shim_message {
 	const char *stop_note;	    /* the file of NOTE_TWIN_STOPPED */
 	char *const *libm_command;  /* answers for the target's libm; NULL if that is not asked */
 	const char *debian_machine; /* for apt */
-	bool has_fixed_pid, has_large_heap, mends_nans;
+	bool has_fixed_pid, has_large_heap, has_slow_huge_pages, mends_nans;
 	const char *libraries;	 /* the folder of the twin's glibc */
 	bool may_change_charset; /* after it has used UTF-8 */
 

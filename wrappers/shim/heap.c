@@ -1,5 +1,6 @@
-/* Huge pages for a compiler's heap. A compiler touches each page of it once, and spends a tenth of
- * its time on those faults. Most kernels give huge pages only to memory that asks for them. */
+/* Fewer page faults in a compiler's heap. A compiler touches each page of it once, and spends a
+ * tenth of its time on those faults. Most kernels give huge pages only to memory that asks for
+ * them. */
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -7,7 +8,9 @@
 #include "wrappers/shim/shim.h"
 
 enum {
+	PAGE = 4096,
 	HUGE_PAGE = 2 << 20,
+	SMALLEST_FILLED = 128 << 10,
 	/* What a short run uses of malloc's heap stays in small pages. */
 	SMALL_START = 1 << 20,
 	/* Address space, which costs nothing until it is touched. */
@@ -15,7 +18,7 @@ enum {
 	LARGEST_IN_HEAP = 32 << 20,
 };
 
-static bool is_wanted;
+static bool wants_huge_pages;
 
 static bool is_limited(__rlimit_resource_t resource)
 {
@@ -34,11 +37,21 @@ static void ask_for_huge_pages(char *start, size_t size)
 	errno = error;
 }
 
+void shim_fill_pages(char *start, size_t size)
+{
+	size_t lead = -(size_t)start % PAGE;
+	int error = errno;
+
+	if (size >= SMALLEST_FILLED && size <= HUGE_PAGE)
+		madvise(start + lead, (size - lead) / PAGE * PAGE, MADV_POPULATE_WRITE);
+	errno = error;
+}
+
 __attribute__((constructor)) static void grow_heap(void)
 {
-	is_wanted = shim_message()->has_large_heap && !is_limited(RLIMIT_AS) &&
-		    !is_limited(RLIMIT_DATA);
-	if (!is_wanted)
+	wants_huge_pages = shim_message()->has_large_heap && !shim_message()->has_slow_huge_pages &&
+			   !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA);
+	if (!wants_huge_pages)
 		return;
 
 	char *before = sbrk(0);
@@ -62,9 +75,13 @@ void *mmap(void *address, size_t size, int access, int flags, int fd, off_t offs
 {
 	void *start = NEXT(mmap)(address, size, access, flags, fd, offset);
 
-	if (is_wanted && start != MAP_FAILED && (flags & MAP_ANONYMOUS) && (flags & MAP_PRIVATE) &&
-	    (access & PROT_WRITE))
+	if (start == MAP_FAILED || !(flags & MAP_ANONYMOUS) || !(flags & MAP_PRIVATE) ||
+	    !(access & PROT_WRITE))
+		return start;
+	if (wants_huge_pages)
 		ask_for_huge_pages(start, size);
+	else if (shim_message()->has_large_heap)
+		shim_fill_pages(start, size);
 	return start;
 }
 

@@ -105,8 +105,12 @@ static int on_event(const char *event, object *arguments, void *data)
 
 static void *allocate_arena(void *context, size_t size)
 {
+	void *block = malloc(size);
+
 	(void)context;
-	return malloc(size);
+	if (block)
+		shim_fill_pages(block, size);
+	return block;
 }
 
 static void release_arena(void *context, void *block, size_t size)

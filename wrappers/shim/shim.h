@@ -38,6 +38,9 @@ _Noreturn void shim_hand_to_qemu(void);
 /* Opens the twin of a standard module with `open`, and starts again for any other file. */
 void *shim_python_dlopen(const char *path, int flags, void *(*open)(const char *, int));
 void *shim_perl_dlopen(const char *path, int flags, void *(*open)(const char *, int));
+/* For a new block of a heap: gets all its pages in one call, if it is of a size that is soon used.
+ */
+void shim_fill_pages(char *start, size_t size);
 /* In a reviewed run of gcc: looks at a file that it has opened. */
 void shim_judge_input(const char *path, int fd);
 /* For a library of Rust's macros: the file that rustc may read in place of `fd`, and a stand-in to
